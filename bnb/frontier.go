@@ -1,0 +1,72 @@
+package bnb
+
+type entry struct {
+	bound  float64
+	node   Node
+	search int32
+}
+
+// The frontier holds the nodes that wait to be expanded: a stack for depth-first
+// search, a min-heap for best-first. Pushing only appends; pop puts the new
+// entries in their places.
+type frontier struct {
+	entries []entry
+	placed  int
+	stack   bool
+}
+
+func (f *frontier) reset(stack bool) {
+	f.entries, f.placed, f.stack = f.entries[:0], 0, stack
+}
+
+// pop removes the next node that is within the radius.
+func (f *frontier) pop(radius float64) (entry, bool) {
+	if f.stack {
+		return f.popStack(radius)
+	}
+	return f.popHeap(radius)
+}
+
+func (f *frontier) popStack(radius float64) (entry, bool) {
+	all := f.entries
+	for i := f.placed + 1; i < len(all); i++ { // the nearest new child goes on top
+		if all[i].bound > all[i-1].bound {
+			all[i], all[i-1] = all[i-1], all[i]
+		}
+	}
+	for i := len(all) - 1; i >= 0; i-- {
+		if all[i].bound <= radius {
+			f.entries, f.placed = all[:i], i
+			return all[i], true
+		}
+	}
+	return entry{}, false
+}
+
+func (f *frontier) popHeap(radius float64) (entry, bool) {
+	heap := f.entries
+	for next := f.placed; next < len(heap); next++ {
+		e, i := heap[next], next
+		for ; i > 0 && e.bound <= heap[(i-1)/2].bound; i = (i - 1) / 2 { // a tie goes to the deeper node
+			heap[i] = heap[(i-1)/2]
+		}
+		heap[i] = e
+	}
+	if len(heap) == 0 || heap[0].bound > radius {
+		return entry{}, false
+	}
+	best, n := heap[0], len(heap)-1
+	i := 0
+	for child := 1; child < n; i, child = child, 2*child+1 {
+		if child+1 < n && heap[child+1].bound < heap[child].bound {
+			child++
+		}
+		if heap[n].bound <= heap[child].bound {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i] = heap[n]
+	f.entries, f.placed = heap[:n], n
+	return best, true
+}

@@ -1,0 +1,142 @@
+package bnb
+
+import (
+	"fmt"
+	"math"
+)
+
+// A Search is one query's way through one hierarchy.
+type Search struct {
+	engine   *Engine
+	number   int32 // among the engine's searches
+	part     Part
+	probe    Probe
+	filtered bool
+	deferred float64 // the bound given to Defer, or NaN
+	scratch  any
+	seen     []uint64 // a bit for each item
+	dirty    []int32  // the words of seen that are not zero
+}
+
+// Radius returns the distance beyond which nothing is wanted any more. It never
+// grows, and may be infinite. Prune only on a strictly greater bound: an item at
+// exactly this distance may still win a tie.
+func (s *Search) Radius() float64 { return s.engine.radius }
+
+// K returns the number of results wanted, which is math.MaxInt for a range query.
+func (s *Search) K() int { return s.engine.results.k }
+
+// Bound returns the lower bound of the node that is being expanded.
+// For the root it is -Inf.
+func (s *Search) Bound() float64 { return s.engine.bound }
+
+// Probe returns the prepared query.
+func (s *Search) Probe() Probe { return s.probe }
+
+// Push schedules a node whose items are all at least bound away.
+func (s *Search) Push(n Node, bound float64) {
+	if e := s.engine; bound <= e.radius {
+		e.frontier.entries = append(e.frontier.entries, entry{bound, n, s.number})
+	}
+}
+
+// Defer leaves the remaining items, which are all at least bound away, to the
+// hierarchy's [Sweeper.Sweep]. That runs once no node is left.
+func (s *Search) Defer(bound float64) { s.deferred = bound }
+
+// Filtered reports whether [Search.Admits] can be false.
+func (s *Search) Filtered() bool { return s.filtered }
+
+// Admits reports whether an item is live and passes the query's filter.
+// Scan and Offer ask this themselves.
+func (s *Search) Admits(item int) bool { return !s.filtered || s.passes(item) }
+
+func (s *Search) passes(item int) bool {
+	where := s.engine.goal.Where
+	return (s.part.Dead == nil || !s.part.Dead(item)) && (where == nil || where(s.part.id(item)))
+}
+
+// Wants reports whether an item that is at least bound away could be a result.
+// It also rules out an item that could at best tie, and would lose on its id.
+func (s *Search) Wants(item int, bound float64) bool {
+	e := s.engine
+	return bound < e.radius || bound == e.radius && e.results.wants(bound, s.part.id(item))
+}
+
+// Scan measures an item, and keeps it if it is a result.
+func (s *Search) Scan(item int) {
+	if e := s.engine; s.Admits(item) {
+		if d := s.measure(item, e.results.radius); d <= e.results.radius {
+			s.keep(item, d)
+		}
+	}
+}
+
+// Measure returns the distance to an item, such as a pivot, without offering it.
+func (s *Search) Measure(item int) float64 { return s.measure(item, math.Inf(1)) }
+
+// Offer keeps an item if it is a result. The distance is the metric's own, to the bit.
+func (s *Search) Offer(item int, distance float64) {
+	if distance <= s.engine.results.radius && s.Admits(item) {
+		s.keep(item, distance)
+	}
+}
+
+// Seen reports whether it was called for this item before in this search.
+// It serves a hierarchy that can reach an item in several ways.
+func (s *Search) Seen(item int) bool {
+	if s.seen == nil {
+		s.seen = make([]uint64, (s.part.Space.Len+63)/64)
+	}
+	word, bit := s.seen[item>>6], uint64(1)<<(item&63)
+	if word == 0 {
+		s.dirty = append(s.dirty, int32(item>>6))
+	}
+	s.seen[item>>6] = word | bit
+	return word&bit != 0
+}
+
+// Stats returns the query's counters, for a hierarchy to add work of its own.
+func (s *Search) Stats() *Stats { return &s.engine.Stats }
+
+// Fail ends the query with an error.
+func (s *Search) Fail(err error) {
+	if s.engine.err == nil {
+		s.engine.err = err
+	}
+	s.engine.stop()
+}
+
+// Scratch returns working memory that belongs to this search. It starts as the
+// zero value and is handed on, as it was left, to later searches of the same hierarchy.
+func Scratch[S any](s *Search) *S {
+	scratch, ok := s.scratch.(*S)
+	if !ok {
+		scratch = new(S)
+		s.scratch = scratch
+	}
+	return scratch
+}
+
+// measure returns 0 once the query has stopped; the radius is then below any distance.
+func (s *Search) measure(item int, limit float64) float64 {
+	e := s.engine
+	if e.Stats.Calls >= e.budget {
+		e.Exact = false
+		e.stop()
+		return 0
+	}
+	e.Stats.Calls++
+	d := s.probe.Distance(item, limit)
+	if !s.part.Space.valid(d) {
+		s.Fail(&ItemError{[]int{s.part.id(item)}, fmt.Errorf("its distance from the query is %w", invalid(d))})
+		return 0
+	}
+	return d
+}
+
+func (s *Search) keep(item int, distance float64) {
+	e := s.engine
+	e.results.add(Hit{distance, s.part.id(item), s.number, int32(item)})
+	e.shrink()
+}

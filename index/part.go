@@ -1,0 +1,126 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// A part is some items, in slots ordered by id, with their hierarchy.
+// Only its marks on dead slots ever change.
+type part[T any] struct {
+	bnb.Part
+	store metric.Store[T]
+
+	// died[slot] is n if the slot was the part's n-th to die. All states share
+	// it, and each ignores the deaths after the dead that it knows of.
+	died []atomic.Int32
+	dead int32
+}
+
+// pack validates and stores items, but builds no hierarchy.
+func (r *recipe[T]) pack(items []T, ids []int) (part[T], error) {
+	if len(items) > math.MaxInt32 {
+		return part[T]{}, fmt.Errorf("%d items are more than the limit of %d", len(items), math.MaxInt32)
+	}
+	store, err := r.traits.Pack(items)
+	if err != nil {
+		return part[T]{}, blame(err, ids)
+	}
+	return r.newPart(store, len(items), ids), nil
+}
+
+func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
+	t, probes := &r.traits, new(sync.Pool)
+	space := &bnb.Space{
+		Len: n, Data: store.Data,
+		Integer: t.Integer, FourPoint: t.FourPoint, NoTriangle: t.NoTriangle, Proven: t.Proven,
+		From: func(item int, use func(bnb.Probe)) {
+			p, _ := probes.Get().(*probe[T])
+			if p == nil {
+				p = new(probe[T])
+				p.Probe, p.aim = store.Probe()
+			}
+			_ = p.aim(store.Item(item)) // Pack has accepted the item
+			use(p.Probe)
+			probes.Put(p)
+		},
+	}
+	return part[T]{Part: bnb.Part{Space: space, IDs: ids}, store: store}
+}
+
+// A probe measures from a query to the items of one space.
+type probe[T any] struct {
+	bnb.Probe
+	aim   func(T) error
+	space *bnb.Space
+}
+
+// build makes a part of items with ascending ids. Nil ids count from 0.
+func (r *recipe[T]) build(items []T, ids []int) (part[T], error) {
+	if len(ids) == 0 || ids[len(ids)-1] == len(ids)-1 {
+		ids = nil
+	}
+	p, err := r.pack(items, ids)
+	if err != nil {
+		return p, err
+	}
+	if err = p.Space.Check(); err == nil {
+		p.Hierarchy, err = r.builder.Build(p.Space)
+	}
+	return p, blame(err, ids)
+}
+
+// blame turns the item numbers in an error into ids.
+func blame(err error, ids []int) error {
+	if e, ok := errors.AsType[*bnb.ItemError](err); ok && ids != nil {
+		named := make([]int, len(e.Items))
+		for i, item := range e.Items {
+			named[i] = ids[item]
+		}
+		return &bnb.ItemError{Items: named, Err: e.Err}
+	}
+	return err
+}
+
+func (p *part[T]) live() int { return p.Space.Len - int(p.dead) }
+
+func (p *part[T]) alive(slot int) bool { return p.Dead == nil || !p.Dead(slot) }
+
+func (p *part[T]) id(slot int) int {
+	if p.IDs == nil {
+		return slot
+	}
+	return p.IDs[slot]
+}
+
+// find returns the live slot that has an id, or -1.
+func (p *part[T]) find(id int) int {
+	slot, ok := id, 0 <= id && id < p.Space.Len
+	if p.IDs != nil {
+		slot, ok = slices.BinarySearch(p.IDs, id)
+	}
+	if !ok || !p.alive(slot) {
+		return -1
+	}
+	return slot
+}
+
+// kill marks a slot as dead in this copy of the part. The returned function
+// takes the mark back, for a write that fails.
+func (p *part[T]) kill(slot int) (undo func()) {
+	if p.died == nil {
+		p.died = make([]atomic.Int32, p.Space.Len)
+	}
+	p.dead++
+	died, dead := p.died, p.dead
+	died[slot].Store(dead)
+	p.Dead = func(slot int) bool { return uint32(died[slot].Load()-1) < uint32(dead) }
+	return func() { died[slot].Store(0) }
+}

@@ -1,0 +1,73 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+// A Query says which neighbours are wanted. [Nearest] and [Within] start one,
+// and each method returns a changed copy. The zero Query wants nothing.
+type Query struct {
+	goal bnb.Goal
+}
+
+func everything() Query {
+	return Query{bnb.Goal{K: math.MaxInt, Radius: math.Inf(1), Budget: math.MaxInt64}}
+}
+
+// Nearest asks for the k nearest items. Ties go to the lower id.
+func Nearest(k int) Query { return everything().Nearest(k) }
+
+// Within asks for all items at a distance of at most radius.
+func Within(radius float64) Query { return everything().Within(radius) }
+
+// Nearest keeps only the k nearest results.
+func (q Query) Nearest(k int) Query { q.goal.K = k; return q }
+
+// Within keeps only the results at a distance of at most radius.
+func (q Query) Within(radius float64) Query { q.goal.Radius = radius; return q }
+
+// Where searches only among the items that pass the filter, and any earlier
+// one. A filter may be asked about any live id, more than once, and in a batch
+// from many goroutines.
+func (q Query) Where(filter func(id int) bool) Query {
+	if earlier := q.goal.Where; earlier == nil {
+		q.goal.Where = filter
+	} else if filter != nil {
+		q.goal.Where = func(id int) bool { return earlier(id) && filter(id) }
+	}
+	return q
+}
+
+// Strategy sets the order of the search. The default is [bnb.BestFirst].
+func (q Query) Strategy(s bnb.Strategy) Query { q.goal.Strategy = s; return q }
+
+// Approximate trades exactness for speed, with a guarantee: the i-th result is
+// at most 1+epsilon times as far as the true i-th neighbour. Of the items within
+// a radius r, only those beyond r/(1+epsilon) may be missed.
+func (q Query) Approximate(epsilon float64) Query { q.goal.Epsilon = epsilon; return q }
+
+// Budget stops the search after so many distance calls, with the best results
+// so far. [Result.Exact] tells whether the search ended by itself.
+func (q Query) Budget(calls int) Query { q.goal.Budget = int64(calls); return q }
+
+func (q *Query) check(negativeRadius bool) error {
+	switch g := &q.goal; {
+	case g.K < 0:
+		return fmt.Errorf("k is %d, but must not be negative", g.K)
+	case math.IsNaN(g.Radius):
+		return errors.New("the radius is NaN")
+	case g.Radius < 0 && !negativeRadius:
+		return fmt.Errorf("the radius is %v, but a metric is never negative", g.Radius)
+	case !(g.Epsilon >= 0) || math.IsInf(g.Epsilon, 1):
+		return fmt.Errorf("epsilon is %v, but must be finite and not negative", g.Epsilon)
+	case g.Budget < 0:
+		return fmt.Errorf("the budget is %d, but must not be negative", g.Budget)
+	case g.Strategy != bnb.BestFirst && g.Strategy != bnb.DepthFirst:
+		return fmt.Errorf("there is no strategy %d", g.Strategy)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package index
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+// A Result is the answer to a query, with the work that it took.
+type Result[T any] struct {
+	Neighbors []Neighbor[T]
+	Exact     bool // false if the query's epsilon or budget may have cost a neighbour
+	bnb.Stats
+}
+
+// Nearest returns the k items nearest to q.
+func (x *Index[T]) Nearest(q T, k int) ([]Neighbor[T], error) { return x.Search(q, Nearest(k)) }
+
+// Within returns the items at a distance of at most radius from q.
+func (x *Index[T]) Within(q T, radius float64) ([]Neighbor[T], error) {
+	return x.Search(q, Within(radius))
+}
+
+// Search returns the neighbours of q that the query asks for.
+func (x *Index[T]) Search(q T, query Query) ([]Neighbor[T], error) {
+	var r Result[T]
+	_, err := x.search(&r, q, &query)
+	return r.Neighbors, err
+}
+
+// SearchInto is Search with the counters. It reuses the memory of r.Neighbors,
+// so that a warm search allocates nothing.
+func (x *Index[T]) SearchInto(r *Result[T], q T, query Query) error {
+	_, err := x.search(r, q, &query)
+	return err
+}
+
+// Count returns the number of neighbours that Search would return. For a range
+// query it builds no list.
+func (x *Index[T]) Count(q T, query Query) (int, error) {
+	query.goal.Count = true
+	return x.search(new(Result[T]), q, &query)
+}
+
+func (x *Index[T]) search(r *Result[T], q T, query *Query) (count int, err error) {
+	r.Neighbors, r.Exact, r.Stats = r.Neighbors[:0], false, bnb.Stats{}
+	parts, err := x.prepare(query)
+	if err != nil {
+		return 0, err
+	}
+	s := x.searcher()
+	if err := s.start(parts, q, query); err != nil {
+		return 0, fmt.Errorf("query: %w", err)
+	}
+	if s.Run() {
+		s.tile = bnb.Sweep([]*bnb.Engine{&s.Engine}, s.tile)
+	}
+	hits, count, err := s.Finish()
+	r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, s.Stats
+	x.searchers.Put(s)
+	return count, err
+}
+
+// prepare checks a query and returns the parts that it is to search.
+func (x *Index[T]) prepare(query *Query) ([]part[T], error) {
+	if err := query.check(x.traits.NoTriangle); err != nil {
+		return nil, err
+	}
+	return x.searchable(x.state.Load())
+}
+
+// A searcher is the pooled memory of one search.
+type searcher[T any] struct {
+	bnb.Engine
+	probes []probe[T] // one for each part
+	tile   []*bnb.Search
+}
+
+func (r *recipe[T]) searcher() *searcher[T] {
+	if s, ok := r.searchers.Get().(*searcher[T]); ok {
+		return s
+	}
+	return new(searcher[T])
+}
+
+func (s *searcher[T]) start(parts []part[T], q T, query *Query) error {
+	s.Start(&query.goal)
+	if len(s.probes) != len(parts) {
+		s.probes = append(make([]probe[T], 0, len(parts)), s.probes[:min(len(s.probes), len(parts))]...)[:len(parts)]
+	}
+	for i := range parts {
+		part, probe := &parts[i], &s.probes[i]
+		if probe.space != part.Space {
+			probe.Probe, probe.aim = part.store.Probe()
+			probe.space = part.Space
+		}
+		if err := probe.aim(q); err != nil {
+			return err
+		}
+		s.Add(&part.Part, probe.Probe)
+	}
+	return nil
+}
+
+func appendNeighbors[T any](dst []Neighbor[T], parts []part[T], hits []bnb.Hit) []Neighbor[T] {
+	dst = slices.Grow(dst, len(hits))
+	for _, h := range hits {
+		dst = append(dst, Neighbor[T]{h.ID, parts[h.Part].store.Item(int(h.Item)), h.Distance})
+	}
+	return dst
+}

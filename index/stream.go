@@ -1,0 +1,37 @@
+package index
+
+import (
+	"errors"
+	"iter"
+)
+
+// Stream yields the neighbours that Search would return, nearest first, and
+// finds them only as they are needed. It sees the index as it is now. An error
+// is the last thing yielded. The query must be exact.
+func (x *Index[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
+	frozen := x.Snapshot()
+	return func(yield func(Neighbor[T], error) bool) {
+		if query.goal.Epsilon != 0 || query.goal.Budget != everything().goal.Budget && query.goal.K != 0 {
+			yield(Neighbor[T]{}, errors.New("a stream is exact, and takes neither an epsilon nor a budget"))
+			return
+		}
+		// Every structure is fastest with a radius to prune by, so search for
+		// ever more neighbours. The last search costs most of the total.
+		var r Result[T]
+		for done, k := 0, min(10, query.goal.K); ; {
+			if err := frozen.SearchInto(&r, q, query.Nearest(k)); err != nil {
+				yield(Neighbor[T]{}, err)
+				return
+			}
+			for _, hit := range r.Neighbors[min(done, len(r.Neighbors)):] {
+				if !yield(hit, nil) {
+					return
+				}
+			}
+			if len(r.Neighbors) < k || k == query.goal.K {
+				return
+			}
+			done, k = k, int(min(max(4*int64(k), r.Calls/16), int64(query.goal.K)))
+		}
+	}
+}

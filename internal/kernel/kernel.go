@@ -1,0 +1,18 @@
+// Package kernel has the inner loops. Each is a documented Go function that
+// checks its bounds and then runs AVX-512, AVX2 or a portable twin, all of which
+// give the same result. The assembly comes from the generator in gen.
+package kernel
+
+//go:generate go run -C gen . ..
+
+// A level is a set of instructions that kernels may use.
+type level int
+
+const (
+	portable level = iota
+	avx2           // with FMA, BMI1, BMI2 and POPCNT
+	avx512         // F, BW, DQ, VL and VNNI, besides the above
+)
+
+// active is the level in use. Only tests change it.
+var active = supported()
