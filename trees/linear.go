@@ -8,6 +8,9 @@ type Linear struct{}
 // Build implements [bnb.Builder].
 func (Linear) Build(sp *bnb.Space) (bnb.Hierarchy, error) { return scan(sp.Len), nil }
 
+// Blanks implements [bnb.Restorer].
+func (Linear) Blanks(sp *bnb.Space) []bnb.Flat { return []bnb.Flat{scan(sp.Len)} }
+
 // A scan is one leaf that holds this many items.
 type scan int
 
@@ -16,5 +19,7 @@ func (n scan) Expand(s *bnb.Search, _ bnb.Node) {
 		s.Scan(item)
 	}
 }
+
+func (scan) Layout() (string, []any) { return "linear/1", nil }
 
 func (scan) String() string { return "linear scan" }

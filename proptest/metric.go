@@ -1,0 +1,163 @@
+package proptest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// groupSize is the most items of which every pair, triple and quadruple is tried.
+const groupSize = 16
+
+// Metric checks m on items from a generator, which must all be valid together:
+//
+//   - the axioms of [metric.Metric], unless m declares that it has none;
+//   - each promise in its [metric.Traits];
+//   - that its store returns the items, and its probes measure as Distance does;
+//   - the contract of [bnb.Points], if its store has coordinates.
+//
+// Faults hide among items that are close, so draw from a small alphabet or range.
+func Metric[T any](t rapid.TB, m metric.Metric[T], items *rapid.Generator[T]) {
+	t.Helper()
+	rapid.Check(t, func(t *rapid.T) {
+		var group []T
+		for _, some := range rapid.SliceOfN(rapid.SliceOfN(items, 1, 4), 1, groupSize/4).Draw(t, "items") {
+			group = append(group, some...) // in two steps, as rapid favours short slices
+		}
+		if err := checkMetric(m, group); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+// MetricOn is [Metric] for real items. It tries each of many random items
+// together with its near neighbours and with others.
+func MetricOn[T any](t rapid.TB, m metric.Metric[T], items []T) {
+	t.Helper()
+	if len(items) == 0 {
+		t.Fatal("proptest.MetricOn needs at least one item")
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		// Neighbours in a slice are often alike, so the pool is a run of it.
+		const poolSize = 512
+		start, far := random.IntN(len(items)), make(map[int]float64)
+		pool := make([]int, min(len(items), poolSize))
+		for i := range pool {
+			pool[i] = (start + i) % len(items)
+			far[pool[i]] = m.Distance(items[start], items[pool[i]])
+		}
+		slices.SortStableFunc(pool, func(a, b int) int { return cmp.Compare(far[a], far[b]) })
+		group := make([]T, groupSize)
+		for i := range group {
+			if group[i] = items[random.IntN(len(items))]; i < min(len(pool), groupSize/2) {
+				group[i] = items[pool[i]]
+			}
+		}
+		if err := checkMetric(m, group); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+// checkMetric returns the first fault, with the items that show it.
+func checkMetric[T any](m metric.Metric[T], items []T) error {
+	traits, d := metric.TraitsOf(m), make(table, len(items))
+	store, err := traits.Pack(items)
+	if err == nil {
+		for i, a := range items {
+			for _, b := range items {
+				d[i] = append(d[i], m.Distance(a, b))
+			}
+		}
+		sp := &bnb.Space{
+			Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
+			Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
+		}
+		if err = d.check(sp); err == nil {
+			err = checkStore(m, store, items, d)
+		}
+	}
+	blamed, ok := errors.AsType[*bnb.ItemError](err)
+	if !ok {
+		return err
+	}
+	shown := make([]string, len(blamed.Items))
+	for i, item := range blamed.Items {
+		shown[i] = fmt.Sprintf("%#v", items[item])
+	}
+	return fmt.Errorf("%s: %w", strings.Join(shown, ", "), blamed.Err)
+}
+
+func blame(items []int, format string, args ...any) error {
+	return &bnb.ItemError{Items: items, Err: fmt.Errorf(format, args...)}
+}
+
+// A table holds the distances between all the items of a group.
+type table []row
+
+type row []float64
+
+func (r row) Distance(item int, _ float64) float64 { return r[item] }
+
+// check tries the axioms and promises with the slack that a build would allow.
+func (d table) check(sp *bnb.Space) error {
+	if err := sp.Check(); err != nil {
+		return err
+	}
+	for a := range d {
+		for b, ab := range d[a] {
+			switch pair := []int{a, b}; {
+			case math.IsNaN(ab) || math.IsInf(ab, 0):
+				return blame(pair, "their distance is %v", ab)
+			case sp.Integer && ab != math.Trunc(ab):
+				return blame(pair, "their distance is %v, but the metric promises integers", ab)
+			case sp.NoTriangle:
+				continue
+			case ab < 0:
+				return blame(pair, "their distance is %v, but a metric is never negative", ab)
+			case a == b && ab > sp.Noise:
+				return blame(pair[:1], "its distance to itself is %v", ab)
+			case math.Abs(ab-d[b][a]) > sp.Slack(ab):
+				return blame(pair, "their distance is %v one way and %v the other", ab, d[b][a])
+			}
+			for c := 0; c < b && b < a; c++ {
+				if err := sp.CheckTriangle(c, b, a, d[c][b], d[b][a], d[c][a]); err != nil {
+					return err
+				}
+				for e := 0; e < c && sp.FourPoint; e++ {
+					if !d.euclidean(sp, a, [3]int{b, c, e}) {
+						return blame([]int{e, c, b, a}, "they break the four-point property: no tetrahedron has their distances")
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// euclidean reports whether four items, whose triangles are sound, are the
+// corners of a tetrahedron: the Gram determinant of its edges from one corner,
+// which is 36 times its squared volume, is not negative.
+func (d table) euclidean(sp *bnb.Space, from int, to [3]int) bool {
+	scale := max(d[from][to[0]], d[from][to[1]], d[from][to[2]], sp.Noise)
+	square := func(a, b int) float64 { return (d[a][b] / scale) * (d[a][b] / scale) }
+	var g [3][3]float64
+	for i, a := range to {
+		for j, b := range to {
+			g[i][j] = (square(from, a) + square(from, b) - square(a, b)) / 2
+		}
+	}
+	det := g[0][0]*g[1][1]*g[2][2] + 2*g[0][1]*g[1][2]*g[0][2] -
+		g[0][0]*g[1][2]*g[1][2] - g[1][1]*g[0][2]*g[0][2] - g[2][2]*g[0][1]*g[0][1]
+	return det >= -128*sp.Slack(scale)/scale
+}
