@@ -1,0 +1,53 @@
+package sets
+
+// A family is some sets whose elements have been replaced by tokens: numbers
+// from 0, in the order of their first appearance.
+type family struct {
+	tokens   []int32 // of one set after another
+	starts   []int32 // where each set begins, and the last one ends
+	distinct int
+}
+
+func (f *family) set(item int) []int32 { return f.tokens[f.starts[item]:f.starts[item+1]] }
+
+// A probe measures the Jaccard distance from a query to the sets of a family.
+type probe struct {
+	family *family
+	size   int      // of the query, with the elements that no set has
+	tokens []int32  // of the other elements, in any order
+	has    []uint64 // a bit for each token
+}
+
+func (f *family) newProbe() *probe {
+	return &probe{family: f, has: make([]uint64, (f.distinct+63)/64)}
+}
+
+// reset begins a query of the given size.
+func (p *probe) reset(size int) {
+	for _, token := range p.tokens {
+		p.has[token>>6] = 0
+	}
+	p.size, p.tokens = size, p.tokens[:0]
+}
+
+func (p *probe) add(token int32) {
+	p.tokens = append(p.tokens, token)
+	p.has[token>>6] |= 1 << (token & 63)
+}
+
+// Distance gives up once the item would be too far even if it shared all its remaining elements.
+func (p *probe) Distance(item int, limit float64) float64 {
+	const stretch = 32
+	set, has, shared := p.family.set(item), p.has, 0
+	for rest := set; ; {
+		bound := jaccard(min(shared+len(rest), len(p.tokens)), p.size, len(set))
+		if len(rest) == 0 || bound > limit {
+			return bound
+		}
+		n := min(len(rest), stretch)
+		for _, token := range rest[:n] {
+			shared += int(has[token>>6] >> (token & 63) & 1)
+		}
+		rest = rest[n:]
+	}
+}
