@@ -1,0 +1,77 @@
+package kernel
+
+import (
+	"math"
+	"unsafe"
+)
+
+// An Element is a coordinate of a stored vector. Its size tells its kind.
+type Element interface {
+	~float32 | ~float64 | ~uint8
+}
+
+// A Term is what [Fold] makes of each pair of coordinates.
+type Term int
+
+// The terms. All but LargestGap are summed.
+const (
+	SquaredGap Term = iota
+	AbsoluteGap
+	LargestGap
+	Product
+)
+
+const foldLanes = 16
+
+// Fold combines two vectors' terms in float64. It panics if b is shorter than a.
+// The order of the sum is fixed and nothing is fused, so for finite input every
+// CPU gives the same bits.
+func Fold[F Element](term Term, a, b []F) float64 {
+	sum, whole := 0.0, len(a)&-foldLanes
+	b = b[:len(a):len(b)]
+	if whole > 0 {
+		x, y := (*byte)(unsafe.Pointer(&a[0])), (*byte)(unsafe.Pointer(&b[0]))
+		switch variant := int(term)<<4 | int(unsafe.Sizeof(a[0])); active {
+		case avx512:
+			sum = foldAVX512(x, y, whole, variant)
+		case avx2:
+			sum = foldAVX2(x, y, whole, variant)
+		default:
+			sum = foldPortable(term, a[:whole], b[:whole])
+		}
+	}
+	for i := whole; i < len(a); i++ {
+		sum = term.add(sum, float64(a[i]), float64(b[i]))
+	}
+	return sum
+}
+
+func (t Term) add(sum, a, b float64) float64 {
+	switch gap := a - b; t {
+	case SquaredGap:
+		return sum + float64(gap*gap)
+	case AbsoluteGap:
+		return sum + math.Abs(gap)
+	case LargestGap:
+		return max(sum, math.Abs(gap))
+	default:
+		return sum + float64(a*b)
+	}
+}
+
+func foldPortable[F Element](term Term, a, b []F) float64 {
+	var sums [foldLanes]float64
+	for i, x := range a {
+		sums[i&(foldLanes-1)] = term.add(sums[i&(foldLanes-1)], float64(x), float64(b[i]))
+	}
+	for half := foldLanes / 2; half > 0; half /= 2 {
+		for i := range half {
+			if term == LargestGap {
+				sums[i] = max(sums[i], sums[i+half])
+			} else {
+				sums[i] += sums[i+half]
+			}
+		}
+	}
+	return sums[0]
+}

@@ -1,0 +1,45 @@
+package kernel
+
+import (
+	"math"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestFold(t *testing.T) {
+	t.Run("float32", rapid.MakeCheck(foldProperty(rapid.Float32Range(-1e6, 1e6), float32(math.NaN()))))
+	t.Run("float64", rapid.MakeCheck(foldProperty(rapid.Float64Range(-1e6, 1e6), math.NaN())))
+	t.Run("uint8", rapid.MakeCheck(foldProperty(rapid.Uint8(), 255)))
+}
+
+func foldProperty[F Element](element *rapid.Generator[F], guard F) func(*rapid.T) {
+	return func(t *rapid.T) {
+		n := rapid.IntRange(0, 100).Draw(t, "n")
+		draw := func(name string) []F {
+			v := append([]F{guard}, rapid.SliceOfN(element, n, n).Draw(t, name)...)
+			return append(v, guard)[1 : n+1]
+		}
+		a, b := draw("a"), draw("b")
+		var want [4]float64
+		var size float64
+		for i := range a {
+			x, y := float64(a[i]), float64(b[i])
+			want = [4]float64{want[0] + (x-y)*(x-y), want[1] + math.Abs(x-y), max(want[2], math.Abs(x-y)), want[3] + x*y}
+			size += math.Abs(x * y)
+		}
+		for term := range Product + 1 {
+			var twin float64
+			eachLevel(func(l level) {
+				got := Fold(term, a, b)
+				if l == portable {
+					twin = got
+				}
+				tolerance := 1e-13 * [4]float64{want[0], want[1], 0, size}[term]
+				if got != twin || !(math.Abs(got-want[term]) <= tolerance+1e-300) {
+					t.Fatalf("term %d at level %d is %v; the twin has %v, a loop %v", term, l, got, twin, want[term])
+				}
+			})
+		}
+	}
+}

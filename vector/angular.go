@@ -1,0 +1,108 @@
+package vector
+
+import (
+	"errors"
+	"math"
+
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// Cosine is 1 - cos θ for the angle θ between two vectors, from 0 to 2. An index
+// refuses a zero vector. The distance has no triangle inequality, so the metric
+// trees refuse it; the vector structures search the unit vectors, exactly.
+type Cosine[F Element] struct{}
+
+// Distance implements [metric.Metric]. It is NaN for a zero vector.
+func (Cosine[F]) Distance(a, b []F) float64 { return cosine(a, sameLength(a, b), nil) }
+
+// Traits states the metric's promises.
+func (m Cosine[F]) Traits() metric.Traits[[]F] {
+	// For unit vectors, 1 - cos θ = gap²/2.
+	transform := func(point []float64) (gauge, error) {
+		if !normalize(point) {
+			return blind, errors.New("it is a zero vector, which has no angle")
+		}
+		return spherical(len(point), 1, 0), nil
+	}
+	return (&geometry[F]{norm: 2, distance: cosine[F], transform: transform, angular: true}).traits(m, "cosine")
+}
+
+func cosine[F Element](a, b []F, _ []float64) float64 {
+	aa, bb := kernel.Fold(kernel.Product, a, a), kernel.Fold(kernel.Product, b, b)
+	if ordinary(aa) && ordinary(bb) {
+		return min(max(1-kernel.Fold(kernel.Product, a, b)/math.Sqrt(aa*bb), 0), 2)
+	}
+	x, y := widen(nil, a), widen(nil, b)
+	if !normalize(x) || !normalize(y) {
+		return math.NaN()
+	}
+	return cosine(x, y, nil)
+}
+
+// InnerProduct is the distance -Σaᵢbᵢ, so the nearest items have the largest
+// products, and a radius may be negative. The metric trees refuse it; the vector
+// structures search it exactly.
+type InnerProduct[F Element] struct{}
+
+// Distance implements [metric.Metric].
+func (InnerProduct[F]) Distance(a, b []F) float64 { return negatedProduct(a, sameLength(a, b), nil) }
+
+// Traits states the metric's promises.
+func (m InnerProduct[F]) Traits() metric.Traits[[]F] {
+	return (&geometry[F]{norm: 2, distance: negatedProduct[F], angular: true, lifted: true}).traits(m, "inner-product")
+}
+
+func negatedProduct[F Element](a, b []F, _ []float64) float64 {
+	return 0 - kernel.Fold(kernel.Product, a, b)
+}
+
+// lift shrinks an item x by the longest item's length M, and sets the last
+// coordinate to put it on the unit sphere. From the point (q/|q|, 0),
+// -q·x = M|q|(gap²/2 - 1).
+func lift(point []float64, longest float64) {
+	x := point[:len(point)-1]
+	for i := 0; longest > 0 && i < len(x); i++ {
+		x[i] /= longest
+	}
+	point[len(x)] = math.Sqrt(max(1-kernel.Fold(kernel.Product, x, x), 0))
+}
+
+// direction turns a query into its point among lifted items.
+func direction(point []float64, longest float64) gauge {
+	norm := length(point)
+	normalize(point)
+	if !ordinary(norm) || !ordinary(longest) {
+		return blind
+	}
+	return spherical(len(point), norm*longest, -norm*longest)
+}
+
+// spherical returns the gauge for points on the unit sphere. The distance's sums,
+// and each point's length, are off by about dim units, and gap²/2 is at most 2.
+func spherical(dim int, scale, offset float64) gauge {
+	return gauge{square: true, scale: scale, offset: offset, absolute: 16 * float64(dim+4) * unit}
+}
+
+// normalize scales v to length 1, and reports whether it could.
+func normalize(v []float64) bool {
+	squares := kernel.Fold(kernel.Product, v, v)
+	if !ordinary(squares) {
+		largest := 0.0
+		for _, x := range v {
+			largest = max(largest, math.Abs(x))
+		}
+		if !(largest > 0) || math.IsInf(largest, 1) {
+			return false
+		}
+		for i := range v {
+			v[i] /= largest
+		}
+		squares = kernel.Fold(kernel.Product, v, v)
+	}
+	scale := 1 / math.Sqrt(squares)
+	for i := range v {
+		v[i] *= scale
+	}
+	return true
+}

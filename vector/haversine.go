@@ -1,0 +1,135 @@
+package vector
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// A LatLon is a place on Earth, in degrees: a latitude from -90 to 90 and a
+// longitude from -360 to 360.
+type LatLon struct{ Lat, Lon float64 }
+
+// Haversine is the great-circle distance in kilometres, on a sphere of Earth's mean radius.
+type Haversine struct{}
+
+const earthRadius = 6371.0088
+
+// Distance implements [metric.Metric].
+func (Haversine) Distance(a, b LatLon) float64 {
+	x, y := a.direction(), b.direction()
+	return greatCircle(&x, &y)
+}
+
+// Traits states the metric's promises.
+func (m Haversine) Traits() metric.Traits[LatLon] {
+	return metric.Traits[LatLon]{Owner: m, Name: "haversine", Proven: true, Pack: packPlaces, Builder: auto{}}
+}
+
+func (p LatLon) check() error {
+	switch {
+	case math.Abs(p.Lat) <= 90 && math.Abs(p.Lon) <= 360:
+		return nil
+	case math.Abs(p.Lat) <= 90:
+		return fmt.Errorf("longitude %v is not between -360 and 360", p.Lon)
+	case math.Abs(p.Lat) <= 360 && math.Abs(p.Lon) <= 90:
+		return fmt.Errorf("latitude %v is not between -90 and 90; are latitude and longitude swapped?", p.Lat)
+	}
+	return fmt.Errorf("latitude %v is not between -90 and 90", p.Lat)
+}
+
+// direction returns the place as a unit vector.
+func (p LatLon) direction() [3]float64 {
+	sinLat, cosLat := sincos(p.Lat)
+	sinLon, cosLon := sincos(p.Lon)
+	return [3]float64{float64(cosLat * cosLon), float64(cosLat * sinLon), sinLat}
+}
+
+// sincos takes whole right angles off first, which is exact in degrees. So the
+// longitudes 180 and -180 are one place, and so is a pole.
+func sincos(degrees float64) (sin, cos float64) {
+	quarters := math.Floor(degrees*(1.0/90) + 0.5)
+	rest := (degrees - 90*quarters) * (math.Pi / 180)
+	sin, cos = math.Sincos(math.Abs(rest))
+	sin = math.Copysign(sin, rest)
+	turn, q := [4]float64{sin, cos, -sin, -cos}, int(quarters)
+	return turn[q&3], turn[(q+1)&3]
+}
+
+func greatCircle(a, b *[3]float64) float64 {
+	chord := hypot(a[0]-b[0], a[1]-b[1], a[2]-b[2])
+	if chord < 1.5 {
+		return arc(chord)
+	}
+	// Near the antipode a chord hardly changes, so measure from there.
+	return math.Pi*earthRadius - arc(hypot(a[0]+b[0], a[1]+b[1], a[2]+b[2]))
+}
+
+func hypot(x, y, z float64) float64 { return math.Sqrt(float64(x*x) + float64(y*y) + float64(z*z)) }
+
+// short is a chord of 200 km. Below it, five terms of arcsine's series are exact to rounding.
+const short = 1.0 / 32
+
+// arc returns the kilometres over a chord of the unit sphere.
+func arc(chord float64) float64 {
+	if chord >= short {
+		return 2 * earthRadius * math.Asin(chord/2)
+	}
+	s := chord * chord / 4
+	return earthRadius * chord * (1 + s*(1.0/6+s*(3.0/40+s*(15.0/336+s*(105.0/3456)))))
+}
+
+// places implements bnb.Points: the gaps are chords.
+type places []place
+
+type place struct {
+	LatLon
+	direction [3]float64
+}
+
+func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
+	all := make(places, len(items))
+	for i, item := range items {
+		if err := item.check(); err != nil {
+			return metric.Store[LatLon]{}, &bnb.ItemError{Items: []int{i}, Err: err}
+		}
+		all[i] = place{item, item.direction()}
+	}
+	probe := func() (bnb.Probe, func(LatLon) error) {
+		p := &placeProbe{places: all}
+		return p, func(query LatLon) error { p.query = query.direction(); return query.check() }
+	}
+	return metric.Store[LatLon]{Item: func(i int) LatLon { return all[i].LatLon }, Probe: probe, Data: all}, nil
+}
+
+func (places) Dim() int                        { return 3 }
+func (places) Norm() float64                   { return 2 }
+func (p places) Point(item int, dst []float64) { copy(dst, p[item].direction[:]) }
+
+type placeProbe struct {
+	places places
+	query  [3]float64
+}
+
+// chordError covers the rounding of unit vectors and of the functions above.
+const chordError = 0x1p-44
+
+func (p *placeProbe) Distance(item int, _ float64) float64 {
+	return greatCircle(&p.query, &p.places[item].direction)
+}
+
+func (p *placeProbe) Point() []float64 { return p.query[:] }
+
+func (*placeProbe) Reach(radius float64) float64 {
+	angle := radius * (1 / earthRadius)
+	if angle < short { // a chord is hardly shorter than its arc
+		return angle + chordError
+	}
+	return 2*math.Sin(min(angle, math.Pi)/2) + chordError
+}
+
+func (*placeProbe) Bound(gap float64) float64 { return arc(min(max(gap-chordError, 0), 2-chordError)) }
+
+func (*placeProbe) Blur() float64 { return 2 * chordError }

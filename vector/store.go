@@ -1,0 +1,154 @@
+package vector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// A store holds vectors row after row. It implements bnb.Points.
+type store[F Element] struct {
+	*geometry[F]
+	flat    []F
+	width   int     // 0 in an empty store that takes any query
+	longest float64 // the largest length of a row, under a lifted geometry
+}
+
+func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
+	if g.err != nil {
+		return metric.Store[[]F]{}, g.err
+	}
+	s := &store[F]{geometry: g, width: g.dim}
+	for i, item := range items { // before anything is allocated
+		if err := s.checkLength(len(item)); err != nil {
+			return metric.Store[[]F]{}, &bnb.ItemError{Items: []int{i}, Err: err}
+		}
+		s.width = len(item)
+	}
+	s.flat = make([]F, len(items)*s.width)
+	fill := func(from, to int) error {
+		var point []float64
+		for i := from; i < to; i++ {
+			copy(s.row(i), items[i])
+			err := checkFinite(s.row(i))
+			if err == nil && g.transform != nil {
+				point = widen(point, s.row(i))
+				_, err = g.transform(point)
+			}
+			if err != nil {
+				return &bnb.ItemError{Items: []int{i}, Err: err}
+			}
+		}
+		return nil
+	}
+	const chunk = 4096
+	var err error
+	if len(items) <= chunk {
+		err = fill(0, len(items))
+	} else {
+		err = parallel.For(context.Background(), parallel.Workers(), (len(items)+chunk-1)/chunk, func(_, i int) error {
+			return fill(i*chunk, min((i+1)*chunk, len(items)))
+		})
+	}
+	for i := 0; g.lifted && i < len(items); i++ {
+		s.longest = max(s.longest, length(s.row(i)))
+	}
+	return metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s}, err
+}
+
+func (s *store[F]) row(i int) []F { return s.flat[i*s.width : (i+1)*s.width : (i+1)*s.width] }
+
+func (s *store[F]) checkLength(n int) error {
+	switch {
+	case s.width != 0 && n != s.width:
+		return fmt.Errorf("its dimension is %d, not %d", n, s.width)
+	case n == 0:
+		return errors.New("it has no coordinates")
+	case n > MaxDim:
+		return fmt.Errorf("its dimension is %d, above the limit of %d", n, MaxDim)
+	}
+	return nil
+}
+
+func checkFinite[F Element](v []F) error {
+	if kernel.Fold(kernel.SquaredGap, v, v) == 0 { // x - x is NaN unless x is finite
+		return nil
+	}
+	i := slices.IndexFunc(v, func(x F) bool { return x-x != 0 })
+	return fmt.Errorf("coordinate %d is %v", i, v[i])
+}
+
+// widen copies v to dst as float64.
+func widen[F Element](dst []float64, v []F) []float64 {
+	dst = slices.Grow(dst[:0], len(v))[:len(v)]
+	for i, x := range v {
+		dst[i] = float64(x)
+	}
+	return dst
+}
+
+func (s *store[F]) Norm() float64 { return s.norm }
+
+func (s *store[F]) Dim() int {
+	if s.lifted {
+		return s.width + 1
+	}
+	return s.width
+}
+
+func (s *store[F]) Point(item int, dst []float64) {
+	point := widen(dst, s.row(item))
+	if s.lifted {
+		lift(dst[:s.width+1], s.longest)
+	} else if s.transform != nil {
+		_, _ = s.transform(point) // pack has accepted the row
+	}
+}
+
+// A probe implements bnb.PointProbe.
+type probe[F Element] struct {
+	gauge
+	*store[F]
+	query          []F
+	point, scratch []float64
+}
+
+func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
+	p := &probe[F]{store: s, gauge: direct, scratch: make([]float64, s.width)}
+	return p, p.aim
+}
+
+func (p *probe[F]) aim(query []F) (err error) {
+	if err := p.checkLength(len(query)); err != nil {
+		return err
+	}
+	if err := checkFinite(query); err != nil {
+		return err
+	}
+	p.query, p.point = query, p.point[:0]
+	if p.lifted {
+		p.point = append(widen(p.point, query), 0)
+		p.gauge = direction(p.point, p.longest)
+	} else if p.transform != nil {
+		p.point = widen(p.point, query)
+		p.gauge, err = p.transform(p.point)
+	}
+	return err
+}
+
+func (p *probe[F]) Point() []float64 {
+	if len(p.point) == 0 { // a metric tree never asks
+		p.point = widen(p.point, p.query)
+	}
+	return p.point
+}
+
+func (p *probe[F]) Distance(item int, _ float64) float64 {
+	return p.distance(p.query, p.row(item), p.scratch)
+}
