@@ -1,0 +1,46 @@
+package kernel
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A Span is the items from From up to, but not including, To.
+type Span struct{ From, To int32 }
+
+// BitsPadding is the number of words that [NearBits] may read beyond a span's end.
+const BitsPadding = 16
+
+// NearBits appends to dst, in the order of the spans, their items that differ
+// from the query in at most limit bits. Word j of item i is columns[j*stride+i],
+// and the query has at least one word. The last column must go on for
+// [BitsPadding] words after the spans. Dst grows to have room for all the items.
+func NearBits(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
+	total, room := 0, len(columns[(len(query)-1)*stride:])-BitsPadding
+	for _, s := range spans {
+		if s.From < 0 || s.To < s.From || int(s.To) > room {
+			panic("kernel: a span lies outside the columns")
+		}
+		total += int(s.To - s.From)
+	}
+	if total == 0 || limit < 0 {
+		return dst
+	}
+	return nearBits(slices.Grow(dst, total), columns, stride, spans, query, min(limit, 64*len(query)))
+}
+
+func nearBitsPortable(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
+	first, rest := query[0], query[1:]
+	for _, s := range spans {
+		for i, word := range columns[s.From:s.To] {
+			d := bits.OnesCount64(word ^ first)
+			for j, q := range rest {
+				d += bits.OnesCount64(columns[(j+1)*stride+int(s.From)+i] ^ q)
+			}
+			if d <= limit {
+				dst = append(dst, s.From+int32(i))
+			}
+		}
+	}
+	return dst
+}
