@@ -154,11 +154,13 @@ func (e *Engine) Finish() (hits []Hit, count int, err error) {
 }
 
 // shrink brings the pruning radius up to date with the results.
-func (e *Engine) shrink() {
-	e.radius = e.results.radius
+func (e *Engine) shrink() { e.radius = e.relax(e.results.radius) }
+
+func (e *Engine) relax(radius float64) float64 {
 	if epsilon := e.goal.Epsilon; epsilon > 0 {
-		e.radius = min(e.radius/(1+epsilon), e.radius*(1+epsilon)) // a similarity's radius is negative
+		return min(radius/(1+epsilon), radius*(1+epsilon)) // a similarity's radius is negative
 	}
+	return radius
 }
 
 // stop makes every bound and distance too large, so that the hierarchies wind down.

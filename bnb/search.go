@@ -23,6 +23,10 @@ type Search struct {
 // exactly this distance may still win a tie.
 func (s *Search) Radius() float64 { return s.engine.radius }
 
+// Relax returns what Radius would be if the k-th result were this far. The two
+// differ only in an approximate search.
+func (s *Search) Relax(distance float64) float64 { return s.engine.relax(distance) }
+
 // K returns the number of results wanted, which is math.MaxInt for a range query.
 func (s *Search) K() int { return s.engine.results.k }
 

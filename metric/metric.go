@@ -82,7 +82,7 @@ func (m by[T, K]) Distance(a, b T) float64 { return m.inner.Distance(m.key(a), m
 func (m by[T, K]) Traits() Traits[T] {
 	inner := TraitsOf(m.inner)
 	t := Traits[T]{
-		Owner: m, Builder: inner.Builder,
+		Owner: m, Builder: inner.Builder, Symmetric: inner.Symmetric,
 		Integer: inner.Integer, FourPoint: inner.FourPoint, NoTriangle: inner.NoTriangle, Proven: inner.Proven,
 	}
 	if inner.Name != "" {

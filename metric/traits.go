@@ -25,6 +25,7 @@ type Traits[T any] struct {
 	Integer    bool // every distance is a whole number
 	FourPoint  bool // any four items embed in Euclidean space with the same distances
 	NoTriangle bool // no axiom need hold, and a distance may be negative
+	Symmetric  bool // d(a, b) = d(b, a) even so; TraitsOf sets it for every true metric
 	Proven     bool // Pack rejects all bad items, so a build need not test the axioms
 
 	// Pack validates items and stores them for measuring. It must not keep the
@@ -60,6 +61,7 @@ func TraitsOf[T any](m Metric[T]) Traits[T] {
 			t = stated
 		}
 	}
+	t.Symmetric = t.Symmetric || !t.NoTriangle
 	if t.Pack == nil {
 		t.Pack = plain(m.Distance)
 	}
