@@ -1,0 +1,145 @@
+package strs
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+)
+
+// Edit distances fill the usual table D, with a row for each symbol of a pattern
+// and a column for each symbol of a text. Neighbouring cells differ by at most 1,
+// so the differences of 64 rows fit in two words (Myers, 1999):
+//
+//	vp, vn  the cell is one more, or one less, than the cell above
+//	hp, hn  the same, against the cell to its left
+//	d0      the cell equals the one diagonally before it; otherwise it is one more
+//	eq      the row's symbol is the column's
+
+// A pattern is a string prepared for measuring.
+type pattern struct {
+	symbols []rune
+	strips  []strip // at least one; all zero beyond their length
+
+	text    []rune  // working memory
+	carries []carry // for each column of text
+}
+
+// A strip finds a symbol among 64 rows. It has a table for each 7 bits of a
+// symbol, so all scripts take three loads and no branch.
+type strip [3][128]uint64
+
+func (s *strip) eq(c rune) uint64 { return s[0][c&127] & s[1][c>>7&127] & s[2][c>>14&127] }
+
+// A carry is what the last row of a strip tells the next strip about a column.
+// Bit 0 is hp and bit 1 is hn.
+type carry uint8
+
+func (p *pattern) set(s string) {
+	for i, c := range p.symbols {
+		t := &p.strips[i>>6]
+		t[0][c&127], t[1][c>>7&127], t[2][c>>14&127] = 0, 0, 0
+	}
+	p.symbols = symbols(p.symbols, s)
+	n := max(len(p.symbols)+63, 64) / 64
+	p.strips = slices.Grow(p.strips[:0], n)[:n]
+	for i, c := range p.symbols {
+		t, row := &p.strips[i>>6], uint64(1)<<(i&63)
+		t[0][c&127] |= row
+		t[1][c>>7&127] |= row
+		t[2][c>>14&127] |= row
+	}
+}
+
+var patterns = sync.Pool{New: func() any { return new(pattern) }}
+
+func (e edits) distance(a, b string) float64 {
+	if a, b = trim(a, b); len(a) > len(b) {
+		a, b = b, a
+	}
+	p := patterns.Get().(*pattern)
+	p.set(a)
+	d := p.to(b, e, unlimited)
+	patterns.Put(p)
+	return float64(d)
+}
+
+// to returns the distance to a text, or any value above limit if it is above that.
+func (p *pattern) to(text string, e edits, limit int) int {
+	m := len(p.symbols)
+	switch {
+	case m-len(text) > limit || len(text)/4-m > limit: // a symbol has 1 to 4 bytes
+		return limit + 1
+	case m <= 64 && e == damerau:
+		return p.strips[0].damerau(m, text)
+	case m <= 64:
+		return p.strips[0].levenshtein(m, text)
+	}
+	p.text = symbols(p.text, text)
+	limit = min(limit, max(m, len(p.text)))
+	// A narrow band is quick to fail, and long strings are often much alike.
+	for guess := 64; 4*guess < limit; guess *= 4 {
+		if d := p.banded(e, guess); d <= guess {
+			return d
+		}
+	}
+	return p.banded(e, limit)
+}
+
+// band returns the diagonals, as row minus column, that an alignment of at most
+// limit edits can use on its way from diagonal 0 to diagonal last.
+func band(last, limit int) (low, high int) {
+	spare := (limit - abs(last)) / 2
+	return min(last, 0) - spare, max(last, 0) + spare
+}
+
+// banded is to for p.text. It fills only the band of each strip.
+func (p *pattern) banded(e edits, limit int) int {
+	m, n := len(p.symbols), len(p.text)
+	if abs(m-n) > limit {
+		return limit + 1
+	}
+	low, high := band(m-n, limit+2) // a swap looks one diagonal to each side
+	p.carries = slices.Grow(p.carries[:0], n)
+	from, corner := 0, 0 // corner is D[top][from]
+	for top := 0; ; top += 64 {
+		to := min(top+64-low, n)
+		for len(p.carries) < to {
+			p.carries = append(p.carries, 1)
+		}
+		last := top+64 >= m
+		if last {
+			corner += rise(p.carries[from:])
+		}
+		var vp, vn uint64
+		if s := &p.strips[top/64]; e == damerau {
+			vp, vn = s.damerauAcross(p.text[from:to], p.carries[from:to])
+		} else {
+			vp, vn = s.levenshteinAcross(p.text[from:to], p.carries[from:to])
+		}
+		if last {
+			return corner + descent(vp, vn, m-top)
+		}
+		start := max(top+64-high, 0)
+		from, corner = start, corner+64+rise(p.carries[from:start])
+		// D never falls along a diagonal, and this one ends in the distance.
+		if column := top + 64 - (m - n); column >= 0 && corner+rise(p.carries[from:column]) > limit {
+			return limit + 1
+		}
+	}
+}
+
+// rise returns how much D grows along a row.
+func rise(carries []carry) (sum int) {
+	for _, c := range carries {
+		sum += int(c&1) - int(c>>1&1)
+	}
+	return sum
+}
+
+// descent returns how much D grows down the first rows of a column.
+func descent(vp, vn uint64, rows int) int {
+	mask := uint64(1)<<uint(rows) - 1
+	return bits.OnesCount64(vp&mask) - bits.OnesCount64(vn&mask)
+}
+
+func abs(n int) int { return max(n, -n) }
