@@ -8,4 +8,6 @@ import (
 // auto chooses a structure for points.
 type auto struct{}
 
-func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) { return trees.Linear{}.Build(sp) }
+func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) { return trees.KD{}.Build(sp) }
+
+func (auto) Blanks(sp *bnb.Space) []bnb.Flat { return trees.KD{}.Blanks(sp) }

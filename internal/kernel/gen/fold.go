@@ -26,10 +26,7 @@ const (
 
 // fold emits one loop for each term and element size, and a choice among them.
 func fold(c *build.Context, name string, lanes int) {
-	c.Function(name)
-	c.Attributes(4) // NOSPLIT
-	c.Pragma("noescape")
-	c.SignatureExpr("func(a, b *byte, n, variant int) float64")
+	begin(c, name, "func(a, b *byte, n, variant int) float64")
 	a, b := c.Load(c.Param("a"), c.GP64()), c.Load(c.Param("b"), c.GP64())
 	n, variant := c.Load(c.Param("n"), c.GP64()), c.Load(c.Param("variant"), c.GP64())
 	vector, narrow := c.ZMM, reg.VecVirtual.AsY

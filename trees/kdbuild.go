@@ -1,0 +1,182 @@
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// A kdBuild fills a tree in which every leaf and node is full, but for the last of its level.
+type kdBuild struct {
+	*kdTree
+	width int      // of a row: the bits of its coordinates, then its item
+	keys  []uint64 // a coordinate above a row's number
+	first []int    // the first node of each level, the leaves last
+	span  []int    // the rows under a node of each level
+}
+
+func (t *kdTree) fill(points bnb.Points, n int) {
+	dim := len(t.centre)
+	b := kdBuild{kdTree: t, width: dim + 1, keys: make([]uint64, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
+	leaves := ceilDiv(n, b.span[0])
+	for len(b.span) == 1 || b.span[0] < n {
+		b.span = slices.Insert(b.span, 0, min(b.span[0], ceilDiv(n, fanOut))*fanOut)
+	}
+	for level, span := range b.span[:len(b.span)-1] {
+		b.first = append(b.first, b.first[level]+ceilDiv(n, span))
+	}
+	t.inner = int32(b.first[len(b.first)-1])
+	t.boxes = make([]uint32, int(t.inner)*fanOut*(2*dim+1))
+	t.leaves = make([]uint32, leaves*b.span[len(b.span)-1]*b.width)
+
+	rows := make([]uint32, n*b.width)
+	inChunks(n, func(from, to int) {
+		point := make([]float64, dim)
+		for item := from; item < to; item++ {
+			points.Point(item, point)
+			for axis, x := range point {
+				rows[item*b.width+axis] = math.Float32bits(t.place(axis, x))
+			}
+			rows[item*b.width+dim] = uint32(item)
+		}
+	})
+	b.grow(0, 0, n, rows, make([]uint32, len(rows)), b.enclose(rows, make([]float32, 2*dim)))
+}
+
+// worthSharing is the number of rows from which more cores pay.
+const worthSharing = 1 << 13
+
+func inChunks(n int, do func(from, to int)) {
+	parallel.Each(ceilDiv(n, worthSharing), func(i int) { do(i*worthSharing, min((i+1)*worthSharing, n)) })
+}
+
+func share(rows, tasks int, do func(task int)) {
+	if rows >= worthSharing {
+		parallel.Each(tasks, do)
+		return
+	}
+	for task := range tasks {
+		do(task)
+	}
+}
+
+// enclose sets box to the low and high side of the rows in each dimension.
+func (b *kdBuild) enclose(rows []uint32, box []float32) []float32 {
+	for axis := range b.width - 1 {
+		low, high := int32(math.MaxInt32), int32(math.MinInt32)
+		for i := axis; i < len(rows); i += b.width {
+			x := ordered(int32(rows[i]))
+			low, high = min(low, x), max(high, x)
+		}
+		box[2*axis], box[2*axis+1] = math.Float32frombits(uint32(ordered(low))), math.Float32frombits(uint32(ordered(high)))
+	}
+	return box
+}
+
+// ordered maps a float32's bits to an integer in the same order, and back.
+func ordered(bits int32) int32 { return bits ^ bits>>31&math.MaxInt32 }
+
+var infinity = math.Float32bits(float32(math.Inf(1))) // pads a group with rows that are never near
+
+// grow makes the node of a level that holds the rows from to to, which lie in box.
+func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32) {
+	keys, span, width := b.keys[from:to], b.span[level+1], b.width
+	for i := range keys {
+		keys[i] = uint64(from + i)
+	}
+	b.split(keys, rows, span, box)
+	node, children := b.node(b.first[level]+from/b.span[level]), ceilDiv(to-from, span)
+	for i := range node {
+		node[i] = infinity
+	}
+	boxes := make([]float32, children*len(box))
+	each := func(do func(child, from, to int, box []float32)) {
+		share(to-from, children, func(child int) {
+			do(child, from+child*span, min(from+(child+1)*span, to), boxes[child*len(box):][:len(box)])
+		})
+	}
+	each(func(child, from, to int, box []float32) {
+		moved := spare[from*width : to*width]
+		for i, key := range b.keys[from:to] {
+			dst := moved[i*width:][:width]
+			for j, x := range rows[int(uint32(key))*width:][:width] {
+				dst[j] = x
+			}
+		}
+		for side, x := range b.enclose(moved, box) {
+			node[side*fanOut+child] = math.Float32bits(x)
+		}
+		node[len(box)*fanOut+child] = uint32(b.first[level+1] + from/span)
+	})
+	each(func(_, from, to int, box []float32) {
+		if level+2 < len(b.span) {
+			b.grow(level+1, from, to, spare, rows, box)
+		} else {
+			b.transpose(b.leaf(int(b.inner)+from/span), spare[from*width:to*width])
+		}
+	})
+}
+
+// split orders the keys into runs of span rows, by halving along the longest side of the cell.
+func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) {
+	if len(keys) <= span {
+		return
+	}
+	axis := 0
+	for a := 1; a < len(cell)/2; a++ {
+		if cell[2*a+1]-cell[2*a] > cell[2*axis+1]-cell[2*axis] {
+			axis = a
+		}
+	}
+	for i, key := range keys {
+		x := ordered(int32(rows[int(uint32(key))*b.width+axis]))
+		keys[i] = uint64(uint32(x)^1<<31)<<32 | key&math.MaxUint32
+	}
+	half := ceilDiv(ceilDiv(len(keys), span), 2) * span
+	if selectNth(keys, half); half == span {
+		return
+	}
+	cut := math.Float32frombits(rows[int(uint32(keys[half]))*b.width+axis])
+	share(len(keys), 2, func(side int) {
+		smaller := slices.Clone(cell)
+		smaller[2*axis+1-side] = cut
+		b.split([2][]uint64{keys[:half], keys[half:]}[side], rows, span, smaller)
+	})
+}
+
+func (b *kdBuild) transpose(leaf, rows []uint32) {
+	for i := 0; len(rows) < len(leaf) && i < len(leaf); i++ {
+		leaf[i] = infinity
+	}
+	for i := range len(rows) / b.width {
+		group := leaf[i/kernel.Group*kernel.Group*b.width+i%kernel.Group:]
+		for j, x := range rows[i*b.width:][:b.width] {
+			group[j*kernel.Group] = x
+		}
+	}
+}
+
+// selectNth puts the n-th of some distinct keys in its place, with all lesser keys before it.
+func selectNth(keys []uint64, n int) {
+	for tries := 64; len(keys) > 4 && tries > 0; tries-- {
+		a, b, c := keys[len(keys)/4], keys[len(keys)/2], keys[len(keys)/4*3+1]
+		pivot, less := max(min(a, b), min(max(a, b), c)), 0
+		for i, key := range keys { // without a branch to mispredict
+			keys[i], keys[less] = keys[less], key
+			step := 0
+			if key < pivot {
+				step = 1
+			}
+			less += step
+		}
+		if n < less {
+			keys = keys[:less]
+		} else {
+			keys, n = keys[less:], n-less
+		}
+	}
+	slices.Sort(keys)
+}
