@@ -1,0 +1,169 @@
+package join
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/trees"
+)
+
+// Groups yields the groups of near-duplicates: the connected components, of two
+// items or more, of the pairs within the radius. A group's ids ascend, and groups
+// are ordered by their first ids. Under an asymmetric function, either direction
+// links two items.
+//
+// It does not visit all the pairs in a crowd, such as many copies of one item.
+func Groups[T any](ctx context.Context, x *index.Index[T], radius float64, options ...Option) iter.Seq2[[]int, error] {
+	x = x.Snapshot()
+	return sequence(func(yield func([]int, error) bool) error {
+		g := grouper[T]{ctx: ctx, radius: radius, all: x, forest: newForest(idsOf(x)), gone: make([]bool, x.Len())}
+		if err := g.link(meterOf(options)); err != nil {
+			return err
+		}
+		for group := range g.groups() {
+			if !yield(group, nil) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+// A grouper takes the crowds out, and joins what is left.
+type grouper[T any] struct {
+	forest
+	ctx       context.Context
+	radius    float64
+	widen     func(float64) float64
+	all, rest *index.Index[T] // rest holds at least the items that are not gone
+	gone      []bool          // by place: the item's links are known, or soon will be
+	waste     int             // how often rest has found an item that is gone
+}
+
+func (g *grouper[T]) link(progress meter) (err error) {
+	if err := check(g.ctx, g.all, index.Within(g.radius)); err != nil {
+		return err
+	}
+	if m := g.all.Metric(); !symmetric(g.all) {
+		either := metric.NonMetric(func(a, b T) float64 { return min(m.Distance(a, b), m.Distance(b, a)) })
+		if g.all, err = g.all.WithMetric(either, trees.Linear{}); err != nil {
+			return err
+		}
+	}
+	g.rest, g.widen = g.all, widener(g.all)
+
+	// The larger a crowd, the sooner it is met, and so the smaller the block that meets it.
+	for sample := range growingBlocks(shuffled(g.all)[:g.all.Len()/limits.sampling], progress.span(0, 0.1)) {
+		var crowded []int
+		err := g.search(slices.DeleteFunc(sample, g.isGone), func(id int, hits []index.Neighbor[T]) {
+			if len(hits) > limits.crowd {
+				crowded = append(crowded, id)
+			}
+		})
+		for _, id := range crowded {
+			if err == nil && !g.isGone(id) {
+				err = g.flood(id)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := g.shrink(); err != nil {
+		return err
+	}
+	for p, err := range Pairs(g.ctx, g.rest, g.radius, Progress(progress.span(0.1, 1))) {
+		if err != nil {
+			return err
+		}
+		g.union(p.Left, p.Right)
+	}
+	return nil
+}
+
+// flood takes out the crowd around an item. All that it takes are in one group,
+// so only their links to the rest matter.
+func (g *grouper[T]) flood(seed int) error {
+	waiting, err := g.takeBall(seed)
+	for size := 1; len(waiting) > 0 && err == nil; {
+		// The latest finds lie farthest out, and reach the most that is new.
+		from := max(len(waiting)-size, 0)
+		ids, found := slices.Clone(waiting[from:]), 0
+		waiting = waiting[:from]
+		err = g.search(ids, func(_ int, hits []index.Neighbor[T]) {
+			found += len(hits)
+			for i := range hits {
+				if id := hits[i].ID; !g.isGone(id) {
+					if g.union(seed, id); len(hits) > limits.crowd {
+						g.gone[g.place(id)], waiting = true, append(waiting, id)
+					}
+				}
+			}
+		})
+		size = max(min(2*len(ids), block(), len(ids)*block()*8/(found+1)), 1)
+	}
+	return err
+}
+
+// takeBall takes out the seed's neighbours, and returns those that may have other links.
+func (g *grouper[T]) takeBall(seed int) (open []int, err error) {
+	item, _ := g.all.Item(seed)
+	ball, err := g.rest.Within(item, g.radius)
+	if err != nil || len(ball) == 0 {
+		return nil, err
+	}
+	// If nothing outside the ball is nearer to the seed than gap, an item at d
+	// from the seed is at least gap - d from it all.
+	gap := math.Inf(-1)
+	if !metric.TraitsOf(g.all.Metric()).NoTriangle {
+		gap = g.widen(g.widen(g.radius + ball[len(ball)-1].Distance))
+		beyond, err := g.rest.Within(item, gap)
+		if err != nil {
+			return nil, err
+		}
+		if len(beyond) > len(ball) {
+			gap = beyond[len(ball)].Distance
+		}
+	}
+	for _, hit := range ball {
+		if !g.isGone(hit.ID) {
+			g.union(seed, hit.ID)
+			if g.gone[g.place(hit.ID)] = true; g.widen(g.radius+hit.Distance) >= gap {
+				open = append(open, hit.ID)
+			}
+		}
+	}
+	return open, nil
+}
+
+// search visits the neighbours of some items in rest. It first rebuilds that,
+// once the items that are gone have cost as much as a build.
+func (g *grouper[T]) search(ids []int, visit func(id int, hits []index.Neighbor[T])) error {
+	if g.waste/limits.buildPrice > g.rest.Len() {
+		if err := g.shrink(); err != nil {
+			return err
+		}
+	}
+	return search(g.ctx, g.rest, ids, g.all, index.Within(g.radius), func(id int, hits []index.Neighbor[T]) {
+		for i := range hits {
+			if g.isGone(hits[i].ID) {
+				g.waste++
+			}
+		}
+		visit(id, hits)
+	})
+}
+
+func (g *grouper[T]) shrink() (err error) {
+	if left := slices.DeleteFunc(slices.Clone(g.ids), g.isGone); len(left) < g.rest.Len() {
+		g.rest, err = g.all.Subset(left)
+	}
+	g.waste = 0
+	return err
+}
+
+func (g *grouper[T]) isGone(id int) bool { return g.gone[g.place(id)] }

@@ -1,0 +1,128 @@
+// Package join answers questions about many items at once: the pairs within a
+// radius, everyone's nearest neighbours, the closest pairs, groups of
+// near-duplicates and reverse neighbours. It works under any metric and structure.
+//
+// Each join sees its indexes as they were when it was called, runs on all cores
+// while it is iterated, and stops when the loop or the context ends. An error is
+// the last thing yielded. A panic in the metric continues in the loop's goroutine.
+// Results come in a repeatable order.
+package join
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// A Pair is the ids of two items, and the distance from the left to the right.
+type Pair struct {
+	Left, Right int
+	Distance    float64
+}
+
+// An Option adjusts a join.
+type Option func(*settings)
+
+type settings struct {
+	progress func(done float64)
+}
+
+// Progress has a join report the share of its work that is done, rising to 1.
+// The calls come from the caller's goroutine.
+func Progress(report func(done float64)) Option {
+	return func(s *settings) { s.progress = report }
+}
+
+// A meter takes the share of some work that is done.
+type meter func(done float64)
+
+func meterOf(options []Option) meter {
+	var s settings
+	for _, option := range options {
+		option(&s)
+	}
+	if s.progress == nil {
+		return func(float64) {}
+	}
+	return s.progress
+}
+
+// span returns the meter for one stage of the work.
+func (m meter) span(from, to float64) meter {
+	return func(done float64) { m(min(from+done*(to-from), to)) }
+}
+
+// Between pairs each item of left with the neighbours that the query finds for it
+// in right, under right's metric. Pairs are ordered by Left, Distance and Right.
+func Between[T any](ctx context.Context, left, right *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
+	left, right = left.Snapshot(), right.Snapshot()
+	return sequence(func(yield func(Pair, error) bool) error {
+		return searches(right, idsOf(left), left, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+			for i := range hits {
+				out.put(Pair{id, hits[i].ID, hits[i].Distance})
+			}
+		}).run(ctx, meterOf(options), yield)
+	})
+}
+
+// Graph pairs each item with the other items that the query finds for it: under
+// index.Nearest(k), the k-nearest graph. An item is left out by its id, so its
+// copies stay. Pairs are ordered by Left, Distance and Right.
+func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
+	x = x.Snapshot()
+	k := query.K()
+	if 0 < k && k < math.MaxInt {
+		query = query.Nearest(k + 1)
+	}
+	return sequence(func(yield func(Pair, error) bool) error {
+		return searches(x, idsOf(x), x, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+			for i, n := 0, 0; i < len(hits) && n < k; i++ {
+				if hits[i].ID != id {
+					out.put(Pair{id, hits[i].ID, hits[i].Distance})
+					n++
+				}
+			}
+		}).run(ctx, meterOf(options), yield)
+	})
+}
+
+// Pairs yields each pair of items within the radius once, with the lower id on
+// the left. The order depends on the index's structure, but not on the number of cores.
+func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, options ...Option) iter.Seq2[Pair, error] {
+	x = x.Snapshot()
+	return sequence(func(yield func(Pair, error) bool) error {
+		query := index.Within(radius)
+		if err := check(ctx, x, query); err != nil {
+			return err
+		}
+		own, rest := x.SelfJoin(radius)
+		general := searches(x, rest, x, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+			for i := range hits {
+				if other := hits[i].ID; other > id {
+					out.put(Pair{id, other, hits[i].Distance})
+				} else if own != nil && !contains(rest, other) { // other will not search for itself
+					out.put(Pair{other, id, hits[i].Distance})
+				}
+			}
+		})
+		progress, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
+		fast := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, out *outlet) error {
+			own[i](func(p bnb.Pair) bool { return out.put(Pair{p.A, p.B, p.Distance}) })
+			return nil
+		}}
+		if err := fast.run(ctx, progress.span(0, share), yield); err != nil {
+			return err
+		}
+		return general.run(ctx, progress.span(share, 1), yield)
+	})
+}
+
+func contains(sorted []int, id int) bool {
+	_, found := slices.BinarySearch(sorted, id)
+	return found
+}

@@ -1,0 +1,128 @@
+package join
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/trees"
+)
+
+// A Reverse finds the clients that count a site among their k nearest. It holds
+// the items as they were when it was made, and is safe for concurrent use.
+type Reverse[T any] struct {
+	clients *index.Index[T]
+	metric  metric.Metric[T]
+	pairs   []Pair          // each client's k nearest sites, ordered by Right, Distance and Left
+	reach   map[int]float64 // the distance to each client's k-th site
+	bands   []band[T]
+	widen   func(float64) float64
+}
+
+// A band is the clients of similar reach, which one range search can find.
+type band[T any] struct {
+	clients *index.Index[T]
+	reach   float64 // the longest
+}
+
+// NewReverse prepares reverse searches between two sets with the same metric.
+func NewReverse[T any](ctx context.Context, clients, sites *index.Index[T], k int, options ...Option) (*Reverse[T], error) {
+	clients = clients.Snapshot()
+	return newReverse(ctx, clients, k, Between(ctx, clients, sites, index.Nearest(k), options...))
+}
+
+// NewReverseGraph prepares reverse searches within one set, where each item is
+// a client and every other item a site.
+func NewReverseGraph[T any](ctx context.Context, x *index.Index[T], k int, options ...Option) (*Reverse[T], error) {
+	x = x.Snapshot()
+	return newReverse(ctx, x, k, Graph(ctx, x, index.Nearest(k), options...))
+}
+
+func newReverse[T any](ctx context.Context, clients *index.Index[T], k int, nearest iter.Seq2[Pair, error]) (*Reverse[T], error) {
+	if k < 1 {
+		return nil, fmt.Errorf("k is %d, but must be at least 1", k)
+	}
+	r := &Reverse[T]{clients: clients, metric: clients.Metric(), widen: widener(clients), reach: make(map[int]float64, clients.Len())}
+	ids := idsOf(clients)
+	for _, id := range ids {
+		r.reach[id] = math.Inf(1)
+	}
+	for p, err := range nearest {
+		if err != nil {
+			return nil, err
+		}
+		if r.pairs = append(r.pairs, p); len(r.pairs) >= k && r.pairs[len(r.pairs)-k].Left == p.Left {
+			r.reach[p.Left] = p.Distance
+		}
+	}
+	slices.SortFunc(r.pairs, func(a, b Pair) int { return cmp.Or(cmp.Compare(a.Right, b.Right), closer(a, b)) })
+	return r, r.split(ctx, ids)
+}
+
+// split makes the bands. Within one, reaches differ at most twofold. Where
+// distances concentrate that is too coarse, so the few longest also go apart.
+func (r *Reverse[T]) split(ctx context.Context, ids []int) (err error) {
+	const smallest = 32
+	clients := r.clients
+	if !symmetric(clients) {
+		back := metric.NonMetric(func(site, client T) float64 { return r.metric.Distance(client, site) })
+		if clients, err = clients.WithMetric(back, trees.Linear{}); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(ids, func(a, b int) int { return cmp.Or(cmp.Compare(r.reach[b], r.reach[a]), cmp.Compare(a, b)) })
+	for from, to := 0, 0; from < len(ids); from = to {
+		b := band[T]{reach: r.reach[ids[from]]}
+		for to = min(from+smallest, len(ids)); to < len(ids); to++ {
+			if reach := r.reach[ids[to]]; reach < b.reach && (to/8 >= from || b.reach-reach > math.Abs(reach)) {
+				break
+			}
+		}
+		if b.clients, err = clients.Subset(ids[from:to]); cmp.Or(err, ctx.Err()) != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		r.bands = append(r.bands, b)
+	}
+	return nil
+}
+
+// Of returns the clients that have the site with this id among their k nearest,
+// ordered by distance and id.
+func (r *Reverse[T]) Of(site int) []index.Neighbor[T] {
+	var found []index.Neighbor[T]
+	i, _ := slices.BinarySearchFunc(r.pairs, site, func(p Pair, site int) int { return cmp.Compare(p.Right, site) })
+	for ; i < len(r.pairs) && r.pairs[i].Right == site; i++ {
+		item, _ := r.clients.Item(r.pairs[i].Left)
+		found = append(found, index.Neighbor[T]{ID: r.pairs[i].Left, Item: item, Distance: r.pairs[i].Distance})
+	}
+	return found
+}
+
+// Search returns the clients that are at least as near to a site, which may be
+// a new one, as to their k-th nearest. They are ordered by distance and id.
+func (r *Reverse[T]) Search(site T) ([]index.Neighbor[T], error) {
+	var found []index.Neighbor[T]
+	var near index.Result[T]
+	for _, b := range r.bands {
+		// Reaches were measured from the clients, and rounding may differ the other way.
+		if err := b.clients.SearchInto(&near, site, index.Within(r.widen(b.reach))); err != nil {
+			return nil, err
+		}
+		for _, hit := range near.Neighbors {
+			if reach := r.reach[hit.ID]; hit.Distance <= r.widen(reach) {
+				if hit.Distance = r.metric.Distance(hit.Item, site); hit.Distance <= reach {
+					found = append(found, hit)
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b index.Neighbor[T]) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
+	})
+	return found, nil
+}

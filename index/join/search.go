@@ -1,0 +1,167 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/metric"
+)
+
+type tuning struct {
+	block, hits int // the most queries and results of a batch, for each core
+	crowd       int // an item with more neighbours than this is in a crowd
+	sampling    int // one item in so many looks for crowds
+	buildPrice  int // indexing an item costs about as much as finding so many
+}
+
+// limits is a variable so that tests can cross them with small inputs.
+var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, buildPrice: 16}
+
+func block() int { return limits.block * parallel.Workers() }
+
+// searches is the job of searching x from some items of source.
+func searches[T any](x *index.Index[T], ids []int, source *index.Index[T], query index.Query, put func(out *outlet, id int, hits []index.Neighbor[T])) job {
+	size := block()
+	// A batch uses all cores, so it is enough to run one while another is read.
+	// Even with no ids there is a task, which checks the query.
+	return job{max((len(ids)+size-1)/size, 1), 2, func(ctx context.Context, i int, out *outlet) error {
+		return search(ctx, x, ids[i*size:min((i+1)*size, len(ids))], source, query, func(id int, hits []index.Neighbor[T]) {
+			put(out, id, hits)
+		})
+	}}
+}
+
+// search visits, in order, the neighbours in x of a block of items of source.
+func search[T any](ctx context.Context, x *index.Index[T], ids []int, source *index.Index[T], query index.Query, visit func(id int, hits []index.Neighbor[T])) error {
+	s := searcher[T]{ctx: ctx, x: x, source: source, query: query}
+	for id, hits := range s.answers(ids, limits.hits/limits.block) {
+		visit(id, hits)
+	}
+	return s.err
+}
+
+type searcher[T any] struct {
+	ctx       context.Context
+	x, source *index.Index[T]
+	query     index.Query
+	err       error
+}
+
+// answers bounds its memory by asking for at most limit neighbours of each item.
+// The items that have more are asked again, fewer at a time.
+func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []index.Neighbor[T]] {
+	return func(yield func(int, []index.Neighbor[T]) bool) {
+		query := s.query
+		if limit < min(query.K(), s.x.Len()) {
+			query = query.Nearest(limit)
+		}
+		cut := func(hits []index.Neighbor[T]) bool { return len(hits) == query.K() && len(hits) < s.query.K() }
+		answers := s.batch(ids, query)
+		var crowded []int
+		for i, hits := range answers {
+			if cut(hits) {
+				crowded = append(crowded, ids[i])
+			}
+		}
+		var again func() (int, []index.Neighbor[T], bool)
+		if crowded != nil {
+			var stop func()
+			again, stop = iter.Pull2(s.longAnswers(crowded, 32*min(limit, s.x.Len()/32+1)))
+			defer stop()
+		}
+		for i, hits := range answers {
+			if cut(hits) {
+				_, hits, _ = again()
+			}
+			if s.err != nil || !yield(ids[i], hits) {
+				return
+			}
+		}
+	}
+}
+
+func (s *searcher[T]) longAnswers(ids []int, limit int) iter.Seq2[int, []index.Neighbor[T]] {
+	return func(yield func(int, []index.Neighbor[T]) bool) {
+		for some := range slices.Chunk(ids, max(limits.hits/limit, 1)*parallel.Workers()) {
+			for id, hits := range s.answers(some, limit) {
+				if !yield(id, hits) {
+					return
+				}
+			}
+			if s.err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *searcher[T]) batch(ids []int, query index.Query) (answers [][]index.Neighbor[T]) {
+	items := make([]T, len(ids))
+	for i, id := range ids {
+		items[i], _ = s.source.Item(id)
+	}
+	answers, s.err = s.x.Batch(s.ctx, items, query)
+	if e, ok := errors.AsType[*index.QueryError](s.err); ok {
+		s.err = fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
+	}
+	return answers
+}
+
+// check returns the error of a bad query.
+func check[T any](ctx context.Context, x *index.Index[T], query index.Query) error {
+	_, err := x.Batch(ctx, nil, query)
+	return errors.Join(err, ctx.Err())
+}
+
+func idsOf[T any](x *index.Index[T]) []int {
+	ids := make([]int, 0, x.Len())
+	for id := range x.All() {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// shuffled returns the ids in a fixed order that has nothing to do with the items.
+func shuffled[T any](x *index.Index[T]) []int {
+	ids := idsOf(x)
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	return ids
+}
+
+// growingBlocks cuts ids into blocks that start small, for work that learns as
+// it goes. It reports the progress.
+func growingBlocks(ids []int, progress meter) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		for done := 0; done < len(ids); {
+			end := min(done+min(done+1, block()), len(ids))
+			progress(float64(done) / float64(len(ids)))
+			if !yield(ids[done:end]) {
+				return
+			}
+			done = end
+		}
+		progress(1)
+	}
+}
+
+func symmetric[T any](x *index.Index[T]) bool { return metric.TraitsOf(x.Metric()).Symmetric }
+
+// widener returns a function that adds to a distance, or to the sum of two, what
+// rounding may take from it in the index's own bounds.
+func widener[T any](x *index.Index[T]) func(float64) float64 {
+	noise, m := 8*math.SmallestNonzeroFloat64, x.Metric()
+	if t := metric.TraitsOf(m); !t.Proven && !t.NoTriangle {
+		for _, item := range x.All() {
+			noise = max(noise, 8*m.Distance(item, item))
+		}
+	}
+	return func(d float64) float64 { return d + 4*bnb.Rounding*math.Abs(d) + noise }
+}

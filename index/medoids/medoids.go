@@ -1,0 +1,189 @@
+// Package medoids solves metric facility location, also known as k-medoids or
+// p-median: it chooses k sites so that the sum of the distances from each client
+// to its nearest site is small.
+//
+// Finding the least sum is NP-hard, so this is a heuristic: the swaps of
+// FasterPAM (Schubert and Rousseeuw, 2021), restarted from perturbations of the
+// best choice so far. Where a table of all distances would be too large, it
+// solves a weighted sample, and then improves that choice region by region.
+//
+// The result is repeatable, whatever the number of cores. A panic in the metric
+// continues in the caller's goroutine.
+package medoids
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/index/join"
+)
+
+// A Choice is some sites, and how well they serve the clients.
+type Choice struct {
+	IDs     []int       // the sites, ascending
+	Cost    float64     // the sum of each client's weight times its distance in Nearest
+	Nearest []join.Pair // each client (Left, ascending) with its nearest site (Right)
+}
+
+// An Option adjusts a search for sites.
+type Option func(*settings)
+
+type settings struct {
+	weight   func(id int) float64
+	seed     uint64
+	progress func(done float64)
+}
+
+// Weights makes each client count so many times, instead of once.
+// A weight is finite and not negative.
+func Weights(weight func(id int) float64) Option { return func(s *settings) { s.weight = weight } }
+
+// Seed changes the random choices. The best of several seeds may cost a little less.
+func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
+
+// Progress has the search report the share of its work that is done, rising to 1.
+// The calls come from the caller's goroutine.
+func Progress(report func(done float64)) Option { return func(s *settings) { s.progress = report } }
+
+// Find chooses k of the items as sites, or all if there are fewer. Every item is a client.
+func Find[T any](ctx context.Context, x *index.Index[T], k int, options ...Option) (Choice, error) {
+	x = x.Snapshot()
+	return Among(ctx, x, x, k, options...)
+}
+
+// Among is [Find] with separate sites to choose from. It measures from client
+// to site under the sites' metric, which the clients must share.
+func Among[T any](ctx context.Context, clients, sites *index.Index[T], k int, options ...Option) (Choice, error) {
+	switch clients, sites = clients.Snapshot(), sites.Snapshot(); {
+	case k < 1:
+		return Choice{}, fmt.Errorf("k is %d, but must be at least 1", k)
+	case sites.Len() == 0 && clients.Len() > 0:
+		return Choice{}, fmt.Errorf("there are %d clients, but no sites to choose from", clients.Len())
+	}
+	p, err := newProblem(ctx, clients, sites, min(k, sites.Len()), options)
+	if err != nil {
+		return Choice{}, err
+	}
+	c, err := p.solve()
+	if err != nil {
+		return Choice{}, err
+	}
+	p.progress(1)
+	return c, nil
+}
+
+// maxCells is the size of the largest table of distances. Tests lower it.
+var maxCells = 1 << 23
+
+type problem[T any] struct {
+	settings
+	ctx            context.Context
+	k              int
+	clients, sites *index.Index[T]
+	demand         []client[T] // in order of their ids
+	siteIDs        []int
+	random         *rand.Rand
+}
+
+type client[T any] struct {
+	id     int
+	item   T
+	weight float64
+}
+
+func newProblem[T any](ctx context.Context, clients, sites *index.Index[T], k int, options []Option) (*problem[T], error) {
+	p := &problem[T]{ctx: ctx, k: k, clients: clients, sites: sites}
+	for _, option := range options {
+		option(&p.settings)
+	}
+	if p.progress == nil {
+		p.progress = func(float64) {}
+	}
+	p.random = rand.New(rand.NewPCG(p.seed, 0))
+	for id, item := range clients.All() {
+		c := client[T]{id, item, 1}
+		if p.weight != nil {
+			c.weight = p.weight(id)
+		}
+		if !(c.weight >= 0) || math.IsInf(c.weight, 1) {
+			return nil, fmt.Errorf("item %d: its weight is %v, but must be finite and not negative", id, c.weight)
+		}
+		p.demand = append(p.demand, c)
+	}
+	for id := range sites.All() {
+		p.siteIDs = append(p.siteIDs, id)
+	}
+	return p, nil
+}
+
+func (p *problem[T]) solve() (Choice, error) {
+	if p.k == len(p.siteIDs) || len(p.demand) == 0 {
+		return p.assign(p.siteIDs[:p.k])
+	}
+	if len(p.siteIDs) <= maxCells/len(p.demand) {
+		return p.solveTable(p.demand, p.siteIDs, p.progress)
+	}
+	c, err := p.sketch(func(done float64) { p.progress(done / 4) })
+	if err != nil {
+		return c, err
+	}
+	return p.refine(c, func(done float64) { p.progress((1 + 3*done) / 4) })
+}
+
+// solveTable chooses among some sites for some of the demand.
+func (p *problem[T]) solveTable(demand []client[T], sites []int, progress func(float64)) (Choice, error) {
+	t, err := p.measure(demand, sites)
+	if err != nil {
+		return Choice{}, err
+	}
+	best, err := t.search(p.ctx, p.k, p.random, progress)
+	if err != nil {
+		return Choice{}, err
+	}
+	return p.assign(pick(sites, best.open))
+}
+
+// assign sends every client to the nearest of some sites.
+func (p *problem[T]) assign(ids []int) (Choice, error) {
+	nearest, err := nearestOf(p.ctx, p.clients, p.sites, ids)
+	if err != nil {
+		return Choice{}, err
+	}
+	c := Choice{IDs: slices.Sorted(slices.Values(ids)), Nearest: nearest}
+	for i, pair := range nearest {
+		cost, err := p.demand[i].cost(pair.Right, pair.Distance)
+		if err != nil {
+			return Choice{}, err
+		}
+		c.Cost += cost
+	}
+	return c, nil
+}
+
+// nearestOf pairs each item of from with the nearest of some items of to.
+func nearestOf[T any](ctx context.Context, from, to *index.Index[T], ids []int) ([]join.Pair, error) {
+	to, err := to.Subset(ids)
+	if err != nil {
+		return nil, err
+	}
+	pairs := make([]join.Pair, 0, from.Len())
+	for pair, err := range join.Between(ctx, from, to, index.Nearest(1)) {
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs, nil
+}
+
+func pick[E any](list []E, places []int) []E {
+	picked := make([]E, len(places))
+	for i, place := range places {
+		picked[i] = list[place]
+	}
+	return picked
+}

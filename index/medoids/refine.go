@@ -1,0 +1,138 @@
+package medoids
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+var (
+	maxRounds     = 40
+	minGain       = 1e-4 // the share of the cost that makes a round worthwhile
+	regionClients = 1024 // a region takes open sites until it has so many clients
+	regionSites   = 32   // or so many sites
+	candidates    = 32   // the closed sites that a region tries, at least
+)
+
+// A region is some open sites that lie together, their clients, and other sites
+// to try. Whatever lowers its cost lowers the whole cost at least as much.
+type region[T any] struct {
+	open   int   // the first so many sites
+	sites  []int // ids
+	demand []client[T]
+}
+
+// refine swaps within regions, which differ from round to round.
+func (p *problem[T]) refine(c Choice, progress func(float64)) (Choice, error) {
+	for round, idle := 0, 0; round < maxRounds && idle < 2; round++ {
+		progress(float64(round) / float64(maxRounds))
+		regions, err := p.divide(c)
+		if err == nil {
+			err = p.propose(regions, c.IDs)
+		}
+		if err != nil {
+			return c, err
+		}
+		chosen := make([][]int, len(regions))
+		err = parallel.For(p.ctx, parallel.Workers(), len(regions), func(_, i int) (err error) {
+			chosen[i], err = p.improve(&regions[i])
+			return err
+		})
+		if err != nil {
+			return c, err
+		}
+		before := c.Cost
+		if c, err = p.assign(slices.Concat(chosen...)); err != nil {
+			return c, err
+		}
+		if idle++; before-c.Cost > minGain*math.Abs(before) {
+			idle = 0
+		}
+	}
+	return c, nil
+}
+
+// divide gathers the open sites around a random few of them.
+func (p *problem[T]) divide(c Choice) ([]region[T], error) {
+	served := map[int][]client[T]{}
+	for i, pair := range c.Nearest {
+		served[pair.Right] = append(served[pair.Right], p.demand[i])
+	}
+	open, err := p.sites.Subset(c.IDs)
+	if err != nil {
+		return nil, err
+	}
+	n := min(max(len(p.demand)/regionClients, p.k/regionSites, 1), p.k)
+	centres, err := nearestOf(p.ctx, open, open, pick(c.IDs, p.random.Perm(p.k)[:n]))
+	if err != nil {
+		return nil, err
+	}
+	var regions []region[T]
+	filling := map[int]int{} // the region of each centre
+	for _, pair := range centres {
+		i, ok := filling[pair.Right]
+		if !ok || regions[i].open >= 2*regionSites || len(regions[i].demand)+len(served[pair.Left]) > 2*regionClients {
+			i, regions = len(regions), append(regions, region[T]{})
+			filling[pair.Right] = i
+		}
+		r := &regions[i]
+		r.open, r.sites, r.demand = r.open+1, append(r.sites, pair.Left), append(r.demand, served[pair.Left]...)
+	}
+	return regions, nil
+}
+
+// propose gives each region sites that no other has: those nearest to its open
+// sites for short moves, and to random clients for long ones.
+func (p *problem[T]) propose(regions []region[T], open []int) error {
+	taken := map[int]bool{}
+	for _, id := range open {
+		taken[id] = true
+	}
+	for i := range regions {
+		r := &regions[i]
+		if len(r.demand) == 0 {
+			continue
+		}
+		room := max(min(max(candidates, 4*r.open), maxCells/len(r.demand))/2, 1)
+		var current, random []T
+		for _, id := range r.sites {
+			item, _ := p.sites.Item(id)
+			current = append(current, item)
+		}
+		for range room {
+			random = append(random, r.demand[p.random.IntN(len(r.demand))].item)
+		}
+		short, err := p.sites.Batch(p.ctx, current, index.Nearest(1+room/r.open))
+		if err != nil {
+			return err
+		}
+		long, err := p.sites.Batch(p.ctx, random, index.Nearest(1))
+		if err != nil {
+			return err
+		}
+		for _, site := range slices.Concat(append(short, long...)...) {
+			if !taken[site.ID] {
+				taken[site.ID], r.sites = true, append(r.sites, site.ID)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *problem[T]) improve(r *region[T]) (open []int, err error) {
+	if len(r.sites) == r.open {
+		return r.sites, nil
+	}
+	t, err := p.measure(r.demand, r.sites)
+	if err != nil {
+		return nil, err
+	}
+	for row := range r.open {
+		open = append(open, row)
+	}
+	plan := t.plan(open)
+	err = plan.descend(p.ctx, 0)
+	return pick(r.sites, plan.open), err
+}

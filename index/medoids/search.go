@@ -1,0 +1,55 @@
+package medoids
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// The search counts its work instead of timing it, so that it is repeatable.
+const (
+	trials   = 8     // perturbations of one plan, which run at the same time
+	patience = 60    // rounds of trials with no gain
+	maxWork  = 1.5e9 // cells read
+	maxKick  = 10    // sites moved by a perturbation
+)
+
+// search is an iterated local search for the best k of more than k sites.
+func (t table) search(ctx context.Context, k int, random *rand.Rand, progress func(float64)) (*plan, error) {
+	best := t.plan(random.Perm(len(t))[:k])
+	if err := best.descend(ctx, 0); err != nil || k == 1 { // one site has been compared with all
+		return best, err
+	}
+	plans := make([]*plan, trials)
+	for work, idle := float64(best.work), 0; work < maxWork && idle < patience; idle++ {
+		progress(work / maxWork)
+		seed := random.Uint64()
+		err := parallel.For(ctx, parallel.Workers(), trials, func(_, i int) error {
+			random := rand.New(rand.NewPCG(seed, uint64(i)))
+			plans[i] = best.clone()
+			plans[i].perturb(random)
+			return plans[i].descend(ctx, random.IntN(len(t)))
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range plans {
+			if work += float64(p.work); p.cost < best.cost {
+				idle = -1
+			}
+			if p.cost <= best.cost { // drifting over a plateau finds its exits
+				best = p
+			}
+		}
+	}
+	return best, nil
+}
+
+func (p *plan) perturb(random *rand.Rand) {
+	for range 2 + random.IntN(min(len(p.open), maxKick)) {
+		if site := random.IntN(len(p.table)); !p.isOpen[site] {
+			p.swap(random.IntN(len(p.open)), site)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package medoids
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/index"
+)
+
+// sketch makes a first choice for a problem that is too large for a table. A few
+// clients stand in for those around them, and choose among the sites near them.
+func (p *problem[T]) sketch(progress func(float64)) (Choice, error) {
+	size := min(int(math.Sqrt(float64(maxCells))), len(p.demand))
+	tooFew := p.k > size/4 // to choose k sites well, so k clients take one each
+	if tooFew {
+		size = min(p.k, len(p.demand))
+	}
+	agents, err := p.spread(size)
+	if err != nil {
+		return Choice{}, err
+	}
+	sites, room := p.siteIDs, maxCells/size
+	if tooFew {
+		room = p.k
+	}
+	if len(sites) > room {
+		near, err := p.sites.Batch(p.ctx, itemsOf(agents), index.Nearest(min(room/size, 64)))
+		if err != nil {
+			return Choice{}, err
+		}
+		sites = p.distinct(slices.Concat(near...), min(room, 2*p.k))
+	}
+	if len(sites) == p.k {
+		return p.assign(sites)
+	}
+	return p.solveTable(agents, sites, progress)
+}
+
+// distinct returns the ids of some sites, and random others to make at least n.
+func (p *problem[T]) distinct(sites []index.Neighbor[T], n int) (ids []int) {
+	taken := map[int]bool{}
+	for _, site := range sites {
+		if !taken[site.ID] {
+			taken[site.ID], ids = true, append(ids, site.ID)
+		}
+	}
+	for _, i := range p.random.Perm(len(p.siteIDs)) {
+		if id := p.siteIDs[i]; len(ids) < n && !taken[id] {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// spread draws n clients, each with the weight of all that are nearest to it.
+// As in k-means++, a client's chance is its cost under the earlier draws, so a
+// remote few are not overlooked. Each round doubles the draws.
+func (p *problem[T]) spread(n int) ([]client[T], error) {
+	var agents []client[T]
+	agent, distance := make([]int, len(p.demand)), make([]float64, len(p.demand))
+	keys, rest := make([]float64, len(p.demand)), p.random.Perm(len(p.demand))
+	for len(agents) < n {
+		// The least exponential variates are a draw without replacement.
+		floor := min(slices.Min(distance), 0)
+		for _, i := range rest {
+			chance := p.demand[i].weight
+			if len(agents) > 0 {
+				chance *= distance[i] - floor
+			}
+			keys[i] = p.random.ExpFloat64() / chance
+		}
+		slices.SortFunc(rest, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+		var ids []int
+		first, place := len(agents) == 0, map[int]int{}
+		for _, i := range rest[:min(len(agents)+1, n-len(agents))] {
+			c := p.demand[i]
+			place[c.id], ids, agents = len(agents), append(ids, c.id), append(agents, client[T]{c.id, c.item, 0})
+		}
+		rest = rest[len(ids):]
+		nearest, err := nearestOf(p.ctx, p.clients, p.clients, ids)
+		if err != nil {
+			return nil, err
+		}
+		for i, pair := range nearest {
+			if first || pair.Distance < distance[i] {
+				agent[i], distance[i] = place[pair.Right], pair.Distance
+			}
+		}
+	}
+	for i, c := range p.demand {
+		agents[agent[i]].weight += c.weight
+	}
+	return agents, nil
+}
+
+func itemsOf[T any](clients []client[T]) []T {
+	items := make([]T, len(clients))
+	for i, c := range clients {
+		items[i] = c.item
+	}
+	return items
+}

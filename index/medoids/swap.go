@@ -1,0 +1,136 @@
+package medoids
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A plan is some open sites of a table, and each client's best two among them.
+type plan struct {
+	table
+	open          []int  // rows of the table
+	isOpen        []bool // by row
+	first, second []float64
+	by, backup    []int32   // who charges first and second, as places in open
+	loss          []float64 // what closing each open site would add to the cost
+	cost, scale   float64   // the sum of first, and of its magnitudes
+	work          int64     // cells read
+}
+
+func (t table) plan(open []int) *plan {
+	n := len(t[0])
+	p := &plan{
+		table: t, open: open, isOpen: make([]bool, len(t)), loss: make([]float64, len(open)),
+		first: make([]float64, n), second: make([]float64, n), by: make([]int32, n), backup: make([]int32, n),
+	}
+	for _, site := range open {
+		p.isOpen[site] = true
+	}
+	for i := range n {
+		p.serve(i)
+	}
+	p.total()
+	return p
+}
+
+func (p *plan) clone() *plan {
+	return &plan{
+		p.table, slices.Clone(p.open), slices.Clone(p.isOpen), slices.Clone(p.first), slices.Clone(p.second),
+		slices.Clone(p.by), slices.Clone(p.backup), slices.Clone(p.loss), p.cost, p.scale, 0,
+	}
+}
+
+// serve finds a client's best two sites afresh.
+func (p *plan) serve(i int) {
+	p.first[i], p.second[i] = math.Inf(1), math.Inf(1)
+	for place, site := range p.open {
+		p.offer(i, place, p.table[site][i])
+	}
+	p.work += 2 * int64(len(p.open))
+}
+
+func (p *plan) offer(i, place int, cost float64) {
+	if cost < p.first[i] {
+		p.second[i], p.backup[i] = p.first[i], p.by[i]
+		p.first[i], p.by[i] = cost, int32(place)
+	} else if cost < p.second[i] {
+		p.second[i], p.backup[i] = cost, int32(place)
+	}
+}
+
+func (p *plan) total() {
+	clear(p.loss)
+	var cost, scale float64
+	for i, first := range p.first {
+		p.loss[p.by[i]] += p.second[i] - first
+		cost, scale = cost+first, scale+math.Abs(first)
+	}
+	p.cost, p.scale = cost, scale
+}
+
+// swap opens a site in the place of another.
+func (p *plan) swap(place, site int) {
+	p.isOpen[p.open[place]], p.isOpen[site], p.open[place] = false, true, site
+	for i, cost := range p.table[site] {
+		if int(p.by[i]) == place || int(p.backup[i]) == place {
+			p.serve(i)
+		} else {
+			p.offer(i, place, cost)
+		}
+	}
+	p.total()
+	p.work += 6 * int64(len(p.first))
+}
+
+// bestSwap returns the place in which a site would do best, and whether that
+// lowers the cost by more than rounding. FasterPAM's idea is to price all places
+// in one pass: what the site saves a client is the same for all, except for the
+// place that serves the client now.
+func (p *plan) bestSwap(site int, change []float64) (place int, better bool) {
+	row, saved := p.table[site], 0.0
+	p.work += int64(len(row) + len(change))
+	if len(p.open) == 1 { // no client has a second site
+		for i, cost := range row {
+			saved += p.first[i] - cost
+		}
+		return 0, saved > 1e-11*p.scale
+	}
+	copy(change, p.loss)
+	second := p.second[:len(row)]
+	for i, cost := range row {
+		if cost < second[i] {
+			beyond := max(cost, p.first[i])
+			saved += beyond - cost
+			change[p.by[i]] -= second[i] - beyond
+		}
+	}
+	for j, c := range change {
+		if c < change[place] {
+			place = j
+		}
+	}
+	return place, saved-change[place] > 1e-11*(p.scale+p.loss[place])
+}
+
+// descend goes round the sites from a given one, and makes each swap that helps
+// at once, until none does.
+func (p *plan) descend(ctx context.Context, site int) error {
+	change := make([]float64, len(p.open))
+	for untried := len(p.table); untried > 0; untried-- {
+		if site++; site >= len(p.table) {
+			site = 0
+		}
+		if p.isOpen[site] {
+			continue
+		}
+		if place, better := p.bestSwap(site, change); better {
+			p.swap(place, site)
+			untried = len(p.table)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package index
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+// K returns the most neighbours that the query asks for: math.MaxInt if any number will do.
+func (q Query) K() int { return q.goal.K }
+
+// Subset returns a new index of the items that have these ids, which they keep.
+// It has the same metric and builder.
+func (x *Index[T]) Subset(ids []int) (*Index[T], error) {
+	x, ids = x.Snapshot(), slices.Compact(slices.Sorted(slices.Values(ids)))
+	items := make([]T, len(ids))
+	for i, id := range ids {
+		var ok bool
+		if items[i], ok = x.Item(id); !ok {
+			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
+		}
+	}
+	return create(items, ids, x.state.Load().nextID, x.metric, x.builder)
+}
+
+// SelfJoin serves package join, which is the way to find pairs. It returns the
+// tasks of the [bnb.Joiner] that holds most of the items, if there is one for
+// this radius. They yield ids, and know nothing of the items in rest, which ascend.
+func (x *Index[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []int) {
+	st := x.state.Load()
+	others, p := st.parts, &st.parts[0]
+	if joiner, ok := p.Hierarchy.(bnb.Joiner); ok {
+		if tasks = joiner.Join(radius); tasks != nil {
+			others = others[1:]
+		}
+	}
+	if p.IDs != nil || p.Dead != nil {
+		tasks = slices.Clone(tasks)
+		for i, task := range tasks {
+			tasks[i] = func(yield func(bnb.Pair) bool) {
+				for pair := range task {
+					if p.alive(pair.A) && p.alive(pair.B) && !yield(bnb.Pair{A: p.id(pair.A), B: p.id(pair.B), Distance: pair.Distance}) {
+						return
+					}
+				}
+			}
+		}
+	}
+	for id := range merge(others, st.tail) {
+		rest = append(rest, id)
+	}
+	return tasks, rest
+}
