@@ -27,6 +27,7 @@ type Index[T any] struct {
 	state    atomic.Pointer[state[T]]
 	writing  sync.Mutex
 	readOnly bool
+	note     []byte // for Save
 }
 
 // A recipe is what an index shares with its snapshots.
@@ -35,6 +36,13 @@ type recipe[T any] struct {
 	traits    metric.Traits[T]
 	builder   bnb.Builder
 	searchers sync.Pool
+}
+
+func newRecipe[T any](m metric.Metric[T], b bnb.Builder) (*recipe[T], error) {
+	if m == nil || b == nil {
+		return nil, errors.New("an index needs a metric and a builder, but one is nil")
+	}
+	return &recipe[T]{metric: m, traits: metric.TraitsOf(m), builder: b}, nil
 }
 
 // A Neighbor is one result. Its Item may share memory with the index, and must
@@ -53,10 +61,11 @@ func New[T any](items []T, m metric.Metric[T], b bnb.Builder) (*Index[T], error)
 
 // create is New for items with the given ascending ids, all below nextID.
 func create[T any](items []T, ids []int, nextID int, m metric.Metric[T], b bnb.Builder) (*Index[T], error) {
-	if m == nil || b == nil {
-		return nil, errors.New("an index needs a metric and a builder, but one is nil")
+	r, err := newRecipe(m, b)
+	if err != nil {
+		return nil, err
 	}
-	x := &Index[T]{recipe: &recipe[T]{metric: m, traits: metric.TraitsOf(m), builder: b}}
+	x := &Index[T]{recipe: r}
 	p, err := x.build(items, ids)
 	if err != nil {
 		return nil, err

@@ -71,10 +71,16 @@ func (r *recipe[T]) build(items []T, ids []int) (part[T], error) {
 	if err != nil {
 		return p, err
 	}
+	err = r.organize(&p)
+	return p, err
+}
+
+// organize gives a packed part its hierarchy.
+func (r *recipe[T]) organize(p *part[T]) (err error) {
 	if err = p.Space.Check(); err == nil {
 		p.Hierarchy, err = r.builder.Build(p.Space)
 	}
-	return p, blame(err, ids)
+	return blame(err, p.IDs)
 }
 
 // blame turns the item numbers in an error into ids.

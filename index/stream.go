@@ -9,7 +9,10 @@ import (
 // finds them only as they are needed. It sees the index as it is now. An error
 // is the last thing yielded. The query must be exact.
 func (x *Index[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
-	frozen := x.Snapshot()
+	return stream(x.Snapshot().SearchInto, q, query)
+}
+
+func stream[T any](search func(*Result[T], T, Query) error, q T, query Query) iter.Seq2[Neighbor[T], error] {
 	return func(yield func(Neighbor[T], error) bool) {
 		if query.goal.Epsilon != 0 || query.goal.Budget != everything().goal.Budget && query.goal.K != 0 {
 			yield(Neighbor[T]{}, errors.New("a stream is exact, and takes neither an epsilon nor a budget"))
@@ -19,7 +22,7 @@ func (x *Index[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
 		// ever more neighbours. The last search costs most of the total.
 		var r Result[T]
 		for done, k := 0, min(10, query.goal.K); ; {
-			if err := frozen.SearchInto(&r, q, query.Nearest(k)); err != nil {
+			if err := search(&r, q, query.Nearest(k)); err != nil {
 				yield(Neighbor[T]{}, err)
 				return
 			}

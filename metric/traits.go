@@ -32,6 +32,11 @@ type Traits[T any] struct {
 	// slice. It blames a bad item with a [bnb.ItemError].
 	Pack func(items []T) (Store[T], error)
 
+	// Adopt is Pack for items that are slices of numbers and already lie end to
+	// end. It keeps the matrix instead of copying it, so that loading is fast
+	// and a file can be searched in place.
+	Adopt func(Matrix[T]) (Store[T], error)
+
 	// Builder is the structure that suits the metric best. It finds the items
 	// in [bnb.Space.Data].
 	Builder bnb.Builder
@@ -49,6 +54,21 @@ type Store[T any] struct {
 
 	// Data is what builders see of the store, as [bnb.Space.Data].
 	Data any
+
+	// Scale is for a store that derives a number from all its items, such as
+	// the largest length. It is saved, and comes back as [Matrix.Scale].
+	Scale float64
+}
+
+// A Matrix holds one or more items of a slice type T, row after row.
+type Matrix[T any] struct {
+	Numbers T // which may be read-only memory
+	Width   int
+
+	// Touch, if not nil, must be called each time before a row is read. The rows
+	// are then on disk and were valid when saved, so Adopt should read none.
+	Touch func(row int)
+	Scale float64 // set with Touch
 }
 
 // TraitsOf returns the traits that m states for itself. Pack is never nil.

@@ -25,7 +25,7 @@ type geometry[F Element] struct {
 
 func (g *geometry[F]) traits(owner metric.Metric[[]F], name string) metric.Traits[[]F] {
 	return metric.Traits[[]F]{
-		Owner: owner, Name: name, Pack: g.pack, Builder: auto{},
+		Owner: owner, Name: name, Pack: g.pack, Adopt: g.adopt, Builder: auto{},
 		Proven: true, Symmetric: true, NoTriangle: g.angular, FourPoint: g.norm == 2 && !g.angular,
 	}
 }

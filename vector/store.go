@@ -16,8 +16,9 @@ import (
 type store[F Element] struct {
 	*geometry[F]
 	flat    []F
-	width   int     // 0 in an empty store that takes any query
-	longest float64 // the largest length of a row, under a lifted geometry
+	width   int           // 0 in an empty store that takes any query
+	longest float64       // the largest length of a row, under a lifted geometry
+	touch   func(row int) // see metric.Matrix
 }
 
 func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
@@ -32,14 +33,37 @@ func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
 		s.width = len(item)
 	}
 	s.flat = make([]F, len(items)*s.width)
+	return s.accept(len(items), items)
+}
+
+func (g *geometry[F]) adopt(m metric.Matrix[[]F]) (metric.Store[[]F], error) {
+	if g.err != nil {
+		return metric.Store[[]F]{}, g.err
+	}
+	s := &store[F]{geometry: g, width: g.dim}
+	if err := s.checkLength(m.Width); err != nil {
+		return metric.Store[[]F]{}, &bnb.ItemError{Items: []int{0}, Err: err}
+	}
+	s.flat, s.width = m.Numbers, m.Width
+	if m.Touch == nil {
+		return s.accept(len(s.flat)/s.width, nil)
+	}
+	s.touch, s.longest = m.Touch, m.Scale
+	return s.accept(0, nil)
+}
+
+// accept validates the first n rows, which it copies from items unless that is nil.
+func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
 	fill := func(from, to int) error {
 		var point []float64
 		for i := from; i < to; i++ {
-			copy(s.row(i), items[i])
+			if items != nil {
+				copy(s.row(i), items[i])
+			}
 			err := checkFinite(s.row(i))
-			if err == nil && g.transform != nil {
+			if err == nil && s.transform != nil {
 				point = widen(point, s.row(i))
-				_, err = g.transform(point)
+				_, err = s.transform(point)
 			}
 			if err != nil {
 				return &bnb.ItemError{Items: []int{i}, Err: err}
@@ -49,20 +73,25 @@ func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
 	}
 	const chunk = 4096
 	var err error
-	if len(items) <= chunk {
-		err = fill(0, len(items))
+	if n <= chunk {
+		err = fill(0, n)
 	} else {
-		err = parallel.For(context.Background(), parallel.Workers(), (len(items)+chunk-1)/chunk, func(_, i int) error {
-			return fill(i*chunk, min((i+1)*chunk, len(items)))
+		err = parallel.For(context.Background(), parallel.Workers(), (n+chunk-1)/chunk, func(_, i int) error {
+			return fill(i*chunk, min((i+1)*chunk, n))
 		})
 	}
-	for i := 0; g.lifted && i < len(items); i++ {
+	for i := 0; s.lifted && i < n; i++ {
 		s.longest = max(s.longest, length(s.row(i)))
 	}
-	return metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s}, err
+	return metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s, Scale: s.longest}, err
 }
 
-func (s *store[F]) row(i int) []F { return s.flat[i*s.width : (i+1)*s.width : (i+1)*s.width] }
+func (s *store[F]) row(i int) []F {
+	if s.touch != nil {
+		s.touch(i)
+	}
+	return s.flat[i*s.width : (i+1)*s.width : (i+1)*s.width]
+}
 
 func (s *store[F]) checkLength(n int) error {
 	switch {

@@ -4,6 +4,7 @@ package parallel
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -39,6 +40,9 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 		work(0)
 		return failures[0].err
 	}
+	// A caller that reads a memory map recovers from faults, and so must its workers.
+	faults := debug.SetPanicOnFault(false)
+	debug.SetPanicOnFault(faults)
 	var group sync.WaitGroup
 	for worker := range failures {
 		group.Go(func() {
@@ -47,6 +51,7 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 					next.Store(int64(n))
 				}
 			}()
+			debug.SetPanicOnFault(faults)
 			work(worker)
 		})
 	}

@@ -1,0 +1,152 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"reflect"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/section"
+	"github.com/nearby-go/nearby/metric"
+)
+
+// A Mapped is a saved index that is searched where it lies, through a memory
+// map, so it may be larger than memory. Its methods are the queries of an [Index].
+//
+// It is safe for concurrent use, Close included. Results are copies, and outlive
+// it. The first search checks the structure, and each block of vectors is
+// checked when it is first read. Once damage is found, every call reports it.
+type Mapped[T any] struct {
+	index *Index[T]
+	file  *mapping
+	rows  bool // items are slices, which may lie in the map
+}
+
+// Open maps the saved index at path; the other arguments are those of [Load].
+// Under the metrics of package vector it reads none of the vectors. Other items
+// are read into memory, and only their structure is mapped.
+func Open[T any](path string, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Mapped[T], error) {
+	file, err := mapFile(path)
+	if err != nil {
+		return nil, err
+	}
+	x := &Mapped[T]{file: file}
+	err = file.use(func() (err error) {
+		l := loader[T]{in: section.InPlace(preamble(), file.memory[len(preamble()):]), file: file}
+		if x.index, err = l.load(m, b, known); err == nil {
+			x.rows = l.codec.NumberSize() > 0
+		}
+		return err
+	})
+	if err != nil {
+		_ = file.close()
+		return nil, err
+	}
+	return x, nil
+}
+
+// Close unmaps the file, as soon as the calls that are running have finished.
+// Later calls return [io/fs.ErrClosed].
+func (x *Mapped[T]) Close() error { return x.file.close() }
+
+// Len returns the number of items.
+func (x *Mapped[T]) Len() int { return x.index.Len() }
+
+// Structure is [Index.Structure], or the error that keeps it from being known.
+func (x *Mapped[T]) Structure() string {
+	name, err := read(x, func() (string, error) { return x.index.Structure(), nil })
+	if err != nil {
+		return err.Error()
+	}
+	return name
+}
+
+// Item returns the item with an id, or an error that wraps [ErrNotFound].
+func (x *Mapped[T]) Item(id int) (T, error) {
+	return read(x, func() (T, error) {
+		item, ok := x.index.Item(id)
+		if !ok {
+			return item, fmt.Errorf("id %d: %w", id, ErrNotFound)
+		}
+		return x.detach(item), nil
+	})
+}
+
+// Nearest is [Index.Nearest].
+func (x *Mapped[T]) Nearest(q T, k int) ([]Neighbor[T], error) { return x.Search(q, Nearest(k)) }
+
+// Within is [Index.Within].
+func (x *Mapped[T]) Within(q T, radius float64) ([]Neighbor[T], error) {
+	return x.Search(q, Within(radius))
+}
+
+// Search is [Index.Search].
+func (x *Mapped[T]) Search(q T, query Query) ([]Neighbor[T], error) {
+	var r Result[T]
+	err := x.SearchInto(&r, q, query)
+	return r.Neighbors, err
+}
+
+// SearchInto is [Index.SearchInto], but allocates the results' items.
+func (x *Mapped[T]) SearchInto(r *Result[T], q T, query Query) error {
+	_, err := read(x, func() ([]Neighbor[T], error) {
+		err := x.index.SearchInto(r, q, query)
+		return x.detachAll(r.Neighbors), err
+	})
+	if err != nil {
+		r.Neighbors, r.Exact = nil, false
+	}
+	return err
+}
+
+// Count is [Index.Count].
+func (x *Mapped[T]) Count(q T, query Query) (int, error) {
+	return read(x, func() (int, error) { return x.index.Count(q, query) })
+}
+
+// Batch is [Index.Batch].
+func (x *Mapped[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Neighbor[T], error) {
+	return read(x, func() ([][]Neighbor[T], error) {
+		answers, err := x.index.Batch(ctx, queries, query)
+		for _, hits := range answers {
+			x.detachAll(hits)
+		}
+		return answers, err
+	})
+}
+
+// Stream is [Index.Stream].
+func (x *Mapped[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
+	return stream(x.SearchInto, q, query)
+}
+
+// read runs a query on the mapped index. An error comes with nothing else.
+func read[T, R any](x *Mapped[T], query func() (R, error)) (result R, err error) {
+	err = x.file.use(func() (err error) {
+		if x.file.checkStructure() {
+			result, err = query()
+		}
+		return err
+	})
+	if err != nil {
+		return *new(R), err
+	}
+	return result, nil
+}
+
+// detach returns an item that does not lie in the map.
+func (x *Mapped[T]) detach(item T) T {
+	if !x.rows {
+		return item
+	}
+	row := reflect.ValueOf(item)
+	return reflect.AppendSlice(row.Slice3(0, 0, 0), row).Interface().(T)
+}
+
+func (x *Mapped[T]) detachAll(hits []Neighbor[T]) []Neighbor[T] {
+	for i := range hits {
+		hits[i].Item = x.detach(hits[i].Item)
+	}
+	return hits
+}

@@ -1,0 +1,302 @@
+package codec
+
+import (
+	"bytes"
+	"encoding"
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+const advice = "implement encoding.BinaryMarshaler and encoding.BinaryUnmarshaler"
+
+// A form is how the values of one type are written. They must be addressable.
+type form struct {
+	typ         reflect.Type
+	name        string
+	size        int // the fewest bytes that a value takes; never 0
+	numberSize  int
+	write, read func(*stream, reflect.Value)
+}
+
+// compile returns the form of a type that lies within the outer ones.
+func compile(t reflect.Type, outer []*form) (*form, error) {
+	for i, f := range outer {
+		if f.typ == t { // a recursive type, whose form is not finished yet
+			return &form{
+				name: fmt.Sprintf("^%d", len(outer)-i), size: 1,
+				write: func(s *stream, v reflect.Value) { s.nest(f.write, v) },
+				read:  func(s *stream, v reflect.Value) { s.nest(f.read, v) },
+			}, nil
+		}
+	}
+	f := &form{typ: t, name: t.Kind().String(), size: 1}
+	if f.marshaled() || f.scalar() {
+		return f, nil
+	}
+	var inner []reflect.Type
+	var finish func([]*form)
+	switch t.Kind() {
+	case reflect.Pointer:
+		inner, finish = append(inner, t.Elem()), f.pointer
+	case reflect.Array:
+		inner, finish = append(inner, t.Elem()), f.array
+	case reflect.Slice:
+		inner, finish = append(inner, t.Elem()), f.slice
+	case reflect.Map:
+		inner, finish = append(inner, t.Key(), t.Elem()), f.mapping
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct) {
+				return nil, unexported(t, field.Name)
+			}
+			inner = append(inner, field.Type)
+		}
+		finish = f.structure
+	default:
+		return nil, fmt.Errorf("a value of type %v cannot be saved; %s on a type that holds it", t, advice)
+	}
+	forms := make([]*form, len(inner))
+	for i := range forms {
+		var err error
+		if forms[i], err = compile(inner[i], append(outer, f)); err != nil {
+			return nil, err
+		}
+	}
+	finish(forms)
+	return f, nil
+}
+
+func unexported(t reflect.Type, field string) error {
+	err := fmt.Errorf("%v has the unexported field %s; export it, or %s", t, field, advice)
+	if embedded := embeds[binaryMarshaler](t); embedded != "" {
+		return fmt.Errorf("%w, and give a name to the embedded %s, whose methods would save only itself", err, embedded)
+	}
+	return err
+}
+
+type binaryMarshaler interface {
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// The numbers of math/big have only these methods.
+type gobMarshaler interface {
+	GobEncode() ([]byte, error)
+	GobDecode([]byte) error
+}
+
+func (f *form) marshaled() bool {
+	return marshaledBy(f, "binary", binaryMarshaler.MarshalBinary, binaryMarshaler.UnmarshalBinary) ||
+		marshaledBy(f, "gob", gobMarshaler.GobEncode, gobMarshaler.GobDecode)
+}
+
+func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), unmarshal func(M, []byte) error) bool {
+	if !reflect.PointerTo(f.typ).Implements(reflect.TypeFor[M]()) || embeds[M](f.typ) != "" {
+		return false
+	}
+	f.name = name
+	f.write = func(s *stream, v reflect.Value) {
+		data, err := marshal(v.Addr().Interface().(M))
+		s.fail(err)
+		s.putUint(uint64(len(data)))
+		s.data = append(s.data, data...)
+	}
+	f.read = func(s *stream, v reflect.Value) {
+		if data := s.take(s.uint()); s.err == nil {
+			s.fail(unmarshal(v.Addr().Interface().(M), slices.Clone(data)))
+		}
+	}
+	return true
+}
+
+// embeds names a field from which t may have inherited a method of M.
+// Reflection cannot tell whether it did, and that method would lose the other fields.
+func embeds[M any](t reflect.Type) string {
+	if t.Kind() != reflect.Struct {
+		return ""
+	}
+	for field := range t.Fields() {
+		for method := range reflect.TypeFor[M]().Methods() {
+			_, direct := field.Type.MethodByName(method.Name)
+			_, indirect := reflect.PointerTo(field.Type).MethodByName(method.Name)
+			if field.Anonymous && (direct || indirect) {
+				return field.Name
+			}
+		}
+	}
+	return ""
+}
+
+func (f *form) scalar() bool {
+	switch t := f.typ; t.Kind() {
+	case reflect.String:
+		f.write = func(s *stream, v reflect.Value) {
+			s.putUint(uint64(v.Len()))
+			s.data = append(s.data, v.String()...)
+		}
+		f.read = func(s *stream, v reflect.Value) { v.SetString(s.string()) }
+	case reflect.Bool:
+		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
+		f.read = func(s *stream, v reflect.Value) { v.SetBool(s.uint() != 0) }
+	case reflect.Int:
+		f.write = func(s *stream, v reflect.Value) { s.data = binary.AppendVarint(s.data, v.Int()) }
+		f.read = func(s *stream, v reflect.Value) {
+			code := s.uint()
+			n := int64(code>>1) ^ -int64(code&1)
+			if v.SetInt(n); v.Int() != n {
+				s.fail(fmt.Errorf("%d does not fit this machine's int", n))
+			}
+		}
+	case reflect.Uint, reflect.Uintptr:
+		f.write = func(s *stream, v reflect.Value) { s.putUint(v.Uint()) }
+		f.read = func(s *stream, v reflect.Value) {
+			n := s.uint()
+			if v.SetUint(n); v.Uint() != n {
+				s.fail(fmt.Errorf("%d does not fit this machine's uint", n))
+			}
+		}
+	default:
+		if !number(t) {
+			return false
+		}
+		f.size = int(t.Size())
+		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
+		f.read = func(s *stream, v reflect.Value) { overwrite(v, s.take(uint64(f.size))) }
+	}
+	return true
+}
+
+func (f *form) pointer(inner []*form) {
+	elem := inner[0]
+	f.name = "*" + elem.name
+	f.write = func(s *stream, v reflect.Value) {
+		if s.putCount(v, 0); !v.IsNil() {
+			elem.write(s, v.Elem())
+		}
+	}
+	f.read = func(s *stream, v reflect.Value) {
+		if s.uint() != 0 && s.claim(1, elem.size) == 1 {
+			v.Set(reflect.New(f.typ.Elem()))
+			elem.read(s, v.Elem())
+		}
+	}
+}
+
+func (f *form) array(inner []*form) {
+	elem := inner[0]
+	f.name, f.size = fmt.Sprintf("[%d]%s", f.typ.Len(), elem.name), f.typ.Len()*elem.size
+	f.write, f.read = elem.writeAll, elem.readAll
+	f.padEmpty()
+}
+
+func (f *form) slice(inner []*form) {
+	elem := inner[0]
+	if f.name = "[]" + elem.name; elem.raw() {
+		f.numberSize = elem.size
+	}
+	f.write = func(s *stream, v reflect.Value) {
+		s.putCount(v, v.Len())
+		elem.writeAll(s, v)
+	}
+	f.read = func(s *stream, v reflect.Value) {
+		if n, present := s.count(elem.size); present {
+			v.Set(reflect.MakeSlice(f.typ, n, n))
+			elem.readAll(s, v)
+		}
+	}
+}
+
+// raw reports whether the values are written as they lie in memory.
+func (f *form) raw() bool { return f.typ != nil && number(f.typ) && f.name == f.typ.Kind().String() }
+
+func (f *form) writeAll(s *stream, list reflect.Value) {
+	if f.raw() {
+		s.data = append(s.data, littleEndian(list)...)
+		return
+	}
+	for i := range list.Len() {
+		f.write(s, list.Index(i))
+	}
+}
+
+func (f *form) readAll(s *stream, list reflect.Value) {
+	if f.raw() {
+		overwrite(list, s.take(uint64(list.Len()*f.size)))
+		return
+	}
+	for i := range list.Len() {
+		f.read(s, list.Index(i))
+	}
+}
+
+func (f *form) mapping(inner []*form) {
+	key, elem := inner[0], inner[1]
+	f.name = fmt.Sprintf("map[%s]%s", key.name, elem.name)
+	f.write = func(s *stream, v reflect.Value) {
+		s.putCount(v, v.Len())
+		before, entries := s.data, make([][]byte, 0, v.Len())
+		k, e := reflect.New(f.typ.Key()).Elem(), reflect.New(f.typ.Elem()).Elem()
+		for entry := v.MapRange(); entry.Next(); entries = append(entries, s.data) {
+			k.SetIterKey(entry)
+			e.SetIterValue(entry)
+			s.data = nil
+			key.write(s, k)
+			elem.write(s, e)
+		}
+		slices.SortFunc(entries, bytes.Compare) // so that saving is repeatable
+		s.data = append(before, slices.Concat(entries...)...)
+	}
+	f.read = func(s *stream, v reflect.Value) {
+		n, present := s.count(key.size + elem.size)
+		if present {
+			v.Set(reflect.MakeMapWithSize(f.typ, n))
+		}
+		for range n {
+			k, e := reflect.New(f.typ.Key()).Elem(), reflect.New(f.typ.Elem()).Elem()
+			key.read(s, k)
+			elem.read(s, e)
+			v.SetMapIndex(k, e)
+		}
+	}
+}
+
+func (f *form) structure(fields []*form) {
+	names := make([]string, len(fields))
+	f.size = 0
+	for i, field := range fields {
+		names[i], f.size = f.typ.Field(i).Name+" "+field.name, f.size+field.size
+	}
+	f.name = "struct{" + strings.Join(names, "; ") + "}"
+	f.write = func(s *stream, v reflect.Value) {
+		for i, field := range fields {
+			field.write(s, fieldOf(v, i))
+		}
+	}
+	f.read = func(s *stream, v reflect.Value) {
+		for i, field := range fields {
+			field.read(s, fieldOf(v, i))
+		}
+	}
+	f.padEmpty()
+}
+
+// fieldOf also opens up an embedded struct whose type is not exported.
+func fieldOf(v reflect.Value, i int) reflect.Value {
+	field := v.Field(i)
+	if !field.CanSet() {
+		return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+	}
+	return field
+}
+
+// padEmpty gives an empty value a byte, so that the data's length limits every count.
+func (f *form) padEmpty() {
+	if f.size == 0 {
+		f.size = 1
+		f.write = func(s *stream, _ reflect.Value) { s.putUint(0) }
+		f.read = func(s *stream, _ reflect.Value) { s.uint() }
+	}
+}
