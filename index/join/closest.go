@@ -43,15 +43,19 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 		case n == 0:
 			return nil
 		}
-		best := podium{n: n, last: Pair{Left: math.MaxInt, Distance: math.Inf(1)}}
+		best := podium{n: n, last: Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}}
 		from := func(ids []int, radius float64) error {
 			if len(ids) == 0 || radius < 0 && !negative {
 				return nil
 			}
 			return search(ctx, right, ids, left, index.Nearest(k).Within(radius), func(id int, hits []index.Neighbor[T]) {
 				for i := range hits {
-					if !self || id < hits[i].ID {
-						best.add(Pair{id, hits[i].ID, hits[i].Distance})
+					if hit := &hits[i]; !self || id < hit.ID {
+						best.add(Pair{id, hit.ID, hit.Distance})
+					} else if hit.ID < id && best.wants(Pair{hit.ID, id, hit.Distance}) {
+						// This pair is the other item's to find, but shrinks the radius now.
+						item, _ := left.Item(id)
+						best.add(Pair{hit.ID, id, right.Metric().Distance(hit.Item, item)})
 					}
 				}
 			})
@@ -60,7 +64,7 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			// An item after the last pair's loses a tie, and so need not look at its many copies.
 			last := best.last
 			slices.Sort(ids)
-			after, _ := slices.BinarySearch(ids, last.Left)
+			after, _ := slices.BinarySearch(ids, last.Left+1)
 			if err := from(ids[:after], last.Distance); err != nil {
 				return err
 			}
@@ -78,25 +82,31 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 	})
 }
 
-// A podium keeps the n best pairs, and a few more.
+// A podium keeps the n best pairs, and at most as many again.
 type podium struct {
 	n     int
 	pairs []Pair
+	kept  int  // by the last trim
 	last  Pair // no pair after this is among the best
 }
 
+func (b *podium) wants(p Pair) bool { return p.Distance <= b.last.Distance && closer(p, b.last) < 0 }
+
+// add takes a pair, which it may have already.
 func (b *podium) add(p Pair) {
-	if closer(p, b.last) < 0 {
-		if b.pairs = append(b.pairs, p); len(b.pairs)-b.n >= b.n/4 {
+	if b.wants(p) {
+		if b.pairs = append(b.pairs, p); len(b.pairs) >= max(b.n, 2*b.kept) {
 			b.trim()
 		}
 	}
 }
 
 func (b *podium) trim() {
-	if slices.SortFunc(b.pairs, closer); len(b.pairs) >= b.n {
+	slices.SortFunc(b.pairs, closer)
+	if b.pairs = slices.Compact(b.pairs); len(b.pairs) >= b.n {
 		b.pairs, b.last = b.pairs[:b.n], b.pairs[b.n-1]
 	}
+	b.kept = len(b.pairs)
 }
 
 func closer(a, b Pair) int {

@@ -140,7 +140,8 @@ func (p *problem[T]) solveTable(demand []client[T], sites []int, progress func(f
 	if err != nil {
 		return Choice{}, err
 	}
-	best, err := t.search(p.ctx, p.k, p.random, progress)
+	work := 1e9 + 500*t.cells() // a second or a few
+	best, err := t.search(p.ctx, p.random.Perm(len(sites))[:p.k], p.random.Uint64(), work, progress)
 	if err != nil {
 		return Choice{}, err
 	}

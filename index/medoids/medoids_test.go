@@ -135,7 +135,7 @@ func towns(n int) []point {
 
 func TestChoicesWithoutATableAreGood(t *testing.T) {
 	x := build(towns(500), metric.Func(taxi))
-	for _, k := range []int{1, 10} {
+	for _, k := range []int{1, 10, 60} {
 		t.Run("", func(t *testing.T) {
 			want := must(Find(t.Context(), x, k)).Cost
 			limitCells(t, 100*100)

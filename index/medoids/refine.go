@@ -8,12 +8,15 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-var (
-	maxRounds     = 40
-	minGain       = 1e-4 // the share of the cost that makes a round worthwhile
-	regionClients = 1024 // a region takes open sites until it has so many clients
-	regionSites   = 32   // or so many sites
-	candidates    = 32   // the closed sites that a region tries, at least
+const (
+	maxRounds     = 30
+	minGain       = 4e-4    // the share of the cost that makes a round worthwhile
+	regionClients = 1024    // a typical region has so many clients,
+	regionSites   = 32      // or else so many open sites
+	minCandidates = 32      // a region tries at least so many closed sites,
+	perOpenSite   = 8       // or so many for each open one,
+	regionCells   = 1 << 23 // as far as they fit a table of this size,
+	regionPasses  = 30      // which it reads about so many times
 )
 
 // A region is some open sites that lie together, their clients, and other sites
@@ -22,6 +25,7 @@ type region[T any] struct {
 	open   int   // the first so many sites
 	sites  []int // ids
 	demand []client[T]
+	seed   uint64
 }
 
 // refine swaps within regions, which differ from round to round.
@@ -74,7 +78,7 @@ func (p *problem[T]) divide(c Choice) ([]region[T], error) {
 	for _, pair := range centres {
 		i, ok := filling[pair.Right]
 		if !ok || regions[i].open >= 2*regionSites || len(regions[i].demand)+len(served[pair.Left]) > 2*regionClients {
-			i, regions = len(regions), append(regions, region[T]{})
+			i, regions = len(regions), append(regions, region[T]{seed: p.random.Uint64()})
 			filling[pair.Right] = i
 		}
 		r := &regions[i]
@@ -95,13 +99,13 @@ func (p *problem[T]) propose(regions []region[T], open []int) error {
 		if len(r.demand) == 0 {
 			continue
 		}
-		room := max(min(max(candidates, 4*r.open), maxCells/len(r.demand))/2, 1)
+		room := max(min(max(minCandidates, perOpenSite*r.open), regionCells/len(r.demand))/2, 1)
 		var current, random []T
 		for _, id := range r.sites {
 			item, _ := p.sites.Item(id)
 			current = append(current, item)
 		}
-		for range room {
+		for range min(room, len(r.demand)) {
 			random = append(random, r.demand[p.random.IntN(len(r.demand))].item)
 		}
 		short, err := p.sites.Batch(p.ctx, current, index.Nearest(1+room/r.open))
@@ -132,7 +136,9 @@ func (p *problem[T]) improve(r *region[T]) (open []int, err error) {
 	for row := range r.open {
 		open = append(open, row)
 	}
-	plan := t.plan(open)
-	err = plan.descend(p.ctx, 0)
-	return pick(r.sites, plan.open), err
+	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells(), func(float64) {})
+	if err != nil {
+		return nil, err
+	}
+	return pick(r.sites, best.open), nil
 }

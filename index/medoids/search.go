@@ -7,24 +7,23 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// The search counts its work instead of timing it, so that it is repeatable.
 const (
-	trials   = 8     // perturbations of one plan, which run at the same time
-	patience = 60    // rounds of trials with no gain
-	maxWork  = 1.5e9 // cells read
-	maxKick  = 10    // sites moved by a perturbation
+	trials   = 8  // perturbations of one plan, which run at the same time
+	patience = 60 // rounds of trials with no gain
+	maxKick  = 10 // about the most sites that a perturbation moves
 )
 
-// search is an iterated local search for the best k of more than k sites.
-func (t table) search(ctx context.Context, k int, random *rand.Rand, progress func(float64)) (*plan, error) {
-	best := t.plan(random.Perm(len(t))[:k])
-	if err := best.descend(ctx, 0); err != nil || k == 1 { // one site has been compared with all
+// search is an iterated local search from some open sites. It stops after
+// reading about maxWork cells, which unlike time is repeatable.
+func (t table) search(ctx context.Context, open []int, seed uint64, maxWork float64, progress func(float64)) (*plan, error) {
+	best := t.plan(open)
+	if err := best.descend(ctx, 0); err != nil || len(open) == 1 { // one site has been compared with all
 		return best, err
 	}
 	plans := make([]*plan, trials)
 	for work, idle := float64(best.work), 0; work < maxWork && idle < patience; idle++ {
 		progress(work / maxWork)
-		seed := random.Uint64()
+		seed++
 		err := parallel.For(ctx, parallel.Workers(), trials, func(_, i int) error {
 			random := rand.New(rand.NewPCG(seed, uint64(i)))
 			plans[i] = best.clone()

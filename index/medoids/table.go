@@ -12,6 +12,8 @@ import (
 // A table has a row for each site, of what it would cost each client.
 type table [][]float64
 
+func (t table) cells() float64 { return float64(len(t)) * float64(len(t[0])) }
+
 // maxCost leaves room for sums.
 const maxCost = 1e290
 
