@@ -28,3 +28,17 @@ type PointProbe interface {
 	// g·(1+2⁻³⁰) + Blur is strictly farther than any with a gap up to g.
 	Blur() float64
 }
+
+// Terms is the [Space.Data] of a distance that is a sum with one term, never
+// negative, for each dimension. The probes of such a space are [TermProbe]s.
+type Terms interface {
+	// Terms returns the number of dimensions.
+	Terms() int
+}
+
+// A TermProbe can stop part of the way through its sum.
+type TermProbe interface {
+	Probe
+	// Partial returns the sum of an item's first n terms, which is at most its distance.
+	Partial(item, n int) float64
+}

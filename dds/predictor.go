@@ -1,0 +1,60 @@
+package dds
+
+import "math"
+
+// stages cuts some dimensions into at most ten runs of a multiple of 8.
+// A prediction is always the end of one.
+type stages struct{ dims, step, count int }
+
+func newStages(dims int) stages {
+	step := 8 * ceilDiv(dims, 80)
+	return stages{dims, step, ceilDiv(dims, step)}
+}
+
+// end returns the number of dimensions up to the end of a stage.
+func (s *stages) end(stage int) int { return min((stage+1)*s.step, s.dims) }
+
+// A predictor says how many dimensions it will take to reject the next items.
+// As in the paper it starts at all of them, goes up when the ratio of successes
+// is below the threshold, and down when it is above.
+//
+// The paper moves by one dimension for each item, by the ratio since the start.
+// In steps of a whole stage and leaf that swings from end to end. So the ratio is
+// the last leaf's, and the step is a fraction of a stage, in proportion to the
+// miss. Over a scan, the ratio then comes out at the threshold.
+type predictor struct {
+	stages
+	fixed     float64 // the user's threshold, or 0
+	predicted float64 // in stages, from 0 to count
+	steps     float64
+}
+
+func newPredictor(dims int, threshold float64) predictor {
+	s := newStages(dims)
+	return predictor{stages: s, fixed: threshold, predicted: float64(s.count) - 0.5}
+}
+
+func (p *predictor) stage() int { return int(p.predicted) }
+
+// failureCost is what coming back to an item costs, where reading all of it at first costs 1.
+var failureCost = 4.0
+
+// threshold returns the wanted ratio of successes. Unless it is fixed, it lets
+// failures cost as much as the part of the dimensions that the prediction reads,
+// or the part that it saves if that is less.
+func (p *predictor) threshold() float64 {
+	if p.fixed > 0 {
+		return p.fixed
+	}
+	read := p.predicted / float64(p.count)
+	return 1 - max(min(read, 1-read), 1.0/32)/failureCost
+}
+
+// record moves the prediction after some items, of which it failed for some.
+func (p *predictor) record(items, failures int) {
+	ratio, threshold := 1-float64(failures)/float64(items), p.threshold()
+	p.steps++
+	gain := 0.05 + 4/(4+p.steps) // find the level quickly, then hold it
+	miss := (threshold - ratio) / max(1-threshold, 0x1p-10)
+	p.predicted = math.Min(math.Max(p.predicted+min(gain*miss, 1), 0), float64(p.count)-0.5)
+}
