@@ -18,7 +18,7 @@ func (Hamming64) Distance(a, b uint64) float64 { return float64(bits.OnesCount64
 
 // Traits states the metric's promises; see [metric.Traits].
 func (m Hamming64) Traits() metric.Traits[uint64] {
-	return metric.Traits[uint64]{Owner: m, Name: "bits64", Integer: true, Proven: true, Pack: packHashes64}
+	return metric.Traits[uint64]{Owner: m, Name: "bits64", Integer: true, Proven: true, Pack: packHashes64, Builder: hashes.Builder{}}
 }
 
 func packHashes64(items []uint64) (metric.Store[uint64], error) {
@@ -58,7 +58,7 @@ func (Hamming) Distance(a, b []byte) float64 {
 
 // Traits states the metric's promises; see [metric.Traits].
 func (m Hamming) Traits() metric.Traits[[]byte] {
-	return metric.Traits[[]byte]{Owner: m, Name: "bits", Integer: true, Proven: true, Pack: packHashes}
+	return metric.Traits[[]byte]{Owner: m, Name: "bits", Integer: true, Proven: true, Pack: packHashes, Builder: hashes.Builder{}}
 }
 
 func packHashes(items [][]byte) (metric.Store[[]byte], error) {

@@ -9,6 +9,7 @@ import (
 
 // A Store holds hashes of one width, each padded with zeros to whole words.
 type Store struct {
+	n     int
 	size  int // of a hash, in bytes
 	words int // in a row
 	rows  []byte
@@ -17,7 +18,7 @@ type Store struct {
 // NewStore returns n hashes of size bytes, all zero, to be filled through Hash.
 func NewStore(n, size int) *Store {
 	words := max((size+7)/8, 1)
-	return &Store{size, words, make([]byte, n*words*8)}
+	return &Store{n, size, words, make([]byte, n*words*8)}
 }
 
 // Hash returns the store's own memory for an item.
@@ -45,6 +46,12 @@ func (p *Probe) Aim(hash []byte) {
 		var word [8]byte
 		hash = hash[copy(word[:], hash):]
 		p.query[i] = binary.LittleEndian.Uint64(word[:])
+	}
+}
+
+func (p *Probe) aimAt(item int) {
+	for i := range p.query {
+		p.query[i] = p.store.word(item, i)
 	}
 }
 

@@ -1,0 +1,162 @@
+package hashes
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// Costs are in words of a plain scan.
+var (
+	BucketCost = 150.0 // to find a bucket
+	EntryCost  = 6.0   // for each item in an average bucket; queries fall where buckets are fuller
+	Gamble     = 0.25  // the share of a scan to spend in the hope that the radius shrinks
+)
+
+const (
+	blockSize = 4096 // words that one call of the kernel reads; they fit the first-level cache
+	spanCount = 64   // buckets that it reads
+)
+
+type scratch struct {
+	groups [maxGroups]uint64 // of the query
+	spans  []kernel.Span
+	found  []int32
+	distances []int
+}
+
+// Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
+// group g differs from the query's in exactly e bits. An item at distance d is
+// found by stage d, so n is a lower bound on all that the stages before it missed.
+func (x *index) Expand(s *bnb.Search, n bnb.Node) {
+	stage := int(n)
+	if !x.worthwhile(stage, x.reach(s.Radius()), s.K() < x.store.n) {
+		s.Defer(float64(stage))
+		return
+	}
+	w, rest := bnb.Scratch[scratch](s), stage/int(x.Groups)
+	tb, flips := x.table(stage%int(x.Groups), rest%int(x.Tables)), rest/int(x.Tables)
+	if rest == 0 {
+		w.groups[tb.g] = x.group(s.Probe().(*Probe).query, tb.g)
+	}
+	key, spans := x.key(w.groups[tb.g], tb.t), w.spans[:0]
+	for mask := range masks(int(x.KeyBits), flips) {
+		spans = append(spans, kernel.Span{From: tb.starts[key^mask], To: tb.starts[(key^mask)+1]})
+	}
+	w.spans = spans
+	x.visit(s, w, &tb)
+	s.Push(n+1, float64(n+1))
+}
+
+// visit scans the buckets in w.spans, a few at a time so that the radius can shrink.
+func (x *index) visit(s *bnb.Search, w *scratch, tb *table) {
+	first, size := 0, 0
+	for i := range w.spans {
+		span := &w.spans[i]
+		for ; span.To-span.From > blockSize; span.From += blockSize {
+			block := []kernel.Span{{From: span.From, To: span.From + blockSize}}
+			x.filter(s, w, tb, block, x.reachFrom(s, int(tb.items[span.From])))
+		}
+		if size += int(span.To - span.From); size > blockSize || i+1-first == spanCount || i+1 == len(w.spans) {
+			x.filter(s, w, tb, w.spans[first:i+1], x.reach(s.Radius()))
+			first, size = i+1, 0
+		}
+	}
+}
+
+// filter measures the items of some spans that have d_g·G + g ≤ reach.
+func (x *index) filter(s *bnb.Search, w *scratch, tb *table, spans []kernel.Span, reach int) {
+	if reach < tb.g {
+		return
+	}
+	groups, query := int(x.Groups), w.groups[tb.g]
+	w.found = kernel.NearBits(w.found[:0], tb.groups, 0, spans, w.groups[tb.g:][:1], (reach-tb.g)/groups)
+	owned := 0
+	for _, at := range w.found {
+		w.found[owned] = tb.items[at]
+		if x.owner(tb.groups[at]^query) == tb.t {
+			owned++
+		}
+	}
+	x.offer(s, w, w.found[:owned])
+}
+
+// offer measures all the items before it acts on any, so that their cache misses overlap.
+func (x *index) offer(s *bnb.Search, w *scratch, items []int32) {
+	p, distances := s.Probe().(*Probe), slices.Grow(w.distances[:0], len(items))[:len(items)]
+	for i, item := range items {
+		distances[i] = p.distance(int(item))
+	}
+	for i, item := range items {
+		if d := float64(distances[i]); d <= s.Radius() && (x.Groups == 0 || !s.Seen(int(item))) {
+			s.Offer(int(item), d)
+		}
+	}
+	w.distances = distances
+}
+
+// Sweep scans all the hashes, a block at a time for the whole tile.
+// The first blocks are short, since they meet the radius at its widest.
+func (x *index) Sweep(tile []*bnb.Search) {
+	st, w := x.store, bnb.Scratch[scratch](tile[0])
+	longest := max(blockSize/st.words/kernel.BitsPadding, 1) * kernel.BitsPadding
+	for from, size := 0, 0; from < st.n; from += size {
+		size = min(max(from, 2*kernel.BitsPadding), longest, st.n-from)
+		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
+		for _, s := range tile {
+			w.found = kernel.NearBits(w.found[:0], x.columns, st.n, block, s.Probe().(*Probe).query, x.reachFrom(s, from))
+			x.offer(s, w, w.found)
+		}
+	}
+}
+
+// reach returns the greatest possible distance within a radius, or -1.
+func (x *index) reach(radius float64) int {
+	if radius < 0 {
+		return -1
+	}
+	return int(min(radius, float64(8*x.store.size)))
+}
+
+// reachFrom is the search's reach for an item and those after it, which may
+// all lose a tie. That spares a search from measuring every copy of a hash.
+func (x *index) reachFrom(s *bnb.Search, item int) int {
+	reach := x.reach(s.Radius())
+	if !s.Wants(item, float64(reach)) {
+		reach--
+	}
+	return reach
+}
+
+// worthwhile reports whether to run a stage, and not a scan.
+func (x *index) worthwhile(stage, reach int, mayShrink bool) bool {
+	if x.Groups == 0 || stage >= int(x.Groups*x.Tables*x.KeyBits) {
+		return false
+	}
+	scan := float64(x.store.n) * float64(x.store.words)
+	return mayShrink && x.cost(stage+1) < Gamble*scan || x.cost(reach+1)-x.cost(stage) < scan
+}
+
+// cost estimates the work of the first so many stages.
+func (x *index) cost(stages int) float64 {
+	tables, keyBits := int(x.Groups*x.Tables), int(x.KeyBits)
+	buckets, choices := 0.0, 1.0
+	for flips := 0; stages > 0 && flips <= keyBits; flips++ {
+		buckets += choices * float64(min(stages, tables))
+		stages, choices = stages-tables, choices*float64(keyBits-flips)/float64(flips+1)
+	}
+	return buckets * (BucketCost + EntryCost*float64(x.store.n>>keyBits))
+}
+
+// masks yields the numbers of so many bits that have so many ones.
+func masks(width, ones int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for mask := uint(1)<<ones - 1; mask < 1<<width && yield(int(mask)) && mask != 0; {
+			carried := mask + mask&-mask
+			mask = carried | (mask^carried)>>2>>bits.TrailingZeros(mask)
+		}
+	}
+}
