@@ -25,19 +25,21 @@ type scratch struct {
 	groups [maxGroups]uint64 // of the query
 	spans  []kernel.Span
 	found  []int32
-	distances []int
+	once bool // no other group or sweep will meet the items that a table owns
 }
 
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
 // group g differs from the query's in exactly e bits. An item at distance d is
 // found by stage d, so n is a lower bound on all that the stages before it missed.
 func (x *index) Expand(s *bnb.Search, n bnb.Node) {
-	stage := int(n)
-	if !x.worthwhile(stage, x.reach(s.Radius()), s.K() < x.store.n) {
+	stage, fixed := int(n), s.K() >= x.store.n
+	// A search for all within a radius chooses between tables and scan only once.
+	if (stage == 0 || !fixed) && !x.worthwhile(stage, x.reach(s.Radius()), fixed) {
 		s.Defer(float64(stage))
 		return
 	}
 	w, rest := bnb.Scratch[scratch](s), stage/int(x.Groups)
+	w.once = fixed && x.Groups == 1
 	tb, flips := x.table(stage%int(x.Groups), rest%int(x.Tables)), rest/int(x.Tables)
 	if rest == 0 {
 		w.groups[tb.g] = x.group(s.Probe().(*Probe).query, tb.g)
@@ -48,7 +50,9 @@ func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 	}
 	w.spans = spans
 	x.visit(s, w, &tb)
-	s.Push(n+1, float64(n+1))
+	if stage < 8*x.store.size {
+		s.Push(n+1, float64(n+1))
+	}
 }
 
 // visit scans the buckets in w.spans, a few at a time so that the radius can shrink.
@@ -67,35 +71,41 @@ func (x *index) visit(s *bnb.Search, w *scratch, tb *table) {
 	}
 }
 
-// filter measures the items of some spans that have d_g·G + g ≤ reach.
+// filter offers the items of some spans that have d_g·G + g ≤ reach. It works in
+// passes, so that the cache misses of many items overlap.
 func (x *index) filter(s *bnb.Search, w *scratch, tb *table, spans []kernel.Span, reach int) {
 	if reach < tb.g {
 		return
 	}
-	groups, query := int(x.Groups), w.groups[tb.g]
+	p, groups, query := s.Probe().(*Probe), int(x.Groups), w.groups[tb.g]
 	w.found = kernel.NearBits(w.found[:0], tb.groups, 0, spans, w.groups[tb.g:][:1], (reach-tb.g)/groups)
-	owned := 0
-	for _, at := range w.found {
-		w.found[owned] = tb.items[at]
-		if x.owner(tb.groups[at]^query) == tb.t {
-			owned++
+	kernel.PrefetchRows(tb.items, 1, w.found)
+	var distances [64]int
+	for found := range slices.Chunk(w.found, len(distances)) {
+		owned, reach := 0, x.reach(s.Radius())
+		for _, at := range found {
+			differ := tb.groups[at] ^ query
+			d := bits.OnesCount64(differ)
+			if found[owned], distances[owned] = at, d; d*groups+tb.g > reach {
+				continue
+			}
+			if x.owner(differ) == tb.t {
+				owned++
+			}
+		}
+		for i, at := range found[:owned] {
+			found[i] = tb.items[at]
+		}
+		kernel.PrefetchRows(x.store.rows, 8*x.store.words, found[:owned])
+		for i, item := range found[:owned] {
+			if x.store.words > 1 { // or else the group is the whole hash
+				distances[i] = p.distance(int(item))
+			}
+			if distances[i] <= reach && (w.once || !s.Seen(int(item))) {
+				s.Offer(int(item), float64(distances[i]))
+			}
 		}
 	}
-	x.offer(s, w, w.found[:owned])
-}
-
-// offer measures all the items before it acts on any, so that their cache misses overlap.
-func (x *index) offer(s *bnb.Search, w *scratch, items []int32) {
-	p, distances := s.Probe().(*Probe), slices.Grow(w.distances[:0], len(items))[:len(items)]
-	for i, item := range items {
-		distances[i] = p.distance(int(item))
-	}
-	for i, item := range items {
-		if d := float64(distances[i]); d <= s.Radius() && (x.Groups == 0 || !s.Seen(int(item))) {
-			s.Offer(int(item), d)
-		}
-	}
-	w.distances = distances
 }
 
 // Sweep scans all the hashes, a block at a time for the whole tile.
@@ -107,8 +117,17 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		size = min(max(from, 2*kernel.BitsPadding), longest, st.n-from)
 		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
 		for _, s := range tile {
-			w.found = kernel.NearBits(w.found[:0], x.columns, st.n, block, s.Probe().(*Probe).query, x.reachFrom(s, from))
-			x.offer(s, w, w.found)
+			query := s.Probe().(*Probe).query
+			w.found = kernel.NearBits(w.found[:0], x.columns, st.n, block, query, x.reachFrom(s, from))
+			for _, item := range w.found {
+				d := 0
+				for i, word := range query {
+					d += bits.OnesCount64(word ^ x.columns[i*st.n+int(item)])
+				}
+				if float64(d) <= s.Radius() && (x.Groups == 0 || !s.Seen(int(item))) {
+					s.Offer(int(item), float64(d))
+				}
+			}
 		}
 	}
 }
@@ -132,12 +151,12 @@ func (x *index) reachFrom(s *bnb.Search, item int) int {
 }
 
 // worthwhile reports whether to run a stage, and not a scan.
-func (x *index) worthwhile(stage, reach int, mayShrink bool) bool {
-	if x.Groups == 0 || stage >= int(x.Groups*x.Tables*x.KeyBits) {
+func (x *index) worthwhile(stage, reach int, fixed bool) bool {
+	if x.Groups == 0 {
 		return false
 	}
 	scan := float64(x.store.n) * float64(x.store.words)
-	return mayShrink && x.cost(stage+1) < Gamble*scan || x.cost(reach+1)-x.cost(stage) < scan
+	return !fixed && x.cost(stage+1) < Gamble*scan || x.cost(reach+1)-x.cost(stage) < scan
 }
 
 // cost estimates the work of the first so many stages.
@@ -154,7 +173,7 @@ func (x *index) cost(stages int) float64 {
 // masks yields the numbers of so many bits that have so many ones.
 func masks(width, ones int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for mask := uint(1)<<ones - 1; mask < 1<<width && yield(int(mask)) && mask != 0; {
+		for mask := uint(1)<<ones - 1; ones <= width && mask < 1<<width && yield(int(mask)) && mask != 0; {
 			carried := mask + mask&-mask
 			mask = carried | (mask^carried)>>2>>bits.TrailingZeros(mask)
 		}
