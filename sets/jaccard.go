@@ -41,7 +41,7 @@ func jaccard(shared, a, b int) float64 {
 
 // Traits states the metric's promises; see [metric.Traits].
 func (m Jaccard[E]) Traits() metric.Traits[Set[E]] {
-	return metric.Traits[Set[E]]{Owner: m, Name: "jaccard", Proven: true, Pack: packSets[E]}
+	return metric.Traits[Set[E]]{Owner: m, Name: "jaccard", Proven: true, Pack: packSets[E], Builder: builder{}}
 }
 
 var errNaN = errors.New("the set has a NaN, which equals no element")

@@ -21,26 +21,35 @@ type Builder struct{}
 // A table lists the items by one key. Beside each lies its whole group, so that
 // the first inequality rejects most of a bucket with no further access to memory.
 type index struct {
-	store *Store
+	store    *Store
+	scanCost float64
 	shape
 	places  []int32  // the bit of a hash that goes to each place in the groups
-	starts  []int32  // table by table, where each bucket begins and the last one ends
-	groups  []uint64 // table by table, in the order of the buckets
-	items   []int32  // likewise; they ascend within a bucket
+	all     entries  // of one table after another
 	columns []uint64 // every item's first word, then every second word, and so on
 }
 
-// A table is the index's arrays for key t of group g.
-type table struct {
-	g, t   int
-	starts []int32
+type entries struct {
+	starts []int32  // where each bucket begins, and the last one ends
 	groups []uint64 // padded for the kernel
-	items  []int32
+	items  []int32  // they ascend within a bucket
 }
 
-func (x *index) table(g, t int) table {
-	i, n, buckets := g*int(x.Tables)+t, x.store.n, 1<<x.KeyBits
-	return table{g, t, x.starts[i*(buckets+1):][:buckets+1], x.groups[i*n:], x.items[i*n:][:n]}
+// A table has the entries for key t of group g.
+type table struct {
+	g, t int
+	entries
+}
+
+// tableOf returns the table that a stage of a search visits.
+func (x *index) tableOf(stage int) table {
+	i, n, size := stage%int(x.Groups*x.Tables), x.store.n, 1<<x.KeyBits+1
+	all := &x.all
+	return table{i % int(x.Groups), i / int(x.Groups), entries{all.starts[i*size:][:size], all.groups[i*n:], all.items[i*n:][:n]}}
+}
+
+func (tb *table) bucket(key int) kernel.Span {
+	return kernel.Span{From: tb.starts[key], To: tb.starts[key+1]}
 }
 
 func (x *index) key(group uint64, t int) int {
@@ -67,19 +76,24 @@ func (x *index) owner(differ uint64) int {
 	return least & (low - 1)
 }
 
+func blank(st *Store) *index {
+	return &index{store: st, scanCost: float64(st.n) * float64(st.words)}
+}
+
 // Build implements [bnb.Builder].
 func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	st, ok := sp.Data.(*Store)
 	if !ok {
 		return nil, errors.New("multi-index hashing needs the metric vector.Hamming or vector.Hamming64")
 	}
-	x := &index{store: st, columns: make([]uint64, st.n*st.words+kernel.BitsPadding)}
+	x := blank(st)
+	x.columns = make([]uint64, st.n*st.words+kernel.BitsPadding)
 	for item := range st.n {
 		for w := range st.words {
 			x.columns[w*st.n+item] = st.word(item, w)
 		}
 	}
-	if x.shape, x.places = chooseKeys(st); x.Groups > 0 {
+	if st.n >= fewHashes {
 		x.buildTables()
 	}
 	return x, nil
@@ -87,9 +101,12 @@ func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 
 func (x *index) buildTables() {
 	const chunk = 1 << 14
+	if x.shape, x.places = chooseKeys(x.store); x.Groups == 0 {
+		return
+	}
 	st, tables := x.store, int(x.Groups*x.Tables)
-	x.starts = make([]int32, tables*(1<<x.KeyBits+1))
-	x.groups, x.items = make([]uint64, tables*st.n+kernel.BitsPadding), make([]int32, tables*st.n)
+	x.all.starts = make([]int32, tables*(1<<x.KeyBits+1))
+	x.all.groups, x.all.items = make([]uint64, tables*st.n+kernel.BitsPadding), make([]int32, tables*st.n)
 	groups := make([]uint64, st.n)
 	for g := range int(x.Groups) {
 		parallel.Each((st.n-1)/chunk+1, func(c int) {
@@ -99,7 +116,7 @@ func (x *index) buildTables() {
 				groups[c*chunk+i] = x.group(p.query, g)
 			}
 		})
-		parallel.Each(int(x.Tables), func(t int) { x.fill(x.table(g, t), groups) })
+		parallel.Each(int(x.Tables), func(t int) { x.fill(x.tableOf(t*int(x.Groups)+g), groups) })
 	}
 }
 
@@ -127,13 +144,13 @@ func (x *index) String() string {
 
 // Layout implements [bnb.Flat].
 func (x *index) Layout() (string, []any) {
-	return "hashes/1", []any{&x.shape, &x.places, &x.starts, &x.groups, &x.items, &x.columns}
+	return "hashes/1", []any{&x.shape, &x.places, &x.all.starts, &x.all.groups, &x.all.items, &x.columns}
 }
 
 // Blanks implements [bnb.Restorer].
 func (Builder) Blanks(sp *bnb.Space) []bnb.Flat {
 	if st, ok := sp.Data.(*Store); ok {
-		return []bnb.Flat{&index{store: st}}
+		return []bnb.Flat{blank(st)}
 	}
 	return nil
 }

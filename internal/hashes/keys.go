@@ -27,9 +27,6 @@ type shape struct {
 // summed over the subsets S of the key. So take the bits with the least bias,
 // and keep the strongly correlated pairs apart.
 func chooseKeys(st *Store) (shape, []int32) {
-	if st.n < fewHashes {
-		return shape{}, nil
-	}
 	sample := sampleBits(st)
 	ranked, bias, useful := make([]int32, len(sample)), make([]float64, len(sample)), 0
 	for bit := range sample {

@@ -25,33 +25,40 @@ type scratch struct {
 	groups [maxGroups]uint64 // of the query
 	spans  []kernel.Span
 	found  []int32
-	once bool // no other group or sweep will meet the items that a table owns
 }
 
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
 // group g differs from the query's in exactly e bits. An item at distance d is
 // found by stage d, so n is a lower bound on all that the stages before it missed.
 func (x *index) Expand(s *bnb.Search, n bnb.Node) {
-	stage, fixed := int(n), s.K() >= x.store.n
-	// A search for all within a radius chooses between tables and scan only once.
-	if (stage == 0 || !fixed) && !x.worthwhile(stage, x.reach(s.Radius()), fixed) {
+	switch stage, reach := int(n), x.reach(s.Radius()); {
+	case x.finishes(stage, reach):
+		x.run(s, stage)
+	case x.fixed(s):
+		s.Defer(0)
+	case s.K() >= max(manyResults, x.store.n/rareResults):
+		x.sweepRings(s)
+	case x.Groups > 0 && x.cost(stage+1) < Gamble*x.scanCost:
+		x.run(s, stage)
+	default:
 		s.Defer(float64(stage))
-		return
 	}
-	w, rest := bnb.Scratch[scratch](s), stage/int(x.Groups)
-	w.once = fixed && x.Groups == 1
-	tb, flips := x.table(stage%int(x.Groups), rest%int(x.Tables)), rest/int(x.Tables)
-	if rest == 0 {
+}
+
+func (x *index) run(s *bnb.Search, stage int) {
+	w := bnb.Scratch[scratch](s)
+	tb, flips := x.tableOf(stage), stage/int(x.Groups*x.Tables)
+	if stage == tb.g {
 		w.groups[tb.g] = x.group(s.Probe().(*Probe).query, tb.g)
 	}
 	key, spans := x.key(w.groups[tb.g], tb.t), w.spans[:0]
 	for mask := range masks(int(x.KeyBits), flips) {
-		spans = append(spans, kernel.Span{From: tb.starts[key^mask], To: tb.starts[(key^mask)+1]})
+		spans = append(spans, tb.bucket(key^mask))
 	}
 	w.spans = spans
 	x.visit(s, w, &tb)
 	if stage < 8*x.store.size {
-		s.Push(n+1, float64(n+1))
+		s.Push(bnb.Node(stage+1), float64(stage+1))
 	}
 }
 
@@ -80,6 +87,7 @@ func (x *index) filter(s *bnb.Search, w *scratch, tb *table, spans []kernel.Span
 	p, groups, query := s.Probe().(*Probe), int(x.Groups), w.groups[tb.g]
 	w.found = kernel.NearBits(w.found[:0], tb.groups, 0, spans, w.groups[tb.g:][:1], (reach-tb.g)/groups)
 	kernel.PrefetchRows(tb.items, 1, w.found)
+	once := x.fixed(s) && groups == 1 // no sweep or other group will meet these items
 	var distances [64]int
 	for found := range slices.Chunk(w.found, len(distances)) {
 		owned, reach := 0, x.reach(s.Radius())
@@ -101,36 +109,16 @@ func (x *index) filter(s *bnb.Search, w *scratch, tb *table, spans []kernel.Span
 			if x.store.words > 1 { // or else the group is the whole hash
 				distances[i] = p.distance(int(item))
 			}
-			if distances[i] <= reach && (w.once || !s.Seen(int(item))) {
+			if distances[i] <= reach && (once || !s.Seen(int(item))) {
 				s.Offer(int(item), float64(distances[i]))
 			}
 		}
 	}
 }
 
-// Sweep scans all the hashes, a block at a time for the whole tile.
-// The first blocks are short, since they meet the radius at its widest.
-func (x *index) Sweep(tile []*bnb.Search) {
-	st, w := x.store, bnb.Scratch[scratch](tile[0])
-	longest := max(blockSize/st.words/kernel.BitsPadding, 1) * kernel.BitsPadding
-	for from, size := 0, 0; from < st.n; from += size {
-		size = min(max(from, 2*kernel.BitsPadding), longest, st.n-from)
-		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
-		for _, s := range tile {
-			query := s.Probe().(*Probe).query
-			w.found = kernel.NearBits(w.found[:0], x.columns, st.n, block, query, x.reachFrom(s, from))
-			for _, item := range w.found {
-				d := 0
-				for i, word := range query {
-					d += bits.OnesCount64(word ^ x.columns[i*st.n+int(item)])
-				}
-				if float64(d) <= s.Radius() && (x.Groups == 0 || !s.Seen(int(item))) {
-					s.Offer(int(item), float64(d))
-				}
-			}
-		}
-	}
-}
+// fixed reports whether a search wants all the items within its radius.
+// Such a search uses either the tables or a sweep, and never both.
+func (x *index) fixed(s *bnb.Search) bool { return s.K() >= x.store.n }
 
 // reach returns the greatest possible distance within a radius, or -1.
 func (x *index) reach(radius float64) int {
@@ -150,13 +138,10 @@ func (x *index) reachFrom(s *bnb.Search, item int) int {
 	return reach
 }
 
-// worthwhile reports whether to run a stage, and not a scan.
-func (x *index) worthwhile(stage, reach int, fixed bool) bool {
-	if x.Groups == 0 {
-		return false
-	}
-	scan := float64(x.store.n) * float64(x.store.words)
-	return !fixed && x.cost(stage+1) < Gamble*scan || x.cost(reach+1)-x.cost(stage) < scan
+// finishes reports whether the stages from one up to the reach cost less than a
+// scan. Once true, it stays so for the rest of a search.
+func (x *index) finishes(stage, reach int) bool {
+	return x.Groups > 0 && x.cost(reach+1)-x.cost(stage) < x.scanCost
 }
 
 // cost estimates the work of the first so many stages.

@@ -1,0 +1,152 @@
+package hashes_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hashes"
+	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/vector"
+)
+
+// clusters returns hashes that are mostly earlier ones with a few bits flipped.
+// Each byte has only the bits of a mask.
+func clusters(n, size int, mask byte) [][]byte {
+	random := rand.New(rand.NewPCG(uint64(n), uint64(size)))
+	items := make([][]byte, n)
+	for i := range items {
+		hash := make([]byte, size)
+		for j := range hash {
+			hash[j] = byte(random.Uint32()) & mask
+		}
+		if random.IntN(8) > 0 && i > 0 && size > 0 {
+			copy(hash, items[random.IntN(i)])
+			for range random.IntN(2 + size/2) {
+				hash[random.IntN(size)] ^= 1 << random.IntN(8) & mask
+			}
+		}
+		items[i] = hash
+	}
+	return items
+}
+
+func build(t *testing.T, items [][]byte, b bnb.Builder) *index.Index[[]byte] {
+	t.Helper()
+	x, err := index.New(items, vector.Hamming{}, b)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return x
+}
+
+var widths = []struct {
+	size int
+	mask byte
+}{{0, 0}, {1, 0xff}, {3, 0xff}, {8, 0xff}, {8, 0x13}, {8, 0}, {9, 0xff}, {16, 0x0f}, {20, 0xff}, {32, 0xff}, {70, 0xff}}
+
+func TestSearchesAreExact(t *testing.T) {
+	for _, w := range widths {
+		for _, scanCost := range []float64{1e4, math.Inf(1)} {
+			t.Run(fmt.Sprintf("%d bytes of %#x, scan at %v", w.size, w.mask, scanCost), func(t *testing.T) {
+				items := clusters(400, w.size, w.mask)
+				queries := append(items[394:], make([]byte, w.size), slices.Repeat([]byte{0xff}, w.size))
+				proptest.Index(t, build(t, items[:396], hashes.Eager{ScanCost: scanCost}), queries)
+			})
+		}
+	}
+}
+
+func TestLargeBucketsOfCopies(t *testing.T) {
+	for _, size := range []int{8, 16} {
+		items := clusters(15000, size, 0xff)
+		for i := range items {
+			if i%3 == 1 {
+				items[i] = items[0]
+			}
+		}
+		x := build(t, items, hashes.Builder{})
+		if !strings.HasPrefix(x.Structure(), "multi-index hashing") {
+			t.Fatalf("the structure is %q", x.Structure())
+		}
+		near := slices.Clone(items[0])
+		near[0] ^= 1
+		proptest.Index(t, x, [][]byte{items[0], near, items[14999]})
+	}
+}
+
+// A filter or a skewed order can make a sample's guess at the k-th distance wrong either way.
+func TestLargeK(t *testing.T) {
+	items := clusters(3000, 8, 0xff)
+	for i := 0; i < len(items); i += 16 {
+		items[i] = items[0]
+	}
+	x := build(t, items, hashes.Builder{})
+	for _, q := range items[:4] {
+		all, _ := x.Within(q, 64)
+		for _, k := range []int{128, 512, 2999} {
+			for _, every := range []int{1, 5} {
+				want := slices.DeleteFunc(slices.Clone(all), func(n index.Neighbor[[]byte]) bool { return n.ID%every != 0 })
+				got, err := x.Search(q, index.Nearest(k).Where(func(id int) bool { return id%every == 0 }))
+				if err != nil || !slices.EqualFunc(got, want[:min(k, len(want))], func(a, b index.Neighbor[[]byte]) bool { return a.ID == b.ID }) {
+					t.Fatalf("k = %d among every %d items: wrong results, error %v", k, every, err)
+				}
+			}
+		}
+	}
+}
+
+func TestJoinYieldsEachPairOnce(t *testing.T) {
+	for _, w := range widths {
+		items := clusters(300, w.size, w.mask)
+		x := build(t, items, hashes.Eager{ScanCost: math.Inf(1)})
+		for _, radius := range []float64{0, 1, 4.5, float64(2 * w.size), math.Inf(1)} {
+			var got, want []bnb.Pair
+			tasks, _ := x.SelfJoin(radius)
+			if tasks == nil && w.size*int(w.mask) == 0 { // equal hashes need no tables
+				continue
+			}
+			for _, task := range tasks {
+				got = slices.AppendSeq(got, task)
+			}
+			slices.SortFunc(got, func(p, q bnb.Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
+			for a := range items {
+				for b := a + 1; b < len(items); b++ {
+					if d := (vector.Hamming{}).Distance(items[a], items[b]); d <= radius {
+						want = append(want, bnb.Pair{A: a, B: b, Distance: d})
+					}
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("%d bytes of %#x, radius %v: got %d pairs, want %d, or others", w.size, w.mask, radius, len(got), len(want))
+			}
+		}
+	}
+}
+
+func TestJoinTasksStayShortAmongCopies(t *testing.T) {
+	const n = 100_000
+	tasks, _ := build(t, slices.Repeat(clusters(1, 8, 0xff), n), hashes.Builder{}).SelfJoin(4)
+	if tasks != nil {
+		t.Fatal("hashes that are all equal got tables")
+	}
+	items := append(slices.Repeat(clusters(1, 8, 0xff), n), clusters(n, 8, 0xff)...)
+	tasks, _ = build(t, items, hashes.Builder{}).SelfJoin(0)
+	largest := 0
+	for i := 0; i < len(tasks); i += len(tasks)/20 + 1 {
+		pairs := 0
+		for range tasks[i] {
+			pairs++
+		}
+		largest = max(largest, pairs)
+	}
+	if largest < n/2 || largest > 4*n {
+		t.Errorf("the largest of a sample of %d tasks has %d pairs", len(tasks), largest)
+	}
+}

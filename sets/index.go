@@ -1,0 +1,99 @@
+package sets
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// An inverted index records for each token the sets that have it: in a list if
+// they are few, or else in a bitmap. It knows the sets by their ranks in order
+// of size, so that those of a size to match a query lie together.
+type inverted struct {
+	items, sizes []int32 // of each rank
+	starts       []int32 // where each token's list begins in ranks, and the last one ends
+	ranks        []int32 // ascending within a list
+	rows         []int32 // in bitmaps, of each token whose list is empty
+	bitmaps      []uint64
+}
+
+// A token has a bitmap if one set in so many has it. That takes at most eight
+// times the memory of a list, and is several times faster to count.
+var Common = 256
+
+// lineRanks is the number of ranks to which bitmaps are padded.
+const lineRanks = 64 * kernel.BitmapWords
+
+// words returns the length of a bitmap.
+func (x *inverted) words() int {
+	return (len(x.items) + lineRanks - 1) / lineRanks * kernel.BitmapWords
+}
+
+func (x *inverted) list(token int32) []int32 { return x.ranks[x.starts[token]:x.starts[token+1]] }
+
+func (x *inverted) bitmap(token int32) []uint64 {
+	return x.bitmaps[int(x.rows[token])*x.words():][:x.words()]
+}
+
+type builder struct{}
+
+func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
+	f, ok := sp.Data.(*family)
+	if !ok {
+		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
+	}
+	x := &inverted{starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
+	x.rank(f)
+
+	unfilled := make([]int32, f.distinct) // places in each list
+	for _, token := range f.tokens {
+		unfilled[token]++
+	}
+	rows := 0
+	for token, n := range unfilled {
+		if int(n) >= 64*x.words()/Common {
+			x.rows[token], unfilled[token] = int32(rows), 0
+			rows++
+		}
+		x.starts[token+1] = x.starts[token] + unfilled[token]
+	}
+	x.ranks, x.bitmaps = make([]int32, x.starts[f.distinct]), make([]uint64, rows*x.words())
+	for rank, item := range x.items {
+		for _, token := range f.set(int(item)) {
+			if unfilled[token] == 0 {
+				x.bitmap(token)[rank/64] |= 1 << (rank % 64)
+			} else {
+				x.ranks[x.starts[token+1]-unfilled[token]] = int32(rank)
+				unfilled[token]--
+			}
+		}
+	}
+	return x, nil
+}
+
+// rank orders the sets by size, and then by number.
+func (x *inverted) rank(f *family) {
+	keys := make([]int64, len(f.starts)-1)
+	for item := range keys {
+		keys[item] = int64(len(f.set(item)))<<32 | int64(item)
+	}
+	slices.Sort(keys)
+	x.items, x.sizes = make([]int32, len(keys)), make([]int32, len(keys))
+	for rank, key := range keys {
+		x.items[rank], x.sizes[rank] = int32(key), int32(key>>32)
+	}
+}
+
+func (builder) Blanks(*bnb.Space) []bnb.Flat { return []bnb.Flat{new(inverted)} }
+
+// Layout covers the numbering of the tokens too.
+func (x *inverted) Layout() (string, []any) {
+	return "inverted/1", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
+}
+
+func (x *inverted) String() string {
+	return fmt.Sprintf("inverted index of %d distinct elements", len(x.rows))
+}

@@ -1,0 +1,162 @@
+package sets_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/sets"
+)
+
+var jaccard = sets.Jaccard[int]{}
+
+// smallSets come in any order and with repeats, as a literal may.
+var smallSets = rapid.Map(rapid.SliceOfN(rapid.IntRange(0, 20), 0, 12), func(s []int) sets.Set[int] { return s })
+
+func build[T any](t *testing.T, items []T, m metric.Metric[T]) *index.Index[T] {
+	t.Helper()
+	x, err := nearby.New(items, m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return x
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("the error is %v, want %q", err, want)
+	}
+}
+
+func TestOf(t *testing.T) {
+	elements := []int{3, 1, 3, 2}
+	if got := sets.Of(elements...); !slices.Equal(got, []int{1, 2, 3}) || !slices.Equal(elements, []int{3, 1, 3, 2}) {
+		t.Errorf("the set is %v, and the elements are now %v", got, elements)
+	}
+}
+
+func TestGrams(t *testing.T) {
+	for _, c := range []struct {
+		s    string
+		n    int
+		want []string
+	}{
+		{"banana", 3, []string{"ana", "ban", "nan"}},
+		{"abc", 3, []string{"abc"}},
+		{"ab", 3, []string{"ab"}},
+		{"", 3, []string{""}},
+		{"ab", math.MaxInt, []string{"ab"}},
+		{"ab", math.MinInt, []string{"a", "b"}},
+		{"café日", 2, []string{"af", "ca", "fé", "é日"}},
+		{"a\xe9\xe8", 2, []string{"a\xe9", "\xe9\xe8"}},
+	} {
+		if got := sets.Grams(c.s, c.n); !slices.Equal(got, c.want) {
+			t.Errorf("Grams(%q, %d) = %q, want %q", c.s, c.n, got, c.want)
+		}
+	}
+}
+
+func TestJaccardValues(t *testing.T) {
+	for _, c := range []struct {
+		item, query sets.Set[int]
+		want        float64
+	}{
+		{nil, sets.Of[int](), 0},
+		{nil, sets.Of(1), 1},
+		{sets.Of(1), nil, 1},
+		{sets.Of(1, 2), sets.Of(3), 1},
+		{sets.Of(1, 2, 3), sets.Of(1, 2, 3, 4), 0.25},
+		{sets.Of(1, 2, 3, 4, 5, 6, 7), sets.Of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10), 0.3},
+		{sets.Set[int]{2, 1, 2}, sets.Set[int]{3, 3, 1, 2, 0}, 0.5},
+	} {
+		hits, err := build(t, []sets.Set[int]{c.item}, jaccard).Within(c.query, c.want)
+		if d := jaccard.Distance(c.query, c.item); d != c.want || err != nil || len(hits) != 1 || hits[0].Distance != d {
+			t.Errorf("%v to %v: distance %v, hits %v, error %v; want %v", c.query, c.item, d, hits, err, c.want)
+		}
+	}
+}
+
+// Every triple of subsets of five elements. In floating point the sum may round down once.
+func TestJaccardTriangleInequality(t *testing.T) {
+	subsets := []sets.Set[int]{nil}
+	for e := range 5 {
+		for _, s := range subsets {
+			subsets = append(subsets, append(slices.Clone(s), e))
+		}
+	}
+	for _, a := range subsets {
+		for _, b := range subsets {
+			for _, c := range subsets {
+				if jaccard.Distance(a, c) > jaccard.Distance(a, b)+jaccard.Distance(b, c)+0x1p-52 {
+					t.Fatalf("%v to %v is shorter by way of %v", a, c, b)
+				}
+			}
+		}
+	}
+}
+
+func TestJaccardIsExact(t *testing.T) {
+	proptest.Metric(t, jaccard, smallSets)
+	proptest.Builder(t, nearby.Auto(jaccard), jaccard, smallSets)
+}
+
+// documents returns sets of up to so many elements, of which the low ones are
+// the most common. Many are earlier ones with a few changes.
+func documents(n, size int, distinct uint64) []sets.Set[int] {
+	random := rand.New(rand.NewPCG(1, distinct))
+	zipf := rand.NewZipf(random, 1.01, 4, distinct)
+	items := make([]sets.Set[int], n)
+	for i := range items {
+		var elements []int
+		fresh := random.IntN(size)
+		if i%2 == 1 {
+			elements, fresh = slices.Clone(items[random.IntN(i)]), fresh/8
+			elements = slices.DeleteFunc(elements, func(int) bool { return random.IntN(16) == 0 })
+		}
+		for range fresh {
+			elements = append(elements, int(zipf.Uint64()))
+		}
+		items[i] = sets.Of(elements...)
+	}
+	return items
+}
+
+func TestJaccardIndexAtSize(t *testing.T) {
+	for name, items := range map[string][]sets.Set[int]{
+		"common elements": documents(3000, 40, 200),
+		"rare elements":   documents(6000, 16, 1e9),
+		"large sets":      documents(150, 3000, 1e7),
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := len(items) - 12
+			proptest.MetricOn(t, jaccard, items[:30])
+			proptest.Index(t, build(t, items[:n], jaccard), append(items[n-4:], nil, sets.Of(-1, -2), sets.Of(-1, 0)))
+		})
+	}
+}
+
+func TestJaccardRefusesNaN(t *testing.T) {
+	items := []sets.Set[float64]{sets.Of(1.0), sets.Of(2, math.NaN())}
+	_, err := nearby.New(items, sets.Jaccard[float64]{})
+	wantError(t, err, "item 1: the set has a NaN")
+	_, err = build(t, items[:1], sets.Jaccard[float64]{}).Nearest(items[1], 1)
+	wantError(t, err, "query: the set has a NaN")
+}
+
+func TestJaccardCopiesSets(t *testing.T) {
+	items := []sets.Set[int]{sets.Of(1, 2)}
+	x := build(t, items, jaccard)
+	items[0][0] = 0
+	if hits, _ := x.Within(sets.Of(1, 2), 0); len(hits) != 1 || !slices.Equal(hits[0].Item, []int{1, 2}) {
+		t.Errorf("after an overwrite the hits are %v", hits)
+	}
+}
