@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"os"
+
+	"github.com/nearby-go/nearby/bench/protocol"
+	"github.com/nearby-go/nearby/index"
+)
+
+// counted times a search that returns only its digest.
+func counted[T any](r protocol.Request, queries []T, search func(q T) float64) protocol.Reply {
+	digests := make([]float64, r.Count)
+	seconds := timed(func() {
+		for i, q := range queries[:r.Count] {
+			digests[i] = search(q)
+		}
+	})
+	return protocol.Reply{Seconds: seconds, Digests: digests[:min(r.Count, protocol.Checked)]}
+}
+
+// described is the reply for lists of neighbours.
+func described[T any](r protocol.Request, seconds float64, lists [][]index.Neighbor[T]) protocol.Reply {
+	reply := protocol.Reply{Seconds: seconds}
+	for _, hits := range lists[:min(len(lists), protocol.Checked)] {
+		digest, hash := 0.0, fnv.New64a()
+		for _, hit := range hits {
+			digest += hit.Distance
+			fmt.Fprintln(hash, hit.ID, hit.Distance)
+		}
+		if r.Kind == "within" {
+			digest = float64(len(hits))
+		}
+		reply.Digests, reply.Hashes = append(reply.Digests, digest), append(reply.Hashes, hash.Sum64())
+	}
+	return reply
+}
+
+// A lister times searches that list their neighbours, in buffers that it reuses.
+type lister[T any] struct {
+	*workload[T]
+	results [protocol.Checked + 1]index.Result[T]
+	writes  map[string]float64 // the mean time of each kind of write that was made
+}
+
+func (l *lister[T]) listed(r protocol.Request, search func(into *index.Result[T], q T)) protocol.Reply {
+	seconds := timed(func() {
+		for i, q := range l.queries[:r.Count] {
+			search(&l.results[min(i, protocol.Checked)], q)
+		}
+	})
+	return described(r, seconds, converted(l.results[:min(r.Count, protocol.Checked)], func(r index.Result[T]) []index.Neighbor[T] { return r.Neighbors }))
+}
+
+func passes(id int) bool { return id%1000 == 7 }
+
+// A writer is an index or the loop's slice.
+type writer[T any] interface {
+	Insert(item T) (id int, err error)
+	Update(id int, item T) error
+	Delete(id int) error
+}
+
+// written makes up to 1000 writes, on its first pass only, so that all contenders
+// reach the same state. Each pass adds the mean time of a write to each search.
+func (l *lister[T]) written(r protocol.Request, w writer[T], search func(*index.Result[T], T)) protocol.Reply {
+	if _, done := l.writes[r.Mode]; !done {
+		n := min(len(l.base)/2, 1000)
+		l.writes[r.Mode] = timed(func() {
+			for i := range n {
+				switch id := i * (len(l.base) / n); r.Mode {
+				case "insert":
+					must(w.Insert(l.queries[len(l.queries)-1-i]))
+				case "update":
+					check(w.Update(id, l.queries[i]))
+				case "delete":
+					check(w.Delete(id + 1))
+				}
+			}
+		}) / float64(n)
+	}
+	reply := l.listed(r, search)
+	reply.Seconds += l.writes[r.Mode] * float64(r.Count)
+	reply.Note = fmt.Sprintf("the write alone takes %.1f µs", l.writes[r.Mode]*1e6)
+	return reply
+}
+
+// saved times writing a file, or else reading it back and answering one query.
+func (l *lister[T]) saved(r protocol.Request, save func(io.Writer) error, load func(io.Reader) func(*index.Result[T], T)) protocol.Reply {
+	file := must(os.CreateTemp("", "nearby-bench"))
+	defer os.Remove(file.Name())
+	defer file.Close()
+	seconds := timed(func() { check(save(file)) })
+	if r.Mode == "save" {
+		return protocol.Reply{Seconds: seconds, Note: fmt.Sprintf("%.3g MB", float64(must(file.Stat()).Size())/1e6)}
+	}
+	must(file.Seek(0, io.SeekStart))
+	var search func(*index.Result[T], T)
+	seconds = timed(func() {
+		search = load(file)
+		search(&l.results[0], l.queries[0])
+	})
+	reply := l.listed(r, search)
+	reply.Seconds = seconds
+	return reply
+}

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A workload is the files that workloads.py writes under a name, and a metric.
+type workload struct{ name, data, metric string }
+
+// A contender is a program with its settings.
+type contender struct {
+	command string // a key of timer.programs, then the settings
+	variant string // what sets it apart in a row's name
+	env     string
+	batched bool // its batch time also stands for single queries
+}
+
+// A row compares our time for one operation with that of the fastest of some peers.
+type row struct {
+	table string // where the manual shows it
+	workload
+	query, mode string
+	ours        contender
+	peers       []contender
+	target      float64 // the least ratio wanted, if any
+}
+
+func (r row) name() string {
+	suffix := r.ours.variant
+	if r.table == "others" {
+		suffix = r.peers[0].variant
+	}
+	return strings.TrimSpace(strings.Join([]string{r.workload.name, r.query, r.mode, suffix}, " "))
+}
+
+var (
+	nearby   = contender{command: "go nearby"}
+	avx2     = contender{command: "go nearby", variant: "avx2", env: "GODEBUG=cpu.avx512f=off"}
+	twoCores = contender{command: "go nearby", variant: "two cores", env: "GOMAXPROCS=2"}
+	grown    = contender{command: "go grown", variant: "grown"}
+	loop     = contender{command: "go loop", batched: true}
+)
+
+// peers lists contenders that are timed in each mode.
+func peers(commands ...string) (list []contender) {
+	for _, command := range commands {
+		list = append(list, contender{command: command})
+	}
+	return list
+}
+
+// batched lists peers that have no batch call, or whose batch call, which
+// spares them Python's overhead, is held against our single queries too.
+func batched(commands ...string) []contender {
+	list := peers(commands...)
+	for i := range list {
+		list[i].batched = true
+	}
+	return list
+}
+
+// headline returns the rows that have targets, with the peers and settings that win them.
+func headline() (rows []row) {
+	var w workload
+	on := func(name, metric string) { w = workload{name, strings.TrimSuffix(name, "-l1"), metric} }
+	search := func(query string, single, batch float64, peers []contender) {
+		rows = append(rows,
+			row{"search", w, query, "single", nearby, peers, single}, row{"search", w, query, "batch", nearby, peers, batch},
+			row{"search", w, query, "single", avx2, peers, 0}, row{"search", w, query, "batch", avx2, peers, 0})
+	}
+	join := func(mode, query string, target float64, peers []contender) {
+		rows = append(rows, row{"joins", w, query, mode, nearby, peers, target})
+	}
+	other := func(query, variant, command string) {
+		rows = append(rows, row{"others", w, query, "single", nearby, []contender{{command: command, variant: variant, batched: true}}, 0})
+	}
+	nanoflann := batched("nanoflann static 16", "nanoflann static 32", "nanoflann static 64")
+	flat := peers("python faiss_flat")
+	binary, postings := batched("python faiss_binary 0"), batched("python scipy_postings 0")
+
+	on("uniform3", "l2")
+	search("nearest 10", 2, 3, nanoflann)
+	other("nearest 10", "gonum", "go kdtree")
+	on("uniform8", "l2")
+	search("nearest 10", 3.5, 3.5, nanoflann)
+	other("nearest 10", "gonum", "go kdtree")
+	on("cities", "haversine")
+	search("nearest 10", 1.5, 1.5, nanoflann)
+	join("graph", "nearest 10", 0, nanoflann)
+	on("uniform20", "l2")
+	search("nearest 10", 7, 3.5, flat)
+	other("nearest 10", "gonum", "go kdtree")
+	on("uniform64", "l2")
+	search("nearest 10", 5, 3, flat)
+	on("embed", "l2")
+	search("nearest 10", 18, 4, flat)
+	on("fashion", "l2")
+	search("nearest 10", 50, 6, peers("python faiss_flat", "python numpy_product"))
+	join("graph", "nearest 10", 0, flat)
+	on("fashion-l1", "l1")
+	search("nearest 10", 30, 30, flat)
+
+	on("words", "levenshtein")
+	for i, target := range []float64{1.5, 1.5, 4} {
+		query := fmt.Sprint("within ", i+1)
+		search(query, target, target, batched(fmt.Sprint("go symspell 7 ", i+1)))
+		other(query, "prefix 10", fmt.Sprint("go symspell 10 ", i+1))
+	}
+	search("nearest 10", 20, 20, batched("python rapidfuzz_nearest"))
+	join("join", "within 1", 3, batched("go symspell 7 1"))
+	on("reads", "levenshtein")
+	search("within 5", 5, 5, batched("passjoin 5"))
+	search("nearest 1", 300, 300, batched("python rapidfuzz_nearest"))
+
+	on("hashes64", "bits64")
+	search("within 4", 20, 20, batched("python faiss_multihash 2 4"))
+	search("within 8", 5, 5, binary)
+	search("nearest 10", 12, 12, binary)
+	join("join", "within 4", 30, batched("python faiss_multihash 3 4"))
+	on("hashes256", "bits")
+	search("within 31", 6, 6, batched("python faiss_multihash 11 31"))
+	search("nearest 10", 1, 2, binary)
+
+	on("titles", "jaccard")
+	search("within 0.3", 10, 10, postings)
+	search("within 0.5", 5, 5, postings)
+	search("nearest 10", 6, 6, postings)
+	join("join", "within 0.3", 8, postings)
+	return rows
+}
+
+// kinds are the kinds of item in the wide suite.
+var kinds = []struct {
+	workload
+	radii           [3]float64  // at each size
+	nearest, within []contender // the peers besides the loop
+	largeJoin       bool        // a self-join of a million items takes seconds, not minutes
+}{
+	{workload{"points", "points", "l2"}, [3]float64{0.02, 0.002, 0.0005}, batched("nanoflann static 16"), batched("nanoflann static 16"), true},
+	{workload{"tracks", "tracks", "haversine"}, [3]float64{1000, 100, 2}, batched("nanoflann static 16"), batched("nanoflann static 16"), true},
+	{workload{"patches", "patches", "cosine"}, [3]float64{0.3, 0.05, 0.01}, peers("python faiss_flat"), peers("python faiss_flat"), false},
+	{workload{"foreign", "foreign", "levenshtein"}, [3]float64{1, 1, 1}, peers("python rapidfuzz_nearest"), batched("go symspell 10 1"), true},
+	{workload{"simhashes", "simhashes", "bits64"}, [3]float64{3, 3, 3}, peers("python faiss_binary 0"), peers("python faiss_binary 0", "python faiss_multihash 2 3"), true},
+	{workload{"grams", "foreign", "jaccard"}, [3]float64{0.3, 0.3, 0.3}, peers("python scipy_postings 1"), peers("python scipy_postings 1"), false},
+	{workload{"func", "points", "func"}, [3]float64{0.02, 0.002, 0.0005}, batched("go vptree"), batched("go vptree"), false},
+}
+
+// wide returns every operation, for each kind of item and three sizes.
+func wide() (rows []row) {
+	for _, k := range kinds {
+		for i, size := range []string{"-100", "-10k", "-1m"} {
+			w, large := workload{k.name + size, k.data + size, k.metric}, size == "-1m"
+			add := func(table, query string, ours contender, peers []contender, modes ...string) {
+				for _, mode := range modes {
+					rows = append(rows, row{table, w, query, mode, ours, peers, 0})
+				}
+			}
+			plain, self, radius := []contender{loop}, []contender{nearby}, fmt.Sprint("within ", k.radii[i])
+			nearest, within := append(plain, k.nearest...), append(plain, k.within...)
+
+			add("wide", "nearest 10", nearby, nearest, "single", "batch")
+			add("wide", "nearest 30", nearby, plain, "stream")
+			add("wide", "nearest 10", nearby, plain, "filtered")
+			add("wide", radius, nearby, within, "count")
+			if !large || k.largeJoin {
+				add("wide", radius, nearby, within, "join")
+			}
+			add("wide", "nearest 10", nearby, plain, "save", "load")
+			if k.metric != "func" {
+				add("wide", "nearest 10", nearby, nearest, "command")
+			}
+			if large && k.name == "points" {
+				add("growth", "nearest 10", grown, batched("nanoflann dynamic 16"), "build", "stall", "single")
+			}
+			if large && (k.name == "points" || k.name == "patches") {
+				add("approximate", "nearest 10", nearby, self, "epsilon=0.1", "epsilon=0.5", "epsilon=2", "budget=20", "budget=100", "budget=500")
+			}
+			if large && k.name != "tracks" && k.name != "func" {
+				add("cores", "nearest 10", twoCores, self, "build", "batch")
+			}
+			// Writes come last, as they change what the other rows would see.
+			add("wide", "nearest 10", nearby, plain, "insert", "update", "delete")
+		}
+	}
+	return rows
+}
