@@ -14,8 +14,8 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 )
 
-// maxDepth limits the nesting in a value, which a cycle would make endless.
-const maxDepth = 100_000
+// maxDepth limits the nesting in a value of a recursive type, and so the stack.
+const maxDepth = 10_000
 
 var (
 	errDeep = fmt.Errorf("it has a cycle of pointers, or is nested more than %d deep; %s", maxDepth, advice)
@@ -41,10 +41,8 @@ func (c Codec[T]) NumberSize() int { return c.form.numberSize }
 
 // Encode encodes n items. It blames a bad one with a [bnb.ItemError].
 func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
-	var (
-		s       stream
-		current T
-	)
+	var current T
+	s := stream{open: map[any]bool{}}
 	v := reflect.ValueOf(&current).Elem()
 	for i := range n {
 		current = item(i)
@@ -57,7 +55,7 @@ func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
 
 // Decode returns n items that share no memory with the data.
 func (c Codec[T]) Decode(n int, data []byte) ([]T, error) {
-	s := stream{data: data, credit: len(data)}
+	s := stream{data: data, credit: len(data), open: map[any]bool{}}
 	items := make([]T, s.claim(uint64(n), c.form.size))
 	all := reflect.ValueOf(items)
 	for i := range items {
@@ -76,6 +74,7 @@ type stream struct {
 	data   []byte
 	credit int // the bytes that no allocation has been justified by yet
 	depth  int
+	open   map[any]bool // the addresses of the values that nest is within
 	text   strings.Builder
 	err    error // the first
 }
@@ -90,6 +89,14 @@ func (s *stream) fail(err error) {
 func (s *stream) nest(visit func(*stream, reflect.Value), v reflect.Value) {
 	if s.depth++; s.depth > maxDepth {
 		s.fail(errDeep)
+	}
+	if s.depth > 16 { // end a cycle long before it has filled the memory
+		address := v.Addr().Interface()
+		if s.open[address] {
+			s.fail(errDeep)
+		}
+		s.open[address] = true
+		defer delete(s.open, address)
 	}
 	if s.err == nil {
 		visit(s, v)
