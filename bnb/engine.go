@@ -60,6 +60,8 @@ type Engine struct {
 	bound    float64
 	budget   int64
 	err      error
+
+	distances []float64 // for ScanAll
 }
 
 // Start begins a query.
@@ -88,7 +90,8 @@ func (e *Engine) Add(part *Part, probe Probe) {
 	for _, word := range s.dirty {
 		s.seen[word] = 0
 	}
-	s.part, s.probe, s.dirty, s.deferred = *part, probe, s.dirty[:0], math.NaN()
+	s.bulk, _ = probe.(BulkProbe)
+	s.part, s.probe, s.dirty, s.deferred = part, probe, s.dirty[:0], math.NaN()
 	s.filtered = part.Dead != nil || e.goal.Where != nil
 }
 

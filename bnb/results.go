@@ -102,6 +102,9 @@ func (r *results) sorted() []Hit {
 // sortHits is a radix sort from the most significant bit in which the hits
 // differ. A fast range query would spend most of its time in a comparison sort.
 func sortHits(hits, spare []Hit) {
+	if len(hits) > 2*few && sortWhole(hits, spare) {
+		return
+	}
 	if len(hits) > few/2 {
 		spread(hits, spare)
 	}
@@ -150,4 +153,46 @@ func (h Hit) key(byID bool) uint64 {
 	}
 	b := math.Float64bits(h.Distance + 0) // the sum turns -0 into 0
 	return b ^ (uint64(int64(b)>>63) | 1<<63)
+}
+
+// sortWhole sorts hits whose distances are whole numbers below 256, a byte at a
+// time from the end of the id. Their many ties would cost spread several levels.
+func sortWhole(hits, spare []Hit) bool {
+	ids, distances, last, descents := 0, uint8(0), 0, 0
+	for _, h := range hits {
+		if float64(uint8(h.Distance)) != h.Distance {
+			return false
+		}
+		ids, distances = ids|h.ID, distances|uint8(h.Distance)
+		descents, last = descents|(h.ID-last), h.ID
+	}
+	idBits := bits.Len(uint(ids))
+	if idBits > 32 {
+		return false
+	}
+	from, to, first := hits, spare, 0
+	if descents >= 0 { // a scan has found them in order of their ids
+		first = idBits
+	}
+	for shift := first; shift < idBits+bits.Len8(distances); shift += 8 {
+		digit := func(h *Hit) uint8 {
+			return uint8((uint64(int64(h.Distance))<<(idBits&63) | uint64(h.ID)) >> (shift & 63))
+		}
+		var next [256]int32
+		for i := range from {
+			next[digit(&from[i])]++
+		}
+		sum := int32(0)
+		for i, n := range &next {
+			next[i], sum = sum, sum+n
+		}
+		for i := range from {
+			at := &next[digit(&from[i])]
+			to[*at] = from[i]
+			*at++
+		}
+		from, to = to, from
+	}
+	copy(hits, from)
+	return true
 }

@@ -3,14 +3,16 @@ package bnb
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Search is one query's way through one hierarchy.
 type Search struct {
 	engine   *Engine
 	number   int32 // among the engine's searches
-	part     Part
+	part     *Part
 	probe    Probe
+	bulk     BulkProbe // the probe, if it is one
 	filtered bool
 	deferred float64 // the bound given to Defer, or NaN
 	scratch  any
@@ -76,6 +78,20 @@ func (s *Search) Scan(item int) {
 	}
 }
 
+// ScanAll scans items that are all likely to be results, best given nearest first.
+func (s *Search) ScanAll(items []int32) {
+	e := s.engine
+	if s.bulk == nil || s.filtered {
+		for _, item := range items {
+			s.Scan(int(item))
+		}
+		return
+	}
+	e.distances = slices.Grow(e.distances[:0], len(items))[:len(items)]
+	s.bulk.Distances(items, e.distances)
+	s.OfferAll(items, e.distances)
+}
+
 // Measure returns the distance to an item, such as a pivot, without offering it.
 func (s *Search) Measure(item int) float64 { return s.measure(item, math.Inf(1)) }
 
@@ -84,6 +100,36 @@ func (s *Search) Offer(item int, distance float64) {
 	if distance <= s.engine.results.radius && s.Admits(item) {
 		s.keep(item, distance)
 	}
+}
+
+// OfferAll offers items whose distances the hierarchy has just computed, and
+// counts those as calls.
+func (s *Search) OfferAll(items []int32, distances []float64) {
+	e := s.engine
+	affordable := int(min(int64(len(items)), max(e.budget-e.Stats.Calls, 0)))
+	for i, d := range distances[:affordable] {
+		if item := int(items[i]); !s.part.Space.valid(d) {
+			s.reject(item, d)
+		} else if d <= e.results.radius && s.Admits(item) {
+			e.results.add(Hit{d, s.part.id(item), s.number, int32(item)})
+		}
+	}
+	e.shrink()
+	e.Stats.Calls += int64(affordable)
+	s.Spend(len(items) - affordable)
+}
+
+// Spend counts distances that the hierarchy is about to compute and offer itself.
+// If the budget does not cover them, it ends the query and reports false.
+func (s *Search) Spend(calls int) bool {
+	e := s.engine
+	if int64(calls) > e.budget-e.Stats.Calls {
+		e.Exact = false
+		e.stop()
+		return false
+	}
+	e.Stats.Calls += int64(calls)
+	return true
 }
 
 // Seen reports whether it was called for this item before in this search.
@@ -124,19 +170,19 @@ func Scratch[S any](s *Search) *S {
 
 // measure returns 0 once the query has stopped; the radius is then below any distance.
 func (s *Search) measure(item int, limit float64) float64 {
-	e := s.engine
-	if e.Stats.Calls >= e.budget {
-		e.Exact = false
-		e.stop()
+	if !s.Spend(1) {
 		return 0
 	}
-	e.Stats.Calls++
 	d := s.probe.Distance(item, limit)
 	if !s.part.Space.valid(d) {
-		s.Fail(&ItemError{[]int{s.part.id(item)}, fmt.Errorf("its distance from the query is %w", invalid(d))})
+		s.reject(item, d)
 		return 0
 	}
 	return d
+}
+
+func (s *Search) reject(item int, distance float64) {
+	s.Fail(&ItemError{[]int{s.part.id(item)}, fmt.Errorf("its distance from the query is %w", invalid(distance))})
 }
 
 func (s *Search) keep(item int, distance float64) {

@@ -15,6 +15,13 @@ type Probe interface {
 	Distance(item int, limit float64) float64
 }
 
+// A BulkProbe measures several items at once, so that it waits for memory only once.
+type BulkProbe interface {
+	Probe
+	// Distances sets out[i] to the distance to items[i].
+	Distances(items []int32, out []float64)
+}
+
 // A Space is a list of items under a distance, as a [Builder] sees it.
 // It is safe for concurrent use.
 type Space struct {

@@ -105,8 +105,10 @@ func (s *searcher[T]) start(parts []part[T], q T, query *Query) error {
 
 func appendNeighbors[T any](dst []Neighbor[T], parts []part[T], hits []bnb.Hit) []Neighbor[T] {
 	dst = slices.Grow(dst, len(hits))
-	for _, h := range hits {
-		dst = append(dst, Neighbor[T]{h.ID, parts[h.Part].store.Item(int(h.Item)), h.Distance})
+	added := dst[len(dst):][:len(hits)]
+	for i, h := range hits {
+		n := &added[i] // field by field: a composite would take a slow way through the stack
+		n.ID, n.Item, n.Distance = h.ID, parts[h.Part].store.Item(int(h.Item)), h.Distance
 	}
-	return dst
+	return dst[:len(dst)+len(hits)]
 }

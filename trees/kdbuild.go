@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -29,8 +30,8 @@ func (t *kdTree) fill(points bnb.Points, n int) {
 		b.first = append(b.first, b.first[level]+ceilDiv(n, span))
 	}
 	t.inner = int32(b.first[len(b.first)-1])
-	t.boxes = make([]uint32, int(t.inner)*fanOut*(2*dim+1))
-	t.leaves = make([]uint32, leaves*b.span[len(b.span)-1]*b.width)
+	t.boxes = huge.Make[uint32](int(t.inner) * fanOut * (2*dim + 1))
+	t.leaves = huge.Make[uint32](leaves * b.span[len(b.span)-1] * b.width)
 
 	rows := make([]uint32, n*b.width)
 	inChunks(n, func(from, to int) {
@@ -43,7 +44,11 @@ func (t *kdTree) fill(points bnb.Points, n int) {
 			rows[item*b.width+dim] = uint32(item)
 		}
 	})
-	b.grow(0, 0, n, rows, make([]uint32, len(rows)), b.enclose(rows, make([]float32, 2*dim)))
+	box := b.enclose(rows, make([]float32, 2*dim))
+	if slices.Max(box) == edge || slices.Min(box) == -edge {
+		t.raw = 0
+	}
+	b.grow(0, 0, n, rows, make([]uint32, len(rows)), box)
 }
 
 // worthSharing is the number of rows from which more cores pay.
@@ -92,6 +97,7 @@ func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32)
 	for i := range node {
 		node[i] = infinity
 	}
+	node[len(node)-1] = uint32(b.first[level+1] + from/span)
 	boxes := make([]float32, children*len(box))
 	each := func(do func(child, from, to int, box []float32)) {
 		share(to-from, children, func(child int) {
@@ -109,7 +115,6 @@ func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32)
 		for side, x := range b.enclose(moved, box) {
 			node[side*fanOut+child] = math.Float32bits(x)
 		}
-		node[len(box)*fanOut+child] = uint32(b.first[level+1] + from/span)
 	})
 	each(func(_, from, to int, box []float32) {
 		if level+2 < len(b.span) {
@@ -136,7 +141,7 @@ func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) 
 		keys[i] = uint64(uint32(x)^1<<31)<<32 | key&math.MaxUint32
 	}
 	half := ceilDiv(ceilDiv(len(keys), span), 2) * span
-	if selectNth(keys, half); half == span {
+	if kernel.Select(keys, half); half == span {
 		return
 	}
 	cut := math.Float32frombits(rows[int(uint32(keys[half]))*b.width+axis])
@@ -157,26 +162,4 @@ func (b *kdBuild) transpose(leaf, rows []uint32) {
 			group[j*kernel.Group] = x
 		}
 	}
-}
-
-// selectNth puts the n-th of some distinct keys in its place, with all lesser keys before it.
-func selectNth(keys []uint64, n int) {
-	for tries := 64; len(keys) > 4 && tries > 0; tries-- {
-		a, b, c := keys[len(keys)/4], keys[len(keys)/2], keys[len(keys)/4*3+1]
-		pivot, less := max(min(a, b), min(max(a, b), c)), 0
-		for i, key := range keys { // without a branch to mispredict
-			keys[i], keys[less] = keys[less], key
-			step := 0
-			if key < pivot {
-				step = 1
-			}
-			less += step
-		}
-		if n < less {
-			keys = keys[:less]
-		} else {
-			keys, n = keys[less:], n-less
-		}
-	}
-	slices.Sort(keys)
 }

@@ -13,13 +13,15 @@ import (
 type frame struct {
 	centre      []float64
 	scale, norm float64
+	raw         int32 // 1 if the frame changes nothing, because the items are float32 already
 }
 
 // edge is the largest coordinate in a frame, so that no sum of squares overflows.
 // Moving an outlier to the edge only shortens gaps, so lower bounds stay true.
 const edge = 0x1p50
 
-func newFrame(points bnb.Points, n int) frame {
+func newFrame(sp *bnb.Space, points bnb.Points) frame {
+	n := sp.Len
 	dim, size := points.Dim(), min(n, 31)
 	sample, column := make([]float64, size*dim), make([]float64, size)
 	for i := range size {
@@ -37,6 +39,11 @@ func newFrame(points bnb.Points, n int) frame {
 	if _, exponent := math.Frexp(spread); spread > 0 {
 		f.scale = math.Ldexp(1, min(max(-exponent, -900), 900))
 	}
+	sp.From(0, func(p bnb.Probe) {
+		if _, ok := p.(bnb.RawProbe); ok && 0x1p-24 < f.scale && f.scale < 0x1p24 {
+			f.centre, f.scale, f.raw = make([]float64, dim), 1, 1
+		}
+	})
 	return f
 }
 
@@ -78,7 +85,7 @@ func (r *ruler) aim(f *frame, probe bnb.PointProbe) {
 		r.query[axis] = f.place(axis, x)
 		size += math.Abs(float64(r.query[axis]))
 	}
-	r.absolute, r.blur = size*0x1p-22+0x1p-60, probe.Blur()*f.scale
+	r.absolute, r.blur = float64(1-f.raw)*size*0x1p-22+0x1p-60, probe.Blur()*f.scale
 	if size > edge/4 || f.norm != 2 && f.norm != 1 && f.norm < math.Inf(1) {
 		r.blur = math.Inf(1)
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
+	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -90,7 +92,7 @@ type place struct {
 }
 
 func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
-	all := make(places, len(items))
+	all := places(huge.Make[place](len(items)))
 	for i, item := range items {
 		if err := item.check(); err != nil {
 			return metric.Store[LatLon]{}, &bnb.ItemError{Items: []int{i}, Err: err}
@@ -104,6 +106,7 @@ func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
 	return metric.Store[LatLon]{Item: func(i int) LatLon { return all[i].LatLon }, Probe: probe, Data: all}, nil
 }
 
+func (p places) Same(a, b int) bool            { return p[a].direction == p[b].direction }
 func (places) Dim() int                        { return 3 }
 func (places) Norm() float64                   { return 2 }
 func (p places) Point(item int, dst []float64) { copy(dst, p[item].direction[:]) }
@@ -118,6 +121,13 @@ const chordError = 0x1p-44
 
 func (p *placeProbe) Distance(item int, _ float64) float64 {
 	return greatCircle(&p.query, &p.places[item].direction)
+}
+
+func (p *placeProbe) Distances(items []int32, out []float64) {
+	kernel.PrefetchRows(p.places, 1, items)
+	for i, item := range items {
+		out[i] = greatCircle(&p.query, &p.places[item].direction)
+	}
 }
 
 func (p *placeProbe) Point() []float64 { return p.query[:] }

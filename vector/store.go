@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
@@ -32,7 +33,7 @@ func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
 		}
 		s.width = len(item)
 	}
-	s.flat = make([]F, len(items)*s.width)
+	s.flat = huge.Make[F](len(items) * s.width)
 	return s.accept(len(items), items)
 }
 
@@ -122,6 +123,8 @@ func widen[F Element](dst []float64, v []F) []float64 {
 	return dst
 }
 
+func (s *store[F]) Same(a, b int) bool { return slices.Equal(s.row(a), s.row(b)) }
+
 func (s *store[F]) Norm() float64 { return s.norm }
 
 func (s *store[F]) Dim() int {
@@ -150,7 +153,20 @@ type probe[F Element] struct {
 
 func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
 	p := &probe[F]{store: s, gauge: direct, scratch: make([]float64, s.width)}
+	if raw, ok := any(p).(*probe[float32]); ok && s.transform == nil && !s.lifted {
+		return rawProbe{raw}, p.aim
+	}
 	return p, p.aim
+}
+
+// A rawProbe implements bnb.RawProbe.
+type rawProbe struct{ *probe[float32] }
+
+func (p rawProbe) DistancesTo(points []float32, out []float64) {
+	distance, query := p.distance, p.query
+	for i := range out {
+		out[i] = distance(query, points[i*len(query):][:len(query)], nil)
+	}
 }
 
 func (p *probe[F]) aim(query []F) (err error) {
@@ -176,6 +192,13 @@ func (p *probe[F]) Point() []float64 {
 		p.point = widen(p.point, p.query)
 	}
 	return p.point
+}
+
+func (p *probe[F]) Distances(items []int32, out []float64) {
+	kernel.PrefetchRows(p.flat, p.width, items)
+	for i, item := range items {
+		out[i] = p.distance(p.query, p.row(int(item)), p.scratch)
+	}
 }
 
 func (p *probe[F]) Distance(item int, _ float64) float64 {

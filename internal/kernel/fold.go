@@ -40,6 +40,12 @@ func Fold[F Element](term Term, a, b []F) float64 {
 			sum = foldPortable(term, a[:whole], b[:whole])
 		}
 	}
+	if term == SquaredGap { // the commonest, in a loop of its own
+		for i := whole; i < len(a); i++ {
+			sum = SquaredGap.add(sum, float64(a[i]), float64(b[i]))
+		}
+		return sum
+	}
 	for i := whole; i < len(a); i++ {
 		sum = term.add(sum, float64(a[i]), float64(b[i]))
 	}

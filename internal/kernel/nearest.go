@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"unsafe"
-)
+import "math"
 
 // Group is the number of points or boxes that [Near] measures at a time.
 const Group = 16
@@ -27,23 +24,24 @@ const NoKey Key = 0x7ff << 52
 func Sum(k Key) float32 { return math.Float32frombits(uint32(k >> 32)) }
 
 // Near folds the gaps from a query to some groups of points or boxes, in float32,
-// and writes the keys of those within the limit, in their order. It returns their
-// number, but may write to keys[:Group*groups]. The term is not Product.
+// and writes the keys of those within the limit, in their order, with tags that
+// count from first. It returns their number, but may write to keys[:Group*groups].
+// The term is not Product.
 //
 // A group is the bits of Group coordinates for each dimension, and then Group
-// tags. For boxes, a dimension has the low sides and then the high sides.
-func Near(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, keys []Key) int {
+// words of the caller's. For boxes, a dimension has the low sides and then the high sides.
+func Near(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) int {
 	_, _ = rows[groups*Group*(int(shape)*len(query)+1)-1], keys[groups*Group-1]
 	switch variant := int(term)<<4 | int(shape); active {
 	case avx512:
-		return nearAVX512(&query[0], len(query), &rows[0], groups, variant, limit, &keys[0])
+		return nearAVX512(&query[0], len(query), &rows[0], groups, variant, limit, first, &keys[0])
 	case avx2:
-		return nearAVX2(&query[0], len(query), &rows[0], groups, variant, limit, &keys[0])
+		return nearAVX2(&query[0], len(query), &rows[0], groups, variant, limit, first, &keys[0])
 	}
-	return nearPortable(term, shape, query, rows, groups, limit, keys)
+	return nearPortable(term, shape, query, rows, groups, limit, first, keys)
 }
 
-func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, keys []Key) (n int) {
+func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) (n int) {
 	for range groups {
 		var sums [Group]float32
 		for _, q := range query {
@@ -66,11 +64,11 @@ func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups
 		}
 		for i, sum := range sums {
 			if sum <= limit {
-				keys[n] = Key(math.Float32bits(sum))<<32 | Key(rows[i])
+				keys[n] = Key(math.Float32bits(sum))<<32 | Key(first+uint32(i))
 				n++
 			}
 		}
-		rows = rows[Group:]
+		rows, first = rows[Group:], first+Group
 	}
 	return n
 }
@@ -99,13 +97,5 @@ func mergePortable(best, keys []Key) {
 			}
 			best[i] = key
 		}
-	}
-}
-
-// Prefetch hints that a slice is about to be read.
-func Prefetch[E any](s []E) {
-	if active != portable {
-		var e E
-		prefetchLines((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(e)))
 	}
 }

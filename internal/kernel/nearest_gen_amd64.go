@@ -5,16 +5,13 @@
 package kernel
 
 //go:noescape
-func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, keys *uint64) int
+func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 
 //go:noescape
-func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, keys *uint64) int
+func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 
 //go:noescape
 func mergeAVX2(best *uint64, size int, keys *uint64, n int)
 
 //go:noescape
 func mergeAVX512(best *uint64, size int, keys *uint64, n int)
-
-//go:noescape
-func prefetchLines(from *byte, size int)

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, keys *uint64) int
-// Requires: AVX, AVX2, POPCNT
+// func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·nearAVX2(SB), NOSPLIT, $0-64
 	MOVQ         query+0(FP), AX
 	MOVQ         dim+8(FP), CX
@@ -14,6 +14,9 @@ TEXT ·nearAVX2(SB), NOSPLIT, $0-64
 	MOVQ         variant+32(FP), SI
 	MOVQ         keys+48(FP), DI
 	VBROADCASTSS limit+40(FP), Y0
+	VBROADCASTSS first+44(FP), Y2
+	VPADDD       nearAVX2Lanes<>+0(SB), Y2, Y2
+	VBROADCASTSS nearAVX2Step<>+0(SB), Y3
 	VBROADCASTSS nearAVX2Magnitude<>+0(SB), Y1
 	XORQ         R8, R8
 	LEAQ         orders<>+0(SB), R9
@@ -32,45 +35,48 @@ TEXT ·nearAVX2(SB), NOSPLIT, $0-64
 
 term0_sides1:
 	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
+	VXORPS Y4, Y4, Y4
 	XORQ   SI, SI
 
 term0_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y3
-	VSUBPS       (DX), Y3, Y4
-	VMULPS       Y4, Y4, Y4
-	VADDPS       Y4, Y1, Y1
-	VSUBPS       32(DX), Y3, Y3
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y3, Y2, Y2
+	VBROADCASTSS (AX)(SI*4), Y5
+	VSUBPS       (DX), Y5, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y6, Y1, Y1
+	VSUBPS       32(DX), Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y4, Y4
 	ADDQ         $0x00000040, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term0_sides1_axis
-	VCMPPS       $0x12, Y0, Y1, Y3
-	VMOVMSKPS    Y3, SI
-	VPBROADCASTD (R9)(SI*4), Y3
-	VPSRLVD      nibbles<>+0(SB), Y3, Y3
-	VPERMD       (DX), Y3, Y4
-	VPERMD       Y1, Y3, Y1
-	VPUNPCKLDQ   Y1, Y4, Y3
-	VMOVDQU      Y3, (DI)(R8*8)
-	VPUNPCKHDQ   Y1, Y4, Y3
-	VMOVDQU      Y3, 32(DI)(R8*8)
+	VCMPPS       $0x12, Y0, Y1, Y5
+	VMOVMSKPS    Y5, SI
+	VPBROADCASTD (R9)(SI*4), Y5
+	VPSRLVD      nibbles<>+0(SB), Y5, Y5
+	VPERMD       Y2, Y5, Y6
+	VPERMD       Y1, Y5, Y1
+	VPUNPCKLDQ   Y1, Y6, Y5
+	VMOVDQU      Y5, (DI)(R8*8)
+	VPUNPCKHDQ   Y1, Y6, Y5
+	VMOVDQU      Y5, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y2, Y1
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y4, Y1
 	VMOVMSKPS    Y1, SI
 	VPBROADCASTD (R9)(SI*4), Y1
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
-	VPERMD       32(DX), Y1, Y3
-	VPERMD       Y2, Y1, Y2
-	VPUNPCKLDQ   Y2, Y3, Y1
+	VPERMD       Y2, Y1, Y5
+	VPERMD       Y4, Y1, Y4
+	VPUNPCKLDQ   Y4, Y5, Y1
 	VMOVDQU      Y1, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y3, Y1
+	VPUNPCKHDQ   Y4, Y5, Y1
 	VMOVDQU      Y1, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term0_sides1
@@ -78,241 +84,256 @@ term0_sides1_axis:
 
 term0_sides2:
 	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
+	VXORPS Y4, Y4, Y4
 	XORQ   SI, SI
 
 term0_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y3
-	VMAXPS       (DX), Y3, Y4
-	VMINPS       64(DX), Y4, Y4
-	VSUBPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y4
-	VADDPS       Y4, Y1, Y1
-	VMAXPS       32(DX), Y3, Y4
-	VMINPS       96(DX), Y4, Y4
-	VSUBPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y4
-	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS (AX)(SI*4), Y5
+	VMAXPS       (DX), Y5, Y6
+	VMINPS       64(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y6, Y1, Y1
+	VMAXPS       32(DX), Y5, Y6
+	VMINPS       96(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y6, Y4, Y4
 	ADDQ         $0x00000080, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term0_sides2_axis
-	VCMPPS       $0x12, Y0, Y1, Y3
-	VMOVMSKPS    Y3, SI
-	VPBROADCASTD (R9)(SI*4), Y3
-	VPSRLVD      nibbles<>+0(SB), Y3, Y3
-	VPERMD       (DX), Y3, Y4
-	VPERMD       Y1, Y3, Y1
-	VPUNPCKLDQ   Y1, Y4, Y3
-	VMOVDQU      Y3, (DI)(R8*8)
-	VPUNPCKHDQ   Y1, Y4, Y3
-	VMOVDQU      Y3, 32(DI)(R8*8)
+	VCMPPS       $0x12, Y0, Y1, Y5
+	VMOVMSKPS    Y5, SI
+	VPBROADCASTD (R9)(SI*4), Y5
+	VPSRLVD      nibbles<>+0(SB), Y5, Y5
+	VPERMD       Y2, Y5, Y6
+	VPERMD       Y1, Y5, Y1
+	VPUNPCKLDQ   Y1, Y6, Y5
+	VMOVDQU      Y5, (DI)(R8*8)
+	VPUNPCKHDQ   Y1, Y6, Y5
+	VMOVDQU      Y5, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y2, Y1
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y4, Y1
 	VMOVMSKPS    Y1, SI
 	VPBROADCASTD (R9)(SI*4), Y1
 	VPSRLVD      nibbles<>+0(SB), Y1, Y1
-	VPERMD       32(DX), Y1, Y3
-	VPERMD       Y2, Y1, Y2
-	VPUNPCKLDQ   Y2, Y3, Y1
+	VPERMD       Y2, Y1, Y5
+	VPERMD       Y4, Y1, Y4
+	VPUNPCKLDQ   Y4, Y5, Y1
 	VMOVDQU      Y1, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y3, Y1
+	VPUNPCKHDQ   Y4, Y5, Y1
 	VMOVDQU      Y1, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term0_sides2
 	JMP          done
 
 term1_sides1:
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 	XORQ   SI, SI
 
 term1_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y4
-	VSUBPS       (DX), Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VADDPS       Y5, Y2, Y2
-	VSUBPS       32(DX), Y4, Y4
-	VANDPS       Y1, Y4, Y4
-	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS (AX)(SI*4), Y6
+	VSUBPS       (DX), Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VSUBPS       32(DX), Y6, Y6
+	VANDPS       Y1, Y6, Y6
+	VADDPS       Y6, Y5, Y5
 	ADDQ         $0x00000040, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term1_sides1_axis
-	VCMPPS       $0x12, Y0, Y2, Y4
+	VCMPPS       $0x12, Y0, Y4, Y6
+	VMOVMSKPS    Y6, SI
+	VPBROADCASTD (R9)(SI*4), Y6
+	VPSRLVD      nibbles<>+0(SB), Y6, Y6
+	VPERMD       Y2, Y6, Y7
+	VPERMD       Y4, Y6, Y4
+	VPUNPCKLDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, (DI)(R8*8)
+	VPUNPCKHDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, 32(DI)(R8*8)
+	POPCNTL      SI, SI
+	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y5, Y4
 	VMOVMSKPS    Y4, SI
 	VPBROADCASTD (R9)(SI*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       (DX), Y4, Y5
-	VPERMD       Y2, Y4, Y2
-	VPUNPCKLDQ   Y2, Y5, Y4
+	VPERMD       Y2, Y4, Y6
+	VPERMD       Y5, Y4, Y5
+	VPUNPCKLDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y5, Y4
+	VPUNPCKHDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y3, Y2
-	VMOVMSKPS    Y2, SI
-	VPBROADCASTD (R9)(SI*4), Y2
-	VPSRLVD      nibbles<>+0(SB), Y2, Y2
-	VPERMD       32(DX), Y2, Y4
-	VPERMD       Y3, Y2, Y3
-	VPUNPCKLDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, (DI)(R8*8)
-	VPUNPCKHDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term1_sides1
 	JMP          done
 
 term1_sides2:
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 	XORQ   SI, SI
 
 term1_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y4
-	VMAXPS       (DX), Y4, Y5
-	VMINPS       64(DX), Y5, Y5
-	VSUBPS       Y5, Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VADDPS       Y5, Y2, Y2
-	VMAXPS       32(DX), Y4, Y5
-	VMINPS       96(DX), Y5, Y5
-	VSUBPS       Y5, Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS (AX)(SI*4), Y6
+	VMAXPS       (DX), Y6, Y7
+	VMINPS       64(DX), Y7, Y7
+	VSUBPS       Y7, Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VMAXPS       32(DX), Y6, Y7
+	VMINPS       96(DX), Y7, Y7
+	VSUBPS       Y7, Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VADDPS       Y7, Y5, Y5
 	ADDQ         $0x00000080, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term1_sides2_axis
-	VCMPPS       $0x12, Y0, Y2, Y4
+	VCMPPS       $0x12, Y0, Y4, Y6
+	VMOVMSKPS    Y6, SI
+	VPBROADCASTD (R9)(SI*4), Y6
+	VPSRLVD      nibbles<>+0(SB), Y6, Y6
+	VPERMD       Y2, Y6, Y7
+	VPERMD       Y4, Y6, Y4
+	VPUNPCKLDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, (DI)(R8*8)
+	VPUNPCKHDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, 32(DI)(R8*8)
+	POPCNTL      SI, SI
+	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y5, Y4
 	VMOVMSKPS    Y4, SI
 	VPBROADCASTD (R9)(SI*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       (DX), Y4, Y5
-	VPERMD       Y2, Y4, Y2
-	VPUNPCKLDQ   Y2, Y5, Y4
+	VPERMD       Y2, Y4, Y6
+	VPERMD       Y5, Y4, Y5
+	VPUNPCKLDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y5, Y4
+	VPUNPCKHDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y3, Y2
-	VMOVMSKPS    Y2, SI
-	VPBROADCASTD (R9)(SI*4), Y2
-	VPSRLVD      nibbles<>+0(SB), Y2, Y2
-	VPERMD       32(DX), Y2, Y4
-	VPERMD       Y3, Y2, Y3
-	VPUNPCKLDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, (DI)(R8*8)
-	VPUNPCKHDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term1_sides2
 	JMP          done
 
 term2_sides1:
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 	XORQ   SI, SI
 
 term2_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y4
-	VSUBPS       (DX), Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VMAXPS       Y5, Y2, Y2
-	VSUBPS       32(DX), Y4, Y4
-	VANDPS       Y1, Y4, Y4
-	VMAXPS       Y4, Y3, Y3
+	VBROADCASTSS (AX)(SI*4), Y6
+	VSUBPS       (DX), Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VMAXPS       Y7, Y4, Y4
+	VSUBPS       32(DX), Y6, Y6
+	VANDPS       Y1, Y6, Y6
+	VMAXPS       Y6, Y5, Y5
 	ADDQ         $0x00000040, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term2_sides1_axis
-	VCMPPS       $0x12, Y0, Y2, Y4
+	VCMPPS       $0x12, Y0, Y4, Y6
+	VMOVMSKPS    Y6, SI
+	VPBROADCASTD (R9)(SI*4), Y6
+	VPSRLVD      nibbles<>+0(SB), Y6, Y6
+	VPERMD       Y2, Y6, Y7
+	VPERMD       Y4, Y6, Y4
+	VPUNPCKLDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, (DI)(R8*8)
+	VPUNPCKHDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, 32(DI)(R8*8)
+	POPCNTL      SI, SI
+	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y5, Y4
 	VMOVMSKPS    Y4, SI
 	VPBROADCASTD (R9)(SI*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       (DX), Y4, Y5
-	VPERMD       Y2, Y4, Y2
-	VPUNPCKLDQ   Y2, Y5, Y4
+	VPERMD       Y2, Y4, Y6
+	VPERMD       Y5, Y4, Y5
+	VPUNPCKLDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y5, Y4
+	VPUNPCKHDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y3, Y2
-	VMOVMSKPS    Y2, SI
-	VPBROADCASTD (R9)(SI*4), Y2
-	VPSRLVD      nibbles<>+0(SB), Y2, Y2
-	VPERMD       32(DX), Y2, Y4
-	VPERMD       Y3, Y2, Y3
-	VPUNPCKLDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, (DI)(R8*8)
-	VPUNPCKHDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term2_sides1
 	JMP          done
 
 term2_sides2:
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 	XORQ   SI, SI
 
 term2_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y4
-	VMAXPS       (DX), Y4, Y5
-	VMINPS       64(DX), Y5, Y5
-	VSUBPS       Y5, Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VMAXPS       Y5, Y2, Y2
-	VMAXPS       32(DX), Y4, Y5
-	VMINPS       96(DX), Y5, Y5
-	VSUBPS       Y5, Y4, Y5
-	VANDPS       Y1, Y5, Y5
-	VMAXPS       Y5, Y3, Y3
+	VBROADCASTSS (AX)(SI*4), Y6
+	VMAXPS       (DX), Y6, Y7
+	VMINPS       64(DX), Y7, Y7
+	VSUBPS       Y7, Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VMAXPS       Y7, Y4, Y4
+	VMAXPS       32(DX), Y6, Y7
+	VMINPS       96(DX), Y7, Y7
+	VSUBPS       Y7, Y6, Y7
+	VANDPS       Y1, Y7, Y7
+	VMAXPS       Y7, Y5, Y5
 	ADDQ         $0x00000080, DX
 	INCQ         SI
 	CMPQ         SI, CX
 	JLT          term2_sides2_axis
-	VCMPPS       $0x12, Y0, Y2, Y4
+	VCMPPS       $0x12, Y0, Y4, Y6
+	VMOVMSKPS    Y6, SI
+	VPBROADCASTD (R9)(SI*4), Y6
+	VPSRLVD      nibbles<>+0(SB), Y6, Y6
+	VPERMD       Y2, Y6, Y7
+	VPERMD       Y4, Y6, Y4
+	VPUNPCKLDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, (DI)(R8*8)
+	VPUNPCKHDQ   Y4, Y7, Y6
+	VMOVDQU      Y6, 32(DI)(R8*8)
+	POPCNTL      SI, SI
+	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	VCMPPS       $0x12, Y0, Y5, Y4
 	VMOVMSKPS    Y4, SI
 	VPBROADCASTD (R9)(SI*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       (DX), Y4, Y5
-	VPERMD       Y2, Y4, Y2
-	VPUNPCKLDQ   Y2, Y5, Y4
+	VPERMD       Y2, Y4, Y6
+	VPERMD       Y5, Y4, Y5
+	VPUNPCKLDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, (DI)(R8*8)
-	VPUNPCKHDQ   Y2, Y5, Y4
+	VPUNPCKHDQ   Y5, Y6, Y4
 	VMOVDQU      Y4, 32(DI)(R8*8)
 	POPCNTL      SI, SI
 	ADDQ         SI, R8
-	VCMPPS       $0x12, Y0, Y3, Y2
-	VMOVMSKPS    Y2, SI
-	VPBROADCASTD (R9)(SI*4), Y2
-	VPSRLVD      nibbles<>+0(SB), Y2, Y2
-	VPERMD       32(DX), Y2, Y4
-	VPERMD       Y3, Y2, Y3
-	VPUNPCKLDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, (DI)(R8*8)
-	VPUNPCKHDQ   Y3, Y4, Y2
-	VMOVDQU      Y2, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
+	VPADDD       Y3, Y2, Y2
+	PREFETCHT0   (DX)
 	ADDQ         $0x40, DX
 	DECQ         BX
 	JNE          term2_sides2
@@ -321,6 +342,27 @@ done:
 	VZEROUPPER
 	MOVQ R8, ret+56(FP)
 	RET
+
+DATA nearAVX2Lanes<>+0(SB)/4, $0x00000000
+DATA nearAVX2Lanes<>+4(SB)/4, $0x00000001
+DATA nearAVX2Lanes<>+8(SB)/4, $0x00000002
+DATA nearAVX2Lanes<>+12(SB)/4, $0x00000003
+DATA nearAVX2Lanes<>+16(SB)/4, $0x00000004
+DATA nearAVX2Lanes<>+20(SB)/4, $0x00000005
+DATA nearAVX2Lanes<>+24(SB)/4, $0x00000006
+DATA nearAVX2Lanes<>+28(SB)/4, $0x00000007
+DATA nearAVX2Lanes<>+32(SB)/4, $0x00000008
+DATA nearAVX2Lanes<>+36(SB)/4, $0x00000009
+DATA nearAVX2Lanes<>+40(SB)/4, $0x0000000a
+DATA nearAVX2Lanes<>+44(SB)/4, $0x0000000b
+DATA nearAVX2Lanes<>+48(SB)/4, $0x0000000c
+DATA nearAVX2Lanes<>+52(SB)/4, $0x0000000d
+DATA nearAVX2Lanes<>+56(SB)/4, $0x0000000e
+DATA nearAVX2Lanes<>+60(SB)/4, $0x0000000f
+GLOBL nearAVX2Lanes<>(SB), RODATA|NOPTR, $64
+
+DATA nearAVX2Step<>+0(SB)/4, $0x00000008
+GLOBL nearAVX2Step<>(SB), RODATA|NOPTR, $4
 
 DATA nearAVX2Magnitude<>+0(SB)/4, $0x7fffffff
 GLOBL nearAVX2Magnitude<>(SB), RODATA|NOPTR, $4
@@ -593,8 +635,8 @@ DATA orders<>+1016(SB)/4, $0x07436521
 DATA orders<>+1020(SB)/4, $0x76325410
 GLOBL orders<>(SB), RODATA|NOPTR, $1024
 
-// func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, keys *uint64) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·nearAVX512(SB), NOSPLIT, $0-64
 	MOVQ         query+0(FP), AX
 	MOVQ         dim+8(FP), CX
@@ -603,6 +645,9 @@ TEXT ·nearAVX512(SB), NOSPLIT, $0-64
 	MOVQ         variant+32(FP), SI
 	MOVQ         keys+48(FP), DI
 	VBROADCASTSS limit+40(FP), Z0
+	VBROADCASTSS first+44(FP), Z2
+	VPADDD       nearAVX512Lanes<>+0(SB), Z2, Z2
+	VBROADCASTSS nearAVX512Step<>+0(SB), Z3
 	VBROADCASTSS nearAVX512Magnitude<>+0(SB), Z1
 	XORQ         R8, R8
 	CMPQ         SI, $0x01
@@ -623,27 +668,28 @@ term0_sides1:
 	XORQ   SI, SI
 
 term0_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z2
-	VSUBPS        (DX), Z2, Z2
-	VMULPS        Z2, Z2, Z2
-	VADDPS        Z2, Z1, Z1
+	VBROADCASTSS  (AX)(SI*4), Z4
+	VSUBPS        (DX), Z4, Z4
+	VMULPS        Z4, Z4, Z4
+	VADDPS        Z4, Z1, Z1
 	ADDQ          $0x00000040, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term0_sides1_axis
 	VCMPPS        $0x12, Z0, Z1, K1
-	VMOVDQU32     (DX), Z2
-	VCOMPRESSPS.Z Z2, K1, Z2
+	VCOMPRESSPS.Z Z2, K1, Z4
 	VCOMPRESSPS.Z Z1, K1, Z1
-	VMOVDQU32     zip<>+0(SB), Z3
-	VPERMI2D      Z1, Z2, Z3
-	VMOVDQU32     Z3, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z3
-	VPERMI2D      Z1, Z2, Z3
-	VMOVDQU32     Z3, 64(DI)(R8*8)
+	VMOVDQU32     zip<>+0(SB), Z5
+	VPERMI2D      Z1, Z4, Z5
+	VMOVDQU32     Z5, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z5
+	VPERMI2D      Z1, Z4, Z5
+	VMOVDQU32     Z5, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term0_sides1
@@ -654,157 +700,162 @@ term0_sides2:
 	XORQ   SI, SI
 
 term0_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z2
-	VMAXPS        (DX), Z2, Z3
-	VMINPS        64(DX), Z3, Z3
-	VSUBPS        Z3, Z2, Z3
-	VMULPS        Z3, Z3, Z3
-	VADDPS        Z3, Z1, Z1
+	VBROADCASTSS  (AX)(SI*4), Z4
+	VMAXPS        (DX), Z4, Z5
+	VMINPS        64(DX), Z5, Z5
+	VSUBPS        Z5, Z4, Z5
+	VMULPS        Z5, Z5, Z5
+	VADDPS        Z5, Z1, Z1
 	ADDQ          $0x00000080, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term0_sides2_axis
 	VCMPPS        $0x12, Z0, Z1, K1
-	VMOVDQU32     (DX), Z2
-	VCOMPRESSPS.Z Z2, K1, Z2
+	VCOMPRESSPS.Z Z2, K1, Z4
 	VCOMPRESSPS.Z Z1, K1, Z1
-	VMOVDQU32     zip<>+0(SB), Z3
-	VPERMI2D      Z1, Z2, Z3
-	VMOVDQU32     Z3, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z3
-	VPERMI2D      Z1, Z2, Z3
-	VMOVDQU32     Z3, 64(DI)(R8*8)
+	VMOVDQU32     zip<>+0(SB), Z5
+	VPERMI2D      Z1, Z4, Z5
+	VMOVDQU32     Z5, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z5
+	VPERMI2D      Z1, Z4, Z5
+	VMOVDQU32     Z5, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term0_sides2
 	JMP           done
 
 term1_sides1:
-	VXORPS Z2, Z2, Z2
+	VXORPS Z4, Z4, Z4
 	XORQ   SI, SI
 
 term1_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z3
-	VSUBPS        (DX), Z3, Z3
-	VANDPS        Z1, Z3, Z3
-	VADDPS        Z3, Z2, Z2
+	VBROADCASTSS  (AX)(SI*4), Z5
+	VSUBPS        (DX), Z5, Z5
+	VANDPS        Z1, Z5, Z5
+	VADDPS        Z5, Z4, Z4
 	ADDQ          $0x00000040, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term1_sides1_axis
-	VCMPPS        $0x12, Z0, Z2, K1
-	VMOVDQU32     (DX), Z3
-	VCOMPRESSPS.Z Z3, K1, Z3
-	VCOMPRESSPS.Z Z2, K1, Z2
-	VMOVDQU32     zip<>+0(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, 64(DI)(R8*8)
+	VCMPPS        $0x12, Z0, Z4, K1
+	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z4, K1, Z4
+	VMOVDQU32     zip<>+0(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term1_sides1
 	JMP           done
 
 term1_sides2:
-	VXORPS Z2, Z2, Z2
+	VXORPS Z4, Z4, Z4
 	XORQ   SI, SI
 
 term1_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z3
-	VMAXPS        (DX), Z3, Z4
-	VMINPS        64(DX), Z4, Z4
-	VSUBPS        Z4, Z3, Z4
-	VANDPS        Z1, Z4, Z4
-	VADDPS        Z4, Z2, Z2
+	VBROADCASTSS  (AX)(SI*4), Z5
+	VMAXPS        (DX), Z5, Z6
+	VMINPS        64(DX), Z6, Z6
+	VSUBPS        Z6, Z5, Z6
+	VANDPS        Z1, Z6, Z6
+	VADDPS        Z6, Z4, Z4
 	ADDQ          $0x00000080, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term1_sides2_axis
-	VCMPPS        $0x12, Z0, Z2, K1
-	VMOVDQU32     (DX), Z3
-	VCOMPRESSPS.Z Z3, K1, Z3
-	VCOMPRESSPS.Z Z2, K1, Z2
-	VMOVDQU32     zip<>+0(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, 64(DI)(R8*8)
+	VCMPPS        $0x12, Z0, Z4, K1
+	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z4, K1, Z4
+	VMOVDQU32     zip<>+0(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term1_sides2
 	JMP           done
 
 term2_sides1:
-	VXORPS Z2, Z2, Z2
+	VXORPS Z4, Z4, Z4
 	XORQ   SI, SI
 
 term2_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z3
-	VSUBPS        (DX), Z3, Z3
-	VANDPS        Z1, Z3, Z3
-	VMAXPS        Z3, Z2, Z2
+	VBROADCASTSS  (AX)(SI*4), Z5
+	VSUBPS        (DX), Z5, Z5
+	VANDPS        Z1, Z5, Z5
+	VMAXPS        Z5, Z4, Z4
 	ADDQ          $0x00000040, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term2_sides1_axis
-	VCMPPS        $0x12, Z0, Z2, K1
-	VMOVDQU32     (DX), Z3
-	VCOMPRESSPS.Z Z3, K1, Z3
-	VCOMPRESSPS.Z Z2, K1, Z2
-	VMOVDQU32     zip<>+0(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, 64(DI)(R8*8)
+	VCMPPS        $0x12, Z0, Z4, K1
+	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z4, K1, Z4
+	VMOVDQU32     zip<>+0(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term2_sides1
 	JMP           done
 
 term2_sides2:
-	VXORPS Z2, Z2, Z2
+	VXORPS Z4, Z4, Z4
 	XORQ   SI, SI
 
 term2_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z3
-	VMAXPS        (DX), Z3, Z4
-	VMINPS        64(DX), Z4, Z4
-	VSUBPS        Z4, Z3, Z4
-	VANDPS        Z1, Z4, Z4
-	VMAXPS        Z4, Z2, Z2
+	VBROADCASTSS  (AX)(SI*4), Z5
+	VMAXPS        (DX), Z5, Z6
+	VMINPS        64(DX), Z6, Z6
+	VSUBPS        Z6, Z5, Z6
+	VANDPS        Z1, Z6, Z6
+	VMAXPS        Z6, Z4, Z4
 	ADDQ          $0x00000080, DX
 	INCQ          SI
 	CMPQ          SI, CX
 	JLT           term2_sides2_axis
-	VCMPPS        $0x12, Z0, Z2, K1
-	VMOVDQU32     (DX), Z3
-	VCOMPRESSPS.Z Z3, K1, Z3
-	VCOMPRESSPS.Z Z2, K1, Z2
-	VMOVDQU32     zip<>+0(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, (DI)(R8*8)
-	VMOVDQU32     zip<>+64(SB), Z4
-	VPERMI2D      Z2, Z3, Z4
-	VMOVDQU32     Z4, 64(DI)(R8*8)
+	VCMPPS        $0x12, Z0, Z4, K1
+	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z4, K1, Z4
+	VMOVDQU32     zip<>+0(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     zip<>+64(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, 64(DI)(R8*8)
 	KMOVW         K1, SI
 	POPCNTL       SI, SI
 	ADDQ          SI, R8
+	VPADDD        Z3, Z2, Z2
+	PREFETCHT0    (DX)
 	ADDQ          $0x40, DX
 	DECQ          BX
 	JNE           term2_sides2
@@ -813,6 +864,27 @@ done:
 	VZEROUPPER
 	MOVQ R8, ret+56(FP)
 	RET
+
+DATA nearAVX512Lanes<>+0(SB)/4, $0x00000000
+DATA nearAVX512Lanes<>+4(SB)/4, $0x00000001
+DATA nearAVX512Lanes<>+8(SB)/4, $0x00000002
+DATA nearAVX512Lanes<>+12(SB)/4, $0x00000003
+DATA nearAVX512Lanes<>+16(SB)/4, $0x00000004
+DATA nearAVX512Lanes<>+20(SB)/4, $0x00000005
+DATA nearAVX512Lanes<>+24(SB)/4, $0x00000006
+DATA nearAVX512Lanes<>+28(SB)/4, $0x00000007
+DATA nearAVX512Lanes<>+32(SB)/4, $0x00000008
+DATA nearAVX512Lanes<>+36(SB)/4, $0x00000009
+DATA nearAVX512Lanes<>+40(SB)/4, $0x0000000a
+DATA nearAVX512Lanes<>+44(SB)/4, $0x0000000b
+DATA nearAVX512Lanes<>+48(SB)/4, $0x0000000c
+DATA nearAVX512Lanes<>+52(SB)/4, $0x0000000d
+DATA nearAVX512Lanes<>+56(SB)/4, $0x0000000e
+DATA nearAVX512Lanes<>+60(SB)/4, $0x0000000f
+GLOBL nearAVX512Lanes<>(SB), RODATA|NOPTR, $64
+
+DATA nearAVX512Step<>+0(SB)/4, $0x00000010
+GLOBL nearAVX512Step<>(SB), RODATA|NOPTR, $4
 
 DATA nearAVX512Magnitude<>+0(SB)/4, $0x7fffffff
 GLOBL nearAVX512Magnitude<>(SB), RODATA|NOPTR, $4
@@ -854,12 +926,96 @@ GLOBL zip<>(SB), RODATA|NOPTR, $128
 // func mergeAVX2(best *uint64, size int, keys *uint64, n int)
 // Requires: AVX
 TEXT ·mergeAVX2(SB), NOSPLIT, $0-32
-	MOVQ best+0(FP), AX
-	MOVQ size+8(FP), CX
-	MOVQ keys+16(FP), DX
-	MOVQ n+24(FP), BX
+	MOVQ    best+0(FP), AX
+	MOVQ    size+8(FP), CX
+	MOVQ    keys+16(FP), DX
+	MOVQ    n+24(FP), BX
+	CMPQ    CX, $0x10
+	JNE     long
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
 
-keys:
+short:
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
+	VBROADCASTSD 16(DX), Y6
+	VBROADCASTSD 24(DX), Y7
+	VMINPD       Y4, Y5, Y8
+	VMAXPD       Y4, Y5, Y5
+	VMINPD       Y6, Y7, Y4
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       Y8, Y4, Y6
+	VMAXPD       Y8, Y4, Y4
+	VMINPD       Y5, Y7, Y8
+	VMAXPD       Y5, Y7, Y7
+	VMINPD       Y8, Y4, Y5
+	VMAXPD       Y8, Y4, Y4
+	VXORPD       Y8, Y8, Y8
+	VPERM2F128   $0x21, Y0, Y8, Y10
+	VSHUFPD      $0x05, Y0, Y10, Y9
+	VSHUFPD      $0x05, Y10, Y8, Y11
+	VMOVAPD      Y8, Y12
+	VMOVAPD      Y0, Y8
+	VMAXPD       Y6, Y9, Y9
+	VMAXPD       Y5, Y10, Y10
+	VMAXPD       Y4, Y11, Y11
+	VMAXPD       Y7, Y12, Y12
+	VMINPD       Y12, Y0, Y0
+	VMINPD       Y9, Y10, Y9
+	VMINPD       Y11, Y0, Y0
+	VMINPD       Y9, Y0, Y0
+	VPERM2F128   $0x21, Y1, Y8, Y10
+	VSHUFPD      $0x05, Y1, Y10, Y9
+	VSHUFPD      $0x05, Y10, Y8, Y11
+	VMOVAPD      Y8, Y12
+	VMOVAPD      Y1, Y8
+	VMAXPD       Y6, Y9, Y9
+	VMAXPD       Y5, Y10, Y10
+	VMAXPD       Y4, Y11, Y11
+	VMAXPD       Y7, Y12, Y12
+	VMINPD       Y12, Y1, Y1
+	VMINPD       Y9, Y10, Y9
+	VMINPD       Y11, Y1, Y1
+	VMINPD       Y9, Y1, Y1
+	VPERM2F128   $0x21, Y2, Y8, Y10
+	VSHUFPD      $0x05, Y2, Y10, Y9
+	VSHUFPD      $0x05, Y10, Y8, Y11
+	VMOVAPD      Y8, Y12
+	VMOVAPD      Y2, Y8
+	VMAXPD       Y6, Y9, Y9
+	VMAXPD       Y5, Y10, Y10
+	VMAXPD       Y4, Y11, Y11
+	VMAXPD       Y7, Y12, Y12
+	VMINPD       Y12, Y2, Y2
+	VMINPD       Y9, Y10, Y9
+	VMINPD       Y11, Y2, Y2
+	VMINPD       Y9, Y2, Y2
+	VPERM2F128   $0x21, Y3, Y8, Y10
+	VSHUFPD      $0x05, Y3, Y10, Y9
+	VSHUFPD      $0x05, Y10, Y8, Y11
+	VMOVAPD      Y8, Y12
+	VMOVAPD      Y3, Y8
+	VMAXPD       Y6, Y9, Y9
+	VMAXPD       Y5, Y10, Y10
+	VMAXPD       Y4, Y11, Y11
+	VMAXPD       Y7, Y12, Y12
+	VMINPD       Y12, Y3, Y3
+	VMINPD       Y9, Y10, Y9
+	VMINPD       Y11, Y3, Y3
+	VMINPD       Y9, Y3, Y3
+	ADDQ         $0x20, DX
+	SUBQ         $0x04, BX
+	JGT          short
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VZEROUPPER
+	RET
+
+long:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD 8(DX), Y1
 	VBROADCASTSD 16(DX), Y2
@@ -877,7 +1033,7 @@ keys:
 	VXORPD       Y4, Y4, Y4
 	XORQ         SI, SI
 
-best:
+list:
 	VMOVUPD    (AX)(SI*8), Y5
 	VPERM2F128 $0x21, Y5, Y4, Y7
 	VSHUFPD    $0x05, Y5, Y7, Y6
@@ -895,22 +1051,76 @@ best:
 	VMOVUPD    Y5, (AX)(SI*8)
 	ADDQ       $0x04, SI
 	CMPQ       SI, CX
-	JLT        best
+	JLT        list
 	ADDQ       $0x20, DX
 	SUBQ       $0x04, BX
-	JGT        keys
+	JGT        long
 	VZEROUPPER
 	RET
 
 // func mergeAVX512(best *uint64, size int, keys *uint64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mergeAVX512(SB), NOSPLIT, $0-32
-	MOVQ best+0(FP), AX
-	MOVQ size+8(FP), CX
-	MOVQ keys+16(FP), DX
-	MOVQ n+24(FP), BX
+	MOVQ    best+0(FP), AX
+	MOVQ    size+8(FP), CX
+	MOVQ    keys+16(FP), DX
+	MOVQ    n+24(FP), BX
+	CMPQ    CX, $0x10
+	JNE     long
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
 
-keys:
+short:
+	VBROADCASTSD (DX), Z2
+	VBROADCASTSD 8(DX), Z3
+	VBROADCASTSD 16(DX), Z4
+	VBROADCASTSD 24(DX), Z5
+	VMINPD       Z2, Z3, Z6
+	VMAXPD       Z2, Z3, Z3
+	VMINPD       Z4, Z5, Z2
+	VMAXPD       Z4, Z5, Z5
+	VMINPD       Z6, Z2, Z4
+	VMAXPD       Z6, Z2, Z2
+	VMINPD       Z3, Z5, Z6
+	VMAXPD       Z3, Z5, Z5
+	VMINPD       Z6, Z2, Z3
+	VMAXPD       Z6, Z2, Z2
+	VXORPD       Z6, Z6, Z6
+	VALIGNQ      $0x07, Z6, Z0, Z7
+	VALIGNQ      $0x06, Z6, Z0, Z8
+	VALIGNQ      $0x05, Z6, Z0, Z9
+	VALIGNQ      $0x04, Z6, Z0, Z10
+	VMOVAPD      Z0, Z6
+	VMAXPD       Z4, Z7, Z7
+	VMAXPD       Z3, Z8, Z8
+	VMAXPD       Z2, Z9, Z9
+	VMAXPD       Z5, Z10, Z10
+	VMINPD       Z10, Z0, Z0
+	VMINPD       Z7, Z8, Z7
+	VMINPD       Z9, Z0, Z0
+	VMINPD       Z7, Z0, Z0
+	VALIGNQ      $0x07, Z6, Z1, Z7
+	VALIGNQ      $0x06, Z6, Z1, Z8
+	VALIGNQ      $0x05, Z6, Z1, Z9
+	VALIGNQ      $0x04, Z6, Z1, Z10
+	VMOVAPD      Z1, Z6
+	VMAXPD       Z4, Z7, Z7
+	VMAXPD       Z3, Z8, Z8
+	VMAXPD       Z2, Z9, Z9
+	VMAXPD       Z5, Z10, Z10
+	VMINPD       Z10, Z1, Z1
+	VMINPD       Z7, Z8, Z7
+	VMINPD       Z9, Z1, Z1
+	VMINPD       Z7, Z1, Z1
+	ADDQ         $0x20, DX
+	SUBQ         $0x04, BX
+	JGT          short
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VZEROUPPER
+	RET
+
+long:
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD 8(DX), Z1
 	VBROADCASTSD 16(DX), Z2
@@ -928,7 +1138,7 @@ keys:
 	VXORPD       Z4, Z4, Z4
 	XORQ         SI, SI
 
-best:
+list:
 	VMOVUPD (AX)(SI*8), Z5
 	VALIGNQ $0x07, Z4, Z5, Z6
 	VALIGNQ $0x06, Z4, Z5, Z7
@@ -946,22 +1156,9 @@ best:
 	VMOVUPD Z5, (AX)(SI*8)
 	ADDQ    $0x08, SI
 	CMPQ    SI, CX
-	JLT     best
+	JLT     list
 	ADDQ    $0x20, DX
 	SUBQ    $0x04, BX
-	JGT     keys
+	JGT     long
 	VZEROUPPER
-	RET
-
-// func prefetchLines(from *byte, size int)
-// Requires: MMX+
-TEXT ·prefetchLines(SB), NOSPLIT, $0-16
-	MOVQ from+0(FP), AX
-	MOVQ size+8(FP), CX
-
-line:
-	PREFETCHT0 (AX)
-	ADDQ       $0x40, AX
-	SUBQ       $0x40, CX
-	JGT        line
 	RET

@@ -2,8 +2,10 @@ package kernel
 
 import "unsafe"
 
-// PrefetchRows asks for s[row*width] to be cached, for each of the rows, and does not
-// wait. It is only a hint, so a row may lie outside s.
+// Prefetch asks for a slice to be cached, and does not wait.
+func Prefetch[E any](s []E) { PrefetchRows(s, len(s), []int32{0}) }
+
+// PrefetchRows is Prefetch for each s[row*width:][:width]. It is only a hint, so a row may lie outside s.
 func PrefetchRows[E any](s []E, width int, rows []int32) {
 	first := unsafe.SliceData(s)
 	prefetchRows((*byte)(unsafe.Pointer(first)), width*int(unsafe.Sizeof(*first)), rows)

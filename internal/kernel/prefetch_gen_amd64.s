@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func prefetchRows(base *byte, size int, rows []int32)
-// Requires: MMX+
+// Requires: CMOV, MMX+
 TEXT ·prefetchRows(SB), NOSPLIT, $0-40
 	MOVQ base+0(FP), AX
 	MOVQ size+8(FP), CX
@@ -17,7 +17,16 @@ row:
 	JS         done
 	MOVLQSX    (DX), SI
 	IMULQ      CX, SI
-	PREFETCHT0 (AX)(SI*1)
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORQ       DI, DI
+
+line:
+	ADDQ       $0x40, DI
+	CMPQ       DI, CX
+	CMOVQGT    CX, DI
+	PREFETCHT0 -1(SI)(DI*1)
+	JLT        line
 	ADDQ       $0x04, DX
 	JMP        row
 

@@ -16,7 +16,6 @@ func init() {
 		near(c, "nearAVX512", 16)
 		merge(c, "mergeAVX2", 4)
 		merge(c, "mergeAVX512", 8)
-		prefetch(c)
 	}
 }
 
@@ -39,7 +38,7 @@ func table(c *build.Context, name string, words []uint32) operand.Mem {
 // near emits kernel.Near: for each term and each kind of row, one loop over the
 // rows, lanes at a time, around one over the dimensions.
 func near(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, keys *uint64) int")
+	begin(c, name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, first uint32, keys *uint64) int")
 	query, dim := c.Load(c.Param("query"), c.GP64()), c.Load(c.Param("dim"), c.GP64())
 	rows, groups := c.Load(c.Param("rows"), c.GP64()), c.Load(c.Param("groups"), c.GP64())
 	variant, keys := c.Load(c.Param("variant"), c.GP64()), c.Load(c.Param("keys"), c.GP64())
@@ -48,8 +47,13 @@ func near(c *build.Context, name string, lanes int) {
 		vector = c.YMM
 	}
 	limit, magnitude, count := vector(), vector(), c.GP64()
-	address, _ := c.Param("limit").Resolve()
-	c.VBROADCASTSS(address.Addr, limit)
+	tags, step := vector(), vector()
+	for name, v := range []reg.VecVirtual{limit, tags} {
+		address, _ := c.Param([]string{"limit", "first"}[name]).Resolve()
+		c.VBROADCASTSS(address.Addr, v)
+	}
+	c.VPADDD(table(c, name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}), tags, tags)
+	c.VBROADCASTSS(table(c, name+"Step", []uint32{uint32(lanes)}), step)
 	c.VBROADCASTSS(table(c, name+"Magnitude", []uint32{math.MaxInt32}), magnitude)
 	c.XORQ(count, count)
 	keep := keeper(c, lanes, limit, keys, count)
@@ -98,9 +102,11 @@ func near(c *build.Context, name string, lanes int) {
 			c.INCQ(axis)
 			c.CMPQ(axis, dim)
 			c.JLT(operand.LabelRef(group + "_axis"))
-			for i, sum := range sums {
-				keep(sum, operand.Mem{Base: rows, Disp: 4 * lanes * i})
+			for _, sum := range sums {
+				keep(sum, tags)
+				c.VPADDD(step, tags, tags)
 			}
+			c.PREFETCHT0(operand.Mem{Base: rows})
 			c.ADDQ(operand.U8(64), rows)
 			c.DECQ(groups)
 			c.JNE(operand.LabelRef(group))
@@ -115,7 +121,7 @@ func near(c *build.Context, name string, lanes int) {
 
 // keeper returns what appends to keys, without a branch, the pairs of a tag and
 // a sum whose sum is within the limit.
-func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.Register) func(reg.VecVirtual, operand.Mem) {
+func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
 	const lessOrEqual = operand.U8(0x12)
 	end := operand.Mem{Base: keys, Index: count, Scale: 8}
 	if lanes == 16 {
@@ -124,11 +130,10 @@ func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.R
 			zip = append(zip, lane, 16+lane)
 		}
 		zips := table(c, "zip", zip)
-		return func(sums reg.VecVirtual, at operand.Mem) {
+		return func(sums, all reg.VecVirtual) {
 			near, tags, n := c.K(), c.ZMM(), c.GP64()
 			c.VCMPPS(lessOrEqual, limit, sums, near)
-			c.VMOVDQU32(at, tags)
-			c.VCOMPRESSPS_Z(tags, near, tags)
+			c.VCOMPRESSPS_Z(all, near, tags)
 			c.VCOMPRESSPS_Z(sums, near, sums)
 			for half := range 2 {
 				pairs := c.ZMM()
@@ -155,13 +160,13 @@ func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.R
 	}
 	base, shifts := c.GP64(), table(c, "nibbles", []uint32{0, 4, 8, 12, 16, 20, 24, 28})
 	c.LEAQ(table(c, "orders", orders), base)
-	return func(sums reg.VecVirtual, at operand.Mem) {
+	return func(sums, all reg.VecVirtual) {
 		order, tags, n := c.YMM(), c.YMM(), c.GP64()
 		c.VCMPPS(lessOrEqual, limit, sums, order)
 		c.VMOVMSKPS(order, n.As32())
 		c.VPBROADCASTD(operand.Mem{Base: base, Index: n, Scale: 4}, order)
 		c.VPSRLVD(shifts, order, order)
-		c.VPERMD(at, order, tags)
+		c.VPERMD(all, order, tags)
 		c.VPERMD(sums, order, sums)
 		c.VPUNPCKLDQ(sums, tags, order)
 		c.VMOVDQU(order, end)
@@ -182,61 +187,80 @@ func merge(c *build.Context, name string, lanes int) {
 	if lanes == 4 {
 		vector = c.YMM
 	}
-	c.Label("keys")
 	var k [4]reg.VecVirtual
-	for j := range k {
-		k[j] = vector()
-		c.VBROADCASTSD(operand.Mem{Base: keys, Disp: 8 * j}, k[j])
-	}
-	for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
-		a, b, low := pair[0], pair[1], vector()
-		c.VMINPD(k[a], k[b], low)
-		c.VMAXPD(k[a], k[b], k[b])
-		k[a] = low
-	}
-	before, i := vector(), c.GP64()
-	c.VXORPD(before, before, before)
-	c.XORQ(i, i)
-	c.Label("best")
-	old, at := vector(), operand.Mem{Base: best, Index: i, Scale: 8}
-	c.VMOVUPD(at, old)
-	shifted := [4]reg.VecVirtual{vector(), vector(), vector(), vector()} // best[i-1] to best[i-4]
-	if lanes == 8 {
-		for j, s := range shifted {
-			c.VALIGNQ(operand.U8(7-j), before, old, s)
+	eachFour := func(label string, merge func(before reg.VecVirtual)) {
+		c.Label(label)
+		for j := range k {
+			k[j] = vector()
+			c.VBROADCASTSD(operand.Mem{Base: keys, Disp: 8 * j}, k[j])
 		}
-	} else {
-		c.VPERM2F128(operand.U8(0x21), old, before, shifted[1])
-		c.VSHUFPD(operand.U8(5), old, shifted[1], shifted[0])
-		c.VSHUFPD(operand.U8(5), shifted[1], before, shifted[2])
-		c.VMOVAPD(before, shifted[3])
+		for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
+			a, b, low := pair[0], pair[1], vector()
+			c.VMINPD(k[a], k[b], low)
+			c.VMAXPD(k[a], k[b], k[b])
+			k[a] = low
+		}
+		before := vector()
+		c.VXORPD(before, before, before)
+		merge(before)
+		c.ADDQ(operand.U8(32), keys)
+		c.SUBQ(operand.U8(4), n)
+		c.JGT(operand.LabelRef(label))
 	}
-	c.VMOVAPD(old, before)
-	for j, s := range shifted {
-		c.VMAXPD(k[j], s, s)
+	// step updates some of the list, given the old values before them, which it moves on.
+	step := func(before, list reg.VecVirtual) {
+		shifted := [4]reg.VecVirtual{vector(), vector(), vector(), vector()} // best[i-1] to best[i-4]
+		if lanes == 8 {
+			for j, s := range shifted {
+				c.VALIGNQ(operand.U8(7-j), before, list, s)
+			}
+		} else {
+			c.VPERM2F128(operand.U8(0x21), list, before, shifted[1])
+			c.VSHUFPD(operand.U8(5), list, shifted[1], shifted[0])
+			c.VSHUFPD(operand.U8(5), shifted[1], before, shifted[2])
+			c.VMOVAPD(before, shifted[3])
+		}
+		c.VMOVAPD(list, before)
+		for j, s := range shifted {
+			c.VMAXPD(k[j], s, s)
+		}
+		c.VMINPD(shifted[3], list, list)
+		c.VMINPD(shifted[0], shifted[1], shifted[0])
+		c.VMINPD(shifted[2], list, list)
+		c.VMINPD(shifted[0], list, list)
 	}
-	c.VMINPD(shifted[3], old, old)
-	c.VMINPD(shifted[0], shifted[1], shifted[0])
-	c.VMINPD(shifted[2], old, old)
-	c.VMINPD(shifted[0], old, old)
-	c.VMOVUPD(old, at)
-	c.ADDQ(operand.U8(lanes), i)
-	c.CMPQ(i, size)
-	c.JLT(operand.LabelRef("best"))
-	c.ADDQ(operand.U8(32), keys)
-	c.SUBQ(operand.U8(4), n)
-	c.JGT(operand.LabelRef("keys"))
+
+	// The shortest list stays in registers, which halves the time.
+	c.CMPQ(size, operand.U8(16))
+	c.JNE(operand.LabelRef("long"))
+	short := make([]reg.VecVirtual, 16/lanes)
+	for i := range short {
+		short[i] = vector()
+		c.VMOVUPD(operand.Mem{Base: best, Disp: 8 * lanes * i}, short[i])
+	}
+	eachFour("short", func(before reg.VecVirtual) {
+		for _, list := range short {
+			step(before, list)
+		}
+	})
+	for i, list := range short {
+		c.VMOVUPD(list, operand.Mem{Base: best, Disp: 8 * lanes * i})
+	}
 	c.VZEROUPPER()
 	c.RET()
-}
 
-func prefetch(c *build.Context) {
-	begin(c, "prefetchLines", "func(from *byte, size int)")
-	from, size := c.Load(c.Param("from"), c.GP64()), c.Load(c.Param("size"), c.GP64())
-	c.Label("line")
-	c.PREFETCHT0(operand.Mem{Base: from})
-	c.ADDQ(operand.U8(64), from)
-	c.SUBQ(operand.U8(64), size)
-	c.JGT(operand.LabelRef("line"))
+	eachFour("long", func(before reg.VecVirtual) {
+		list, i := vector(), c.GP64()
+		at := operand.Mem{Base: best, Index: i, Scale: 8}
+		c.XORQ(i, i)
+		c.Label("list")
+		c.VMOVUPD(at, list)
+		step(before, list)
+		c.VMOVUPD(list, at)
+		c.ADDQ(operand.U8(lanes), i)
+		c.CMPQ(i, size)
+		c.JLT(operand.LabelRef("list"))
+	})
+	c.VZEROUPPER()
 	c.RET()
 }

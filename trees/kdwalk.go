@@ -1,0 +1,163 @@
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// A kdWalk is the state of one search.
+type kdWalk struct {
+	*kdTree
+	ruler
+	search    *bnb.Search
+	probe     bnb.PointProbe
+	radius    float64 // the search's, when it last set the limit
+	limit     float32 // a greater sum rules out a point
+	reach     float32 // or a box; less than limit in an approximate search
+	keys      []kernel.Key
+	best      []kernel.Key // the shortlist, while one is being drawn up
+	spare     []kernel.Key
+	items     []int32
+	points    []float32
+	distances []float64
+}
+
+// maxShortlist is the largest k for which a sorted list of keys beats the engine's heap.
+const maxShortlist = 200
+
+func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
+	w := bnb.Scratch[kdWalk](s)
+	if n == bnb.Root {
+		if w.kdTree == nil {
+			w.kdTree, w.keys = t, make([]kernel.Key, t.groups*kernel.Group+3)
+		}
+		w.search, w.probe = s, s.Probe().(bnb.PointProbe)
+		w.aim(&t.frame, w.probe)
+		w.radius, w.limit, w.reach = math.Inf(1), math.MaxFloat32, math.MaxFloat32
+	}
+	w.follow()
+	if n != bnb.Root || s.K() > maxShortlist || w.blur > edge || !w.shortlist() {
+		w.visit(int(n))
+	}
+}
+
+// follow lowers the limit to the search's radius.
+func (w *kdWalk) follow() {
+	if radius := w.search.Radius(); radius < w.radius {
+		w.radius, w.limit = radius, min(w.limit, w.sum(w.probe.Reach(radius)))
+		w.reach = min(w.reach, w.limit)
+	}
+}
+
+// shortlist finds the k least sums, and any that rounding may have put behind
+// them, before it measures a single item. It reports whether they fit the list.
+func (w *kdWalk) shortlist() bool {
+	size := max((w.search.K()+3+7)&^7, 16)
+	w.best = resize(&w.spare, size)
+	for i := range w.best {
+		w.best[i] = kernel.NoKey
+	}
+	w.visit(int(bnb.Root))
+	best := w.best
+	if w.best = nil; best[size-1] <= bound(w.limit) {
+		w.reach = w.limit
+		return false
+	}
+	n := 0
+	for best[n] <= bound(w.limit) {
+		n++
+	}
+	w.measure(best[:n])
+	return true
+}
+
+// bound returns the greatest key with a sum.
+func bound(sum float32) kernel.Key { return kernel.Key(math.Float32bits(sum))<<32 | math.MaxUint32 }
+
+func (w *kdWalk) visit(n int) {
+	if n >= int(w.inner) {
+		w.scan(n)
+		return
+	}
+	node := w.node(n)
+	count := kernel.Near(w.term, kernel.Boxes, w.query, node, 1, w.reach, node[len(node)-1], w.keys)
+	if count == 0 {
+		return
+	}
+	const none = kernel.NoKey
+	children := [fanOut]kernel.Key{none, none, none, none, none, none, none, none, none, none, none, none, none, none, none, none}
+	kernel.Merge(children[:], w.keys, count)
+	for i, key := range children[:count] {
+		switch {
+		case key > bound(w.reach):
+			return
+		case i > 0 && w.best == nil:
+			w.search.Push(bnb.Node(uint32(key)), w.probe.Bound(w.gap(kernel.Sum(key))))
+		default:
+			if next := children[(i+1)%fanOut]; int32(next) >= w.inner && next <= bound(w.reach) {
+				kernel.Prefetch(w.leaf(int(uint32(next))))
+			}
+			w.search.Stats().Nodes++
+			w.visit(int(uint32(key)))
+		}
+	}
+}
+
+func (w *kdWalk) scan(leaf int) {
+	s, keys := w.search, w.keys
+	first := uint32(leaf-int(w.inner)) * uint32(w.groups) * kernel.Group
+	n := kernel.Near(w.term, kernel.Points, w.query, w.row(first), int(w.groups), w.limit, first, keys)
+	if s.Filtered() {
+		n = len(slices.DeleteFunc(keys[:n], func(key kernel.Key) bool { return !s.Admits(w.item(uint32(key))) }))
+	}
+	if n == 0 {
+		return
+	}
+	if w.best == nil {
+		w.measure(keys[:n])
+		w.follow()
+		return
+	}
+	kernel.Merge(w.best, keys, n)
+	if kth := w.best[s.K()-1]; kth != kernel.NoKey {
+		w.limit = min(w.limit, w.beyond(kernel.Sum(kth)))
+		w.reach = min(w.reach, w.limit)
+		if s.Relax(1) < 1 {
+			w.reach = min(w.reach, w.sum(w.probe.Reach(s.Relax(w.probe.Bound(w.gap(w.limit))))))
+		}
+	}
+}
+
+// measure hands points to the metric's own distance.
+func (w *kdWalk) measure(keys []kernel.Key) {
+	dim := len(w.centre)
+	items := resize(&w.items, len(keys))
+	if w.raw == 0 {
+		for i, key := range keys {
+			items[i] = int32(w.item(uint32(key)))
+		}
+		w.search.ScanAll(items)
+		return
+	}
+	points, distances := resize(&w.points, len(keys)*dim), resize(&w.distances, len(keys))
+	for i, key := range keys {
+		row, point := w.row(uint32(key)), points[i*dim:][:dim]
+		for axis := range point {
+			point[axis] = math.Float32frombits(row[axis*kernel.Group])
+		}
+		items[i] = int32(row[dim*kernel.Group])
+	}
+	w.probe.(bnb.RawProbe).DistancesTo(points, distances)
+	w.search.OfferAll(items, distances)
+}
+
+// resize returns n elements of a buffer that is kept between searches.
+func resize[E any](buffer *[]E, n int) []E {
+	if n > len(*buffer) {
+		*buffer = make([]E, 2*n)
+	}
+	return (*buffer)[:n]
+}
