@@ -119,7 +119,7 @@ func (c *coded) begin(q *query) {
 	q.codes[0].frame, q.codes[1].frame = -1, -1
 	c.apply(&q.image, q.probe.Point(), int(c.dims))
 	_, _, term := c.coder.norm()
-	kernel.Near(term, kernel.Boxes, q.lead[:], c.boxes, ceilDiv(len(c.leaves), kernel.Group), math.MaxFloat32, q.leaves)
+	kernel.Near(term, kernel.Boxes, q.lead[:], c.boxes, ceilDiv(len(c.leaves), kernel.Group), math.MaxFloat32, 0, q.leaves)
 }
 
 // farthest exceeds every gap in a projection, and its square fits a float32.

@@ -29,61 +29,74 @@ func (x *Index[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Nei
 	if err != nil {
 		return nil, err
 	}
-	b := batch[T]{x.recipe, parts, queries, &query, make([][]Neighbor[T], len(queries))}
-	workers := parallel.Workers()
-	// Equal tiles, and the same number for each worker.
-	tiles := (len(queries) + workers*tileSize - 1) / (workers * tileSize) * workers
-	err = parallel.For(ctx, workers, tiles, func(_, i int) error {
-		size := (len(queries) + tiles - 1) / tiles
-		return b.answer(ctx, i*size, min((i+1)*size, len(queries)))
+	answers := make([][]Neighbor[T], len(queries))
+	err = x.batch(ctx, parts, queries, &query, func(tile int) func(int, []bnb.Hit) {
+		var room []Neighbor[T] // short answers share an allocation
+		return func(i int, hits []bnb.Hit) {
+			if len(hits) == 0 {
+				return
+			}
+			if cap(room) < len(hits) {
+				room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*tile, 4096)))
+			}
+			room = appendNeighbors(room, parts, hits)
+			answers[i], room, tile = slices.Clip(room), room[len(room):], tile-1
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return b.answers, nil
+	return answers, nil
 }
 
-type batch[T any] struct {
-	*recipe[T]
-	parts   []part[T]
-	queries []T
-	query   *Query
-	answers [][]Neighbor[T]
+// Each is Batch without the lists. It calls visit with the ids and distances
+// for each query, from many goroutines and in any order. The hits are valid only during the call.
+func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit func(i int, hits []bnb.Hit)) error {
+	parts, err := x.prepare(&query)
+	if err != nil {
+		return err
+	}
+	return x.batch(ctx, parts, queries, &query, func(int) func(int, []bnb.Hit) { return visit })
 }
 
-// answer runs a tile of queries. Those that end in a sweep wait for each other.
-func (b *batch[T]) answer(ctx context.Context, from, to int) error {
+// batch cuts the queries into equal tiles, the same number for each core, and
+// gives the hits of each tile to a new visitor.
+func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(tile int) func(int, []bnb.Hit)) error {
+	n, workers := len(queries), parallel.Workers()
+	tiles := (n + workers*tileSize - 1) / (workers * tileSize) * workers
+	return parallel.For(ctx, workers, tiles, func(_, i int) error {
+		size := (n + tiles - 1) / tiles
+		from, to := min(i*size, n), min((i+1)*size, n)
+		return r.tile(ctx, parts, queries[:to], from, query, visitor(to-from))
+	})
+}
+
+// tile runs the queries from one on. Those that end in a sweep wait for each other.
+func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, from int, query *Query, visit func(int, []bnb.Hit)) error {
 	var (
 		waiting []*searcher[T]
 		engines []*bnb.Engine
 		numbers []int
-		room    []Neighbor[T] // short answers share an allocation
 	)
 	finish := func(s *searcher[T], i int) error {
 		hits, _, err := s.Finish()
 		if err != nil {
 			return &QueryError{i, err}
 		}
-		if cap(room) < len(hits) {
-			room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*(to-i), 1024)))
-		}
-		if len(hits) > 0 {
-			room = appendNeighbors(room, b.parts, hits)
-			b.answers[i], room = slices.Clip(room), room[len(room):]
-		}
+		visit(i, hits)
 		return nil
 	}
-	s := b.searcher()
-	for i := from; i < to; i++ {
+	s := r.searcher()
+	for i := from; i < len(queries); i++ {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.start(b.parts, b.queries[i], b.query); err != nil {
+		if err := s.start(parts, queries[i], query); err != nil {
 			return &QueryError{i, err}
 		}
 		if s.Run() {
 			waiting, engines, numbers = append(waiting, s), append(engines, &s.Engine), append(numbers, i)
-			s = b.searcher()
+			s = r.searcher()
 		} else if err := finish(s, i); err != nil {
 			return err
 		}
@@ -95,8 +108,8 @@ func (b *batch[T]) answer(ctx context.Context, from, to int) error {
 		if err := finish(s, numbers[i]); err != nil {
 			return err
 		}
-		b.searchers.Put(s)
+		r.searchers.Put(s)
 	}
-	b.searchers.Put(s)
+	r.searchers.Put(s)
 	return nil
 }
