@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unsafe"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -20,6 +22,14 @@ type store struct {
 func (st *store) len() int { return len(st.starts) - 1 }
 
 func (st *store) item(i int) string { return st.text[st.starts[i]:st.starts[i+1]] }
+
+// prefetch lets the cache misses of some items overlap.
+func (st *store) prefetch(items []int32) {
+	text := unsafe.Slice(unsafe.StringData(st.text), len(st.text))
+	for _, item := range items {
+		kernel.Prefetch(text[st.starts[item]:][:0])
+	}
+}
 
 func (e edits) pack(items []string) (metric.Store[string], error) {
 	st := &store{edits: e, text: strings.Join(items, ""), starts: make([]int, len(items)+1)}

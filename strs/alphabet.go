@@ -1,0 +1,95 @@
+package strs
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// An alphabet sorts all symbols, by their low bits, into a few classes. Merging
+// symbols never raises an edit distance, so a filter may compare classes.
+type alphabet [2048]uint8
+
+// classes is the number of ways to choose a symbol's two planes.
+const classes = 8 * 7 / 2
+
+var planesOf = func() (planes [32]kernel.Symbol) {
+	class := 0
+	for a := range uint8(8) {
+		for b := range a {
+			planes[class] = kernel.Symbol{a * kernel.PlaneWords, b * kernel.PlaneWords}
+			class++
+		}
+	}
+	return planes
+}()
+
+func (a *alphabet) class(c rune) uint8 { return a[c&rune(len(a)-1)] & 31 }
+
+// learn makes the classes about equally common in a sample of the items.
+// It returns the chance that two of their symbols are equal.
+func (a *alphabet) learn(st *store) (chance float64) {
+	const sample = 1 << 16 // bytes
+	var (
+		counts [len(a)]int32
+		loads  [classes]int32
+		used   []int
+		total  float64
+	)
+	for i := 0; i < st.len(); i += 1 + len(st.text)/sample {
+		item := st.item(i)
+		for _, c := range item[:min(len(item), sample)] {
+			counts[int(c)%len(a)]++
+			total++
+		}
+	}
+	for slot, count := range &counts {
+		if count > 0 {
+			used = append(used, slot)
+		}
+	}
+	slices.SortStableFunc(used, func(i, j int) int { return cmp.Compare(counts[j], counts[i]) })
+	for slot := range a {
+		a[slot] = classes - 1
+	}
+	for _, slot := range used {
+		lightest := slices.Index(loads[:], slices.Min(loads[:]))
+		a[slot] = uint8(lightest)
+		loads[lightest] += counts[slot]
+		share := float64(counts[slot]) / total
+		chance += float64(share * share)
+	}
+	return chance
+}
+
+// An outline is what the filters need to know of a string.
+type outline struct {
+	symbols  []rune
+	prefixes []prefix // for each length from 0
+}
+
+type prefix struct {
+	hash, power uint64 // the symbols as the digits of a number, and the base to their count
+	odd         uint64 // a bit for each class that occurs an odd number of times
+}
+
+// base is odd, and as far from any simple fraction of 2⁶⁴ as can be.
+const base = 0x9e3779b97f4a7c15
+
+func (o *outline) set(a *alphabet, symbols []rune) {
+	o.symbols, o.prefixes = symbols, slices.Grow(o.prefixes[:0], len(symbols)+1)[:len(symbols)+1]
+	p, rest := prefix{power: 1}, o.prefixes[1:]
+	o.prefixes[0] = p
+	for i, c := range symbols {
+		p = prefix{p.hash*base + uint64(c), p.power * base, p.odd ^ 1<<a.class(c)}
+		rest[i] = p
+	}
+}
+
+// cut describes the string as a segment and what lies on either side. The key
+// stands for the segment. The sides are the odd classes of each, in 32 bits.
+func (o *outline) cut(from, to int) (key, sides uint64) {
+	p := o.prefixes
+	return p[to].hash - p[from].hash*p[to-from].power, p[from].odd<<32 | (p[len(p)-1].odd ^ p[to].odd)
+}

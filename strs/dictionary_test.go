@@ -1,0 +1,217 @@
+package strs
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/proptest"
+)
+
+var metrics = []metric.Metric[string]{hamming: Hamming{}, levenshtein: Levenshtein{}, damerau: Damerau{}}
+
+func eachMetric(t *testing.T, test func(*testing.T, edits, metric.Metric[string])) {
+	for e, m := range metrics {
+		t.Run(fmt.Sprintf("%T", m), func(t *testing.T) {
+			t.Parallel()
+			test(t, edits(e), m)
+		})
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// texts draws strings that go together under the edits.
+func texts(e edits) *rapid.Generator[string] {
+	letters, shortest := []string{"a", "b", "c", "é", "語", "\xe9"}, 7
+	if e != hamming {
+		letters, shortest = append(letters, "\xa9", "\xc3", strings.Repeat("ab", 15)), 0
+	}
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(letters), shortest, 7), func(s []string) string { return strings.Join(s, "") })
+}
+
+func TestProperties(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		proptest.Metric(t, m, texts(e))
+		proptest.Builder(t, builder{}, m, texts(e))
+	})
+}
+
+// families returns n strings of about one length, each a few edits from an earlier one or new.
+func (w writer) families(e edits, n, size, spread int) []string {
+	items := make([]string, n)
+	for i := range items {
+		if items[i] = w.word(size); i > 0 && w.IntN(4) > 0 {
+			items[i] = w.garble(items[w.IntN(i)], e, w.IntN(spread))
+		}
+	}
+	return items
+}
+
+// Each radius has its own tables, and each pair must be found by one of few lookups.
+func TestEveryRadiusFindsWhatIsJustWithinIt(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		for _, c := range []struct{ alphabet, size, tables int }{{2, 4, 2}, {2, 7, 5}, {5, 4, 2}, {3, 20, 11}, {5, 23, 22}, {1, 70, 22}, {0, 140, 22}} {
+			w := writer{rand.New(rand.NewPCG(1, 1)), alphabets[c.alphabet]}
+			items := w.families(hamming, 1100, c.size, 4)
+			if d := build(m, items); int(d.groups[0].tables) < c.tables {
+				t.Fatalf("%+v has only %d tables", c, d.groups[0].tables)
+			}
+			x := must(nearby.New(items, m))
+			for range 1500 {
+				id := w.IntN(len(items))
+				q := w.garble(items[id], e, w.IntN(min(c.size/2+1, 13)))
+				r := m.Distance(q, items[id])
+				if hits := must(x.Search(q, index.Within(r).Where(func(i int) bool { return i == id }))); len(hits) != 1 {
+					t.Fatalf("%q within %v did not find %q", q, r, items[id])
+				}
+			}
+		}
+	})
+}
+
+func build(m metric.Metric[string], items []string) *dictionary {
+	store := must(metric.TraitsOf(m).Pack(items))
+	return must(builder{}.Build(&bnb.Space{Len: len(items), Data: store.Data})).(*dictionary)
+}
+
+// mixture has groups with tables and without, and items longer than a scan reads.
+func mixture(e edits) (items, queries []string) {
+	w := writer{rand.New(rand.NewPCG(2, 2)), alphabets[2]}
+	items = w.families(e, 3000, 9, 3)
+	if e != hamming {
+		items = slices.Concat(items, w.families(e, 60, 2, 3), w.families(e, 60, 60, 9), w.families(e, 4, maxColumns+20, 40))
+		queries = []string{"", "語", w.garble(items[len(items)-1], e, 30), items[len(items)-9]}
+	}
+	w.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	for i := range 8 {
+		queries = append(queries, w.garble(items[i], e, i%4))
+	}
+	return items, append(queries, strings.Repeat("誤", 9))
+}
+
+func TestMixedLengthsBuiltAndLoaded(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		items, queries := mixture(e)
+		x := must(nearby.New(items, m))
+		proptest.Index(t, x, queries)
+		var file bytes.Buffer
+		if err := x.Save(&file); err != nil {
+			t.Fatal(err)
+		}
+		proptest.Index(t, must(nearby.Load(&file, m)), queries[len(queries)-4:])
+	})
+}
+
+func TestJoin(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		items, _ := mixture(e)
+		for radius, n := range map[float64]int{0: len(items), 1.5: len(items), 2: len(items), 4: 700, math.Inf(1): 60} {
+			x := must(nearby.New(items[:n], m))
+			var got, want []join.Pair
+			for pair, err := range join.Pairs(t.Context(), x, radius) {
+				got = append(got, must(pair, err))
+			}
+			for pair, err := range join.Graph(t.Context(), x, index.Within(radius)) {
+				if must(pair, err).Left < pair.Right {
+					want = append(want, pair)
+				}
+			}
+			slices.SortFunc(got, func(a, b join.Pair) int {
+				return cmp.Or(a.Left-b.Left, cmp.Compare(a.Distance, b.Distance), a.Right-b.Right)
+			})
+			if len(want) == 0 || !slices.Equal(got, want) {
+				t.Errorf("within %v: the join's %d pairs are not the searches' %d", radius, len(got), len(want))
+			}
+		}
+	})
+}
+
+func TestASwapIsFoundAtEveryPlace(t *testing.T) {
+	w := writer{rand.New(rand.NewPCG(3, 3)), alphabets[2]}
+	for _, word := range []string{"abcd", strings.Repeat("abcdefg", 20)} {
+		for _, others := range []int{0, 1100} {
+			x := must(nearby.New(append([]string{word}, w.families(hamming, others, len(word), 4)...), Damerau{}))
+			for i := 1; i < len(word); i++ {
+				q := []byte(word)
+				q[i-1], q[i] = q[i], q[i-1]
+				if hits := must(x.Within(string(q), 1)); len(hits) == 0 || hits[0].ID != 0 || hits[0].Distance != 1 {
+					t.Errorf("%s among %d others found %v", q, others, hits)
+				}
+			}
+		}
+	}
+}
+
+func TestHammingRejectsUnequalLengths(t *testing.T) {
+	_, err := nearby.New([]string{"café", "cafe", "cafés"}, Hamming{})
+	if e, ok := errors.AsType[*bnb.ItemError](err); !ok || !slices.Equal(e.Items, []int{2}) || !strings.Contains(e.Error(), "5 runes") {
+		t.Errorf("New: %v, want an error about item 2", err)
+	}
+	x := must(nearby.New([]string{"café"}, Hamming{}))
+	if _, err := x.Nearest("caf", 1); err == nil || !strings.Contains(err.Error(), "query") {
+		t.Errorf("Nearest: %v, want an error about the query", err)
+	}
+	if _, err := x.Insert("caf"); err == nil || x.Len() != 1 {
+		t.Errorf("Insert: %v, and %d items", err, x.Len())
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("Distance did not panic")
+		}
+	}()
+	Hamming{}.Distance("café", "cafés")
+}
+
+func TestTheFiltersSpareDistances(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		w := writer{rand.New(rand.NewPCG(4, 4)), alphabets[2]}
+		items := w.families(e, 10000, 9, 2)
+		x := must(nearby.New(items, m))
+		var r index.Result[string]
+		for _, q := range []string{items[0], w.word(9), strings.Repeat("誤", 9)} {
+			for _, query := range []index.Query{index.Within(1), index.Within(4), index.Nearest(3)} {
+				if err := x.SearchInto(&r, q, query); err != nil || r.Calls > 2000 {
+					t.Errorf("%q took %d distances: %v", q, r.Calls, err)
+				}
+			}
+		}
+	})
+}
+
+func TestNoAllocations(t *testing.T) {
+	for e, m := range metrics {
+		items, queries := mixture(edits(e))
+		x := must(nearby.New(items, m))
+		var r index.Result[string]
+		// The race detector empties pools at random, so take the best of some runs.
+		fewest := math.Inf(1)
+		for i := 0; i < 100 && fewest > 0; i++ {
+			fewest = testing.AllocsPerRun(1, func() {
+				m.Distance("kätzchen", "sitzchén")
+				_ = x.SearchInto(&r, queries[3], index.Nearest(5))
+			})
+		}
+		if fewest > 0 {
+			t.Errorf("%T: a distance and a search allocate %v times", m, fewest)
+		}
+	}
+}
