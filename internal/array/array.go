@@ -28,7 +28,7 @@ type Matrix struct {
 	Len, Dim int
 	Float32  []float32
 	Float64  []float64
-	Single   bool // the file has one axis, which is taken as one vector
+	OneAxis  bool // each number is taken as a vector, though the file may mean one long one
 }
 
 // Rows returns the vectors. They share the matrix's memory if it holds Fs.

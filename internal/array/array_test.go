@@ -51,7 +51,7 @@ var good = map[string]struct {
 	"float32":    {npy("'<f4'", "False", "(2, 2)", []float32{1, -2, 3, .5}), [][]float64{{1, -2}, {3, .5}}},
 	"big-endian": {npy("'>f8'", "False", "(1, 2)", []float64{.1, 1e300}), [][]float64{{.1, 1e300}}},
 	"columns":    {npy("'>i2'", "True", "(2, 3)", []int16{1, 2, 3, 4, 5, -6}), [][]float64{{1, 3, 5}, {2, 4, -6}}},
-	"one axis":   {npy("'<i4'", "False", "(2,)", []int32{1<<24 + 1, -1}), [][]float64{{1<<24 + 1, -1}}},
+	"one axis":   {npy("'<i4'", "False", "(2,)", []int32{1<<24 + 1, -1}), [][]float64{{1<<24 + 1}, {-1}}},
 	"booleans":   {npy("'|b1'", "False", "(1, 2)", []bool{true, false}), [][]float64{{1, 0}}},
 	"no rows":    {npy("'<f4'", "True", "(0, 3)", []float32{}), [][]float64{}},
 	"float16": {

@@ -24,14 +24,14 @@ func ReadNPY(r io.Reader, size int64) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, dim := int64(1), h.shape[len(h.shape)-1]
+	rows, dim := h.shape[0], int64(1)
 	if len(h.shape) == 2 {
-		rows = h.shape[0]
+		dim = h.shape[1]
 	}
 	if err := checkShape(rows, dim); err != nil {
 		return nil, err
 	}
-	m := &Matrix{Len: int(rows), Dim: int(dim), Single: len(h.shape) == 1}
+	m := &Matrix{Len: int(rows), Dim: int(dim), OneAxis: len(h.shape) == 1}
 	switch err := m.fill(stream{r, size, h.order}, h.dtype, rows*dim); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the file is cut short: it declares %d × %d numbers", rows, dim)

@@ -1,0 +1,184 @@
+// Package records reads text files as rows of named cells: plain lines,
+// delimited tables, JSON Lines and FASTA.
+//
+// It skips empty rows and the space around cells. It reads no further than the
+// row that it returns, so rows from a slow pipe come at once. An error names the
+// line, and the command's flag that mends it.
+package records
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Format is a way to lay rows out.
+type Format string
+
+// The formats. Lines has the column "text", and FASTA "name" and "sequence".
+const (
+	Lines Format = "lines"
+	Table Format = "csv"
+	JSONL Format = "jsonl"
+	FASTA Format = "fasta"
+)
+
+// Options say how to read a file. The zero value suits most.
+type Options struct {
+	// Format is found from the first lines if it is empty. Text is then a table
+	// only if it has a header with the wanted columns.
+	Format Format
+
+	// Wanted lists columns, each by the names that it may have. A table's header
+	// is the first row that has them all, or else the row that is most like it.
+	Wanted [][]string
+
+	Insist    bool   // text of no other format is a table, even without such a header
+	Prompt    bool   // only the first line may tell the format, as the next may be long in coming
+	Encoding  string // of text without a byte-order mark; UTF-8 if empty
+	Skip      int    // lines to ignore at the top
+	Separator rune   // of a table; found from the header if 0
+	NoHeader  bool   // a table's columns are named 1, 2, 3 and so on
+}
+
+// A Reader reads the rows of one file.
+type Reader struct {
+	Format    Format
+	Columns   []string
+	Separator rune // of a table
+	Header    int  // the line of a table's header, if it has one
+	Title     int  // the number of rows that were skipped above it
+	Line      int  // where the last row began
+
+	lines  lines
+	row    func() ([]string, error)
+	peeked []string
+}
+
+// NewReader reads up to the first row.
+func NewReader(source io.Reader, o Options) (*Reader, error) {
+	fallback := encoding.Nop // a decoder for UTF-8 would hide bad bytes
+	if o.Encoding != "" {
+		named, err := htmlindex.Get(o.Encoding)
+		if err != nil {
+			return nil, fmt.Errorf("--encoding %q is unknown; some are windows-1252, macintosh, shift_jis and utf-16le", o.Encoding)
+		} else if named != unicode.UTF8 {
+			fallback = named
+		}
+	}
+	r := &Reader{Format: o.Format, lines: lines{source: transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder()))}}
+	if err := r.start(&o); errors.Is(err, io.EOF) {
+		r.row = func() ([]string, error) { return nil, io.EOF }
+	} else if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// FromStrings returns a reader of [Lines] with a row for each string, numbered from 0.
+func FromStrings(rows []string) *Reader {
+	r := &Reader{Format: Lines, Columns: []string{"text"}, Line: -1}
+	r.row = func() ([]string, error) {
+		if r.Line+1 == len(rows) {
+			return nil, io.EOF
+		}
+		r.Line++
+		return []string{strings.TrimSpace(rows[r.Line])}, nil
+	}
+	return r
+}
+
+func (r *Reader) start(o *Options) error {
+	for range o.Skip {
+		if _, err := r.lines.next(); err != nil {
+			return err
+		}
+	}
+	var first string
+	for strings.TrimSpace(first) == "" {
+		var err error
+		if first, err = r.lines.next(); err != nil {
+			return err
+		}
+	}
+	r.lines.unread(first)
+	if r.Format == "" {
+		r.Format = formatOf(strings.TrimSpace(first))
+	}
+	switch r.Format {
+	case JSONL:
+		return r.startJSON()
+	case FASTA:
+		r.Columns, r.row = []string{"name", "sequence"}, r.sequence
+		return nil
+	case Table, "":
+		if found, err := r.startTable(o); found || err != nil {
+			return err
+		}
+	}
+	cells := make([]string, 1)
+	r.Format, r.Columns, r.row = Lines, []string{"text"}, func() (_ []string, err error) {
+		cells[0], err = r.lines.nextFilled()
+		r.Line = r.lines.number
+		return cells, err
+	}
+	return nil
+}
+
+func formatOf(first string) Format {
+	switch {
+	case first[0] == '>':
+		return FASTA
+	case first[0] == '{' && strings.HasPrefix(strings.TrimSpace(first[1:]), `"`):
+		return JSONL
+	}
+	return ""
+}
+
+// Read returns the next row, with a cell for each column, or [io.EOF].
+// The next call may reuse the slice.
+func (r *Reader) Read() ([]string, error) {
+	if cells := r.peeked; cells != nil {
+		r.peeked = nil
+		return cells, nil
+	}
+	return r.row()
+}
+
+// Peek returns the row that Read will return next.
+func (r *Reader) Peek() ([]string, error) {
+	cells, err := r.Read()
+	if err == nil {
+		r.peeked = cells
+	}
+	return cells, err
+}
+
+// Find returns the places of the columns that have one of the names. Letter
+// case counts only where it tells columns apart.
+func Find(columns []string, names ...string) (places []int) {
+	fold := func(s string) string {
+		return cases.Fold().String(norm.NFC.String(strings.Join(strings.Fields(s), " ")))
+	}
+	for _, as := range []func(string) string{strings.TrimSpace, fold} {
+		for i, column := range columns {
+			column = as(column)
+			if slices.ContainsFunc(names, func(name string) bool { return as(name) == column }) {
+				places = append(places, i)
+			}
+		}
+		if places != nil {
+			break
+		}
+	}
+	return places
+}

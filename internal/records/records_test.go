@@ -1,0 +1,194 @@
+package records_test
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/nearby-go/nearby/internal/records"
+)
+
+// readAll returns the columns, then the rows.
+func readAll(text io.Reader, o records.Options) ([][]string, error) {
+	r, err := records.NewReader(text, o)
+	if err != nil {
+		return nil, err
+	}
+	for rows := [][]string{r.Columns}; ; {
+		cells, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		rows = append(rows, slices.Clone(cells))
+	}
+}
+
+func expect(t *testing.T, text string, o records.Options, want [][]string) {
+	t.Helper()
+	for _, r := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
+		if got, err := readAll(r, o); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%q gave %q, %v", text, got, err)
+		}
+	}
+}
+
+var (
+	table  = records.Options{Format: records.Table}
+	byName = records.Options{Wanted: [][]string{{"NAME"}, {"town", "city"}}}
+)
+
+func TestTableAsPeopleSaveIt(t *testing.T) {
+	const clean = "name,city\nZoë,Köln\nAl,\n"
+	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
+	want := [][]string{{"name", "city"}, {"Zoë", "Köln"}, {"Al", ""}}
+	for _, text := range []string{
+		clean, utf16, "\ufeff" + clean, "sep=,\n" + clean,
+		"name,city\r\nZoë,Köln\rAl,",
+		"\n,\nname,city\n\nZoë,Köln\n  \nAl,\n,,\n",
+		"name;city;\nZoë;Köln;\nAl;;\n",
+		"name|city\nZoë|Köln\nAl|\n",
+		"name\tcity\n\"Zoë\"\tKöln\n\"Al\"\t\n",
+		"name , city\n Zoë, \"Köln\" \n\"Al\", \n",
+	} {
+		expect(t, text, table, want)
+		expect(t, text, byName, want)
+		if text != utf16 {
+			expect(t, "People, by \"name\n\nname: all;\n"+strings.TrimPrefix(text, "\ufeff"), byName, want)
+		}
+	}
+	expect(t, "name,city\nZo\xeb,K\xf6ln\nAl,\n", records.Options{Format: records.Table, Encoding: "latin1"}, want)
+	expect(t, "a,b,c\n"+clean, records.Options{Format: records.Table, Skip: 1}, want)
+	expect(t, strings.ReplaceAll(clean, ",", "~"), records.Options{Format: records.Table, Separator: '~'}, want)
+}
+
+func TestFormats(t *testing.T) {
+	var none records.Options
+	expect(t, "", none, [][]string{nil})
+	expect(t, "a, b \n\n\"c\n", byName, [][]string{{"text"}, {"a, b"}, {`"c`}})
+	expect(t, "1,5;2\n3;\n", records.Options{Format: records.Table, NoHeader: true}, [][]string{{"1", "2"}, {"1,5", "2"}, {"3", ""}})
+	expect(t, "c,\"a;\nb\"\n5\" disk,\n", table, [][]string{{"c", "a;\nb"}, {`5" disk`, ""}})
+	expect(t, ">a 1\nAC GT\n;note\n\nac*\n>b\n>c\nN", none, [][]string{{"name", "sequence"}, {"a 1", "ACGTac*"}, {"b", ""}, {"c", "N"}})
+	expect(t, `{"v": [1, 2], "id": 12345678901234567890}`+"\n"+`{"id": "\u00e9", "v": null, "x": 1}`+"\n{}", none,
+		[][]string{{"id", "v"}, {"12345678901234567890", "[1, 2]"}, {"é", ""}, {"", ""}})
+	expect(t, "[1,2]\n", records.Options{Format: records.JSONL}, [][]string{{"value"}, {"[1,2]"}})
+}
+
+func TestErrorsNameTheirPlace(t *testing.T) {
+	endless := func(start, again string) string { return start + strings.Repeat(again, records.MaxLine/len(again)+2) }
+	long := strings.Repeat("A", 1<<16) + "\n"
+	for _, c := range []struct {
+		format     records.Format
+		text, want string
+	}{
+		{"", "a\r\n\r\néb\xe9\n", "line 3, character 3: the byte 0xe9 is not UTF-8"},
+		{"", "\ufeffa\xff", "line 1, character 2: the byte 0xff"},
+		{"", "a\x00b\x00", "--encoding utf-16le"},
+		{"", endless("a\n", "AAAA"), "line 2: the line is longer than the limit of 16 MiB"},
+		{"", endless(">a\n", long) + strings.Repeat(long, 2), "line 1: the sequence is longer"},
+		{"", ">a\nAC\nA1\n", "line 3, character 2: '1' is no letter"},
+		{"", "{\"a\": 1}\n{\"a\": NaN}", "line 2, character 7: the line is not one JSON value"},
+		{records.JSONL, "[\n{}]", "one JSON array"},
+		{records.FASTA, "title\n>a\n", "line 1: a FASTA record starts"},
+		{records.Table, "Title\na,b\n", "line 2: the row has 2 cells, but line 1 has 1"},
+		{records.Table, "a,b\n\"1\n\",2\n3\n", "line 4: the row has only 1 of the 2"},
+		{records.Table, "a,b\n1,\"2\n3,4\n", "line 2: a quote is misplaced or never closed"},
+		{records.Table, "a,b\né,\"x\"y\n", "line 2, character 5: a quote"},
+		{records.Table, endless("a\n\"", long), "line 2: the quoted cell is longer"},
+	} {
+		_, err := readAll(strings.NewReader(c.text), records.Options{Format: c.format})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.30q gave %v, want %q", c.text, err, c.want)
+		}
+	}
+}
+
+func TestReadsNoFurtherThanTheRow(t *testing.T) {
+	o := byName
+	o.Prompt = true
+	for _, text := range []string{"word\r", "name,city\n\"a\nb\",c\n", "{\"a\": 1}\n"} {
+		asked := false
+		stalled := readerFunc(func([]byte) (int, error) { asked = true; return 0, io.EOF })
+		r, err := records.NewReader(io.MultiReader(strings.NewReader(text), stalled), o)
+		if err == nil {
+			_, err = r.Read()
+		}
+		if err != nil || asked {
+			t.Errorf("%q: waited for more, or %v", text, err)
+		}
+	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func TestReadsWhatCSVWrites(t *testing.T) {
+	cell := rapid.Map(rapid.StringOfN(rapid.RuneFrom([]rune("aé\",;|\t\n ")), 0, 6, -1), strings.TrimSpace)
+	rapid.Check(t, func(t *rapid.T) {
+		want := [][]string{{"a", "b", "c"}}
+		for i, cells := range rapid.SliceOf(rapid.SliceOfN(cell, 2, 2)).Draw(t, "rows") {
+			want = append(want, append(cells, fmt.Sprint(i)))
+		}
+		var text strings.Builder
+		w := csv.NewWriter(&text)
+		w.Comma, w.UseCRLF = rapid.SampledFrom([]rune(",;|\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "crlf")
+		if err := w.WriteAll(want); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := readAll(strings.NewReader(text.String()), table); err != nil || !cmp.Equal(got, want) {
+			t.Fatalf("%q gave %q, %v", &text, got, err)
+		}
+	})
+}
+
+func TestNumbers(t *testing.T) {
+	for list, want := range map[string]string{
+		"1,−2.5": "[1 -2.5]", "[1e3  +2]": "[1000 2]", "(1, 2)": "[1 2]", "1,5; 2,250": "[1.5 2.25]",
+		"1,5 2,5": `"5 2" is not a number`, "1,,2": "missing", "1 NaN": "not a finite", "1e999": "not a finite",
+		"1.250;2,5": "different marks", "1.250,5;2": "not a number", "0x1p4": "not a number", "1_000": "not a number",
+	} {
+		if got := fmt.Sprint(new(records.Numbers).AppendList(nil, list)); !strings.Contains(got, want) {
+			t.Errorf("%q gave %s, want %s", list, got, want)
+		}
+	}
+	if _, err := new(records.Numbers).Parse("1,250", '\t'); err == nil {
+		t.Error("1,250 was read without --decimal-comma")
+	}
+	if x, err := (&records.Numbers{Comma: true}).Parse("1,250", '\t'); x != 1.25 {
+		t.Errorf("got %v, %v", x, err)
+	}
+}
+
+// FuzzReader checks that rows are whole and valid, however the bytes arrive.
+func FuzzReader(f *testing.F) {
+	for i, text := range []string{"t\r\nname;city\n\"a\"\"\";b\n", "sep=|\na|\"b\nc\"\n1|2", ">a\nAC\n", "{\"a\":[1,2]}\n3", "\xff\xfea\x00"} {
+		f.Add(text, uint8(i))
+	}
+	formats := []records.Format{"", records.Table, records.FASTA, records.JSONL, records.Lines}
+	f.Fuzz(func(t *testing.T, text string, choice uint8) {
+		o := records.Options{Format: formats[choice%5], Wanted: byName.Wanted[:choice/5%3], NoHeader: choice > 200}
+		rows, err := readAll(strings.NewReader(text), o)
+		slowly, slowErr := readAll(iotest.OneByteReader(strings.NewReader(text)), o)
+		if fmt.Sprint(err) != fmt.Sprint(slowErr) || !cmp.Equal(rows, slowly) {
+			t.Fatalf("%q, %v at once, but %q, %v byte by byte", rows, err, slowly, slowErr)
+		}
+		for _, cells := range rows {
+			if len(cells) != len(rows[0]) || len(cells) == 0 && len(rows) > 1 || !utf8.ValidString(strings.Join(cells, " ")) {
+				t.Fatalf("the row %q under %q", cells, rows[0])
+			}
+			_, _ = new(records.Numbers).AppendList(nil, strings.Join(cells, " "))
+		}
+	})
+}
