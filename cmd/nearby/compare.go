@@ -1,0 +1,204 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/report"
+)
+
+type compareCommand struct {
+	Data string `arg:"" help:"A file, a saved index, or - for standard input."`
+
+	Queries   string      `short:"q" placeholder:"FILE" help:"Take the first 100 queries of a file. Without it, items are held out as queries."`
+	Goal      queryFlags  `embed:"" set:"k=10"`
+	Sample    int         `default:"50000" placeholder:"N" help:"Index at most N items, drawn at random. The default is ${default}, and 0 takes all."`
+	Histogram bool        `help:"Write the histogram of distances as the result, and try no structure."`
+	Flags     dataFlags   `embed:""`
+	Out       outputFlags `embed:""`
+
+	paths []string
+}
+
+func (*compareCommand) Help() string {
+	return `For each structure: its build time and memory, the time and distance calls of a query, and whether its answers agree with a plain scan.
+
+Examples:
+
+  nearby compare words.txt --within 2
+  nearby compare embeddings.npy --metric cosine --index vp --sample 0`
+}
+
+func (c *compareCommand) Run(con *console) error {
+	if c.paths = []string{c.Data}; c.Queries != "" {
+		c.paths = append(c.paths, c.Queries)
+	}
+	if c.Sample < 0 {
+		return fmt.Errorf("--sample is %d, but must not be negative", c.Sample)
+	}
+	return c.Out.write(con, c.paths, func(out *output) error {
+		j, err := c.Flags.start(con, place{c.paths, 0}, c.Flags.Columns)
+		if err != nil {
+			return err
+		}
+		return j.runner().compare(c, out)
+	})
+}
+
+// trialQueries is the most queries that a structure is tried on.
+const trialQueries = 100
+
+func (t *typed[T]) compare(c *compareCommand, out *output) error {
+	items, queries, err := t.draw(c)
+	if err != nil {
+		return err
+	}
+	spread := distances(t.metric, items, queries)
+	if c.Histogram {
+		return spread.write(out.table(histogramColumns))
+	}
+	order := slices.Sorted(maps.Keys(structures))
+	if c.Flags.Index != "" {
+		order = []string{strings.ToLower(c.Flags.Index)}
+	}
+	order = slices.DeleteFunc(order, func(name string) bool { return name == "linear" || name == "auto" })
+	w := out.table([]string{"index", "build_ms", "memory_mb", "query_us", "calls", "agrees", "structure"})
+	var truth [][]bnb.Hit
+	var wrong []string
+	for _, name := range append([]string{"linear", "auto"}, order...) {
+		t.stage("trying "+name, false)
+		r, err := t.try(cmp.Or(structures[name], nearby.Auto(t.metric)), items, queries, c.Goal.query(10))
+		if err != nil && truth == nil {
+			return err
+		} else if err != nil {
+			t.note("%s is left out: %v", name, err)
+			continue
+		}
+		if truth == nil {
+			truth = r.answers
+		}
+		agrees := "yes"
+		if !slices.EqualFunc(r.answers, truth, slices.Equal) {
+			agrees, wrong = "no", append(wrong, name)
+		}
+		w.Text([]byte(name))
+		for _, figure := range []float64{r.build.Seconds() * 1e3, r.bytes / 1e6, r.query.Seconds() * 1e6, r.calls} {
+			w.Float(rounded(figure, 3))
+		}
+		w.Text([]byte(agrees))
+		w.Text([]byte(r.structure))
+		w.End()
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if wrong != nil {
+		return fmt.Errorf("the answers of %s differ from a plain scan's, which is a fault in nearby", strings.Join(wrong, ", "))
+	}
+	t.note("all structures agree on %d queries among %d items", len(queries), len(items))
+	t.note("%v", spread)
+	t.print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns...)) })
+	return err
+}
+
+// draw returns the items and queries of a comparison, the same on each run.
+func (t *typed[T]) draw(c *compareCommand) (items, queries []T, err error) {
+	b, err := t.readData()
+	if err == nil {
+		err = t.check(t.data, b)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	items = b.items
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	if c.Queries == "" {
+		n := min(trialQueries, (len(items)+8)/10)
+		queries, items = items[:n], items[n:]
+	} else {
+		s, err := t.openQueries(&c.Flags.Read, place{c.paths, 1}, nil)
+		if b = new(batch[T]); err == nil {
+			_, err = t.read(s, b, trialQueries)
+		}
+		if err == nil {
+			err = t.check(s, b)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		queries = b.items[:min(len(b.items), trialQueries)]
+	}
+	if len(queries) == 0 {
+		return nil, nil, errors.New("a comparison needs a query besides the items")
+	}
+	if c.Sample > 0 && len(items) > c.Sample {
+		t.note("drawing %d of the %d items; --sample 0 takes all", c.Sample, len(items))
+		items = items[:c.Sample]
+	}
+	return items, queries, nil
+}
+
+// check has the metric validate the items, while their places are still known.
+func (t *typed[T]) check(s *source, b *batch[T]) error {
+	_, err := t.indexOf(s, b, structures["linear"])
+	return err
+}
+
+// A trial is what one structure cost, and answered.
+type trial struct {
+	structure    string
+	build, query time.Duration
+	bytes, calls float64
+	answers      [][]bnb.Hit
+}
+
+func (t *typed[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial, err error) {
+	before, start := liveHeap(), time.Now()
+	x, err := index.New(items, t.metric, builder)
+	if err != nil {
+		return r, err
+	}
+	r.build, r.structure = time.Since(start), x.Structure()
+	r.bytes = max(liveHeap()-before, 0)
+
+	var result index.Result[T]
+	for _, q := range queries {
+		start := time.Now()
+		if err := x.SearchInto(&result, q, query); err != nil {
+			return r, err
+		}
+		r.query += time.Since(start) / time.Duration(len(queries))
+		r.calls += float64(result.Calls) / float64(len(queries))
+		hits := make([]bnb.Hit, len(result.Neighbors))
+		for i, n := range result.Neighbors {
+			hits[i] = bnb.Hit{ID: n.ID, Distance: n.Distance}
+		}
+		r.answers = append(r.answers, hits)
+	}
+	return r, nil
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	runtime.GC() // the second frees what pools held
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+func rounded(x float64, digits int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return x
+}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+
+	"github.com/nearby-go/nearby/internal/array"
+	"github.com/nearby-go/nearby/internal/records"
+)
+
+// typewriter undoes what word processors and web pages do to spaces and punctuation.
+var typewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-")
+
+var folder = cases.Fold()
+
+func isASCII(s string) bool {
+	var all byte
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < utf8.RuneSelf
+}
+
+// text joins the cells that are not empty with spaces.
+func (r *recipe) text(cells []string) string {
+	text := cells[0]
+	for _, cell := range cells[1:] {
+		if text != "" && cell != "" {
+			text += " "
+		}
+		text += cell
+	}
+	switch ascii := isASCII(text); {
+	case ascii && r.IgnoreCase:
+		return strings.ToLower(text)
+	case ascii:
+		return text
+	case r.IgnoreCase:
+		text = compose(folder.String(text))
+	}
+	return typewriter.Replace(text)
+}
+
+func endsWord(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+
+func isList(cell string) bool { return strings.HasPrefix(cell, "[") }
+
+// A cellError blames one of the compared cells.
+type cellError struct {
+	cell int
+	error
+}
+
+func parseVector[F float32 | float64](j *job) func(*source, []string) ([]F, error) {
+	var numbers []float64
+	return func(s *source, cells []string) ([]F, error) {
+		numbers = numbers[:0]
+		for i, cell := range cells {
+			var err error
+			if isList(cell) || s.text.Format == records.Lines || len(cells) == 1 && j.Metric == "haversine" {
+				numbers, err = s.numbers.AppendList(numbers, cell)
+			} else {
+				numbers = append(numbers, 0)
+				numbers[len(numbers)-1], err = s.numbers.Parse(cell, s.text.Separator)
+			}
+			if err != nil {
+				return nil, cellError{i, err}
+			}
+		}
+		v := make([]F, len(numbers))
+		for i, x := range numbers {
+			v[i] = F(x)
+		}
+		return v, j.checkDim(s, len(v))
+	}
+}
+
+func convertVectors[F float32 | float64](j *job) func(*source) ([][]F, error) {
+	return func(s *source) ([][]F, error) {
+		if m := s.matrix; m.Len == 0 {
+			return nil, nil
+		} else if m.OneAxis && j.Size > 1 && s != j.data {
+			m.Len, m.Dim = 1, m.Len // one query
+		}
+		if err := j.checkDim(s, s.matrix.Dim); err != nil {
+			return nil, fmt.Errorf("vector 0: %w", err)
+		}
+		return array.Rows[F](s.matrix), nil
+	}
+}
+
+func (r *recipe) checkDim(s *source, dim int) error {
+	if r.Size == 0 {
+		r.Size = dim
+	}
+	switch {
+	case dim == r.Size:
+		return nil
+	case s.unit == "query" && dim == 1:
+		return fmt.Errorf("it is one number, not %d; write a query as one argument, such as 48.86,2.35", r.Size)
+	case r.Metric == "haversine":
+		return fmt.Errorf("it has %d numbers, not a latitude and a longitude", dim)
+	}
+	return fmt.Errorf("it has %d numbers, but the data's first vector has %d", dim, r.Size)
+}
+
+// cutHash splits a line into a hash and what follows it, such as a path.
+func cutHash(line string) (hash, rest string) {
+	for i := range len(line) {
+		if c := line[i]; c <= ',' && (c == ' ' || c == '\t' || c == ',') || c == ';' {
+			return line[:i], strings.TrimSpace(line[i+1:])
+		}
+	}
+	return line, ""
+}
+
+func hexDigits(hash string) string {
+	if len(hash) > 2 && hash[0] == '0' && hash[1]|0x20 == 'x' {
+		return hash[2:]
+	}
+	return hash
+}
+
+// decodeHash fills the end of dst.
+func (r *recipe) decodeHash(dst []byte, hash string) error {
+	digits := hexDigits(hash)
+	if len(digits) == r.Size {
+		if len(digits)%2 == 1 {
+			digits = "0" + digits
+		}
+		if _, err := hex.Decode(dst[len(dst)-len(digits)/2:], []byte(digits)); err == nil {
+			return nil
+		}
+	}
+	if strings.Trim(digits, "0123456789abcdefABCDEF") != "" {
+		return cellError{0, fmt.Errorf("%.70q is not a hash in hexadecimal", hash)}
+	}
+	return cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", hash, len(hexDigits(hash)), r.Size)}
+}
+
+func (r *recipe) shortHash(_ *source, cells []string) (uint64, error) {
+	var hash [8]byte
+	err := r.decodeHash(hash[:], cells[0])
+	return binary.BigEndian.Uint64(hash[:]), err
+}
+
+func (r *recipe) longHash(_ *source, cells []string) ([]byte, error) {
+	hash := make([]byte, (r.Size+1)/2)
+	return hash, r.decodeHash(hash, cells[0])
+}

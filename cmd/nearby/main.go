@@ -1,0 +1,90 @@
+// Nearby finds the nearest items in word lists, tables, hashes, places,
+// embeddings and sequences, exactly. Run nearby --help, or see docs/command.md.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Search  searchCommand  `cmd:"" help:"Find the items nearest to each query."`
+	Join    joinCommand    `cmd:"" help:"Link the rows of two files, or find the near-duplicates in one."`
+	Build   buildCommand   `cmd:"" help:"Save an index, which the other commands open at once."`
+	Medoids medoidsCommand `cmd:"" help:"Choose the k items with the least total distance to the rest."`
+	Compare compareCommand `cmd:"" help:"Measure each search structure on your data."`
+
+	Version kong.VersionFlag `help:"Show the version."`
+}
+
+const description = `Find the nearest items in your files, exactly.
+
+Examples:
+
+  nearby search words.txt recieve -k 3
+  nearby join a.csv b.csv --columns name,street --metric jaccard -k 1
+  nearby join hashes.txt --metric bits --within 4 --groups
+  nearby join customers.csv stores.csv --columns lat,lon
+  nearby medoids customers.csv -k 5
+  nearby build embeddings.npy --metric cosine -o embeddings.nearby
+  nearby compare words.txt`
+
+func main() {
+	version := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(info.Main.Version, version)
+	}
+	parser := kong.Must(new(commands), kong.Name("nearby"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.WithHyphenPrefixedParameters(true),
+		kong.Vars{"version": "nearby " + version, "metrics": names(metrics), "structures": names(structures)})
+	run, err := parser.Parse(arguments(os.Args[1:]))
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "nearby: %v\nRun nearby --help for examples.\n", err)
+		os.Exit(2)
+	}
+
+	// A closed pipe needs no handler: it ends a Go program quietly.
+	c := newConsole()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	done := make(chan error)
+	go func() { done <- run.Run(c) }()
+	select {
+	case s := <-signals:
+		c.close()
+		number, _ := s.(syscall.Signal)
+		os.Exit(128 + int(number))
+	case err := <-done:
+		if c.close(); err != nil {
+			if e, ok := errors.AsType[*os.PathError](err); ok && e.Error() == err.Error() {
+				err = fmt.Errorf("%s: %w", e.Path, e.Err)
+			}
+			c.note("%v", err)
+			os.Exit(1)
+		}
+	}
+}
+
+var negative = regexp.MustCompile(`^-\.?\d`)
+
+// arguments hides a query such as -33.9,151.2 from the flag parser behind a space.
+func arguments(args []string) []string {
+	if len(args) == 0 || args[0] == "help" {
+		return append(args[min(len(args), 1):], "--help")
+	}
+	for i := 1; i < len(args); i++ {
+		if negative.MatchString(args[i]) && (!strings.HasPrefix(args[i-1], "-") || strings.ContainsAny(args[i], ",; ")) {
+			args[i] = " " + args[i]
+		}
+	}
+	return args
+}

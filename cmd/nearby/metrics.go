@@ -1,0 +1,127 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/sets"
+	"github.com/nearby-go/nearby/strs"
+	"github.com/nearby-go/nearby/trees"
+	"github.com/nearby-go/nearby/vector"
+)
+
+// A family is the metrics that read the same kind of cells.
+type family int
+
+const (
+	texts family = iota + 1
+	vectors
+	spots
+	hashes
+)
+
+// A runner runs the commands on items of the type that a metric measures.
+type runner interface {
+	search(*searchCommand, *output) error
+	join(*joinCommand, *output) error
+	build(*output) error
+	medoids(*medoidsCommand, *output) error
+	compare(*compareCommand, *output) error
+}
+
+// A typed is a job whose items are Ts.
+type typed[T any] struct {
+	*job
+	metric  metric.Metric[T]
+	parse   func(s *source, cells []string) (T, error) // of the compared cells
+	convert func(s *source) ([]T, error)               // of the matrix; nil if the metric takes none
+}
+
+type measure struct {
+	family family
+	runner func(*job) runner
+}
+
+var metrics map[string]measure
+
+func init() { // the runners look metrics up
+	metrics = map[string]measure{
+		"levenshtein": ofText(strs.Levenshtein{}),
+		"damerau":     ofText(strs.Damerau{}),
+		"hamming":     ofText(strs.Hamming{}),
+		"jaccard":     {texts, jaccard},
+		"l2":          ofVectors(vector.L2[float32]{}, vector.L2[float64]{}),
+		"l1":          ofVectors(vector.L1[float32]{}, vector.L1[float64]{}),
+		"linf":        ofVectors(vector.LInf[float32]{}, vector.LInf[float64]{}),
+		"cosine":      ofVectors(vector.Cosine[float32]{}, vector.Cosine[float64]{}),
+		"dot":         ofVectors(vector.InnerProduct[float32]{}, vector.InnerProduct[float64]{}),
+		"haversine":   {spots, haversine},
+		"bits":        {hashes, bits},
+	}
+}
+
+var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein"}
+
+var structures = map[string]bnb.Builder{
+	"auto":   nil,
+	"linear": trees.Linear{},
+	"kd":     trees.KD{},
+	"vp":     trees.VP{},
+}
+
+func (j *job) runner() runner { return metrics[j.Metric].runner(j) }
+
+func ofText(m metric.Metric[string]) measure {
+	return measure{texts, func(j *job) runner {
+		return &typed[string]{job: j, metric: m, parse: func(_ *source, cells []string) (string, error) { return j.text(cells), nil }}
+	}}
+}
+
+func jaccard(j *job) runner {
+	return &typed[sets.Set[string]]{job: j, metric: sets.Jaccard[string]{}, parse: func(_ *source, cells []string) (sets.Set[string], error) {
+		if !j.Words {
+			return sets.Grams(j.text(cells), 3), nil
+		}
+		words := strings.FieldsFunc(j.text(cells), endsWord)
+		if len(words) == 0 {
+			words = cells // or "?" would equal "!"
+		}
+		return sets.Of(words...), nil
+	}}
+}
+
+func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) measure {
+	return measure{vectors, func(j *job) runner {
+		if j.Narrow {
+			return &typed[[]float32]{j, narrow, parseVector[float32](j), convertVectors[float32](j)}
+		}
+		return &typed[[]float64]{j, wide, parseVector[float64](j), convertVectors[float64](j)}
+	}}
+}
+
+func haversine(j *job) runner {
+	j.Size = 2
+	parse, convert := parseVector[float64](j), convertVectors[float64](j)
+	return &typed[vector.LatLon]{j, vector.Haversine{}, func(s *source, cells []string) (vector.LatLon, error) {
+		v, err := parse(s, cells)
+		if err != nil {
+			return vector.LatLon{}, err
+		}
+		return vector.LatLon{Lat: v[0], Lon: v[1]}, nil
+	}, func(s *source) ([]vector.LatLon, error) {
+		rows, err := convert(s)
+		all := make([]vector.LatLon, len(rows))
+		for i, v := range rows {
+			all[i] = vector.LatLon{Lat: v[0], Lon: v[1]}
+		}
+		return all, err
+	}}
+}
+
+func bits(j *job) runner {
+	if j.Size <= 16 {
+		return &typed[uint64]{job: j, metric: vector.Hamming64{}, parse: j.shortHash}
+	}
+	return &typed[[]byte]{job: j, metric: vector.Hamming{}, parse: j.longHash}
+}
