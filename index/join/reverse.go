@@ -18,10 +18,15 @@ import (
 type Reverse[T any] struct {
 	clients *index.Index[T]
 	metric  metric.Metric[T]
-	pairs   []Pair          // each client's k nearest sites, ordered by Right, Distance and Left
-	reach   map[int]float64 // the distance to each client's k-th site
+	served  map[int][]served // by site
+	reach   map[int]float64  // the distance to each client's k-th site
 	bands   []band[T]
 	widen   func(float64) float64
+}
+
+type served struct {
+	client   int
+	distance float64
 }
 
 // A band is the clients of similar reach, which one range search can find.
@@ -47,21 +52,28 @@ func newReverse[T any](ctx context.Context, clients *index.Index[T], k int, near
 	if k < 1 {
 		return nil, fmt.Errorf("k is %d, but must be at least 1", k)
 	}
-	r := &Reverse[T]{clients: clients, metric: clients.Metric(), widen: widener(clients), reach: make(map[int]float64, clients.Len())}
+	r := &Reverse[T]{clients: clients, metric: clients.Metric(), widen: widener(clients), served: map[int][]served{}, reach: make(map[int]float64, clients.Len())}
 	ids := idsOf(clients)
 	for _, id := range ids {
 		r.reach[id] = math.Inf(1)
 	}
+	client, found := -1, 0
 	for p, err := range nearest {
 		if err != nil {
 			return nil, err
 		}
-		if r.pairs = append(r.pairs, p); len(r.pairs) >= k && r.pairs[len(r.pairs)-k].Left == p.Left {
-			r.reach[p.Left] = p.Distance
+		r.served[p.Right] = append(r.served[p.Right], served{p.Left, p.Distance})
+		if p.Left != client {
+			client, found = p.Left, 0
+		}
+		if found++; found == k {
+			r.reach[client] = p.Distance
 		}
 	}
-	slices.SortFunc(r.pairs, func(a, b Pair) int { return cmp.Or(cmp.Compare(a.Right, b.Right), closer(a, b)) })
-	return r, r.split(ctx, ids)
+	if err := r.split(ctx, ids); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // split makes the bands. Within one, reaches differ at most twofold. Where
@@ -75,13 +87,18 @@ func (r *Reverse[T]) split(ctx context.Context, ids []int) (err error) {
 			return err
 		}
 	}
-	slices.SortFunc(ids, func(a, b int) int { return cmp.Or(cmp.Compare(r.reach[b], r.reach[a]), cmp.Compare(a, b)) })
-	for from, to := 0, 0; from < len(ids); from = to {
-		b := band[T]{reach: r.reach[ids[from]]}
-		for to = min(from+smallest, len(ids)); to < len(ids); to++ {
-			if reach := r.reach[ids[to]]; reach < b.reach && (to/8 >= from || b.reach-reach > math.Abs(reach)) {
+	all := make([]Pair, len(ids))
+	for i, id := range ids {
+		all[i] = Pair{Left: id, Distance: r.reach[id]}
+	}
+	slices.SortFunc(all, func(a, b Pair) int { return closer(b, a) })
+	for from, to := 0, 0; from < len(all); from = to {
+		b := band[T]{reach: all[from].Distance}
+		for to = from; to < len(all); to++ {
+			if reach := all[to].Distance; to >= from+smallest && reach < b.reach && (to/8 >= from || b.reach-reach > math.Abs(reach)) {
 				break
 			}
+			ids[to] = all[to].Left
 		}
 		if b.clients, err = clients.Subset(ids[from:to]); cmp.Or(err, ctx.Err()) != nil {
 			return cmp.Or(err, ctx.Err())
@@ -95,12 +112,11 @@ func (r *Reverse[T]) split(ctx context.Context, ids []int) (err error) {
 // ordered by distance and id.
 func (r *Reverse[T]) Of(site int) []index.Neighbor[T] {
 	var found []index.Neighbor[T]
-	i, _ := slices.BinarySearchFunc(r.pairs, site, func(p Pair, site int) int { return cmp.Compare(p.Right, site) })
-	for ; i < len(r.pairs) && r.pairs[i].Right == site; i++ {
-		item, _ := r.clients.Item(r.pairs[i].Left)
-		found = append(found, index.Neighbor[T]{ID: r.pairs[i].Left, Item: item, Distance: r.pairs[i].Distance})
+	for _, s := range r.served[site] {
+		item, _ := r.clients.Item(s.client)
+		found = append(found, index.Neighbor[T]{ID: s.client, Item: item, Distance: s.distance})
 	}
-	return found
+	return ordered(found)
 }
 
 // Search returns the clients that are at least as near to a site, which may be
@@ -121,8 +137,12 @@ func (r *Reverse[T]) Search(site T) ([]index.Neighbor[T], error) {
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b index.Neighbor[T]) int {
+	return ordered(found), nil
+}
+
+func ordered[T any](hits []index.Neighbor[T]) []index.Neighbor[T] {
+	slices.SortFunc(hits, func(a, b index.Neighbor[T]) int {
 		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
 	})
-	return found, nil
+	return hits
 }
