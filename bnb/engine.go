@@ -112,7 +112,14 @@ func (e *Engine) Run() (deferred bool) {
 		e.expand(e.searches[next.search], next.node, next.bound)
 	}
 	for _, s := range e.searches {
-		deferred = deferred || s.deferred <= e.radius
+		if bound := s.deferred; bound <= e.radius {
+			if _, ok := s.part.Hierarchy.(Sweeper); ok {
+				deferred = true
+			} else {
+				s.deferred = math.NaN()
+				e.expand(s, Rest, bound)
+			}
+		}
 	}
 	return deferred
 }

@@ -14,8 +14,13 @@ import "iter"
 // A Node names a set of items in a way that only its hierarchy understands.
 type Node int64
 
-// Root is the node that stands for all the items.
-const Root Node = 0
+const (
+	// Root is the node that stands for all the items.
+	Root Node = 0
+	// Rest is the node that stands for what a hierarchy left with [Search.Defer].
+	// It has no children.
+	Rest Node = -1
+)
 
 // A Hierarchy gives lower bounds. It does not change once built, and many
 // searches use it at once. If it has a String method, that describes it to users.

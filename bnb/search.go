@@ -46,8 +46,8 @@ func (s *Search) Push(n Node, bound float64) {
 	}
 }
 
-// Defer leaves the remaining items, which are all at least bound away, to the
-// hierarchy's [Sweeper.Sweep]. That runs once no node is left.
+// Defer leaves the remaining items, which are all at least bound away, until no
+// node is left. Then the engine calls [Sweeper.Sweep] or, failing that, expands [Rest].
 func (s *Search) Defer(bound float64) { s.deferred = bound }
 
 // Filtered reports whether [Search.Admits] can be false.
