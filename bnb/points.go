@@ -10,6 +10,8 @@ type Points interface {
 	Norm() float64
 	// Point writes an item's coordinates, which are finite, to dst.
 	Point(item int, dst []float64)
+	// Same reports whether two items are equal, and so equally far from any query.
+	Same(a, b int) bool
 }
 
 // A PointProbe translates between the metric's distances and gaps, which are

@@ -2,6 +2,7 @@ package dds
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -13,11 +14,10 @@ import (
 
 // fill reads a sample to learn the projection, all points to order them, and all again to code them.
 func (c *coded) fill(sp *bnb.Space) int {
-	norm, term, _ := c.coder.norm()
 	var sample [][]float64
-	c.projection, sample = learn(c.points, sp.Len, norm)
+	c.projection, sample = learn(c.points, sp.Len, c.norm)
 	// By Hölder's inequality, the codes' norm is at most this times the metric's.
-	c.gain *= math.Pow(float64(c.points.Dim()), max(1/norm-1/c.points.Norm(), 0)) * grow
+	c.gain *= math.Pow(float64(c.points.Dim()), max(1/c.norm-1/c.points.Norm(), 0)) * grow
 	images := newRows(min(len(sample), 256), int(c.dims))
 	for i := range images {
 		c.reduce(images[i], sample[i], int(c.dims))
@@ -26,9 +26,9 @@ func (c *coded) fill(sp *bnb.Space) int {
 	c.arrange(sp.Len)
 
 	slots, s := ceilDiv(len(c.items), kernel.Block)*kernel.Block, newStages(int(c.dims))
-	c.leaves = make([]leaf, ceilDiv(slots, leafSize))
+	c.leaves = make([]int32, ceilDiv(slots, leafSize))
 	c.codes, c.scales, c.bases = huge.Make[byte](slots*c.padded()), make([]float32, slots), make([]float32, slots)
-	if term == kernel.Product {
+	if c.term == kernel.Product {
 		c.bases = huge.Make[float32](slots * s.count)
 	}
 	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceilDiv(len(c.leaves), kernel.Group)*boxGroup)
@@ -43,7 +43,7 @@ func (c *coded) fill(sp *bnb.Space) int {
 	c.frames = append(shared.centre, shared.step)
 	for i, f := range frames {
 		if f.centre != nil {
-			c.leaves[i].Frame = int32(len(c.frames) / int(c.dims+1))
+			c.leaves[i] = int32(len(c.frames) / int(c.dims+1))
 			c.frames = append(append(c.frames, f.centre...), f.step)
 		}
 	}
@@ -57,21 +57,45 @@ func (c *coded) arrange(n int) {
 		keys[item] = uint64(item)
 	}
 	if n > leafSize {
-		leads := make([][leadDims]float32, n)
+		leads, weights := make([][leadDims]float32, n), make([]float64, c.points.Dim())
+		for dim := range weights {
+			weights[dim] = math.Sin(float64(dim + 1))
+		}
 		parallel.Each(ceilDiv(n, 1024), func(chunk int) {
 			point, image := make([]float64, c.points.Dim()), c.newImage()
 			for item := chunk * 1024; item < min((chunk+1)*1024, n); item++ {
 				c.points.Point(item, point)
 				c.apply(&image, point, len(c.leads))
-				leads[item] = image.lead
+				hash := math.Float64bits(kernel.Fold(kernel.Product, image.centred, weights)) * 0x9e3779b97f4a7c15
+				leads[item], keys[item] = image.lead, hash&^math.MaxUint32|keys[item]
 			}
 		})
+		keys = c.distinct(keys)
 		split(keys, leads)
 	}
 	c.items = make([]int32, len(keys))
 	for slot, key := range keys {
 		c.items[slot] = int32(uint32(key))
 	}
+}
+
+// distinct chains equal items together, and returns the first of each chain.
+// A key is a hash above an item.
+func (c *coded) distinct(keys []uint64) []uint64 {
+	slices.Sort(keys)
+	firsts, previous := keys[:1], keys[0]
+	for _, key := range keys[1:] {
+		if key>>32 != previous>>32 || !c.points.Same(int(uint32(previous)), int(uint32(key))) {
+			firsts = append(firsts, key)
+		} else {
+			if c.copies == nil {
+				c.copies = make([]int32, len(keys))
+			}
+			c.copies[uint32(previous)] = int32(uint32(key))
+		}
+		previous = key
+	}
+	return firsts
 }
 
 // split halves some items, down to blocks, along the dimension in which they vary most.
@@ -141,12 +165,12 @@ type writer struct {
 	point  []float64
 	images [][]float64
 	slacks [leafSize]float64
-	codes  []code
+	code   code
 }
 
 func (c *coded) newWriter() *writer {
 	n := min(len(c.items), leafSize)
-	return &writer{coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()), images: newRows(n, int(c.dims)), codes: make([]code, n)}
+	return &writer{coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()), images: newRows(n, int(c.dims)), code: code{bytes: make([]byte, c.padded())}}
 }
 
 var tighter = 4.0
@@ -163,27 +187,20 @@ func (w *writer) write(number int, shared frame) (own frame) {
 			own, f = fitted, fitted
 		}
 	}
-	_, term, _ := w.coder.norm()
-	l, s, bytes := &w.leaves[number], newStages(int(w.dims)), make([]byte, w.padded())
+	c, bytes := &w.code, w.code.bytes
 	for i, image := range images {
-		c := &w.codes[i]
-		c.bytes = bytes
-		w.coder.encode(c, image, w.slacks[i], f, &s)
-		block := w.coded.codes[(first+i&-kernel.Block)*len(bytes):]
+		w.coder.encode(c, image, w.slacks[i], f)
+		block := w.codes[(first+i&-kernel.Block)*len(bytes):]
 		for dim := 0; dim < len(bytes); dim += 4 {
-			four := [4]byte(bytes[dim:])
-			if term == kernel.Product {
-				four = [4]byte{four[0] + 128, four[1] + 128, four[2] + 128, four[3] + 128}
+			four := binary.LittleEndian.Uint32(bytes[dim:])
+			if w.term == kernel.Product { // an item's bytes are unsigned
+				four ^= 0x80808080
 			}
-			*(*[4]byte)(block[kernel.CodeIndex(i%kernel.Block, dim):]) = four
+			binary.LittleEndian.PutUint32(block[kernel.CodeIndex(i%kernel.Block, dim):], four)
 		}
-		if w.scales[first+i] = c.scale; term == kernel.Product {
-			l.Error = max(l.Error, float32(c.error/float64(c.scale)*grow))
-		}
-	}
-	for stage := range len(w.bases) / len(w.scales) {
-		for i := range images {
-			w.basesAt(stage)[first+i] = w.coder.base(&w.codes[i], *l, stage)
+		w.scales[first+i] = c.scale
+		for stage := range len(w.bases) / len(w.scales) {
+			w.basesAt(stage)[first+i] = w.coder.base(c, stage)
 		}
 	}
 	return own
@@ -215,6 +232,5 @@ func (w *writer) project(leaf int, items []int32) [][]float64 {
 	for dim := range leadDims {
 		box[2*dim*kernel.Group], box[(2*dim+1)*kernel.Group] = math.Float32bits(float32(low[dim])), math.Float32bits(float32(high[dim]))
 	}
-	box[2*leadDims*kernel.Group] = uint32(leaf)
 	return w.images[:len(items)]
 }

@@ -3,7 +3,7 @@ package dds
 import (
 	"fmt"
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -17,23 +17,23 @@ import (
 // The items lie in the order of a k-d tree over the leading dimensions, so a box
 // around a leaf is a bound too. Gaps are in the projection's units.
 type coded struct {
-	points bnb.Points
-	coder  coder
+	points        bnb.Points
+	coder         coder
+	norm          float64 // of the codes
+	term, boxTerm kernel.Term
 	projection
 
-	items  []int32  // for each slot
-	boxes  []uint32 // for each leaf, as kernel.Near wants them
-	leaves []leaf
+	items  []int32   // for each slot
+	boxes  []uint32  // for each leaf, as kernel.Near wants them
+	copies []int32   // for each item, the next that equals it, or 0; only the first has a slot
+	leaves []int32   // each one's frame
 	frames []float64 // a centre and a step for each frame; the first is shared
 	codes  []byte    // block after block
 	scales []float32 // for each slot
 	bases  []float32 // for each slot, for each of the coder's stages
 }
 
-type leaf struct {
-	Frame int32
-	Error float32 // the most for any item, in units of its scale
-}
+var aheadK, modest = 4096.0, 256.0
 
 // A float32 operation errs by a factor of at most 1 ± 2⁻²⁴. These cover sixteen.
 const (
@@ -53,34 +53,33 @@ type code struct {
 	frame int32
 	scale float32 // what kernel.Sift takes for it
 	error float64
+	unit  float64 // under L2 an item's error over its scale; else the frame's step
 
-	squares [10]float64 // under L2, the squared length up to each stage's end
-	offsets [10]int32
+	squares [len(ends)]float64 // under L2, the squared length up to each stage's end
+	offsets [len(ends)]int32
 }
 
 // A coder is the arithmetic of the codes under one norm.
 type coder interface {
-	// norm returns the p of Lp, and the terms for codes and for boxes.
-	norm() (p float64, codes, boxes kernel.Term)
 	// encode codes a point, which may itself be off by slack.
-	encode(c *code, point []float64, slack float64, f frame, s *stages)
+	encode(c *code, point []float64, slack float64, f frame)
 	// base returns what kernel.Sift takes for an item's base at a stage.
-	base(c *code, l leaf, stage int) float32
+	base(c *code, stage int) float32
 	// aim sets a sieve to pass all items within reach.
-	aim(sieve *kernel.Sieve, c *code, l leaf, stage int, reach, step float64)
-	// gap returns a lower bound for an item from its sum, base and scale at the last stage.
-	gap(c *code, l leaf, stage int, step, sum, base, scale float64) float64
+	aim(sieve *kernel.Sieve, c *code, stage int, reach float64)
+	// gap returns a lower bound for an item from its sum, base and scale at a stage.
+	gap(c *code, stage int, sum int32, base, scale float32) float64
 }
 
 // newCoded serves any Lp by the codes of the nearest norm that has a kernel.
 func newCoded(points bnb.Points) *coded {
 	switch p := points.Norm(); {
 	case p < 1.4:
-		return &coded{points: points, coder: grid(kernel.AbsoluteGap)}
+		return &coded{points: points, coder: grid{}, norm: 1, term: kernel.AbsoluteGap, boxTerm: kernel.AbsoluteGap}
 	case p < 6:
-		return &coded{points: points, coder: scaled{}}
+		return &coded{points: points, coder: scaled{}, norm: 2, term: kernel.Product, boxTerm: kernel.SquaredGap}
 	}
-	return &coded{points: points, coder: grid(kernel.LargestGap)}
+	return &coded{points: points, coder: grid{largest: true}, norm: math.Inf(1), term: kernel.LargestGap, boxTerm: kernel.LargestGap}
 }
 
 func (c *coded) String() string {
@@ -90,7 +89,7 @@ func (c *coded) String() string {
 func (c *coded) layout() (string, []any) {
 	return "dds-codes/1", []any{
 		&c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
-		&c.items, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.scales, &c.bases,
+		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.scales, &c.bases,
 	}
 }
 
@@ -103,10 +102,17 @@ func (c *coded) frame(number int32) frame {
 
 // A codedQuery is a query's point, and its codes in the shared frame and the latest other.
 type codedQuery struct {
-	codes [2]code
+	aimed aim // what the sieve is set for
+	sieve kernel.Sieve
 	probe bnb.PointProbe
 	image
-	again [1]kernel.Sieve
+	codes [2]code
+	items []int32
+}
+
+type aim struct {
+	frame, stage int32
+	reach        float64
 }
 
 func (c *coded) begin(q *query) {
@@ -116,10 +122,9 @@ func (c *coded) begin(q *query) {
 			q.codes[i].bytes = make([]byte, c.padded())
 		}
 	}
-	q.codes[0].frame, q.codes[1].frame = -1, -1
+	q.aimed.frame, q.codes[0].frame, q.codes[1].frame = -1, -1, -1
 	c.apply(&q.image, q.probe.Point(), int(c.dims))
-	_, _, term := c.coder.norm()
-	kernel.Near(term, kernel.Boxes, q.lead[:], c.boxes, ceilDiv(len(c.leaves), kernel.Group), math.MaxFloat32, 0, q.leaves)
+	kernel.Near(c.boxTerm, kernel.Boxes, q.lead[:], c.boxes, ceilDiv(len(c.leaves), kernel.Group), math.MaxFloat32, 0, q.leaves)
 }
 
 // farthest exceeds every gap in a projection, and its square fits a float32.
@@ -133,7 +138,7 @@ func (c *coded) limits(q *query) (float64, kernel.Key) {
 	reach = min(reach*c.unit*c.gain, farthest)
 	// The sum for a box takes a few operations in each dimension, from a rounded point.
 	sum := (reach + q.slack + q.size*0x1p-23) * (1 + 0x1p-17)
-	if _, _, term := c.coder.norm(); term == kernel.SquaredGap {
+	if c.boxTerm == kernel.SquaredGap {
 		sum *= sum
 	}
 	return reach, key(float32(sum), math.MaxUint32)
@@ -144,25 +149,36 @@ func (c *coded) code(q *query, frame int32) *code {
 	code := &q.codes[min(frame, 1)]
 	if code.frame != frame {
 		code.frame = frame
-		c.coder.encode(code, q.point, q.slack, c.frame(frame), &q.predictor.stages)
+		c.coder.encode(code, q.point, q.slack, c.frame(frame))
 	}
 	return code
 }
 
-func (c *coded) sift(number, stage int, tile []*query, sieves []kernel.Sieve) {
-	l := c.leaves[number]
-	step := c.frame(l.Frame).step
-	for i, q := range tile {
-		c.coder.aim(&sieves[i], c.code(q, l.Frame), l, stage, q.reach, step)
+// aim returns the query's sieve for a frame and stage.
+func (c *coded) aim(q *query, frame int32, stage int) *kernel.Sieve {
+	if wanted := (aim{frame, int32(stage), q.reach}); q.aimed != wanted {
+		q.aimed = wanted
+		c.coder.aim(&q.sieve, c.code(q, frame), stage, q.reach)
 	}
-	c.run(number*leafSize, min((number+1)*leafSize, len(c.scales)), stage, &tile[0].predictor.stages, sieves)
+	return &q.sieve
 }
 
-// run sifts the whole blocks between two slots.
-func (c *coded) run(from, to, stage int, s *stages, sieves []kernel.Sieve) {
-	_, term, _ := c.coder.norm()
-	kernel.Sift(term, c.codes[from*c.padded():], kernel.Block*c.padded(), (s.end(stage)+3)&^3,
-		c.basesAt(stage)[from:to], c.scales[from:to], sieves)
+func (c *coded) sift(w *sweep, tile []*query) {
+	sieves, frame := w.sieves[:0], c.leaves[w.leaf]
+	for _, q := range tile {
+		sieves = append(sieves, c.aim(q, frame, w.stage))
+	}
+	w.sieves = sieves
+	c.run(w.leaf*leafSize, ceilDiv(w.items, kernel.Block), w.stage, sieves, &w.first, func(i int, passed *kernel.Sifted) {
+		w.revisit(tile[i], passed)
+	})
+}
+
+// run sifts some blocks, from a slot on.
+func (c *coded) run(slot, blocks, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
+	size, n := c.padded(), blocks*kernel.Block
+	kernel.Sift(c.term, c.codes[slot*size:], kernel.Block*size, min(ends[stage], size),
+		c.basesAt(stage)[slot:][:n], c.scales[slot:], sieves, out, found)
 }
 
 // basesAt returns each slot's base for a stage. A grid's serve all stages.
@@ -170,30 +186,58 @@ func (c *coded) basesAt(stage int) []float32 {
 	return c.bases[min(stage*len(c.scales), len(c.bases)-len(c.scales)):]
 }
 
-func (c *coded) finish(q *query, block, stage int, survivors uint64, sieve *kernel.Sieve) (reread, failed int) {
-	l, first, last := c.leaves[block/kernel.Blocks], block*kernel.Block, q.predictor.count-1
-	code, step, sums := c.code(q, l.Frame), c.frame(l.Frame).step, sieve.Sums[first%leafSize:]
-	if stage < last {
-		again := &q.again
-		c.coder.aim(&again[0], code, l, last, q.reach, step)
-		c.run(first, first+kernel.Block, last, &q.predictor.stages, again[:])
-		survivors, sums = survivors&again[0].Masks[0], again[0].Sums[:]
-		if reread = min(len(c.items)-first, kernel.Block); survivors == 0 {
-			return reread, reread
+var leap = 20.0
+
+func (c *coded) finish(w *sweep, q *query, block int, survivors uint64, sums []int32) int {
+	frame, first, stage := c.leaves[w.leaf], w.leaf*leafSize+block*kernel.Block, w.stage
+	items := min(len(c.items)-first, kernel.Block)
+	for stage < w.count-1 {
+		next := min(stage+int(leap), w.count-1)
+		q.dimensions += int64(items * (w.end(next) - w.end(stage)))
+		c.run(first, 1, next, []*kernel.Sieve{c.aim(q, frame, next)}, &w.rest, func(int, *kernel.Sifted) {})
+		if stage, survivors, sums = next, survivors&w.rest[0].Masks[0], w.rest[0].Sums[:]; survivors == 0 {
+			return items
 		}
 	}
-	bases, filtered := c.basesAt(last), q.search.Filtered()
-	for ; survivors != 0; survivors &= survivors - 1 {
-		i := bits.TrailingZeros64(survivors)
-		if slot := first + i; !filtered || q.search.Admits(int(c.items[slot])) {
-			q.nominate(slot, c.coder.gap(code, l, last, step, float64(sums[i]), float64(bases[slot]), float64(c.scales[slot])))
+	code, bases, filtered := c.code(q, frame), c.basesAt(stage), q.search.Filtered()
+	for i := range eachBit(survivors) {
+		if slot := first + i; !filtered || c.admitted(q.search, c.items[slot]) >= 0 {
+			q.nominate(slot, c.coder.gap(code, stage, sums[i], bases[slot], c.scales[slot]))
 		}
 	}
-	return reread, 0
+	return 0
+}
+
+// next returns the next copy of an item, or -1.
+func (c *coded) next(item int32) int32 {
+	if len(c.copies) == 0 || c.copies[item] == 0 {
+		return -1
+	}
+	return c.copies[item]
+}
+
+// admitted returns the first of an item and its copies that the search admits, or -1.
+func (c *coded) admitted(s *bnb.Search, item int32) int32 {
+	for item >= 0 && !s.Admits(int(item)) {
+		item = c.next(item)
+	}
+	return item
 }
 
 func (c *coded) measure(q *query, candidates []kernel.Key) {
-	for _, candidate := range candidates {
-		q.search.Scan(int(c.items[uint32(candidate)]))
+	s, items := q.search, q.items[:0]
+	for _, slot := range candidates {
+		if item := c.items[uint32(slot)]; c.next(item) < 0 {
+			items = append(items, item)
+		} else if item = c.admitted(s, item); item >= 0 { // measure once for all copies
+			for d := s.Measure(int(item)); item >= 0 && s.Wants(int(item), d); item = c.next(item) {
+				s.Offer(int(item), d)
+			}
+		}
 	}
+	// ScanAll fetches its items at once, so give it no more than the cache holds.
+	for some := range slices.Chunk(items, 1+int(aheadK)/len(c.origin)) {
+		s.ScanAll(some)
+	}
+	q.items = items
 }

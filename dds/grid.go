@@ -14,42 +14,35 @@ import (
 //	gap(q, x) ≥ gap(code(q), code(x)) + |excess(q) - excess(x)| - error(q) - error(x),
 //
 // and under L∞ the greater of the first two counts. The errors include the kernel's rounding.
-type grid kernel.Term
-
-func (g grid) norm() (float64, kernel.Term, kernel.Term) {
-	if kernel.Term(g) == kernel.AbsoluteGap {
-		return 1, kernel.AbsoluteGap, kernel.AbsoluteGap
-	}
-	return math.Inf(1), kernel.LargestGap, kernel.LargestGap
-}
+type grid struct{ largest bool }
 
 func (g grid) join(a, b float64) float64 {
-	if kernel.Term(g) == kernel.AbsoluteGap {
+	if !g.largest {
 		return a + b
 	}
 	return max(a, b)
 }
 
-func (g grid) encode(c *code, point []float64, slack float64, f frame, _ *stages) {
+func (g grid) encode(c *code, point []float64, slack float64, f frame) {
 	var excess, errors float64
 	inverse := 1 / f.step
 	for i, x := range point {
-		if x = (x - f.centre[i]) * inverse; math.Abs(x) > 127 {
+		if x = float64((x - f.centre[i]) * inverse); math.Abs(x) > 127 {
 			excess, x = g.join(excess, math.Abs(x)-127), math.Copysign(127, x)
 		}
-		whole := math.RoundToEven(x)
-		c.bytes[i], errors = byte(int32(whole)+128), g.join(errors, math.Abs(x-whole))
+		whole, b := nearest(x)
+		c.bytes[i], errors = b+128, g.join(errors, math.Abs(x-whole))
 	}
-	c.scale = float32(excess)
+	c.scale, c.unit = float32(excess), f.step
 	c.error = (errors+slack*inverse)*grow + (excess+255*float64(len(point)))*0x1p-20
 }
 
-func (grid) base(c *code, _ leaf, _ int) float32 { return float32(-c.error) }
+func (grid) base(c *code, _ int) float32 { return float32(-c.error) }
 
-func (grid) aim(sieve *kernel.Sieve, c *code, _ leaf, _ int, reach, step float64) {
-	sieve.Codes, sieve.Scale, sieve.Limit = c.bytes, c.scale, float32((reach/step+c.error)*grow)
+func (grid) aim(sieve *kernel.Sieve, c *code, _ int, reach float64) {
+	sieve.Codes, sieve.Scale, sieve.Limit = c.bytes, c.scale, float32((reach/c.unit+c.error)*grow)
 }
 
-func (g grid) gap(c *code, _ leaf, _ int, step, sum, base, scale float64) float64 {
-	return (g.join(sum, math.Abs(scale-float64(c.scale))) + base - c.error) * step
+func (g grid) gap(c *code, _ int, sum int32, base, scale float32) float64 {
+	return (g.join(float64(sum), math.Abs(float64(scale)-float64(c.scale))) + float64(base) - c.error) * c.unit
 }

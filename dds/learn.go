@@ -165,11 +165,11 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 	for i, radius := range t.radii {
 		survivors-- // the nearest
 		for _, x := range images[len(t.radii):] {
-			stage, sum := 0, 0.0
-			for ; stage < s.count && sum <= radius*grow; stage++ {
-				sum += kernel.Fold(t.term, images[i][stage*s.step:s.end(stage)], x[stage*s.step:])
+			read, sum := 0, 0.0
+			for stage := 0; stage < s.count && sum <= radius*grow; stage++ {
+				read, sum = s.end(stage), sum+kernel.Fold(t.term, images[i][read:s.end(stage)], x[read:])
 			}
-			if cost += float64(s.end(stage - 1)); sum <= radius*grow {
+			if cost += float64(read); sum <= radius*grow {
 				survivors++
 			}
 		}
@@ -177,7 +177,7 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 	pairs := float64(len(t.radii) * (len(images) - len(t.radii)))
 	cost, survivors = cost/pairs, survivors/pairs
 	// Blocks are read for the slowest of their items, and a point costs four bytes a dimension.
-	cost = (3*cost+float64(p.dims))/4 + survivors*4*float64(len(p.origin)) + 4*float64(len(p.axes))/float64(t.items)
+	cost = (7*cost+float64(p.dims))/8 + survivors*16*float64(len(p.origin)) + 4*float64(len(p.axes))/float64(t.items)
 	if p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
 		cost *= 4
 	}
@@ -192,7 +192,7 @@ func rotations(p projection, rows [][]float64) iter.Seq[projection] {
 	return func(yield func(projection) bool) {
 		dim := len(p.origin)
 		data := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] })
-		for n := min(dim, modestDims); ; n *= 2 {
+		for n := min(dim, int(modest)); ; n *= 2 {
 			axes := principalAxes(rows, data, n)
 			p.dims, p.groups, p.gain = int32(n), nil, stretch(axes)
 			p.axes = newMatrix(dim, n, func(i, j int) float64 { return axes[j][i] })

@@ -32,25 +32,26 @@ func (p *plain) limits(q *query) (float64, kernel.Key) {
 	return q.radius, key(1, math.MaxUint32)
 }
 
-func (p *plain) sift(leaf, stage int, tile []*query, sieves []kernel.Sieve) {
-	for i, q := range tile {
-		probe, masks, dims := q.search.Probe().(bnb.TermProbe), &sieves[i].Masks, q.predictor.end(stage)
-		clear(masks[:])
-		for j := range min(p.items-leaf*leafSize, leafSize) {
+func (p *plain) sift(w *sweep, tile []*query) {
+	for _, q := range tile {
+		probe, passed := q.search.Probe().(bnb.TermProbe), &w.first[0]
+		clear(passed.Masks[:])
+		for i := range w.items {
 			// A NaN goes on, for the search to report.
-			if item := leaf*leafSize + j; q.search.Admits(item) && !(probe.Partial(item, dims) > q.reach) {
-				masks[j/kernel.Block] |= 1 << (j % kernel.Block)
+			if item := w.leaf*leafSize + i; q.search.Admits(item) && !(probe.Partial(item, w.end(w.stage)) > q.reach) {
+				passed.Masks[i/kernel.Block] |= 1 << (i % kernel.Block)
 			}
 		}
+		w.revisit(q, passed)
 	}
 }
 
 // finish leaves the remaining dimensions to the distance itself.
-func (p *plain) finish(q *query, block, _ int, survivors uint64, _ *kernel.Sieve) (reread, failed int) {
+func (p *plain) finish(w *sweep, q *query, block int, survivors uint64, _ []int32) int {
 	for i := range eachBit(survivors) {
-		q.nominate(block*kernel.Block+i, 0)
+		q.nominate(w.leaf*leafSize+block*kernel.Block+i, 0)
 	}
-	return 0, bits.OnesCount64(survivors)
+	return bits.OnesCount64(survivors)
 }
 
 func (p *plain) measure(q *query, candidates []kernel.Key) {

@@ -1,18 +1,26 @@
 package dds
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// stages cuts some dimensions into at most ten runs of a multiple of 8.
-// A prediction is always the end of one.
-type stages struct{ dims, step, count int }
+// ends are the numbers of dimensions that a prediction can be. Each ends a stage.
+var ends = [...]int{
+	8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024,
+	1536, 2048, 3072, 4096, 8192, 16384, math.MaxInt32,
+}
+
+// stages is the stages of some dimensions.
+type stages struct{ total, count int }
 
 func newStages(dims int) stages {
-	step := 8 * ceilDiv(dims, 80)
-	return stages{dims, step, ceilDiv(dims, step)}
+	last, _ := slices.BinarySearch(ends[:], dims)
+	return stages{dims, last + 1}
 }
 
 // end returns the number of dimensions up to the end of a stage.
-func (s *stages) end(stage int) int { return min((stage+1)*s.step, s.dims) }
+func (s stages) end(stage int) int { return min(ends[stage], s.total) }
 
 // A predictor says how many dimensions it will take to reject the next items.
 // As in the paper it starts at all of them, goes up when the ratio of successes
@@ -34,27 +42,27 @@ func newPredictor(dims int, threshold float64) predictor {
 	return predictor{stages: s, fixed: threshold, predicted: float64(s.count) - 0.5}
 }
 
-func (p *predictor) stage() int { return int(p.predicted) }
+func (p *predictor) predict() int { return int(p.predicted) }
 
 // failureCost is what coming back to an item costs, where reading all of it at first costs 1.
 var failureCost = 4.0
 
-// threshold returns the wanted ratio of successes. Unless it is fixed, it lets
+// wanted returns the wanted ratio of successes. Unless it is fixed, it lets
 // failures cost as much as the part of the dimensions that the prediction reads,
 // or the part that it saves if that is less.
-func (p *predictor) threshold() float64 {
+func (p *predictor) wanted() float64 {
 	if p.fixed > 0 {
 		return p.fixed
 	}
-	read := p.predicted / float64(p.count)
+	read := float64(p.end(p.predict())) / float64(p.total)
 	return 1 - max(min(read, 1-read), 1.0/32)/failureCost
 }
 
 // record moves the prediction after some items, of which it failed for some.
 func (p *predictor) record(items, failures int) {
-	ratio, threshold := 1-float64(failures)/float64(items), p.threshold()
+	ratio, threshold := 1-float64(failures)/float64(items), p.wanted()
 	p.steps++
 	gain := 0.05 + 4/(4+p.steps) // find the level quickly, then hold it
 	miss := (threshold - ratio) / max(1-threshold, 0x1p-10)
-	p.predicted = math.Min(math.Max(p.predicted+min(gain*miss, 1), 0), float64(p.count)-0.5)
+	p.predicted = min(max(p.predicted+min(gain*miss, 1), 0), float64(p.count)-0.5)
 }

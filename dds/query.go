@@ -9,10 +9,10 @@ import (
 
 // A query is the state of one search.
 type query struct {
-	leaves []kernel.Key // a bound above each leaf's number; NoKey once the leaf is read
-	last   kernel.Key   // the greatest of those that is within the radius
-	reach  float64      // the radius as a gap
-	stats  *bnb.Stats
+	leaves     []kernel.Key // a bound above each leaf's number; NoKey once the leaf is read
+	last       kernel.Key   // the greatest of those that is within the radius
+	reach      float64      // the radius as a gap
+	dimensions int64        // read so far
 	codedQuery
 
 	scan   *scan
@@ -24,21 +24,24 @@ type query struct {
 	candidates []kernel.Key
 	due        int // the number at which some are measured
 
-	// A query that hosts a tile lends it these.
-	predictor predictor
-	all, tile []*query
-	sieves    [kernel.Tile]kernel.Sieve
+	sweep *sweep // for when the query is the first of a sweep
+}
+
+func (q *query) host(h *scan) *sweep {
+	if q.sweep == nil {
+		q.sweep = &sweep{scan: h}
+	}
+	return q.sweep
 }
 
 // mostCandidates bounds the memory of a query whose items all survive.
 const mostCandidates = 1 << 12
 
 func (q *query) start(h *scan, s *bnb.Search) {
-	q.scan, q.search, q.stats = h, s, s.Stats()
+	q.scan, q.search, q.dimensions = h, s, 0
 	q.radius, q.candidates, q.due = math.NaN(), q.candidates[:0], 1
-	q.predictor = newPredictor(int(h.dims), h.threshold)
 	if q.leaves == nil {
-		q.leaves = make([]kernel.Key, ceilDiv(h.reader.slots(), leafSize)+kernel.Group+3)
+		q.leaves = make([]kernel.Key, h.leaves()+kernel.Group+3)
 	}
 	h.reader.begin(q)
 	q.refresh()
@@ -74,9 +77,9 @@ func (q *query) confirm(n int) {
 	if n = min(n, len(all)); n < len(all) {
 		kernel.Select(all, n)
 	}
-	calls := q.stats.Calls
+	calls := q.search.Stats().Calls
 	q.scan.reader.measure(q, all[:n])
-	q.stats.Dimensions += (q.stats.Calls - calls) * int64(q.scan.width)
+	q.dimensions += (q.search.Stats().Calls - calls) * int64(q.scan.width)
 	q.refresh()
 	q.candidates = all[:0]
 	for _, c := range all[n:] {
@@ -92,4 +95,5 @@ func (q *query) settle() {
 	for n := min(q.search.K(), mostCandidates); len(q.candidates) > 0; n += n/2 + 1 {
 		q.confirm(n)
 	}
+	q.search.Stats().Dimensions += q.dimensions
 }

@@ -69,12 +69,11 @@ type reader interface {
 	begin(*query)
 	// limits returns the greatest gap, and leaf key, that is within the query's radius.
 	limits(*query) (reach float64, last kernel.Key)
-	// sift reads a leaf up to the end of a stage, and masks the survivors of each query.
-	sift(leaf, stage int, tile []*query, sieves []kernel.Sieve)
+	// sift reads a leaf up to the predicted stage, and calls [sweep.revisit] for each query with survivors.
+	sift(w *sweep, tile []*query)
 	// finish reads the rest of a block that has survivors, and nominates those that
-	// still do. It returns the number of items that it came back to, and how many
-	// of these a longer first read would have spared.
-	finish(q *query, block, stage int, survivors uint64, sieve *kernel.Sieve) (reread, failed int)
+	// still do. It returns the number of items that a longer first read would have spared that.
+	finish(w *sweep, q *query, block int, survivors uint64, sums []int32) (failures int)
 	// measure hands the items in some slots to the search.
 	measure(q *query, candidates []kernel.Key)
 }
@@ -87,91 +86,44 @@ type scan struct {
 	threshold float64
 }
 
-// seeds is the number of nearest leaves that a query reads by itself. They give
-// it a tight radius for the sweep over the others.
-const seeds = 8
-
+// Expand leaves all to the sweep, where even projecting is faster for many queries in a row.
 func (h *scan) Expand(s *bnb.Search, _ bnb.Node) {
-	if h.dims == 0 {
-		return
+	if h.dims > 0 {
+		s.Defer(s.Bound())
 	}
-	q := bnb.Scratch[query](s)
-	q.start(h, s)
-	leaves := ceilDiv(h.reader.slots(), leafSize)
-	var nearest [seeds]kernel.Key
-	for i := range nearest {
-		nearest[i] = kernel.NoKey
-	}
-	kernel.Merge(nearest[:], q.leaves, leaves)
-	for _, key := range nearest {
-		if key > q.last { // and so are all others
-			q.settle()
-			return
-		}
-		leaf := int(uint32(key))
-		q.leaves[leaf], q.tile = kernel.NoKey, append(q.tile[:0], q)
-		h.read(leaf, q.tile, q)
-	}
-	q.confirm(s.K())
-	s.Defer(s.Bound())
 }
 
-// Sweep takes each leaf to all the queries that need it, while it is in the cache.
+// Sweep gives each query a tight radius from its nearest leaves. Then it takes
+// each leaf to all the queries that still need it, while it is in the cache.
 func (h *scan) Sweep(searches []*bnb.Search) {
-	host := bnb.Scratch[query](searches[0])
-	host.all = host.all[:0]
+	w := bnb.Scratch[query](searches[0]).host(h)
 	for _, s := range searches {
 		q := bnb.Scratch[query](s)
-		q.refresh() // another part may have shrunk the radius
-		host.all = append(host.all, q)
+		q.start(h, s)
+		w.queries = append(w.queries, q)
 	}
-	for leaf := range ceilDiv(h.reader.slots(), leafSize) {
-		tile := host.tile[:0]
-		for _, q := range host.all {
+	for _, q := range w.queries {
+		w.predictor = newPredictor(int(h.dims), h.threshold)
+		w.seed(q)
+	}
+	for leaf := range h.leaves() {
+		tile := w.tile[:0]
+		for _, q := range w.queries {
 			if q.leaves[leaf] <= q.last {
 				tile = append(tile, q)
 			}
 		}
-		for host.tile = tile; len(tile) > 0; {
-			n := min(len(tile), kernel.Tile)
-			h.read(leaf, tile[:n], host)
-			tile = tile[n:]
+		if w.tile = tile; len(tile) > 0 {
+			w.read(leaf)
 		}
 	}
-	for _, q := range host.all {
+	for _, q := range w.queries {
 		q.settle()
 	}
-	clear(host.all)
-	clear(host.tile[:cap(host.tile)])
+	w.release()
 }
 
-// read is one step of the paper's loop, for a leaf's items and a few queries: it
-// reads the predicted dimensions, then the rest where those did not reject, and
-// moves the prediction. The host lends its predictor and its memory.
-func (h *scan) read(leaf int, tile []*query, host *query) {
-	stage, sieves := host.predictor.stage(), host.sieves[:len(tile)]
-	predicted, items := host.predictor.end(stage), min(h.reader.slots()-leaf*leafSize, leafSize)
-	h.reader.sift(leaf, stage, tile, sieves)
-	failures := 0
-	for i, q := range tile {
-		q.stats.Dimensions += int64(items * predicted)
-		masks := &sieves[i].Masks
-		if masks[0]|masks[1]|masks[2]|masks[3] == 0 {
-			continue
-		}
-		for block := range ceilDiv(items, kernel.Block) {
-			if survivors := masks[block] & lowBits(items-block*kernel.Block); survivors != 0 {
-				reread, failed := h.reader.finish(q, leaf*kernel.Blocks+block, stage, survivors, &sieves[i])
-				q.stats.Dimensions += int64(reread * (int(h.dims) - predicted))
-				failures += failed
-			}
-		}
-		if len(q.candidates) >= q.due {
-			q.confirm(q.search.K())
-		}
-	}
-	host.predictor.record(items*len(tile), failures)
-}
+func (h *scan) leaves() int { return ceilDiv(h.reader.slots(), leafSize) }
 
 func (h *scan) String() string {
 	if h.threshold == 0 {

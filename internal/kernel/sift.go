@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // The shape of the work of [Sift].
 const (
@@ -13,19 +16,22 @@ const (
 // four dimensions of each item, then the next four.
 func CodeIndex(item, dim int) int { return dim&^3*Block + item*4 + dim&3 }
 
-// A Sieve is one query's input to [Sift], and its output.
-// The generator knows this layout.
+// A Sieve is one query's input to [Sift]. The generator knows its layout, and that of a Sifted.
 type Sieve struct {
-	Masks [Blocks]uint64        // a bit for each item whose score is at most Limit
-	Sums  [Blocks * Block]int32 // each item's terms, combined
-
 	Codes                []byte
 	Offset               int32 // for a Product, -128 times the sum of the codes that are read
 	Scale, Margin, Limit float32
 }
 
+// Sifted is what passed a sieve.
+type Sifted struct {
+	Masks [Blocks]uint64        // a bit for each item whose score is at most the limit
+	Sums  [Blocks * Block]int32 // for those items, the terms combined
+}
+
 // Sift combines the terms of the first dims codes, a multiple of 4, of each
 // sieve and each item of len(base)/Block blocks that lie stride bytes apart.
+// It calls found for each sieve that some item passes, with a part of out.
 // An item's score is, in float32,
 //
 //	base - scale·(Scale·sum + Margin)    for a Product
@@ -34,38 +40,43 @@ type Sieve struct {
 //
 // A Product is of an item's byte less 128, and a sieve's byte as an int8; neither
 // may be -128. Levels differ in the last bits of its score, as some fuse the arithmetic.
-func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, sieves []Sieve) {
+func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, sieves []*Sieve, out *[Tile]Sifted, found func(int, *Sifted)) {
 	blocks := len(base) / Block
-	_, _, _ = codes[(blocks-1)*stride+dims*Block-1], scale[blocks*Block-1], sieves[0].Masks[blocks-1]
-	for len(sieves) > 0 {
-		n := 1
-		if len(sieves) >= Tile && active != portable {
-			n = Tile
+	_, _, _ = codes[(blocks-1)*stride+dims*Block-1], scale[blocks*Block-1], out[0].Masks[blocks-1]
+	for i := 0; blocks < Blocks && i < min(len(sieves), Tile); i++ {
+		out[i].Masks = [Blocks]uint64{}
+	}
+	for first, n := 0, Tile; first < len(sieves); first += n {
+		if first+n > len(sieves) || active == portable {
+			n = 1
 		}
-		for i := range n {
-			_ = sieves[i].Codes[(dims-1)|3]
+		for _, s := range sieves[first : first+n] {
+			_ = s.Codes[(dims-1)|3]
 		}
-		switch variant := int(term)<<4 | n; active {
+		switch variant, tile := int(term)<<4|n, (**byte)(unsafe.Pointer(&sieves[first])); active {
 		case avx512:
-			siftAVX512(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], &sieves[0].Masks[0])
+			siftAVX512(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Masks[0])
 		case avx2:
-			siftAVX2(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], &sieves[0].Masks[0])
+			siftAVX2(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Masks[0])
 		default:
 			for b := range blocks {
-				sieves[0].sift(term, b, codes[b*stride:][:dims*Block], base[b*Block:], scale[b*Block:])
+				sums := (*[Block]int32)(out[0].Sums[b*Block:])
+				out[0].Masks[b] = sieves[first].sift(term, sums, codes[b*stride:][:dims*Block], base[b*Block:], scale[b*Block:])
 			}
 		}
-		sieves = sieves[n:]
+		for i := range n {
+			if m := &out[i].Masks; m[0]|m[1]|m[2]|m[3] != 0 {
+				found(first+i, &out[i])
+			}
+		}
 	}
 }
 
-func (s *Sieve) sift(term Term, block int, codes []byte, base, scale []float32) {
-	sums := (*[Block]int32)(s.Sums[block*Block:])
+func (s *Sieve) sift(term Term, sums *[Block]int32, codes []byte, base, scale []float32) (mask uint64) {
 	clear(sums[:])
 	for dim := 0; dim*Block < len(codes); dim += 4 {
 		addTerms(term, sums, (*[4 * Block]byte)(codes[dim*Block:]), [4]byte(s.Codes[dim:]))
 	}
-	s.Masks[block] = 0
 	for i, sum := range sums {
 		var score float32
 		switch gap := float32(math.Abs(float64(scale[i] - s.Scale))); term {
@@ -78,9 +89,10 @@ func (s *Sieve) sift(term Term, block int, codes []byte, base, scale []float32) 
 			score = base[i] + max(float32(sum), gap)
 		}
 		if score <= s.Limit {
-			s.Masks[block] |= 1 << i
+			mask |= 1 << i
 		}
 	}
+	return mask
 }
 
 func addTerms(term Term, sums *[Block]int32, row *[4 * Block]byte, q [4]byte) {

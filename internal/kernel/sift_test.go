@@ -30,40 +30,38 @@ func TestSift(t *testing.T) {
 		for i := range base {
 			base[i], scale[i] = float32(random.IntN(50)), float32(random.IntN(4))
 		}
-		const guard = 0x5a5a5a5a
-		n := rapid.IntRange(1, 2*Tile+1).Draw(t, "sieves")
-		blank := make([]Sieve, n+1)
-		for q := range blank {
-			s := &blank[q]
-			s.Codes, s.Scale, s.Margin = draw(dims), float32(random.IntN(4)), float32(random.IntN(99))
-			copy(s.Masks[:], slices.Repeat([]uint64{guard}, Blocks))
-			copy(s.Sums[:], slices.Repeat([]int32{guard}, len(s.Sums)))
+		sieves := make([]*Sieve, rapid.IntRange(1, 2*Tile+1).Draw(t, "sieves"))
+		want := make([]Sifted, len(sieves))
+		for q := range sieves {
+			s := &Sieve{Codes: draw(dims), Scale: float32(random.IntN(4)), Margin: float32(random.IntN(99))}
 			for i := 0; term == Product && i < dims; i++ {
 				s.Codes[i] -= 128
 				s.Offset -= 128 * int32(int8(s.Codes[i]))
 			}
-		}
-		want := slices.Clone(blank)
-		for q := range n {
-			s, scores := &want[q], make([]float32, len(base))
+			sums, scores := make([]int32, len(base)), make([]float32, len(base))
 			for i := range scores {
-				s.Sums[i], scores[i] = score(term, s, codes[i/Block*stride:], i%Block, base[i], scale[i])
+				sums[i], scores[i] = score(term, s, codes[i/Block*stride:], i%Block, base[i], scale[i])
 			}
-			blank[q].Limit = scores[random.IntN(len(scores))]
-			clear(s.Masks[:blocks])
+			// Mostly few items pass, and sometimes none.
+			s.Limit = slices.Sorted(slices.Values(scores))[random.IntN(len(scores))>>random.IntN(9)] - float32(random.IntN(2))
 			for i, score := range scores {
-				if score <= blank[q].Limit {
-					s.Masks[i/Block] |= 1 << (i % Block)
+				if sieves[q] = s; score <= s.Limit {
+					want[q].Masks[i/Block] |= 1 << (i % Block)
+					want[q].Sums[i] = sums[i]
 				}
 			}
 		}
 		eachLevel(func(l level) {
-			got := slices.Clone(blank)
-			Sift(term, codes, stride, dims, base, scale, got[:n])
-			for q := range got {
-				if got[q].Masks != want[q].Masks || got[q].Sums != want[q].Sums {
-					t.Fatalf("sieve %d at level %d has\n%x %v, want\n%x %v", q, l, got[q].Masks, got[q].Sums, want[q].Masks, want[q].Sums)
+			guard := Sifted{Masks: [Blocks]uint64{1, 2, 3, 4}, Sums: [Blocks * Block]int32{0: 5, Blocks*Block - 1: 6}}
+			got, out := make([]Sifted, len(sieves)), slices.Repeat([]Sifted{guard}, Tile+2)
+			Sift(term, codes, stride, dims, base, scale, sieves, (*[Tile]Sifted)(out[1:]), func(q int, passed *Sifted) {
+				got[q].Masks = passed.Masks
+				for i, sum := range passed.Sums {
+					got[q].Sums[i] = sum * int32(passed.Masks[i/Block]>>(i%Block)&1)
 				}
+			})
+			if !slices.Equal(got, want) || out[0] != guard || out[Tile+1] != guard {
+				t.Fatalf("level %d gives\n%x, want\n%x, and the guards untouched", l, got, want)
 			}
 		})
 	})

@@ -16,25 +16,21 @@ func init() {
 	}
 }
 
-// The constants of kernel.Sift, and the layout of a kernel.Sieve.
+// The constants of kernel.Sift, and the layouts of a kernel.Sieve and a kernel.Sifted.
 const (
 	siftBlock, siftTile, siftRow = 64, 4, 4 * 64
 
-	sieveSums   = 32
-	sieveCodes  = sieveSums + 1024
-	sieveOffset = sieveCodes + 24
-	sieveScale  = sieveOffset + 4
-	sieveMargin = sieveScale + 4
-	sieveLimit  = sieveMargin + 4
-	sieveSize   = sieveLimit + 4
+	sieveCodes, sieveOffset, sieveScale, sieveMargin, sieveLimit = 0, 24, 28, 32, 36
+
+	siftedSums, siftedSize = 32, 32 + 1024
 )
 
 // A sifter emits the loops of one instruction set.
 type sifter struct {
 	*build.Context
-	lanes                                   int
-	codes, stride, dims, base, scale, sieve reg.Register
-	blocks, block                           reg.Register
+	lanes                                         int
+	codes, stride, dims, base, scale, sieves, out reg.Register
+	blocks, block                                 reg.Register
 }
 
 // sift emits one loop for each term and number of sieves, and a choice among them.
@@ -42,7 +38,7 @@ func sift(c *build.Context, name string, lanes int) {
 	c.Function(name)
 	c.Attributes(attr.NOSPLIT)
 	c.Pragma("noescape")
-	c.SignatureExpr("func(variant int, codes *byte, stride, dims, blocks int, base, scale *float32, sieve *uint64)")
+	c.SignatureExpr("func(variant int, codes *byte, stride, dims, blocks int, base, scale *float32, sieves **byte, out *uint64)")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	variant := load("variant")
 	each := func(do func(term, tile int, label string)) {
@@ -54,7 +50,7 @@ func sift(c *build.Context, name string, lanes int) {
 	}
 	s := sifter{Context: c, lanes: lanes, block: c.GP64()}
 	s.codes, s.stride, s.dims, s.blocks = load("codes"), load("stride"), load("dims"), load("blocks")
-	s.base, s.scale, s.sieve = load("base"), load("scale"), load("sieve")
+	s.base, s.scale, s.sieves, s.out = load("base"), load("scale"), load("sieves"), load("out")
 	c.XORQ(s.block, s.block)
 	c.SHLQ(operand.U8(3), s.blocks) // block counts the bytes of masks
 	each(func(term, tile int, label string) {
@@ -79,8 +75,10 @@ func (s sifter) constant(word uint32) reg.VecVirtual {
 	return v
 }
 
-func (s sifter) field(sieve, offset int) operand.Mem {
-	return operand.Mem{Base: s.sieve, Disp: sieve*sieveSize + offset}
+func (s sifter) sieve(q int) operand.Mem {
+	address := s.GP64()
+	s.MOVQ(operand.Mem{Base: s.sieves, Disp: 8 * q}, address)
+	return operand.Mem{Base: address}
 }
 
 func (s sifter) broadcast(from operand.Mem) reg.VecVirtual {
@@ -96,7 +94,7 @@ func (s sifter) loop(term, tile int, label string) {
 	for first := 0; first < siftBlock; first += columns * s.lanes {
 		sums := s.accumulate(term, tile, columns, first, fmt.Sprintf("%s_item%d", label, first))
 		for q := range sums {
-			s.compare(term, q, first, sums[q])
+			s.compare(term, q, first, sums[q], fmt.Sprintf("%s_item%d_sieve%d", label, first, q))
 		}
 	}
 	s.ADDQ(s.stride, s.codes)
@@ -113,30 +111,35 @@ func (s sifter) loop(term, tile int, label string) {
 func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg.VecVirtual {
 	sums, queries := make([][]reg.VecVirtual, tile), make([]reg.Register, tile)
 	for q := range sums {
-		queries[q] = s.GP64()
-		s.MOVQ(s.field(q, sieveCodes), queries[q])
-		for range columns {
-			sum := s.vector()
-			if term == product && s.lanes == 16 {
-				s.VPBROADCASTD(s.field(q, sieveOffset), sum) // Σ(x-128)q = Σxq - 128Σq
-			} else {
+		sieve := s.sieve(q)
+		for i := range columns {
+			switch sum := s.vector(); {
+			case i > 0:
+				s.VMOVAPS(sums[q][0], sum)
+				sums[q] = append(sums[q], sum)
+			case term == product && s.lanes == 16: // Σ(x-128)q = Σxq - 128Σq
+				sums[q] = append(sums[q], s.broadcast(sieve.Offset(sieveOffset)))
+			default:
 				s.VXORPS(sum, sum, sum)
+				sums[q] = append(sums[q], sum)
 			}
-			sums[q] = append(sums[q], sum)
 		}
+		queries[q] = sieve.Base
+		s.MOVQ(sieve.Offset(sieveCodes), queries[q])
 	}
 	prepare, add := s.operations(term)
 	row, dim := s.GP64(), s.GP64()
 	s.MOVQ(s.codes, row)
 	s.XORQ(dim, dim)
-	for at := 4 * first; at < 4*(first+columns*s.lanes); at += 64 {
-		s.PREFETCHT0(operand.Mem{Base: s.base, Disp: at + siftRow})
-		s.PREFETCHT0(operand.Mem{Base: s.scale, Disp: at + siftRow})
+	prefetch := func(from operand.Mem) { // what will be read of the next block
+		for at := 0; tile == 1 && at < siftRow; at += 64 {
+			s.PREFETCHT0(from.Offset(at))
+		}
 	}
+	prefetch(operand.Mem{Base: s.base, Disp: siftRow})
+	prefetch(operand.Mem{Base: s.scale, Disp: siftRow})
 	s.Label(label)
-	for at := 4 * first; at < 4*(first+columns*s.lanes); at += 64 { // the same dimensions of the next block
-		s.PREFETCHT0(operand.Mem{Base: row, Index: s.stride, Scale: 1, Disp: at})
-	}
+	prefetch(operand.Mem{Base: row, Index: s.stride, Scale: 1})
 	items := make([]reg.VecVirtual, columns)
 	for q := range sums {
 		step := add(s.broadcast(operand.Mem{Base: queries[q], Index: dim, Scale: 1}))
@@ -217,53 +220,70 @@ func (s sifter) operations(term int) (func(operand.Mem) reg.VecVirtual, func(que
 	}
 }
 
-// compare stores a sieve's sums, and a bit for each whose score is within the limit.
-func (s sifter) compare(term, q, first int, sums []reg.VecVirtual) {
-	scale, limit := s.broadcast(s.field(q, sieveScale)), s.broadcast(s.field(q, sieveLimit))
-	var margin reg.VecVirtual
-	if term == product {
-		margin = s.broadcast(s.field(q, sieveMargin))
+// compare stores a bit for each item whose score is within the limit, and the sums if there is any.
+func (s sifter) compare(term, q, first int, sums []reg.VecVirtual, done string) {
+	sieve, least := s.sieve(q), s.vector()
+	for i := 0; term == largestGap && i < len(sums); i++ { // the largest of each lane's four bytes
+		for _, bits := range []operand.U8{16, 8} {
+			s.VPSLLD(bits, sums[i], least)
+			s.VPMAXUB(least, sums[i], sums[i])
+		}
+		s.VPSRLD(operand.U8(24), sums[i], sums[i])
 	}
-	out := s.GP64()
-	s.LEAQ(operand.Mem{Base: s.block, Index: s.block, Scale: 1}, out)
-	s.SHLQ(operand.U8(4), out)
-	for i, v := range sums {
-		item, w := first+i*s.lanes, s.vector()
-		base, scales := operand.Mem{Base: s.base, Disp: 4 * item}, operand.Mem{Base: s.scale, Disp: 4 * item}
-		if term == largestGap { // the largest of each lane's four bytes
-			for _, bits := range []operand.U8{16, 8} {
-				s.VPSLLD(bits, v, w)
-				s.VPMAXUB(w, v, v)
-			}
-			s.VPSRLD(operand.U8(24), v, v)
-		}
-		s.VMOVUPS(v, s.field(q, sieveSums+4*item).Idx(out, 1))
-		s.VCVTDQ2PS(v, v)
-		if term == product {
-			s.VFMADD213PS(margin, scale, v)
-			s.VMOVUPS(base, w)
-			s.VFNMADD231PS(scales, v, w)
-		} else {
-			s.VSUBPS(scales, scale, w)
-			s.VPADDD(w, w, w) // drop the sign
-			s.VPSRLD(operand.U8(1), w, w)
-			if term == absoluteGap {
-				s.VADDPS(v, w, w)
-			} else {
-				s.VMAXPS(v, w, w)
-			}
-			s.VADDPS(base, w, w)
-		}
+	scale, margin := s.broadcast(sieve.Offset(sieveScale)), s.broadcast(sieve.Offset(sieveMargin))
+	score := func(i int) reg.VecVirtual { return s.score(term, first+i*s.lanes, sums[i], scale, margin) }
+	least = score(0)
+	for i := 1; i < len(sums); i++ {
+		s.VMINPS(score(i), least, least)
+	}
+	bits, masks := s.GP32(), operand.Mem{Base: s.out, Index: s.block, Scale: 1, Disp: q*siftedSize + first/8}
+	within := func(scores reg.VecVirtual) {
 		const lessOrEqual = operand.U8(2)
-		if mask := s.field(q, item/8).Idx(s.block, 1); s.lanes == 16 {
+		if limit := s.broadcast(sieve.Offset(sieveLimit)); s.lanes == 16 {
 			k := s.K()
-			s.VCMPPS(lessOrEqual, limit, w, k)
-			s.KMOVW(k, mask)
+			s.VCMPPS(lessOrEqual, limit, scores, k)
+			s.KMOVW(k, bits)
 		} else {
-			bits := s.GP32()
-			s.VCMPPS(lessOrEqual, limit, w, w)
-			s.VMOVMSKPS(w, bits)
-			s.MOVB(bits.As8(), mask)
+			s.VCMPPS(lessOrEqual, limit, scores, scores)
+			s.VMOVMSKPS(scores, bits)
 		}
 	}
+	if first == 0 {
+		s.MOVQ(operand.U32(0), masks)
+	}
+	within(least)
+	s.TESTL(bits, bits)
+	s.JEQ(operand.LabelRef(done))
+	for i, sum := range sums {
+		if within(score(i)); s.lanes == 16 {
+			s.MOVW(bits.As16(), masks.Offset(2*i))
+		} else {
+			s.MOVB(bits.As8(), masks.Offset(i))
+		}
+		s.IMUL3Q(operand.U8(siftRow/8), s.block, bits.As64())
+		s.VMOVUPS(sum, operand.Mem{Base: s.out, Index: bits.As64(), Scale: 1, Disp: q*siftedSize + siftedSums + 4*(first+i*s.lanes)})
+	}
+	s.Label(done)
+}
+
+func (s sifter) score(term, item int, sum, scale, margin reg.VecVirtual) reg.VecVirtual {
+	base, scales := operand.Mem{Base: s.base, Disp: 4 * item}, operand.Mem{Base: s.scale, Disp: 4 * item}
+	v, score := s.vector(), s.vector()
+	s.VCVTDQ2PS(sum, v)
+	if term == product {
+		s.VFMADD213PS(margin, scale, v)
+		s.VMOVUPS(base, score)
+		s.VFNMADD231PS(scales, v, score)
+		return score
+	}
+	s.VSUBPS(scales, scale, score)
+	s.VPADDD(score, score, score) // drop the sign
+	s.VPSRLD(operand.U8(1), score, score)
+	if term == absoluteGap {
+		s.VADDPS(v, score, score)
+	} else {
+		s.VMAXPS(v, score, score)
+	}
+	s.VADDPS(base, score, score)
+	return score
 }
