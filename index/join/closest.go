@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -48,14 +49,15 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			if len(ids) == 0 || radius < 0 && !negative {
 				return nil
 			}
-			return search(ctx, right, ids, left, index.Nearest(k).Within(radius), func(id int, hits []index.Neighbor[T]) {
+			return search(ctx, right, ids, left, index.Nearest(k).Within(radius), func(id int, hits []bnb.Hit) {
 				for i := range hits {
 					if hit := &hits[i]; !self || id < hit.ID {
 						best.add(Pair{id, hit.ID, hit.Distance})
 					} else if hit.ID < id && best.wants(Pair{hit.ID, id, hit.Distance}) {
 						// This pair is the other item's to find, but shrinks the radius now.
 						item, _ := left.Item(id)
-						best.add(Pair{hit.ID, id, right.Metric().Distance(hit.Item, item)})
+						other, _ := left.Item(hit.ID)
+						best.add(Pair{hit.ID, id, right.Metric().Distance(other, item)})
 					}
 				}
 			})

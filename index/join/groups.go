@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
@@ -59,7 +60,7 @@ func (g *grouper[T]) link(progress meter) (err error) {
 	// The larger a crowd, the sooner it is met, and so the smaller the block that meets it.
 	for sample := range growingBlocks(shuffled(g.all)[:g.all.Len()/limits.sampling], progress.span(0, 0.1)) {
 		var crowded []int
-		err := g.search(slices.DeleteFunc(sample, g.isGone), func(id int, hits []index.Neighbor[T]) {
+		err := g.search(slices.DeleteFunc(sample, g.isGone), func(id int, hits []bnb.Hit) {
 			if len(hits) > limits.crowd {
 				crowded = append(crowded, id)
 			}
@@ -94,7 +95,7 @@ func (g *grouper[T]) flood(seed int) error {
 		from := max(len(waiting)-size, 0)
 		ids, found := slices.Clone(waiting[from:]), 0
 		waiting = waiting[:from]
-		err = g.search(ids, func(_ int, hits []index.Neighbor[T]) {
+		err = g.search(ids, func(_ int, hits []bnb.Hit) {
 			found += len(hits)
 			for i := range hits {
 				if id := hits[i].ID; !g.isGone(id) {
@@ -142,13 +143,13 @@ func (g *grouper[T]) takeBall(seed int) (open []int, err error) {
 
 // search visits the neighbours of some items in rest. It first rebuilds that,
 // once the items that are gone have cost as much as a build.
-func (g *grouper[T]) search(ids []int, visit func(id int, hits []index.Neighbor[T])) error {
+func (g *grouper[T]) search(ids []int, visit func(id int, hits []bnb.Hit)) error {
 	if g.waste/limits.buildPrice > g.rest.Len() {
 		if err := g.shrink(); err != nil {
 			return err
 		}
 	}
-	return search(g.ctx, g.rest, ids, g.all, index.Within(g.radius), func(id int, hits []index.Neighbor[T]) {
+	return search(g.ctx, g.rest, ids, g.all, index.Within(g.radius), func(id int, hits []bnb.Hit) {
 		for i := range hits {
 			if g.isGone(hits[i].ID) {
 				g.waste++

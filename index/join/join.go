@@ -62,7 +62,7 @@ func (m meter) span(from, to float64) meter {
 func Between[T any](ctx context.Context, left, right *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	left, right = left.Snapshot(), right.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		return searches(right, idsOf(left), left, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+		return searches(right, idsOf(left), left, query, func(out *outlet, id int, hits []bnb.Hit) {
 			for i := range hits {
 				out.put(Pair{id, hits[i].ID, hits[i].Distance})
 			}
@@ -80,7 +80,7 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 		query = query.Nearest(k + 1)
 	}
 	return sequence(func(yield func(Pair, error) bool) error {
-		return searches(x, idsOf(x), x, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+		return searches(x, idsOf(x), x, query, func(out *outlet, id int, hits []bnb.Hit) {
 			for i, n := 0, 0; i < len(hits) && n < k; i++ {
 				if hits[i].ID != id {
 					out.put(Pair{id, hits[i].ID, hits[i].Distance})
@@ -101,7 +101,7 @@ func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, option
 			return err
 		}
 		own, rest := x.SelfJoin(radius)
-		general := searches(x, rest, x, query, func(out *outlet, id int, hits []index.Neighbor[T]) {
+		general := searches(x, rest, x, query, func(out *outlet, id int, hits []bnb.Hit) {
 			for i := range hits {
 				if other := hits[i].ID; other > id {
 					out.put(Pair{id, other, hits[i].Distance})

@@ -28,19 +28,19 @@ var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, buildP
 func block() int { return limits.block * parallel.Workers() }
 
 // searches is the job of searching x from some items of source.
-func searches[T any](x *index.Index[T], ids []int, source *index.Index[T], query index.Query, put func(out *outlet, id int, hits []index.Neighbor[T])) job {
+func searches[T any](x *index.Index[T], ids []int, source *index.Index[T], query index.Query, put func(out *outlet, id int, hits []bnb.Hit)) job {
 	size := block()
 	// A batch uses all cores, so it is enough to run one while another is read.
 	// Even with no ids there is a task, which checks the query.
 	return job{max((len(ids)+size-1)/size, 1), 2, func(ctx context.Context, i int, out *outlet) error {
-		return search(ctx, x, ids[i*size:min((i+1)*size, len(ids))], source, query, func(id int, hits []index.Neighbor[T]) {
+		return search(ctx, x, ids[i*size:min((i+1)*size, len(ids))], source, query, func(id int, hits []bnb.Hit) {
 			put(out, id, hits)
 		})
 	}}
 }
 
 // search visits, in order, the neighbours in x of a block of items of source.
-func search[T any](ctx context.Context, x *index.Index[T], ids []int, source *index.Index[T], query index.Query, visit func(id int, hits []index.Neighbor[T])) error {
+func search[T any](ctx context.Context, x *index.Index[T], ids []int, source *index.Index[T], query index.Query, visit func(id int, hits []bnb.Hit)) error {
 	s := searcher[T]{ctx: ctx, x: x, source: source, query: query}
 	for id, hits := range s.answers(ids, limits.hits/limits.block) {
 		visit(id, hits)
@@ -57,13 +57,13 @@ type searcher[T any] struct {
 
 // answers bounds its memory by asking for at most limit neighbours of each item.
 // The items that have more are asked again, fewer at a time.
-func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []index.Neighbor[T]] {
-	return func(yield func(int, []index.Neighbor[T]) bool) {
+func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []bnb.Hit] {
+	return func(yield func(int, []bnb.Hit) bool) {
 		query := s.query
 		if limit < min(query.K(), s.x.Len()) {
 			query = query.Nearest(limit)
 		}
-		cut := func(hits []index.Neighbor[T]) bool { return len(hits) == query.K() && len(hits) < s.query.K() }
+		cut := func(hits []bnb.Hit) bool { return len(hits) == query.K() && len(hits) < s.query.K() }
 		answers := s.batch(ids, query)
 		var crowded []int
 		for i, hits := range answers {
@@ -71,7 +71,7 @@ func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []index.Neigh
 				crowded = append(crowded, ids[i])
 			}
 		}
-		var again func() (int, []index.Neighbor[T], bool)
+		var again func() (int, []bnb.Hit, bool)
 		if crowded != nil {
 			var stop func()
 			again, stop = iter.Pull2(s.longAnswers(crowded, 32*min(limit, s.x.Len()/32+1)))
@@ -88,8 +88,8 @@ func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []index.Neigh
 	}
 }
 
-func (s *searcher[T]) longAnswers(ids []int, limit int) iter.Seq2[int, []index.Neighbor[T]] {
-	return func(yield func(int, []index.Neighbor[T]) bool) {
+func (s *searcher[T]) longAnswers(ids []int, limit int) iter.Seq2[int, []bnb.Hit] {
+	return func(yield func(int, []bnb.Hit) bool) {
 		for some := range slices.Chunk(ids, max(limits.hits/limit, 1)*parallel.Workers()) {
 			for id, hits := range s.answers(some, limit) {
 				if !yield(id, hits) {
@@ -103,12 +103,13 @@ func (s *searcher[T]) longAnswers(ids []int, limit int) iter.Seq2[int, []index.N
 	}
 }
 
-func (s *searcher[T]) batch(ids []int, query index.Query) (answers [][]index.Neighbor[T]) {
+func (s *searcher[T]) batch(ids []int, query index.Query) (answers [][]bnb.Hit) {
 	items := make([]T, len(ids))
 	for i, id := range ids {
 		items[i], _ = s.source.Item(id)
 	}
-	answers, s.err = s.x.Batch(s.ctx, items, query)
+	answers = make([][]bnb.Hit, len(ids))
+	s.err = s.x.Each(s.ctx, items, query, func(i int, hits []bnb.Hit) { answers[i] = slices.Clone(hits) })
 	if e, ok := errors.AsType[*index.QueryError](s.err); ok {
 		s.err = fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
 	}
