@@ -11,7 +11,7 @@ import (
 )
 
 // chosen lists the builders that a saved index gets back.
-var chosen = []bnb.Builder{trees.Linear{}, trees.VP{}, trees.KD{}}
+var chosen = []bnb.Builder{trees.KD{}, trees.Linear{}, trees.VP{}}
 
 // Load reads what [index.Index.Save] wrote, under the metric that it had.
 // An index that was built with one of package trees comes back as that tree;

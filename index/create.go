@@ -93,7 +93,7 @@ func (r *recipe[T]) overRows(data []byte, n, width int) (part[T], error) {
 	if n == 0 {
 		return r.build(nil, nil)
 	}
-	store, err := r.adopt(metric.Matrix[T]{Width: width}, data, true)
+	store, err := r.adopt(metric.Joined[T]{Width: width}, data)
 	if err != nil {
 		return part[T]{}, err
 	}

@@ -101,7 +101,7 @@ func (m *mapping) fail(err error) {
 	}
 }
 
-// toucher returns the [metric.Matrix.Touch] for rows of so many bytes. A search
+// toucher returns the [metric.Joined.Touch] for rows of so many bytes. A search
 // may finish on a damaged row, which is only numbers; use then discards the answer.
 func (m *mapping) toucher(rows *section.Section, size int) func(int) {
 	return func(row int) { m.fail(rows.Check(row*size, (row+1)*size)) }

@@ -32,10 +32,10 @@ type Traits[T any] struct {
 	// slice. It blames a bad item with a [bnb.ItemError].
 	Pack func(items []T) (Store[T], error)
 
-	// Adopt is Pack for items that are slices of numbers and already lie end to
-	// end. It keeps the matrix instead of copying it, so that loading is fast
-	// and a file can be searched in place.
-	Adopt func(Matrix[T]) (Store[T], error)
+	// Adopt is Pack for strings, or slices of numbers, that already lie end to
+	// end. It keeps them instead of copying, so that loading is fast and a file
+	// can be searched in place.
+	Adopt func(Joined[T]) (Store[T], error)
 
 	// Builder is the structure that suits the metric best. It finds the items
 	// in [bnb.Space.Data].
@@ -56,14 +56,15 @@ type Store[T any] struct {
 	Data any
 
 	// Scale is for a store that derives a number from all its items, such as
-	// the largest length. It is saved, and comes back as [Matrix.Scale].
+	// the largest length. It is saved, and comes back as [Joined.Scale].
 	Scale float64
 }
 
-// A Matrix holds one or more items of a slice type T, row after row.
-type Matrix[T any] struct {
-	Numbers T // which may be read-only memory
-	Width   int
+// Joined is items that lie end to end.
+type Joined[T any] struct {
+	All    T     // which may be read-only memory
+	Starts []int // for strings: item i is All[Starts[i]:Starts[i+1]]
+	Width  int   // for slices, which are rows of a matrix: their length; there is at least one
 
 	// Touch, if not nil, must be called each time before a row is read. The rows
 	// are then on disk and were valid when saved, so Adopt should read none.

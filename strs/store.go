@@ -32,12 +32,19 @@ func (st *store) prefetch(items []int32) {
 }
 
 func (e edits) pack(items []string) (metric.Store[string], error) {
-	st := &store{edits: e, text: strings.Join(items, ""), starts: make([]int, len(items)+1)}
+	starts := make([]int, len(items)+1)
 	for i, item := range items {
-		st.starts[i+1] = st.starts[i] + len(item)
-		if e == hamming && i == 0 {
-			st.width = length(item)
-		} else if err := st.check(item); err != nil {
+		starts[i+1] = starts[i] + len(item)
+	}
+	return e.adopt(metric.Joined[string]{All: strings.Join(items, ""), Starts: starts})
+}
+
+func (e edits) adopt(items metric.Joined[string]) (metric.Store[string], error) {
+	st := &store{edits: e, text: items.All, starts: items.Starts}
+	for i := 0; e == hamming && i < st.len(); i++ {
+		if i == 0 {
+			st.width = length(st.item(i))
+		} else if err := st.check(st.item(i)); err != nil {
 			return metric.Store[string]{}, &bnb.ItemError{Items: []int{i}, Err: err}
 		}
 	}

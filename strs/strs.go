@@ -58,5 +58,5 @@ const (
 )
 
 func (e edits) traits(owner metric.Metric[string], name string) metric.Traits[string] {
-	return metric.Traits[string]{Owner: owner, Name: name, Integer: true, Proven: true, Pack: e.pack, Builder: builder{}}
+	return metric.Traits[string]{Owner: owner, Name: name, Integer: true, Proven: true, Pack: e.pack, Adopt: e.adopt, Builder: builder{}}
 }

@@ -19,7 +19,7 @@ type store[F Element] struct {
 	flat    []F
 	width   int           // 0 in an empty store that takes any query
 	longest float64       // the largest length of a row, under a lifted geometry
-	touch   func(row int) // see metric.Matrix
+	touch   func(row int) // see metric.Joined
 }
 
 func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
@@ -37,7 +37,7 @@ func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
 	return s.accept(len(items), items)
 }
 
-func (g *geometry[F]) adopt(m metric.Matrix[[]F]) (metric.Store[[]F], error) {
+func (g *geometry[F]) adopt(m metric.Joined[[]F]) (metric.Store[[]F], error) {
 	if g.err != nil {
 		return metric.Store[[]F]{}, g.err
 	}
@@ -45,7 +45,7 @@ func (g *geometry[F]) adopt(m metric.Matrix[[]F]) (metric.Store[[]F], error) {
 	if err := s.checkLength(m.Width); err != nil {
 		return metric.Store[[]F]{}, &bnb.ItemError{Items: []int{0}, Err: err}
 	}
-	s.flat, s.width = m.Numbers, m.Width
+	s.flat, s.width = m.All, m.Width
 	if m.Touch == nil {
 		return s.accept(len(s.flat)/s.width, nil)
 	}

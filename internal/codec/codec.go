@@ -41,6 +41,9 @@ func (c Codec[T]) NumberSize() int { return c.form.numberSize }
 
 // Encode encodes n items. It blames a bad one with a [bnb.ItemError].
 func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
+	if c.IsText() {
+		return encodeText(n, item), nil
+	}
 	var current T
 	s := stream{open: map[any]bool{}}
 	v := reflect.ValueOf(&current).Elem()
@@ -55,6 +58,9 @@ func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
 
 // Decode returns n items that share no memory with the data.
 func (c Codec[T]) Decode(n int, data []byte) ([]T, error) {
+	if c.IsText() {
+		return c.decodeTexts(n, data)
+	}
 	s := stream{data: data, credit: len(data), open: map[any]bool{}}
 	items := make([]T, s.claim(uint64(n), c.form.size))
 	all := reflect.ValueOf(items)

@@ -9,6 +9,8 @@ import (
 	"math"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // ErrDamaged is wrapped by the error for a file that is not as it was written.
@@ -30,7 +32,7 @@ type Reader struct {
 
 // NewReader reads what follows the preamble in a stream.
 func NewReader(preamble []byte, rest io.Reader) *Reader {
-	return &Reader{stream: rest, offset: int64(len(preamble)), seal: crc32.Checksum(preamble, castagnoli)}
+	return &Reader{stream: rest, offset: int64(len(preamble)), seal: crc32.ChecksumIEEE(preamble)}
 }
 
 // InPlace reads what follows the preamble in memory, which the sections share.
@@ -55,7 +57,7 @@ func (r *Reader) Next() (*Section, error) {
 	}
 	end := len(body) - sumSize
 	s.Data, s.sums, s.checked = body[:length:length], body[length:end], make([]atomic.Uint32, (blocks+31)/32)
-	r.seal = crc32.Update(crc32.Update(r.seal, castagnoli, head), castagnoli, s.sums)
+	r.seal = crc32.Update(crc32.Update(r.seal, crc32.IEEETable, head), crc32.IEEETable, s.sums)
 	if r.seal != binary.LittleEndian.Uint32(body[end:]) {
 		return nil, fmt.Errorf("%w: the section at byte %d fails its checksum", ErrDamaged, s.offset)
 	}
@@ -103,7 +105,7 @@ func (r *Reader) take(n int64) (data []byte, err error) {
 
 // aligned returns n bytes that can hold numbers of any size.
 func aligned(n int) []byte {
-	words := make([]uint64, (n+7)/8)
+	words := huge.Make[uint64]((n + 7) / 8)
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), n)
 }
 
@@ -125,7 +127,7 @@ func (s *Section) Check(from, to int) error {
 		}
 		data := s.Data[block*blockSize:]
 		data = data[:min(len(data), blockSize)]
-		if crc32.Checksum(data, castagnoli) != binary.LittleEndian.Uint32(s.sums[block*sumSize:]) {
+		if crc32.ChecksumIEEE(data) != binary.LittleEndian.Uint32(s.sums[block*sumSize:]) {
 			return fmt.Errorf("%w: the %d bytes from byte %d fail their checksum", ErrDamaged, len(data), s.offset+int64(block)*blockSize)
 		}
 		word.Or(bit)

@@ -20,8 +20,6 @@ const (
 	sumSize   = 4
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 func padding(offset int64) int64 { return -offset & (alignment - 1) }
 
 // A Writer writes sections. After an error it writes no more, and Flush reports it.
@@ -40,7 +38,7 @@ type Writer struct {
 
 // NewWriter starts a file with a preamble.
 func NewWriter(out io.Writer, preamble []byte) *Writer {
-	w := &Writer{out: out, buffer: bufio.NewWriterSize(out, 16*blockSize), seal: crc32.Checksum(preamble, castagnoli)}
+	w := &Writer{out: out, buffer: bufio.NewWriterSize(out, 16*blockSize), seal: crc32.ChecksumIEEE(preamble)}
 	w.emit(preamble)
 	return w
 }
@@ -74,7 +72,7 @@ func (w *Writer) Append(data []byte) error {
 	w.emit(data)
 	for len(data) > 0 && w.err == nil {
 		n := min(len(data), int(blockSize-w.length%blockSize))
-		w.sum, data = crc32.Update(w.sum, castagnoli, data[:n]), data[n:]
+		w.sum, data = crc32.Update(w.sum, crc32.IEEETable, data[:n]), data[n:]
 		if w.length += int64(n); w.length%blockSize == 0 {
 			w.endBlock()
 		}
@@ -93,7 +91,7 @@ func (w *Writer) End() {
 		binary.LittleEndian.PutUint64(w.head, uint64(w.length))
 		_, w.err = w.out.(io.WriterAt).WriteAt(w.head, w.start)
 	}
-	w.seal = crc32.Update(crc32.Update(w.seal, castagnoli, w.head), castagnoli, w.sums)
+	w.seal = crc32.Update(crc32.Update(w.seal, crc32.IEEETable, w.head), crc32.IEEETable, w.sums)
 	w.emit(binary.LittleEndian.AppendUint32(w.sums, w.seal))
 }
 
