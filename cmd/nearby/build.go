@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,6 +81,23 @@ func peekSaved(r io.Reader) (*saved, error) {
 		return nil, errors.New("this index was saved by another program, or by a later nearby")
 	}
 	return s, nil
+}
+
+// inherit completes the flags from a file's recipe, if it is a saved index.
+func (f *dataFlags) inherit(path string) {
+	if path == "-" || !isRegular(stat(path)) {
+		return
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return // opening it for its items tells why
+	}
+	defer file.Close()
+	if s, err := peekSaved(file); err == nil {
+		r := s.Recipe
+		f.Metric, f.IgnoreCase, f.Words = cmp.Or(f.Metric, r.Metric), f.IgnoreCase || r.IgnoreCase, f.Words || r.Words
+		f.inherited = r.Columns
+	}
 }
 
 func (t *typed[T]) load(s *source) (x *index.Index[T], rows *sheet, err error) {

@@ -25,12 +25,15 @@ func (*joinCommand) Help() string {
 	return `Examples:
 
   nearby join a.csv b.csv --columns name,street --metric jaccard --ignore-case
-  nearby join a.csv b.csv -c name --right-columns client --within 2 --unmatched
+  nearby join a.csv customers.csv -c name --right-columns customer --within 2 --unmatched
   nearby join customers.csv stores.csv --columns lat,lon -o nearest.csv
   nearby join hashes.txt --metric bits --within 4 --groups`
 }
 
 func (c *joinCommand) Run(con *console) error {
+	if c.Right != "" {
+		c.Flags.inherit(c.Left)
+	}
 	data, columns := place{[]string{c.Left, c.Right}, 1}, c.Flags.Columns
 	switch {
 	case c.Groups && (c.Right != "" || c.Goal.Within == nil || c.Goal.K != nil || c.Unmatched):

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/dds"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 	"github.com/nearby-go/nearby/strs"
@@ -65,6 +66,7 @@ var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshe
 
 var structures = map[string]bnb.Builder{
 	"auto":   nil,
+	"dds":    dds.Scan{},
 	"linear": trees.Linear{},
 	"kd":     trees.KD{},
 	"vp":     trees.VP{},

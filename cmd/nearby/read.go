@@ -25,8 +25,6 @@ type batch[T any] struct {
 	lines []int // where each item began, if in text
 }
 
-var totals = []string{"total", "total:", "totals", "grand total", "sum"}
-
 func compose(text string) string { return norm.NFC.String(text) }
 
 // read adds rows to the batch until it has limit of them, and reports whether there may be more.
@@ -65,9 +63,7 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 	for b.Rows < limit {
 		cells, err := s.text.Read()
 		if errors.Is(err, io.EOF) {
-			if s.text.Format == records.Table && isOneOf(label, totals) {
-				t.note("%s looks like a row of totals, but is read as an item; remove it if it is not one", s.at(line))
-			}
+			t.doubtEnd(s, label, compared, line)
 			return false, nil
 		} else if err != nil {
 			return false, s.blame(err)
@@ -98,6 +94,16 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 		b.items, b.lines = append(b.items, item), append(b.lines, s.text.Line)
 	}
 	return true, nil
+}
+
+// doubtEnd warns of what a file's last row gives away.
+func (j *job) doubtEnd(s *source, label string, compared []string, line int) {
+	switch {
+	case s.text.Format == records.Table && isOneOf(label, []string{"total", "total:", "totals", "grand total", "sum"}):
+		j.note("%s looks like a row of totals, but is read as an item; remove it if it is not one", s.at(line))
+	case s == j.data && j.assumed && j.Metric == "levenshtein" && compared[0] != "" && j.likelyMetric(compared) != j.Metric:
+		j.note("%s looks like numbers or a hash, but is compared as text, like the first row; --metric chooses", s.at(line))
+	}
 }
 
 func (s *source) at(line int) string { return fmt.Sprintf("%s: %s %d", s.name, s.unit, line) }

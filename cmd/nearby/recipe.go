@@ -20,6 +20,8 @@ type dataFlags struct {
 	Words      bool      `group:"Comparing" help:"Under jaccard, compare sets of words, not of 3-grams."`
 	Index      string    `placeholder:"NAME" group:"Comparing" help:"One of ${structures}. All give the same answers."`
 	Read       readFlags `embed:"" group:"Reading"`
+
+	inherited []string // the columns of the other file, if that is a saved index
 }
 
 // A recipe says how rows become items. A saved index remembers it.
@@ -37,6 +39,7 @@ type job struct {
 	*console
 	recipe
 	data    *source
+	assumed bool        // whether the metric was chosen by the first row
 	builder bnb.Builder // nil leaves the choice to the library
 }
 
@@ -54,9 +57,16 @@ func (f *dataFlags) start(c *console, p place, columns []string) (*job, error) {
 	if j.builder, err = choose("index", cmp.Or(f.Index, "auto"), structures); err != nil {
 		return nil, err
 	}
+	o := records.Options{Insist: columns != nil}
+	if columns == nil {
+		columns = f.inherited
+	}
+	o.Wanted = j.wanted(columns)
 	c.stage("reading", false)
-	if j.data, err = f.Read.open(c, p, records.Options{Wanted: j.wanted(columns), Insist: columns != nil}); err != nil {
+	if j.data, err = f.Read.open(c, p, o); err != nil {
 		return nil, err
+	} else if j.data.text != nil {
+		j.Columns = columns
 	}
 	if err := j.settle(); err != nil {
 		return nil, j.data.blame(err)
@@ -92,7 +102,7 @@ func (j *job) settle() error {
 	if err := j.choose(s, j.Columns); err != nil {
 		return err
 	}
-	if s.named() {
+	if j.Columns = nil; s.named() {
 		j.Columns = s.compared.of(s.text.Columns)
 	}
 	if j.Metric == "" {
@@ -100,7 +110,7 @@ func (j *job) settle() error {
 			return errors.New("more than one metric could suit it; give --metric jaccard for records, " +
 				"levenshtein for spelling, l2 or cosine for vectors, or haversine for places")
 		}
-		if j.terminal && j.Metric != "levenshtein" {
+		if j.assumed = true; j.terminal && j.Metric != "levenshtein" {
 			j.note("the metric is %s", j.Metric)
 		}
 	}
@@ -141,7 +151,7 @@ func (j *job) likelyMetric(cells []string) string {
 		return ""
 	case hashLine.MatchString(cells[0]) && strings.ContainsAny(hashLine.FindString(cells[0]), "0123456789"):
 		return "bits"
-	case err == nil && isList(cells[0]):
+	case isList(cells[0]) && (err == nil || j.data.text.Format == records.JSONL):
 		return "l2"
 	case len(numbers) > 1, len(numbers) == 1 && j.Columns != nil:
 		return ""
@@ -163,9 +173,10 @@ func (j *job) openQueries(f *readFlags, p place, columns []string) (*source, err
 		return nil, err
 	case s.saved != nil:
 		own := j.recipe
-		own.Columns = s.saved.Recipe.Columns
-		if err = own.adopt(s.saved.Recipe); err == nil && (own.IgnoreCase != j.IgnoreCase || own.Words != j.Words) {
-			err = errors.New("it was built with --ignore-case or --words, which both files then need")
+		own.Columns = nil
+		err = own.adopt(s.saved.Recipe)
+		if err == nil && (own.IgnoreCase != j.IgnoreCase || own.Words != j.Words || own.Narrow != j.Narrow || j.Size != 0 && own.Size != j.Size) {
+			err = fmt.Errorf("its items are not read as those of %s are; give the file that it was built from", j.data.name)
 		}
 	case s.text != nil:
 		if s.text.Format == records.Lines && len(columns) > 1 && metrics[j.Metric].family == texts {

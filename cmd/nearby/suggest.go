@@ -30,7 +30,7 @@ func unknown(what, name string, choices []string) error {
 	if err != nil {
 		return err
 	}
-	if hits, _ := x.Within(name, float64(1+len(name)/4)); len(hits) > 0 {
+	if hits, _ := x.Within(name, float64(min(1+len(name)/4, len(name)/2))); len(hits) > 0 {
 		return fmt.Errorf("there is no %s %q; did you mean %q?", what, name, hits[0].Item)
 	}
 	return fmt.Errorf("there is no %s %q, only %s", what, name, list(choices))

@@ -34,7 +34,7 @@ func (n *Numbers) Parse(cell string, separator rune) (float64, error) {
 	case math.IsNaN(x) || math.IsInf(x, 0):
 		return 0, fmt.Errorf("%.40q is not a finite number", cell)
 	case err != nil, strings.Contains(text, "_"), len(text) > 2 && (text[1]|0x20 == 'x' || text[2]|0x20 == 'x'): // Go's own syntax
-		return 0, fmt.Errorf("%.40q is not a number", cell)
+		return 0, fmt.Errorf("%.40q is not a number in the form -1250.5", cell)
 	case hasComma && !n.Comma && separator != ';':
 		return 0, fmt.Errorf("%.40q has a comma; if that is a decimal mark, give --decimal-comma", cell)
 	case hasComma:

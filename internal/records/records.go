@@ -62,6 +62,7 @@ type Reader struct {
 	lines  lines
 	row    func() ([]string, error)
 	peeked []string
+	err    error // the first, which ends the reading
 }
 
 // NewReader reads up to the first row.
@@ -77,7 +78,7 @@ func NewReader(source io.Reader, o Options) (*Reader, error) {
 	}
 	r := &Reader{Format: o.Format, lines: lines{source: transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder()))}}
 	if err := r.start(&o); errors.Is(err, io.EOF) {
-		r.row = func() ([]string, error) { return nil, io.EOF }
+		r.err = err
 	} else if err != nil {
 		return nil, err
 	}
@@ -147,20 +148,19 @@ func formatOf(first string) Format {
 // Read returns the next row, with a cell for each column, or [io.EOF].
 // The next call may reuse the slice.
 func (r *Reader) Read() ([]string, error) {
-	if cells := r.peeked; cells != nil {
-		r.peeked = nil
-		return cells, nil
-	}
-	return r.row()
+	cells, err := r.Peek()
+	r.peeked = nil
+	return cells, err
 }
 
 // Peek returns the row that Read will return next.
 func (r *Reader) Peek() ([]string, error) {
-	cells, err := r.Read()
-	if err == nil {
-		r.peeked = cells
+	if r.peeked == nil && r.err == nil {
+		if r.peeked, r.err = r.row(); r.err != nil {
+			r.peeked = nil
+		}
 	}
-	return cells, err
+	return r.peeked, r.err
 }
 
 // Find returns the places of the columns that have one of the names. Letter

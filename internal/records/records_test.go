@@ -77,6 +77,7 @@ func TestFormats(t *testing.T) {
 	var none records.Options
 	expect(t, "", none, [][]string{nil})
 	expect(t, "a, b \n\n\"c\n", byName, [][]string{{"text"}, {"a, b"}, {`"c`}})
+	expect(t, "age\nname\n", records.Options{Wanted: byName.Wanted[:1]}, [][]string{{"text"}, {"age"}, {"name"}})
 	expect(t, "1,5;2\n3;\n", records.Options{Format: records.Table, NoHeader: true}, [][]string{{"1", "2"}, {"1,5", "2"}, {"3", ""}})
 	expect(t, "c,\"a;\nb\"\n5\" disk,\n", table, [][]string{{"c", "a;\nb"}, {`5" disk`, ""}})
 	expect(t, ">a 1\nAC GT\n;note\n\nac*\n>b\n>c\nN", none, [][]string{{"name", "sequence"}, {"a 1", "ACGTac*"}, {"b", ""}, {"c", "N"}})
@@ -102,7 +103,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 		{records.JSONL, "[\n{}]", "one JSON array"},
 		{records.FASTA, "title\n>a\n", "line 1: a FASTA record starts"},
 		{records.Table, "Title\na,b\n", "line 2: the row has 2 cells, but line 1 has 1"},
-		{records.Table, "a,b\n\"1\n\",2\n3\n", "line 4: the row has only 1 of the 2"},
+		{records.Table, "a,b\n\"1\n\",2\n3\n", "line 4: the row that starts \"3\" has only 1 of the 2"},
 		{records.Table, "a,b\n1,\"2\n3,4\n", "line 2: a quote is misplaced or never closed"},
 		{records.Table, "a,b\né,\"x\"y\n", "line 2, character 5: a quote"},
 		{records.Table, endless("a\n\"", long), "line 2: the quoted cell is longer"},

@@ -27,7 +27,8 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 		window = 1
 	}
 	h, err := r.findHeader(o, window)
-	if err != nil || !known && h.matches < len(o.Wanted) {
+	// A list of words may well have a column's name among them.
+	if err != nil || !known && (h.matches < len(o.Wanted) || h.names == 1 && h.title > 0) {
 		return false, err
 	}
 	r.Format, r.Separator, r.Title = Table, h.separator, h.title
@@ -54,9 +55,11 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 type header struct {
 	line, title int
 	separator   rune
+	names       int
 	matches     int // wanted columns that it has
-	rank        int
 }
+
+func (h header) rank() int { return 2*h.matches + min(h.names, 2) }
 
 // findHeader looks ahead for the first line with all the wanted columns. Failing
 // that, it takes one with the most, and one with several names before a title.
@@ -85,7 +88,7 @@ func (r *Reader) findHeader(o *Options, window int) (best header, err error) {
 		for _, names := range o.Wanted {
 			h.matches += min(len(Find(cells, names...)), 1)
 		}
-		if h.rank = 2*h.matches + min(len(cells), 2); h.rank > best.rank {
+		if h.names = len(cells); h.rank() > best.rank() {
 			best = h
 		}
 		if filled++; o.NoHeader || h.matches == len(o.Wanted) {
@@ -135,7 +138,8 @@ func (t *table) row() ([]string, error) {
 			return nil, fmt.Errorf("line %d: the row has %d cells, but line %d has %d; "+
 				"quote a cell that holds %q, or skip a title with --skip", t.Line, filled, t.header, width, t.separator)
 		case len(cells) < width:
-			return nil, fmt.Errorf("line %d: the row has only %d of the %d cells that line %d has", t.Line, len(cells), width, t.header)
+			return nil, fmt.Errorf("line %d: the row that starts %.20q has only %d of the %d cells that line %d has",
+				t.Line, cells[0], len(cells), width, t.header)
 		default:
 			return cells[:width], nil
 		}
