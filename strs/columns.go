@@ -2,8 +2,13 @@ package strs
 
 import "unicode/utf8"
 
-// spread extends each bit of x down the rows for as long as D grows, and one further.
-func spread(x, vp uint64) uint64 { return (x&vp + vp) ^ vp | x }
+// rows compares a column with the one before it, whose differences are vp and vn.
+// Each column waits for the last, so the terms are grouped for the shortest chain.
+func rows(eq, vp, vn uint64) (d0, level, hn uint64) {
+	sum, x := eq&vp+vp, eq|vn // the carry takes a match down for as long as D grew
+	d0 = sum ^ vp | x
+	return d0, (sum | (vp | x)) &^ vn, d0 & vp
+}
 
 // levenshtein returns the distance from a pattern of one strip and m rows to a text.
 func (s *strip) levenshtein(m int, text string) int {
@@ -14,9 +19,8 @@ func (s *strip) levenshtein(m int, text string) int {
 			c, size = decode(text[i:])
 		}
 		i += size
-		d0 := spread(s.eq(c), vp) | vn
-		hp, hn := (vn|^(d0|vp))<<1|1, (d0&vp)<<1
-		vp, vn = hn|^(d0|hp), d0&hp
+		d0, level, hn := rows(s.eq(c), vp, vn)
+		vp, vn = hn<<1|level<<1&^d0, d0&^(level<<1)
 	}
 	return n + descent(vp, vn, m)
 }
@@ -26,11 +30,10 @@ func (s *strip) levenshteinAcross(text []rune, carries []carry) (vp, vn uint64) 
 	vp, carries = ^uint64(0), carries[:len(text)]
 	for j, c := range text {
 		in := uint64(carries[j])
-		d0 := spread(s.eq(c)|in>>1, vp) | vn
-		hp, hn := vn|^(d0|vp), d0&vp
-		carries[j] = carry(hp>>63 | hn>>63<<1)
-		hp, hn = hp<<1|in&1, hn<<1|in>>1
-		vp, vn = hn|^(d0|hp), d0&hp
+		d0, level, hn := rows(s.eq(c)|in>>1, vp, vn)
+		carries[j] = carry(level>>63 | hn>>63<<1)
+		level, hn = level<<1|in&1, hn<<1|in>>1
+		vp, vn = hn|level&^d0, d0&^level
 	}
 	return vp, vn
 }
@@ -45,6 +48,9 @@ func (s *strip) levenshteinAcross(text []rune, carries []carry) (vp, vn uint64) 
 // match. The word down marks the rows that this chain reaches, and across does
 // the same along the rows, for insertions.
 
+// spread extends each bit of x down the rows for as long as D grows, and one further.
+func spread(x, vp uint64) uint64 { return (x&vp + vp) ^ vp | x }
+
 // damerau is levenshtein with swaps.
 func (s *strip) damerau(m int, text string) int {
 	var vn, d0, before, across uint64
@@ -57,10 +63,10 @@ func (s *strip) damerau(m int, text string) int {
 		i += size
 		eq := s.eq(c)
 		down := spread((eq&^d0)<<1, vp)
-		d0 = spread(eq|down&before|across&(eq<<1), vp) | vn
-		hp, hn := (vn|^(d0|vp))<<1|1, (d0&vp)<<1
-		before, across = eq, eq&^(d0<<1)|across&hp
-		vp, vn = hn|^(d0|hp), d0&hp
+		var level, hn uint64
+		d0, level, hn = rows(eq|across&(eq<<1)|down&before, vp, vn)
+		before, across = eq, eq&^(d0<<1)|across&^(level<<1)
+		vp, vn = hn<<1|level<<1&^d0, d0&^(level<<1)
 	}
 	return n + descent(vp, vn, m)
 }
@@ -73,12 +79,12 @@ func (s *strip) damerauAcross(text []rune, carries []carry) (vp, vn uint64) {
 		in, eq := uint64(carries[j]), s.eq(c)
 		down := spread((eq&^d0)<<1|in>>2&1, vp)
 		onward := eq&^d0 | down&vp
-		d0 = spread(eq|down&before|across&(eq<<1|in>>3&1)|in>>1&1, vp) | vn
-		hp, hn := vn|^(d0|vp), d0&vp
-		carries[j] = carry(hp>>63 | hn>>63<<1 | onward>>63<<2 | eq>>63<<3 | d0>>63<<4)
-		hp, hn = hp<<1|in&1, hn<<1|in>>1&1
-		before, across = eq, eq&^(d0<<1|in>>4)|across&hp
-		vp, vn = hn|^(d0|hp), d0&hp
+		var level, hn uint64
+		d0, level, hn = rows(eq|in>>1&1|across&(eq<<1|in>>3&1)|down&before, vp, vn)
+		carries[j] = carry(level>>63 | hn>>63<<1 | onward>>63<<2 | eq>>63<<3 | d0>>63<<4)
+		level, hn = level<<1|in&1, hn<<1|in>>1&1
+		before, across = eq, eq&^(d0<<1|in>>4)|across&^level
+		vp, vn = hn|level&^d0, d0&^level
 	}
 	return vp, vn
 }

@@ -11,7 +11,8 @@ import (
 // so the differences of 64 rows fit in two words (Myers, 1999):
 //
 //	vp, vn  the cell is one more, or one less, than the cell above
-//	hp, hn  the same, against the cell to its left
+//	hn      the cell is one less than the cell to its left
+//	level   the cell is no more than that one
 //	d0      the cell equals the one diagonally before it; otherwise it is one more
 //	eq      the row's symbol is the column's
 
@@ -31,7 +32,7 @@ type strip [3][128]uint64
 func (s *strip) eq(c rune) uint64 { return s[0][c&127] & s[1][c>>7&127] & s[2][c>>14&127] }
 
 // A carry is what the last row of a strip tells the next strip about a column.
-// Bit 0 is hp and bit 1 is hn.
+// Bit 0 is level and bit 1 is hn.
 type carry uint8
 
 func (p *pattern) set(s string) {
@@ -99,16 +100,13 @@ func (p *pattern) banded(e edits, limit int) int {
 		return limit + 1
 	}
 	low, high := band(m-n, limit+2) // a swap looks one diagonal to each side
-	p.carries = slices.Grow(p.carries[:0], n)
+	p.carries = append(p.carries[:0], make([]carry, n)...) // along the top, and beyond the band, D grows
 	from, corner := 0, 0 // corner is D[top][from]
 	for top := 0; ; top += 64 {
 		to := min(top+64-low, n)
-		for len(p.carries) < to {
-			p.carries = append(p.carries, 1)
-		}
 		last := top+64 >= m
 		if last {
-			corner += rise(p.carries[from:])
+			corner += rise(p.carries[from:to])
 		}
 		var vp, vn uint64
 		if s := &p.strips[top/64]; e == damerau {
@@ -131,7 +129,7 @@ func (p *pattern) banded(e edits, limit int) int {
 // rise returns how much D grows along a row.
 func rise(carries []carry) (sum int) {
 	for _, c := range carries {
-		sum += int(c&1) - int(c>>1&1)
+		sum += 1 - int(c&1) - int(c>>1&1)
 	}
 	return sum
 }

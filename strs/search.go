@@ -17,6 +17,7 @@ type finder struct {
 	aligner kernel.Aligner
 	lookups []lookup
 	found   []int32
+	hints   []int32
 	scans   []*group
 }
 
@@ -83,7 +84,7 @@ func (f *finder) verify(s *bnb.Search, items []int32) {
 			n++
 		}
 	}
-	f.prefetch(items[:n])
+	f.hints = f.prefetch(items[:n], f.hints)
 	for _, item := range items[:n] {
 		s.Scan(int(item))
 	}

@@ -3,10 +3,11 @@ package strs
 import (
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 	"unsafe"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -23,20 +24,26 @@ func (st *store) len() int { return len(st.starts) - 1 }
 
 func (st *store) item(i int) string { return st.text[st.starts[i]:st.starts[i+1]] }
 
-// prefetch lets the cache misses of some items overlap.
-func (st *store) prefetch(items []int32) {
-	text := unsafe.Slice(unsafe.StringData(st.text), len(st.text))
-	for _, item := range items {
-		kernel.Prefetch(text[st.starts[item]:][:0])
+// prefetch lets the cache misses of some items overlap. It returns the buffer for reuse.
+func (st *store) prefetch(items, buffer []int32) []int32 {
+	buffer = slices.Grow(buffer[:0], len(items))[:len(items)]
+	for i, item := range items {
+		buffer[i] = int32(st.starts[item]) // only a hint, so overflow is harmless
 	}
+	kernel.PrefetchRows(unsafe.Slice(unsafe.StringData(st.text), len(st.text)), 1, buffer)
+	return buffer
 }
 
 func (e edits) pack(items []string) (metric.Store[string], error) {
-	starts := make([]int, len(items)+1)
+	starts := huge.Make[int](len(items) + 1)
 	for i, item := range items {
 		starts[i+1] = starts[i] + len(item)
 	}
-	return e.adopt(metric.Joined[string]{All: strings.Join(items, ""), Starts: starts})
+	text := huge.Make[byte](starts[len(items)])
+	for i, item := range items {
+		copy(text[starts[i]:], item)
+	}
+	return e.adopt(metric.Joined[string]{All: unsafe.String(unsafe.SliceData(text), len(text)), Starts: starts})
 }
 
 func (e edits) adopt(items metric.Joined[string]) (metric.Store[string], error) {
