@@ -13,52 +13,69 @@ import (
 // Going by rank keeps the few groups that are needed in the cache.
 func (d *dictionary) Join(radius float64) []iter.Seq[bnb.Pair] {
 	r, tasks := whole(radius), make([]iter.Seq[bnb.Pair], d.blocks())
-	joiners := sync.Pool{New: func() any { return &joiner{probe: probe{store: d.store}} }}
+	joiners := sync.Pool{New: func() any { return &joiner{finder: finder{dictionary: d}, probe: probe{store: d.store}} }}
 	for block := range tasks {
 		tasks[block] = func(yield func(bnb.Pair) bool) {
 			j := joiners.Get().(*joiner)
 			defer joiners.Put(j)
+			j.left, j.right = j.left[:0], j.right[:0]
 			for rank, group := range d.ranks(block) {
-				item := int(d.order[rank])
-				_ = j.probe.aim(d.item(item)) // Pack has accepted the item
-				j.finder.aim(d, j.probe.symbols)
-				for _, other := range j.after(rank, group, r) {
-					distance := j.probe.Distance(int(other), radius)
-					if distance <= radius && !yield(bnb.Pair{A: min(item, int(other)), B: max(item, int(other)), Distance: distance}) {
-						return
-					}
+				if j.propose(rank, group, r); len(j.right) >= pairsAtOnce && !j.verify(radius, yield) {
+					return
 				}
 			}
+			j.verify(radius, yield)
 		}
 	}
 	return tasks
 }
 
+// pairsAtOnce is enough candidates for their cache misses to overlap.
+const pairsAtOnce = 256
+
 // A joiner is the working memory of a task.
 type joiner struct {
-	probe probe
 	finder
-	candidates []int32
+	probe       probe
+	left, right []int32 // the pairs to verify
 }
 
-// after returns, once each, the items beyond a rank that may be within r edits of its item.
-func (j *joiner) after(rank, group, r int) []int32 {
-	all := j.candidates[:0]
+// propose pairs an item, once each, with those of a higher rank that may be within r edits.
+func (j *joiner) propose(rank, group, r int) {
+	item := j.order[rank]
+	j.aim(symbols(j.symbols, j.item(int(item))))
 	for i := group; i < len(j.groups) && j.groups[i].length-j.groups[group].length <= int64(r); i++ {
 		g := &j.groups[i]
 		if !j.lookUp(g, r) {
 			for rest := (kernel.Span{From: max(g.ranks.From, int32(rank+1)), To: g.ranks.To}); rest.From < rest.To; {
-				all = append(all, j.scan(g, &rest, r)...)
+				j.right = append(j.right, j.scan(g, &rest, r)...)
 			}
-			continue
+		} else if i == group {
+			for k := range j.lookups {
+				j.lookups[k].first = item + 1
+			}
 		}
-		found := j.sift()
-		if i == group {
-			found = slices.DeleteFunc(found, func(other int32) bool { return other <= j.order[rank] })
-		}
-		slices.Sort(found)
-		all = append(all, slices.Compact(found)...)
 	}
-	j.candidates = all
-	return all
+	found := j.sift()
+	slices.Sort(found)
+	j.right = append(j.right, slices.Compact(found)...)
+	for len(j.left) < len(j.right) {
+		j.left = append(j.left, item)
+	}
+}
+
+// verify yields the proposed pairs that are within the radius.
+func (j *joiner) verify(radius float64, yield func(bnb.Pair) bool) bool {
+	j.hints = j.prefetch(j.right, j.hints)
+	for i, a := range j.left {
+		if i == 0 || a != j.left[i-1] {
+			_ = j.probe.aim(j.item(int(a))) // Pack has accepted the item
+		}
+		b := j.right[i]
+		if d := j.probe.Distance(int(b), radius); d <= radius && !yield(bnb.Pair{A: int(min(a, b)), B: int(max(a, b)), Distance: d}) {
+			return false
+		}
+	}
+	j.left, j.right = j.left[:0], j.right[:0]
+	return true
 }

@@ -21,9 +21,9 @@ type finder struct {
 	scans   []*group
 }
 
-func (f *finder) aim(d *dictionary, symbols []rune) {
-	f.dictionary, f.planes = d, f.planes[:0]
-	f.set(&d.alphabet, symbols)
+func (f *finder) aim(symbols []rune) {
+	f.planes = f.planes[:0]
+	f.set(&f.alphabet, symbols)
 }
 
 // Expand implements [bnb.Hierarchy]. A node is a radius: it stands for the items
@@ -31,7 +31,8 @@ func (f *finder) aim(d *dictionary, symbols []rune) {
 func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 	f := bnb.Scratch[finder](s)
 	if n == bnb.Root {
-		f.aim(d, s.Probe().(*probe).symbols)
+		f.dictionary = d
+		f.aim(s.Probe().(*probe).symbols)
 		if n = 1; s.K() >= d.len() {
 			n = unlimited
 		}

@@ -103,7 +103,8 @@ func (d *dictionary) sortTable(w *worker, t table) {
 type lookup struct {
 	entries   kernel.Span
 	signature uint64
-	limit     int // on the bits that differ
+	limit     int32 // on the bits that differ
+	first int32 // the lowest item wanted
 }
 
 // lookUp notes the buckets that hold a group's items within r edits, for sift.
@@ -127,7 +128,7 @@ func (f *finder) lookUp(g *group, r int) bool {
 	note := func(t table, key, sides uint64, limit int) {
 		bucket, signature := t.place(key, sides)
 		span := kernel.Span{From: f.buckets[bucket], To: f.buckets[bucket+1]}
-		f.lookups = append(f.lookups, lookup{span, signature, limit})
+		f.lookups = append(f.lookups, lookup{span, signature, int32(limit), 0})
 		entries += int(span.To - span.From)
 	}
 	for i, from := 0, 0; i <= r; i++ {
@@ -158,17 +159,26 @@ func (f *finder) lookUp(g *group, r int) bool {
 
 // sift returns the items that the noted lookups find, some more than once.
 func (f *finder) sift() []int32 {
-	f.found = f.found[:0]
+	f.found, f.hints = f.found[:0], f.hints[:0]
 	for _, l := range f.lookups {
-		kernel.Prefetch(f.signatures[l.entries.From:][:min(l.entries.To-l.entries.From, 32)])
+		f.hints = append(f.hints, l.entries.From, l.entries.From+8)
 	}
+	kernel.PrefetchRows(f.signatures, 1, f.hints)
 	for i := range f.lookups {
 		l := &f.lookups[i]
-		f.found = kernel.NearBits(f.found, f.signatures, 0, []kernel.Span{l.entries}, []uint64{l.signature}, l.limit)
+		f.found = kernel.NearBits(f.found, f.signatures, 0, []kernel.Span{l.entries}, []uint64{l.signature}, int(l.limit))
+		l.entries.To = int32(len(f.found))
+	}
+	n, i := 0, int32(0)
+	for _, l := range f.lookups {
+		for ; i < l.entries.To; i++ {
+			item := f.items[f.found[i]]
+			f.found[n] = item
+			if item >= l.first {
+				n++
+			}
+		}
 	}
 	f.lookups = f.lookups[:0]
-	for i, entry := range f.found {
-		f.found[i] = f.items[entry]
-	}
-	return f.found
+	return f.found[:n]
 }

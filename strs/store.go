@@ -26,9 +26,9 @@ func (st *store) item(i int) string { return st.text[st.starts[i]:st.starts[i+1]
 
 // prefetch lets the cache misses of some items overlap. It returns the buffer for reuse.
 func (st *store) prefetch(items, buffer []int32) []int32 {
-	buffer = slices.Grow(buffer[:0], len(items))[:len(items)]
+	buffer = slices.Grow(buffer[:0], 2*len(items))[:2*len(items)]
 	for i, item := range items {
-		buffer[i] = int32(st.starts[item]) // only a hint, so overflow is harmless
+		buffer[2*i], buffer[2*i+1] = int32(st.starts[item]), int32(st.starts[item+1]-1) // only a hint, so overflow is harmless
 	}
 	kernel.PrefetchRows(unsafe.Slice(unsafe.StringData(st.text), len(st.text)), 1, buffer)
 	return buffer

@@ -9,6 +9,16 @@ import (
 // ASCII, and its size. An invalid byte becomes a surrogate, which no valid
 // text decodes to.
 func decode(s string) (symbol rune, size int) {
+	// The usual cases first, since this is much of the cost of a distance.
+	if len(s) >= 2 && s[1]&0xC0 == 0x80 {
+		symbol = rune(s[0]&0x1F)<<6 | rune(s[1]&0x3F)
+		if 0xC2 <= s[0] && s[0] <= 0xDF {
+			return symbol, 2
+		}
+		if 0xE1 <= s[0] && s[0] <= 0xEC && len(s) >= 3 && s[2]&0xC0 == 0x80 {
+			return symbol<<6 | rune(s[2]&0x3F), 3
+		}
+	}
 	if symbol, size = utf8.DecodeRuneInString(s); size == 1 {
 		symbol = 0xDC00 | rune(s[0])
 	}
