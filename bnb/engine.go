@@ -129,10 +129,8 @@ func (e *Engine) expand(s *Search, n Node, bound float64) {
 	e.Stats.Nodes++
 	if s.part.Hierarchy != nil {
 		s.part.Hierarchy.Expand(s, n)
-		return
-	}
-	for item := range s.part.Space.Len {
-		s.Scan(item)
+	} else {
+		s.ScanEvery()
 	}
 }
 

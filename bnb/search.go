@@ -50,18 +50,6 @@ func (s *Search) Push(n Node, bound float64) {
 // node is left. Then the engine calls [Sweeper.Sweep] or, failing that, expands [Rest].
 func (s *Search) Defer(bound float64) { s.deferred = bound }
 
-// Filtered reports whether [Search.Admits] can be false.
-func (s *Search) Filtered() bool { return s.filtered }
-
-// Admits reports whether an item is live and passes the query's filter.
-// Scan and Offer ask this themselves.
-func (s *Search) Admits(item int) bool { return !s.filtered || s.passes(item) }
-
-func (s *Search) passes(item int) bool {
-	where := s.engine.goal.Where
-	return (s.part.Dead == nil || !s.part.Dead(item)) && (where == nil || where(s.part.id(item)))
-}
-
 // Wants reports whether an item that is at least bound away could be a result.
 // It also rules out an item that could at best tie, and would lose on its id.
 func (s *Search) Wants(item int, bound float64) bool {
@@ -71,17 +59,21 @@ func (s *Search) Wants(item int, bound float64) bool {
 
 // Scan measures an item, and keeps it if it is a result.
 func (s *Search) Scan(item int) {
-	if e := s.engine; s.Admits(item) {
-		if d := s.measure(item, e.results.radius); d <= e.results.radius {
-			s.keep(item, d)
-		}
+	if s.Admits(item) {
+		s.scan(item)
+	}
+}
+
+func (s *Search) scan(item int) {
+	if d := s.measure(item, s.engine.results.radius); d <= s.engine.results.radius {
+		s.keep(item, d)
 	}
 }
 
 // ScanAll scans items that are all likely to be results, best given nearest first.
 func (s *Search) ScanAll(items []int32) {
 	e := s.engine
-	if s.bulk == nil || s.filtered {
+	if s.bulk == nil || e.goal.Where != nil {
 		for _, item := range items {
 			s.Scan(int(item))
 		}

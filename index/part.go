@@ -16,12 +16,9 @@ import (
 // Only its marks on dead slots ever change.
 type part[T any] struct {
 	bnb.Part
-	store metric.Store[T]
-
-	// died[slot] is n if the slot was the part's n-th to die. All states share
-	// it, and each ignores the deaths after the dead that it knows of.
-	died []atomic.Int32
-	dead int32
+	store  metric.Store[T]
+	graves *graves
+	dead   int32
 }
 
 // pack validates and stores items, but builds no hierarchy.
@@ -121,12 +118,33 @@ func (p *part[T]) find(id int) int {
 // kill marks a slot as dead in this copy of the part. The returned function
 // takes the mark back, for a write that fails.
 func (p *part[T]) kill(slot int) (undo func()) {
-	if p.died == nil {
-		p.died = make([]atomic.Int32, p.Space.Len)
+	if p.graves == nil {
+		p.graves = &graves{order: make([]atomic.Int32, p.Space.Len), bits: make([]atomic.Uint64, (p.Space.Len+63)/64)}
 	}
 	p.dead++
-	died, dead := p.died, p.dead
-	died[slot].Store(dead)
-	p.Dead = func(slot int) bool { return uint32(died[slot].Load()-1) < uint32(dead) }
-	return func() { died[slot].Store(0) }
+	g, dead := p.graves, p.dead
+	version := g.set(slot, dead)
+	p.Dead = func(slot int) bool {
+		if bit := g.bits[slot>>6].Load() >> (slot & 63) & 1; g.version.Load() == version {
+			return bit != 0
+		}
+		return uint32(g.order[slot].Load()-1) < uint32(dead)
+	}
+	return func() { g.set(slot, 0) }
+}
+
+// The graves of a part are shared by all states. Each state ignores the deaths
+// after those that it knows of, so a delete copies nothing.
+type graves struct {
+	order   []atomic.Int32  // n for the n-th slot to die, or 0
+	bits    []atomic.Uint64 // where order is not 0, for the latest state; small enough to stay cached
+	version atomic.Int64    // rises before each change
+}
+
+func (g *graves) set(slot int, order int32) (version int64) {
+	version = g.version.Add(1)
+	g.order[slot].Store(order)
+	word := &g.bits[slot>>6]
+	word.Store(word.Load() ^ 1<<(slot&63))
+	return version
 }

@@ -62,20 +62,10 @@ func (x *Index[T]) WithNote(note []byte) *Index[T] {
 // settle returns a state's items as parts with no dead slots and no tail.
 func (r *recipe[T]) settle(st *state[T]) ([]part[T], error) {
 	from := slices.IndexFunc(st.parts, func(p part[T]) bool { return p.dead > 0 })
-	if from < 0 {
-		if from = len(st.parts); len(st.tail.ids) == 0 {
-			return st.parts, nil
-		}
+	if from < 0 && len(st.tail.ids) == 0 {
+		return st.parts, nil
 	}
-	for from > 0 && st.parts[from-1].live()/growth <= live(st.parts[from:])+len(st.tail.ids) {
-		from--
-	}
-	items, ids := gather(st.parts[from:], st.tail)
-	if len(items) == 0 && from > 0 {
-		return st.parts[:from], nil
-	}
-	p, err := r.build(items, ids)
-	return append(st.parts[:from:from], p), err
+	return r.rebuild(st, from)
 }
 
 // A saver writes one file.

@@ -218,6 +218,29 @@ func (order shuffled) Expand(s *bnb.Search, _ bnb.Node) {
 	}
 }
 
+// choosy scans by the filter where that is sparse.
+type choosy struct{ sparse *bool }
+
+func (c choosy) Build(*bnb.Space) (bnb.Hierarchy, error) { return c, nil }
+
+func (c choosy) Expand(s *bnb.Search, _ bnb.Node) {
+	if *c.sparse = s.ScanIfSparse(100); !*c.sparse {
+		s.ScanEvery()
+	}
+}
+
+func TestSparseFilters(t *testing.T) {
+	var sparse bool
+	const n = 10_003
+	x := must(index.New(make([]float64, n), score{}, choosy{&sparse}))
+	for _, step := range []int{1, 2, 5, 16, 1001, 5001} {
+		got := ids(must(x.Search(0, index.Within(0).Where(func(id int) bool { return id%step == 0 }))))
+		if !slices.Equal(got, count(0, n, step)) || sparse != (step > 100) {
+			t.Errorf("one in %d gave %d results, with sparse %v", step, len(got), sparse)
+		}
+	}
+}
+
 func TestCountersCountTheCalls(t *testing.T) {
 	var calls atomic.Int64
 	m := metric.Func(func(a, b point) float64 { calls.Add(1); return l2.Distance(a, b) })

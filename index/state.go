@@ -2,8 +2,11 @@ package index
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"sync"
+
+	"github.com/nearby-go/nearby/bnb"
 )
 
 // A state is an index at one moment: parts that shrink geometrically, of which
@@ -60,45 +63,41 @@ func (st *state[T]) find(id int) (part, slot int) {
 // merge yields the live items of some parts and a tail in order of their ids.
 func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		slots, next := make([]int, len(parts)), 0
+		last := part[T]{Part: bnb.Part{Space: &bnb.Space{Len: len(t.ids)}, IDs: t.ids}}
+		last.store.Item = func(slot int) T { return t.items[slot] }
+		parts, slots := append(slices.Clip(parts), last), make([]int, len(parts)+1)
 		for {
-			from, id := -1, -1
-			if next < len(t.ids) {
-				id = t.ids[next]
-			}
+			// The part with the lowest id goes on up to the next lowest.
+			from, lowest, next := -1, math.MaxInt, math.MaxInt
 			for i := range parts {
-				p := &parts[i]
-				for slots[i] < p.Space.Len && !p.alive(slots[i]) {
-					slots[i]++
-				}
-				if slots[i] < p.Space.Len && (id < 0 || p.id(slots[i]) < id) {
-					from, id = i, p.id(slots[i])
+				if p := &parts[i]; slots[i] < p.Space.Len {
+					id := p.id(slots[i])
+					if next = min(next, max(id, lowest)); id < lowest {
+						from, lowest = i, id
+					}
 				}
 			}
-			var item T
-			switch {
-			case id < 0:
-				return
-			case from < 0:
-				item = t.items[next]
-				next++
-			default:
-				item = parts[from].store.Item(slots[from])
-				slots[from]++
-			}
-			if !yield(id, item) {
+			if from < 0 {
 				return
 			}
+			p, slot := &parts[from], slots[from]
+			for ; slot < p.Space.Len && p.id(slot) <= next; slot++ {
+				if p.alive(slot) && !yield(p.id(slot), p.store.Item(slot)) {
+					return
+				}
+			}
+			slots[from] = slot
 		}
 	}
 }
 
 // gather collects what merge yields.
 func gather[T any](parts []part[T], t tail[T]) (items []T, ids []int) {
-	n := live(parts) + len(t.ids)
-	items, ids = make([]T, 0, n), make([]int, 0, n)
+	n, i := live(parts)+len(t.ids), 0
+	items, ids = make([]T, n), make([]int, n)
 	for id, item := range merge(parts, t) {
-		items, ids = append(items, item), append(ids, id)
+		items[i], ids[i] = item, id
+		i++
 	}
 	return items, ids
 }

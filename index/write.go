@@ -11,8 +11,8 @@ import (
 // needs code to insert or delete.
 const (
 	tailSize = 32 // a tail of this many items becomes a part
-	growth   = 4  // a part is rebuilt unless it is this many times larger than all that follow it
-	decay    = 4  // or when more than one in so many of its slots are dead
+	growth   = 2  // a part is rebuilt unless it is this many times larger than all that follow it
+	decay    = 12 // or when more than one in so many of its slots are dead
 )
 
 // ErrNotFound is wrapped by the error for an id that the index does not hold.
@@ -50,6 +50,18 @@ func (x *Index[T]) Delete(id int) error {
 	return x.write(func(w *draft[T]) error { return w.remove(id) })
 }
 
+// Compact rebuilds an index that has been written to, so that it is as fast and
+// as small as a new one. Writes keep it near that by themselves.
+func (x *Index[T]) Compact() error {
+	return x.write(func(w *draft[T]) (err error) {
+		if len(w.parts) > 1 || w.parts[0].dead > 0 || len(w.tail.ids) > 0 {
+			w.parts, err = w.rebuild(w.state, 0)
+			w.tail = tail[T]{}
+		}
+		return err
+	})
+}
+
 // A draft is the next state, while a write makes it.
 type draft[T any] struct {
 	*recipe[T]
@@ -73,7 +85,7 @@ func (x *Index[T]) write(change func(*draft[T]) error) error {
 	if err := change(&w); err != nil {
 		return err
 	}
-	if err := w.rebuild(); err != nil {
+	if err := w.tidy(); err != nil {
 		return err
 	}
 	w.undo = nil
@@ -141,27 +153,30 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 	return 0, item, false
 }
 
-// rebuild merges the tail and the newest parts into one, if the write has
-// filled the tail or left a part with too many dead.
-func (w *draft[T]) rebuild() error {
-	from := len(w.parts)
-	for i := from - 1; i >= 0; i-- {
-		if p := &w.parts[i]; int(p.dead) > p.Space.Len/decay {
-			from = i
-		}
+// tidy rebuilds parts if the write has filled the tail, or left one with too many dead.
+func (w *draft[T]) tidy() (err error) {
+	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Space.Len/decay })
+	if from >= 0 || len(w.tail.ids) >= tailSize {
+		w.parts, err = w.rebuild(w.state, from)
+		w.tail = tail[T]{}
 	}
-	if from == len(w.parts) && len(w.tail.ids) < tailSize {
-		return nil
+	return err
+}
+
+// rebuild returns a state's parts with its tail merged into them. That takes in
+// the parts from one on, unless from is negative, and any that would be too small.
+func (r *recipe[T]) rebuild(st *state[T], from int) ([]part[T], error) {
+	if from < 0 {
+		from = len(st.parts)
 	}
-	for from > 0 && w.parts[from-1].live()/growth <= live(w.parts[from:])+len(w.tail.ids) {
+	for from > 0 && st.parts[from-1].live()/growth <= live(st.parts[from:])+len(st.tail.ids) {
 		from--
 	}
-	items, ids := gather(w.parts[from:], w.tail)
-	w.parts, w.tail = slices.Clone(w.parts[:from]), tail[T]{}
+	parts := slices.Clone(st.parts[:from]) // so that the others can be freed
+	items, ids := gather(st.parts[from:], st.tail)
 	if len(items) == 0 && from > 0 {
-		return nil
+		return parts, nil
 	}
-	p, err := w.build(items, ids)
-	w.parts = append(w.parts, p)
-	return err
+	p, err := r.build(items, ids)
+	return append(parts, p), err
 }

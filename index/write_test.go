@@ -58,6 +58,13 @@ func TestAGrowingIndexChoosesAgain(t *testing.T) {
 		t.Errorf("it grew into a %s, not a %s", got, want)
 	}
 	proptest.Index(t, x, items[:3])
+	must(0, x.Compact())
+	var got, want index.Result[point]
+	must(0, x.SearchInto(&got, items[0], index.Nearest(5)))
+	must(0, must(nearby.New(items, l2)).SearchInto(&want, items[0], index.Nearest(5)))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("once compacted, it differs from a new index: %s", diff)
+	}
 }
 
 func TestAWriteReturnsACounterexample(t *testing.T) {

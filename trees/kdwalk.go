@@ -2,7 +2,6 @@ package trees
 
 import (
 	"math"
-	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -84,7 +83,10 @@ func (w *kdWalk) visit(n int) {
 	}
 	node := w.node(n)
 	count := kernel.Near(w.term, kernel.Boxes, w.query, node, 1, w.reach, node[len(node)-1], w.keys)
-	if count == 0 {
+	if count <= 1 {
+		if count == 1 {
+			w.descend(w.keys[0])
+		}
 		return
 	}
 	const none = kernel.NoKey
@@ -100,10 +102,14 @@ func (w *kdWalk) visit(n int) {
 			if next := children[(i+1)%fanOut]; int32(next) >= w.inner && next <= bound(w.reach) {
 				kernel.Prefetch(w.leaf(int(uint32(next))))
 			}
-			w.search.Stats().Nodes++
-			w.visit(int(uint32(key)))
+			w.descend(key)
 		}
 	}
+}
+
+func (w *kdWalk) descend(child kernel.Key) {
+	w.search.Stats().Nodes++
+	w.visit(int(uint32(child)))
 }
 
 func (w *kdWalk) scan(leaf int) {
@@ -111,7 +117,16 @@ func (w *kdWalk) scan(leaf int) {
 	first := uint32(leaf-int(w.inner)) * uint32(w.groups) * kernel.Group
 	n := kernel.Near(w.term, kernel.Points, w.query, w.row(first), int(w.groups), w.limit, first, keys)
 	if s.Filtered() {
-		n = len(slices.DeleteFunc(keys[:n], func(key kernel.Key) bool { return !s.Admits(w.item(uint32(key))) }))
+		all := keys[:n]
+		n = 0
+		for _, key := range all {
+			keys[n] = key
+			step := 0
+			if s.Admits(w.item(uint32(key))) { // compiles to no branch
+				step = 1
+			}
+			n += step
+		}
 	}
 	if n == 0 {
 		return

@@ -55,36 +55,41 @@ func (g *geometry[F]) adopt(m metric.Joined[[]F]) (metric.Store[[]F], error) {
 
 // accept validates the first n rows, which it copies from items unless that is nil.
 func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
-	fill := func(from, to int) error {
-		var point []float64
-		for i := from; i < to; i++ {
-			if items != nil {
-				copy(s.row(i), items[i])
-			}
-			err := checkFinite(s.row(i))
-			if err == nil && s.transform != nil {
-				point = widen(point, s.row(i))
-				_, err = s.transform(point)
-			}
-			if err != nil {
-				return &bnb.ItemError{Items: []int{i}, Err: err}
-			}
-		}
-		return nil
-	}
-	const chunk = 4096
 	var err error
-	if n <= chunk {
-		err = fill(0, n)
+	if chunk := max(1<<16/max(s.width, 1), 1); n <= chunk {
+		err = s.fill(items, 0, n)
 	} else {
 		err = parallel.For(context.Background(), parallel.Workers(), (n+chunk-1)/chunk, func(_, i int) error {
-			return fill(i*chunk, min((i+1)*chunk, n))
+			return s.fill(items, i*chunk, min((i+1)*chunk, n))
 		})
 	}
 	for i := 0; s.lifted && i < n; i++ {
 		s.longest = max(s.longest, length(s.row(i)))
 	}
 	return metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s, Scale: s.longest}, err
+}
+
+// fill validates some rows, after it has copied them from items unless that is nil.
+func (s *store[F]) fill(items [][]F, from, to int) error {
+	rows := s.flat[from*s.width : to*s.width]
+	for i := from; items != nil && i < to; i++ {
+		copy(rows[(i-from)*s.width:], items[i])
+	}
+	if s.transform == nil && checkFinite(rows) == nil {
+		return nil
+	}
+	var point []float64
+	for i := from; i < to; i++ {
+		err := checkFinite(s.row(i))
+		if err == nil && s.transform != nil {
+			point = widen(point, s.row(i))
+			_, err = s.transform(point)
+		}
+		if err != nil {
+			return &bnb.ItemError{Items: []int{i}, Err: err}
+		}
+	}
+	return nil
 }
 
 func (s *store[F]) row(i int) []F {
