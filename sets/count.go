@@ -1,7 +1,6 @@
 package sets
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 // query, which gives its distance. It offers the sets from the best size outwards,
 // so that the radius shrinks early.
 func (w *search) count() {
-	from, best, to := w.window(len(w.query.tokens))
+	from, best, to := window(w.sizes[:w.end], w.query, w.Radius())
 	first := from / lineRanks * kernel.BitmapWords
 	w.reset((to+lineRanks-1)/lineRanks*kernel.BitmapWords-first, len(w.query.tokens))
 	for _, key := range w.rare {
@@ -33,16 +32,16 @@ func (w *search) count() {
 // collect offers the sets of some words that share enough. A set x is within r
 // only if it shares at least (|query| + |x|)·(1 - r)/(2 - r) elements.
 func (w *search) collect(first, from, to, step int) {
-	radius, size, enough := math.NaN(), int32(0), 0
+	size, enough := int32(-1), 0
 	for word := from; word != to; word += step {
-		if smallest := w.sizes[64*word]; radius != w.Radius() || size != smallest {
-			radius, size = w.Radius(), smallest
-			r := min(max(radius, 0), 1)
-			enough = 1 + int((float64(w.query.size)+float64(size))*(1-r)/(2-r)-0x1p-10) // slack for rounding
+		if smallest := w.sizes[64*word]; smallest != size {
+			r := min(max(w.Radius(), 0), 1)
+			size, enough = smallest, 1+int((float64(w.query.size)+float64(smallest))*(1-r)/(2-r)-0x1p-10) // slack for rounding
 		}
 		for found := w.atLeast(word-first, enough); found != 0; found &= found - 1 {
 			rank := 64*word + bits.TrailingZeros64(found)
 			w.offer(rank, w.at(rank-64*first))
+			size = -1 // the radius may have shrunk
 		}
 	}
 }

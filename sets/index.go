@@ -13,6 +13,7 @@ import (
 // they are few, or else in a bitmap. It knows the sets by their ranks in order
 // of size, so that those of a size to match a query lie together.
 type inverted struct {
+	family       *family
 	items, sizes []int32 // of each rank
 	starts       []int32 // where each token's list begins in ranks, and the last one ends
 	ranks        []int32 // ascending within a list
@@ -45,7 +46,7 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	if !ok {
 		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
 	}
-	x := &inverted{starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
+	x := &inverted{family: f, starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
 	x.rank(f)
 
 	unfilled := make([]int32, f.distinct) // places in each list
@@ -87,7 +88,12 @@ func (x *inverted) rank(f *family) {
 	}
 }
 
-func (builder) Blanks(*bnb.Space) []bnb.Flat { return []bnb.Flat{new(inverted)} }
+func (builder) Blanks(sp *bnb.Space) []bnb.Flat {
+	if f, ok := sp.Data.(*family); ok {
+		return []bnb.Flat{&inverted{family: f}}
+	}
+	return nil
+}
 
 // Layout covers the numbering of the tokens too.
 func (x *inverted) Layout() (string, []any) {

@@ -10,10 +10,20 @@ import (
 // disjoint is the node of the sets that share nothing with the query.
 const disjoint = bnb.Root + 1
 
+// A sink takes the sets that a search finds. It is a [bnb.Search], or part of a join.
+type sink interface {
+	Radius() float64
+	K() int
+	Seen(item int) bool
+	Scan(item int)
+	Offer(item int, distance float64)
+}
+
 // A search is the working memory of a query.
 type search struct {
 	*inverted
-	*bnb.Search
+	sink
+	end    int // the ranks from here on are left out
 	query  *probe
 	rare   []int64 // the query's tokens that have lists, each below the list's length
 	common []int32 // and those that have bitmaps
@@ -32,28 +42,34 @@ func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 		return
 	}
 	w := bnb.Scratch[search](s)
-	w.inverted, w.Search, w.query = x, s, s.Probe().(*probe)
+	w.inverted, w.sink, w.query, w.end = x, s, s.Probe().(*probe), len(x.items)
+	w.run()
+	s.Push(disjoint, 1)
+}
+
+func (w *search) run() {
+	if w.query.size == 0 {
+		for rank := 0; rank < w.end && w.sizes[rank] == 0; rank++ {
+			w.offer(rank, 0)
+		}
+		return
+	}
 	w.rare, w.common = w.rare[:0], w.common[:0]
 	for _, token := range w.query.tokens {
-		if n := len(x.list(token)); n > 0 {
+		if n := len(w.list(token)); n > 0 {
 			w.rare = append(w.rare, int64(n)<<32|int64(token))
 		} else {
 			w.common = append(w.common, token)
 		}
 	}
-	if w.query.size == 0 {
-		for rank := 0; rank < len(x.items) && x.sizes[rank] == 0; rank++ {
-			w.offer(rank, 0)
-		}
-	} else if !w.walk() {
+	if !w.walk() {
 		w.count()
 	}
-	s.Push(disjoint, 1)
 }
 
 func (w *search) offer(rank, shared int) {
 	d := jaccard(shared, w.query.size, int(w.sizes[rank]))
-	if d > w.Radius() {
+	if rank >= w.end || d > w.Radius() {
 		return
 	}
 	if item := int(w.items[rank]); !w.Seen(item) {
@@ -61,16 +77,16 @@ func (w *search) offer(rank, shared int) {
 	}
 }
 
-// window returns the ranks whose sizes could be within the radius of the query
-// while they share at most so many elements, and among them the best size's first.
-func (w *search) window(shared int) (from, best, to int) {
+// window returns the ranks, among those with these sizes, that could be within a
+// radius of the query. The size that could be nearest begins at best.
+func window(sizes []int32, q *probe, radius float64) (from, best, to int) {
 	beyond := func(rank int) bool {
-		size := int(w.sizes[rank])
-		return jaccard(min(shared, size), w.query.size, size) > w.Radius()
+		size := int(sizes[rank])
+		return jaccard(min(len(q.tokens), size), q.size, size) > radius
 	}
-	best, _ = slices.BinarySearch(w.sizes, int32(shared))
+	best, _ = slices.BinarySearch(sizes, int32(len(q.tokens)))
 	from = sort.Search(best, func(rank int) bool { return !beyond(rank) })
-	return from, best, best + sort.Search(len(w.sizes)-best, func(i int) bool { return beyond(best + i) })
+	return from, best, best + sort.Search(len(sizes)-best, func(i int) bool { return beyond(best + i) })
 }
 
 // Costs are roughly in nanoseconds.
@@ -91,7 +107,7 @@ func (w *search) walk() (done bool) {
 		total += key >> 32
 		w.rare[i] = total<<32 | int64(int32(key))
 	}
-	from, _, to := w.window(len(q.tokens))
+	from, _, to := window(w.sizes[:w.end], q, w.Radius())
 	counting := float64(to-from)/64*(WordCost+BitmapCost*float64(len(w.common))) + RankCost*float64(total)
 	affordable := counting / (SetCost + ElementCost*float64(q.size))
 

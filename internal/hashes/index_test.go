@@ -81,7 +81,6 @@ func TestLargeBucketsOfCopies(t *testing.T) {
 	}
 }
 
-// A filter or a skewed order can make a sample's guess at the k-th distance wrong either way.
 func TestLargeK(t *testing.T) {
 	items := clusters(3000, 8, 0xff)
 	for i := 0; i < len(items); i += 16 {

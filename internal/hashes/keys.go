@@ -59,10 +59,19 @@ func chooseKeys(st *Store) (shape, []int32) {
 // A column is one bit of each hash in a sample.
 type column [sampleSize / 64]uint64
 
+// sampleBits counts equal hashes once. No key can part them, and a crowd of them
+// would hide what suits the rest.
 func sampleBits(st *Store) []column {
+	var distinct []int
+	met := map[string]bool{}
+	for i := range int64(sampleSize) {
+		if item := int(i * int64(st.n) / sampleSize); !met[string(st.Hash(item))] {
+			met[string(st.Hash(item))], distinct = true, append(distinct, item)
+		}
+	}
 	sample := make([]column, 64*st.words)
 	for i := range sampleSize {
-		item := int(int64(i) * int64(st.n) / sampleSize)
+		item := distinct[i%len(distinct)]
 		for w := range st.words {
 			for word := st.word(item, w); word != 0; word &= word - 1 {
 				sample[64*w+bits.TrailingZeros64(word)][i/64] |= 1 << (i % 64)

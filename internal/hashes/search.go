@@ -25,27 +25,18 @@ type scratch struct {
 	groups [maxGroups]uint64 // of the query
 	spans  []kernel.Span
 	found  []int32
+	tally  tally
 }
 
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
 // group g differs from the query's in exactly e bits. An item at distance d is
 // found by stage d, so n is a lower bound on all that the stages before it missed.
 func (x *index) Expand(s *bnb.Search, n bnb.Node) {
-	switch stage, reach := int(n), x.reach(s.Radius()); {
-	case x.finishes(stage, reach):
-		x.run(s, stage)
-	case x.fixed(s):
-		s.Defer(0)
-	case s.K() >= max(manyResults, x.store.n/rareResults):
-		x.sweepRings(s)
-	case x.Groups > 0 && x.cost(stage+1) < Gamble*x.scanCost:
-		x.run(s, stage)
-	default:
+	stage := int(n)
+	if !x.finishes(stage, x.reach(s.Radius())) && !x.promising(s, stage) {
 		s.Defer(float64(stage))
+		return
 	}
-}
-
-func (x *index) run(s *bnb.Search, stage int) {
 	w := bnb.Scratch[scratch](s)
 	tb, flips := x.tableOf(stage), stage/int(x.Groups*x.Tables)
 	if stage == tb.g {
@@ -142,6 +133,12 @@ func (x *index) reachFrom(s *bnb.Search, item int) int {
 // scan. Once true, it stays so for the rest of a search.
 func (x *index) finishes(stage, reach int) bool {
 	return x.Groups > 0 && x.cost(reach+1)-x.cost(stage) < x.scanCost
+}
+
+// promising reports whether a stage is worth the hope that the radius shrinks.
+// The tables seldom hold more than a thousandth of the items near a query.
+func (x *index) promising(s *bnb.Search, stage int) bool {
+	return x.Groups > 0 && !x.fixed(s) && float64(s.K()) < x.scanCost/4096 && x.cost(stage+1) < Gamble*x.scanCost
 }
 
 // cost estimates the work of the first so many stages.

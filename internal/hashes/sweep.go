@@ -1,62 +1,80 @@
 package hashes
 
 import (
-	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// Sweep scans all the hashes.
-func (x *index) Sweep(tile []*bnb.Search) { x.sweep(tile, math.MaxInt) }
+// A tally selects the k nearest items of a scan by counting those at each
+// distance, which costs far less than replacing results one by one.
+type tally struct {
+	reach  int   // of the items still to come; k earlier ones beat any farther
+	within int   // the items so far that are within reach
+	counts []int // the items so far at each distance
+	kept   []candidate
+}
 
-// sweep offers the items up to a limit, a block at a time for the whole tile.
+type candidate struct{ item, distance int32 }
+
+// Sweep scans all the hashes, a block at a time for the whole tile.
 // The first blocks are short, since they meet the radius at its widest.
-func (x *index) sweep(tile []*bnb.Search, limit int) {
-	st, w := x.store, bnb.Scratch[scratch](tile[0])
-	longest := max(blockSize/st.words/kernel.BitsPadding, 1) * kernel.BitsPadding
-	for from, size := 0, 0; from < st.n; from += size {
-		size = min(max(from, kernel.BitsPadding), longest, st.n-from)
+func (x *index) Sweep(tile []*bnb.Search) {
+	for _, s := range tile {
+		t := &bnb.Scratch[scratch](s).tally
+		t.reach, t.within, t.kept = x.reach(s.Radius()), 0, t.kept[:0]
+		t.counts = append(t.counts[:0], make([]int, t.reach+1)...)
+	}
+	n, found := x.store.n, &bnb.Scratch[scratch](tile[0]).found
+	longest := max(blockSize/x.store.words/kernel.BitsPadding, 1) * kernel.BitsPadding
+	for from, size := 0, 0; from < n; from += size {
+		size = min(max(from, kernel.BitsPadding), longest, n-from)
 		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
 		for _, s := range tile {
-			query := s.Probe().(*Probe).query
-			w.found = kernel.NearBits(w.found[:0], x.columns, st.n, block, query, min(limit, x.reachFrom(s, from)))
-			for _, item := range w.found {
+			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*Probe).query
+			*found = kernel.NearBits((*found)[:0], x.columns, n, block, query, t.reach)
+			for _, item := range *found {
 				d := 0
 				for i, word := range query {
-					d += bits.OnesCount64(word ^ x.columns[i*st.n+int(item)])
+					d += bits.OnesCount64(word ^ x.columns[i*n+int(item)])
 				}
-				if float64(d) <= s.Radius() && (x.fixed(s) || !s.Seen(int(item))) {
-					s.Offer(int(item), float64(d))
+				if d <= t.reach && s.Admits(int(item)) {
+					t.add(candidate{item, int32(d)}, s.K())
 				}
 			}
 		}
 	}
+	for _, s := range tile {
+		bnb.Scratch[scratch](s).tally.offer(s, x.Groups > 0 && !x.fixed(s))
+	}
 }
 
-// A search for so many results, and for at least one item in so many, is done in rings.
-const manyResults, rareResults = 128, 2048
+func (t *tally) add(c candidate, k int) {
+	t.kept = append(t.kept, c)
+	t.counts[c.distance]++
+	for t.within++; t.within >= k; t.reach-- {
+		t.within -= t.counts[t.reach]
+	}
+}
 
-// sweepRings serves a large k, where replacing results costs more than scanning.
-// From a sample it guesses a distance that holds fewer than k items and one that
-// holds more, and sweeps up to each. What remains is left to the last sweep.
-func (x *index) sweepRings(s *bnb.Search) {
-	const expected = 32 // results in the sample
-	w, p := bnb.Scratch[scratch](s), s.Probe().(*Probe)
-	w.found = append(w.found[:0], make([]int32, 8*x.store.size+1)...)
-	for item := range (x.store.n-1)/(s.K()/expected) + 1 {
-		w.found[p.distance(item*(s.K()/expected))]++
+// offer hands over the items within reach, and then those that tie for the last
+// places. In that order none displaces another.
+func (t *tally) offer(s *bnb.Search, skipSeen bool) {
+	offer := func(c candidate) {
+		if !skipSeen || !s.Seen(int(c.item)) {
+			s.Offer(int(c.item), float64(c.distance))
+		}
 	}
-	for d := 1; d < len(w.found); d++ {
-		w.found[d] += w.found[d-1]
+	ties := t.kept[:0]
+	for _, c := range t.kept {
+		if d := int(c.distance); d <= t.reach {
+			offer(c)
+		} else if d == t.reach+1 {
+			ties = append(ties, c)
+		}
 	}
-	inner, _ := slices.BinarySearch(w.found, expected*3/4)
-	outer, _ := slices.BinarySearch(w.found, expected*3/2)
-	x.sweep([]*bnb.Search{s}, inner-1)
-	if float64(inner) <= s.Radius() {
-		x.sweep([]*bnb.Search{s}, outer)
-		s.Defer(float64(outer + 1))
+	for _, c := range ties {
+		offer(c)
 	}
 }

@@ -78,6 +78,8 @@ step:
 word:
 	LEAQ         (R12)(DX*8), R12
 	VPBROADCASTQ (DI)(R13*8), Y9
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	VPXOR        (R12), Y9, Y10
 	VPSRLQ       $0x04, Y10, Y11
 	VPAND        Y1, Y10, Y10
@@ -209,6 +211,8 @@ step:
 word:
 	LEAQ         (R12)(DX*8), R12
 	VPBROADCASTQ (DI)(R13*8), Z4
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	VPXORQ       (R12), Z4, Z5
 	VPOPCNTQ     Z5, Z5
 	VPADDQ       Z5, Z2, Z2

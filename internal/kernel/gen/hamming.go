@@ -128,6 +128,8 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.Label("word")
 	c.LEAQ(operand.Mem{Base: at, Index: stride, Scale: 8}, at)
 	c.VPBROADCASTQ(operand.Mem{Base: query, Index: word, Scale: 8}, next)
+	c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048})
+	c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048+64})
 	for i, sum := range sums {
 		c.VPADDQ(p.differ(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, next), sum, sum)
 	}
