@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -23,7 +24,7 @@ type inverted struct {
 
 // A token has a bitmap if one set in so many has it. That takes at most eight
 // times the memory of a list, and is several times faster to count.
-var Common = 256
+const bitmapShare = 256
 
 // lineRanks is the number of ranks to which bitmaps are padded.
 const lineRanks = 64 * kernel.BitmapWords
@@ -55,13 +56,13 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	}
 	rows := 0
 	for token, n := range unfilled {
-		if int(n) >= 64*x.words()/Common {
+		if int(n) >= 64*x.words()/bitmapShare {
 			x.rows[token], unfilled[token] = int32(rows), 0
 			rows++
 		}
 		x.starts[token+1] = x.starts[token] + unfilled[token]
 	}
-	x.ranks, x.bitmaps = make([]int32, x.starts[f.distinct]), make([]uint64, rows*x.words())
+	x.ranks, x.bitmaps = make([]int32, x.starts[f.distinct]), huge.Make[uint64](rows*x.words())
 	for rank, item := range x.items {
 		for _, token := range f.set(int(item)) {
 			if unfilled[token] == 0 {

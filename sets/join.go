@@ -90,6 +90,8 @@ func (j *join) Radius() float64 { return j.radius }
 
 func (j *join) K() int { return math.MaxInt }
 
+func (j *join) Spend(int) bool { return true }
+
 func (j *join) Seen(item int) (seen bool) {
 	seen, j.met[item] = j.met[item] == j.queries, j.queries
 	return seen

@@ -15,6 +15,7 @@ type sink interface {
 	Radius() float64
 	K() int
 	Seen(item int) bool
+	Spend(calls int) bool
 	Scan(item int)
 	Offer(item int, distance float64)
 }
@@ -35,7 +36,7 @@ type search struct {
 func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 	if n == disjoint {
 		for item := 0; item < len(x.items) && s.Wants(item, 1); item++ {
-			if !s.Seen(item) {
+			if !s.Seen(item) && s.Spend(1) {
 				s.Offer(item, 1)
 			}
 		}
@@ -72,7 +73,7 @@ func (w *search) offer(rank, shared int) {
 	if rank >= w.end || d > w.Radius() {
 		return
 	}
-	if item := int(w.items[rank]); !w.Seen(item) {
+	if item := int(w.items[rank]); !w.Seen(item) && w.Spend(1) {
 		w.Offer(item, d)
 	}
 }
@@ -90,10 +91,11 @@ func window(sizes []int32, q *probe, radius float64) (from, best, to int) {
 }
 
 // Costs are roughly in nanoseconds.
-var (
-	WordCost, BitmapCost, RankCost = 3.0, 0.2, 3.0 // to count: for each word of a bitmap, each bitmap's word, each rank in a list
-	SetCost, ElementCost           = 40.0, 0.3     // to measure a set
-	Gamble                         = 0.125         // the share of a count to spend in the hope that the radius shrinks
+const (
+	wordCost, bitmapCost = 3, 0.2  // to count: for each word of counters, and more for each bitmap
+	rankCost             = 3       // and for each rank in a list
+	setCost, elementCost = 40, 0.3 // to measure one set
+	gamble               = 0.125   // the share of a count to spend in the hope that the radius shrinks
 )
 
 // walk is a prefix filter. It measures the sets in the shortest lists, and reports
@@ -108,8 +110,8 @@ func (w *search) walk() (done bool) {
 		w.rare[i] = total<<32 | int64(int32(key))
 	}
 	from, _, to := window(w.sizes[:w.end], q, w.Radius())
-	counting := float64(to-from)/64*(WordCost+BitmapCost*float64(len(w.common))) + RankCost*float64(total)
-	affordable := counting / (SetCost + ElementCost*float64(q.size))
+	counting := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(total)
+	affordable := counting / (setCost + elementCost*float64(q.size))
 
 	enough, walked := len(q.tokens), int64(0) // lists to walk, and ranks in those done
 	for i := 0; ; i++ {
@@ -121,7 +123,7 @@ func (w *search) walk() (done bool) {
 		}
 		finishes := enough <= len(w.rare) && float64(w.rare[enough-1]>>32-walked) < affordable
 		walked = w.rare[i] >> 32
-		if !finishes && (w.K() >= len(w.items) || float64(walked) > Gamble*affordable) {
+		if !finishes && (w.K() >= len(w.items) || float64(walked) > gamble*affordable) {
 			return false
 		}
 		for _, rank := range between(w.list(int32(w.rare[i])), from, to) {

@@ -2,15 +2,15 @@ package hashes
 
 import "github.com/nearby-go/nearby/bnb"
 
-// Eager builds tables for small stores too, and takes a scan to cost so much,
+// Eager builds tables for small stores too, and trusts them for so many stages,
 // so that small tests reach the stages that only large indexes would.
-type Eager struct{ ScanCost float64 }
+type Eager struct{ Stages int32 }
 
 func (b Eager) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	h, err := Builder{}.Build(sp)
-	if x := h.(*index); sp.Len >= 64 {
-		x.buildTables()
-		x.scanCost = b.ScanCost
+	x := h.(*index)
+	if x.buildTables(); x.Groups > 0 {
+		x.policy = policy{Stages: b.Stages, Patience: b.Stages - 2, FewResults: 20}
 	}
 	return h, err
 }

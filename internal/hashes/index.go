@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/trees"
 )
 
 // Builder builds multi-index hashing (Norouzi, Punjani and Fleet) over a [Store].
@@ -21,9 +23,9 @@ type Builder struct{}
 // A table lists the items by one key. Beside each lies its whole group, so that
 // the first inequality rejects most of a bucket with no further access to memory.
 type index struct {
-	store    *Store
-	scanCost float64
+	store *Store
 	shape
+	policy
 	places  []int32  // the bit of a hash that goes to each place in the groups
 	all     entries  // of one table after another
 	columns []uint64 // every item's first word, then every second word, and so on
@@ -76,9 +78,8 @@ func (x *index) owner(differ uint64) int {
 	return least & (low - 1)
 }
 
-func blank(st *Store) *index {
-	return &index{store: st, scanCost: float64(st.n) * float64(st.words)}
-}
+// maxWords keeps a sweep's tally, which has a counter for each distance, small.
+const maxWords = 1024
 
 // Build implements [bnb.Builder].
 func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
@@ -86,8 +87,10 @@ func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	if !ok {
 		return nil, errors.New("multi-index hashing needs the metric vector.Hamming or vector.Hamming64")
 	}
-	x := blank(st)
-	x.columns = make([]uint64, st.n*st.words+kernel.BitsPadding)
+	if st.words > maxWords {
+		return trees.Linear{}.Build(sp)
+	}
+	x := &index{store: st, columns: huge.Make[uint64](st.n*st.words + kernel.BitsPadding)}
 	for item := range st.n {
 		for w := range st.words {
 			x.columns[w*st.n+item] = st.word(item, w)
@@ -105,8 +108,9 @@ func (x *index) buildTables() {
 		return
 	}
 	st, tables := x.store, int(x.Groups*x.Tables)
-	x.all.starts = make([]int32, tables*(1<<x.KeyBits+1))
-	x.all.groups, x.all.items = make([]uint64, tables*st.n+kernel.BitsPadding), make([]int32, tables*st.n)
+	x.policy = choosePolicy(x.shape, st.n, st.words)
+	x.all.starts = huge.Make[int32](tables * (1<<x.KeyBits + 1))
+	x.all.groups, x.all.items = huge.Make[uint64](tables*st.n+kernel.BitsPadding), huge.Make[int32](tables*st.n)
 	groups := make([]uint64, st.n)
 	for g := range int(x.Groups) {
 		parallel.Each((st.n-1)/chunk+1, func(c int) {
@@ -144,13 +148,13 @@ func (x *index) String() string {
 
 // Layout implements [bnb.Flat].
 func (x *index) Layout() (string, []any) {
-	return "hashes/1", []any{&x.shape, &x.places, &x.all.starts, &x.all.groups, &x.all.items, &x.columns}
+	return "hashes/2", []any{&x.shape, &x.policy, &x.places, &x.all.starts, &x.all.groups, &x.all.items, &x.columns}
 }
 
 // Blanks implements [bnb.Restorer].
 func (Builder) Blanks(sp *bnb.Space) []bnb.Flat {
 	if st, ok := sp.Data.(*Store); ok {
-		return []bnb.Flat{blank(st)}
+		return []bnb.Flat{&index{store: st}}
 	}
 	return nil
 }

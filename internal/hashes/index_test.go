@@ -53,11 +53,11 @@ var widths = []struct {
 
 func TestSearchesAreExact(t *testing.T) {
 	for _, w := range widths {
-		for _, scanCost := range []float64{1e4, math.Inf(1)} {
-			t.Run(fmt.Sprintf("%d bytes of %#x, scan at %v", w.size, w.mask, scanCost), func(t *testing.T) {
+		for _, stages := range []int32{5, 8*int32(w.size) + 1} {
+			t.Run(fmt.Sprintf("%d bytes of %#x, %d stages", w.size, w.mask, stages), func(t *testing.T) {
 				items := clusters(400, w.size, w.mask)
 				queries := append(items[394:], make([]byte, w.size), slices.Repeat([]byte{0xff}, w.size))
-				proptest.Index(t, build(t, items[:396], hashes.Eager{ScanCost: scanCost}), queries)
+				proptest.Index(t, build(t, items[:396], hashes.Eager{Stages: stages}), queries)
 			})
 		}
 	}
@@ -104,7 +104,7 @@ func TestLargeK(t *testing.T) {
 func TestJoinYieldsEachPairOnce(t *testing.T) {
 	for _, w := range widths {
 		items := clusters(300, w.size, w.mask)
-		x := build(t, items, hashes.Eager{ScanCost: math.Inf(1)})
+		x := build(t, items, hashes.Eager{Stages: math.MaxInt32})
 		for _, radius := range []float64{0, 1, 4.5, float64(2 * w.size), math.Inf(1)} {
 			var got, want []bnb.Pair
 			tasks, _ := x.SelfJoin(radius)

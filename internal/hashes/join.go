@@ -25,7 +25,7 @@ type tableJoin struct {
 // Join implements [bnb.Joiner].
 func (x *index) Join(radius float64) []iter.Seq[bnb.Pair] {
 	reach := x.reach(radius)
-	if reach < 0 || !x.finishes(0, reach) {
+	if reach < 0 || reach >= int(x.Stages) {
 		return nil
 	}
 	var tasks []iter.Seq[bnb.Pair]

@@ -5,6 +5,8 @@ package hashes
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // A Store holds hashes of one width, each padded with zeros to whole words.
@@ -18,7 +20,7 @@ type Store struct {
 // NewStore returns n hashes of size bytes, all zero, to be filled through Hash.
 func NewStore(n, size int) *Store {
 	words := max((size+7)/8, 1)
-	return &Store{n, size, words, make([]byte, n*words*8)}
+	return &Store{n, size, words, huge.Make[byte](n * words * 8)}
 }
 
 // Hash returns the store's own memory for an item.

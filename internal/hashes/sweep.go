@@ -46,7 +46,7 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		}
 	}
 	for _, s := range tile {
-		bnb.Scratch[scratch](s).tally.offer(s, x.Groups > 0 && !x.fixed(s))
+		bnb.Scratch[scratch](s).tally.offer(s, x.hopeful(s))
 	}
 }
 
@@ -62,7 +62,7 @@ func (t *tally) add(c candidate, k int) {
 // places. In that order none displaces another.
 func (t *tally) offer(s *bnb.Search, skipSeen bool) {
 	offer := func(c candidate) {
-		if !skipSeen || !s.Seen(int(c.item)) {
+		if (!skipSeen || !s.Seen(int(c.item))) && s.Spend(1) {
 			s.Offer(int(c.item), float64(c.distance))
 		}
 	}

@@ -125,11 +125,15 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.JEQ(operand.LabelRef("compare"))
 	word, next := c.GP64(), p.vector()
 	c.MOVL(operand.U32(1), word.As32())
+	ahead := func() { // the CPU's own prefetching falls behind on several columns
+		c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048})
+		c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048 + 64})
+	}
+	ahead()
 	c.Label("word")
 	c.LEAQ(operand.Mem{Base: at, Index: stride, Scale: 8}, at)
 	c.VPBROADCASTQ(operand.Mem{Base: query, Index: word, Scale: 8}, next)
-	c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048})
-	c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048+64})
+	ahead()
 	for i, sum := range sums {
 		c.VPADDQ(p.differ(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, next), sum, sum)
 	}
