@@ -54,7 +54,9 @@ func directed(a, b int, worst, limit float64, distance func(i, j int, limit floa
 
 func (m hausdorff[T]) Traits() metric.Traits[[]T] {
 	inner := metric.TraitsOf(m.inner)
-	t := metric.Traits[[]T]{Owner: m, Integer: inner.Integer, NoTriangle: inner.NoTriangle, Proven: inner.Proven}
+	t := metric.Traits[[]T]{
+		Owner: m, Integer: inner.Integer, NoTriangle: inner.NoTriangle, Symmetric: inner.Symmetric, Proven: inner.Proven,
+	}
 	if inner.Name != "" {
 		t.Name = fmt.Sprintf("hausdorff(%s)", inner.Name)
 	}

@@ -20,10 +20,10 @@ func (Jaccard[E]) Distance(a, b Set[E]) float64 {
 	a, b = a.ascending(), b.ascending()
 	shared := 0
 	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case a[i] == b[j]:
+		switch cmp.Compare(a[i], b[j]) {
+		case 0:
 			shared, i, j = shared+1, i+1, j+1
-		case a[i] < b[j]:
+		case -1:
 			i++
 		default:
 			j++
@@ -44,7 +44,7 @@ func (m Jaccard[E]) Traits() metric.Traits[Set[E]] {
 	return metric.Traits[Set[E]]{Owner: m, Name: "jaccard", Proven: true, Pack: packSets[E], Builder: builder{}}
 }
 
-var errNaN = errors.New("the set has a NaN, which equals no element")
+var errNaN = errors.New("the set has a NaN, which cannot be an element")
 
 func packSets[E cmp.Ordered](items []Set[E]) (metric.Store[Set[E]], error) {
 	var total int64

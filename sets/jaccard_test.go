@@ -1,6 +1,9 @@
 package sets_test
 
 import (
+	"bytes"
+	"cmp"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
@@ -142,6 +146,60 @@ func TestJaccardIndexAtSize(t *testing.T) {
 			proptest.Index(t, build(t, items[:n], jaccard), append(items[n-4:], nil, sets.Of(-1, -2), sets.Of(-1, 0)))
 		})
 	}
+}
+
+func TestJaccardJoinYieldsEachPairOnce(t *testing.T) {
+	for _, items := range [][]sets.Set[int]{nil, documents(700, 30, 100), documents(1100, 8, 1e9)} {
+		var all []bnb.Pair
+		for a := range items {
+			for b := a + 1; b < len(items); b++ {
+				if d := jaccard.Distance(items[a], items[b]); d < 0.9 {
+					all = append(all, bnb.Pair{A: a, B: b, Distance: d})
+				}
+			}
+		}
+		x := build(t, items, jaccard)
+		for _, radius := range []float64{0, 0.25, 0.5, 0.8} {
+			var got []bnb.Pair
+			tasks, _ := x.SelfJoin(radius)
+			for _, task := range tasks {
+				got = slices.AppendSeq(got, task)
+			}
+			slices.SortFunc(got, func(p, q bnb.Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
+			want := slices.DeleteFunc(slices.Clone(all), func(p bnb.Pair) bool { return p.Distance > radius })
+			if !slices.Equal(got, want) {
+				t.Errorf("%d sets, radius %v: got %d pairs, want %d, or others", len(items), radius, len(got), len(want))
+			}
+		}
+	}
+}
+
+func TestJaccardJoinTasksStayShortAmongCopies(t *testing.T) {
+	const n = 100_000
+	tasks, _ := build(t, slices.Repeat([]sets.Set[int]{{1, 2}}, n), jaccard).SelfJoin(0.1)
+	for _, task := range []iter.Seq[bnb.Pair]{tasks[0], tasks[len(tasks)/2], tasks[len(tasks)-1]} {
+		if pairs := len(slices.Collect(task)); pairs == 0 || pairs > 4*n {
+			t.Errorf("a task has %d pairs", pairs)
+		}
+	}
+}
+
+func TestJaccardSaved(t *testing.T) {
+	items := documents(1000, 20, 1e4)
+	var file bytes.Buffer
+	if err := build(t, items, jaccard).Save(&file); err != nil {
+		t.Fatal(err)
+	}
+	x, err := nearby.Load(&file, jaccard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, item := range x.All() {
+		if !slices.Equal(item, items[id]) {
+			t.Fatalf("set %d came back as %v, want %v", id, item, items[id])
+		}
+	}
+	proptest.Index(t, x, items[:5])
 }
 
 func TestJaccardRefusesNaN(t *testing.T) {

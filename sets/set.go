@@ -46,7 +46,7 @@ func arrange[E cmp.Ordered](elements []E) Set[E] {
 // ascending returns s in the form that [Of] gives.
 func (s Set[E]) ascending() Set[E] {
 	for i := 1; i < len(s); i++ {
-		if !(s[i-1] < s[i]) {
+		if !cmp.Less(s[i-1], s[i]) {
 			return Of(s...)
 		}
 	}

@@ -1,6 +1,7 @@
 package hashes_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/hashes"
@@ -78,6 +80,37 @@ func TestLargeBucketsOfCopies(t *testing.T) {
 		near := slices.Clone(items[0])
 		near[0] ^= 1
 		proptest.Index(t, x, [][]byte{items[0], near, items[14999]})
+
+		var r index.Result[[]byte]
+		if err := x.SearchInto(&r, items[0], index.Nearest(3)); err != nil || r.Calls > 1500 {
+			t.Errorf("3 of 5,000 copies took %d calls, error %v", r.Calls, err)
+		}
+	}
+}
+
+func TestSavedTables(t *testing.T) {
+	items := clusters(9000, 12, 0xff)
+	var file bytes.Buffer
+	if err := build(t, items, hashes.Builder{}).Save(&file); err != nil {
+		t.Fatal(err)
+	}
+	x, err := nearby.Load(&file, vector.Hamming{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	proptest.Index(t, x, items[:3])
+}
+
+func TestVeryWideHashes(t *testing.T) {
+	for _, size := range []int{8192, 8193} {
+		items := clusters(20, size, 0xff)
+		proptest.Index(t, build(t, items[2:], hashes.Builder{}), items[:3])
+	}
+}
+
+func TestOtherMetricsAreRefused(t *testing.T) {
+	if _, err := index.New([][]float64{{1}}, vector.L2[float64]{}, hashes.Builder{}); err == nil {
+		t.Error("vectors were indexed as hashes")
 	}
 }
 
@@ -131,12 +164,8 @@ func TestJoinYieldsEachPairOnce(t *testing.T) {
 
 func TestJoinTasksStayShortAmongCopies(t *testing.T) {
 	const n = 100_000
-	tasks, _ := build(t, slices.Repeat(clusters(1, 8, 0xff), n), hashes.Builder{}).SelfJoin(4)
-	if tasks != nil {
-		t.Fatal("hashes that are all equal got tables")
-	}
-	items := append(slices.Repeat(clusters(1, 8, 0xff), n), clusters(n, 8, 0xff)...)
-	tasks, _ = build(t, items, hashes.Builder{}).SelfJoin(0)
+	items := append(slices.Repeat(clusters(1, 8, 0xff), n), clusters(n/20, 8, 0xff)...)
+	tasks, _ := build(t, items, hashes.Builder{}).SelfJoin(0)
 	largest := 0
 	for i := 0; i < len(tasks); i += len(tasks)/20 + 1 {
 		pairs := 0

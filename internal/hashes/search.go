@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	blockSize = 4096 // words that one call of the kernel reads; they fit the first-level cache
-	spanCount = 64   // buckets that it reads
+	blockSize  = 4096 // words that one call of the kernel reads; they fit the first-level cache
+	spanCount  = 64   // buckets that it reads
+	longBucket = 1024 // a longer one may be full of copies, and is read in pieces
 )
 
 type scratch struct {
@@ -49,9 +50,10 @@ func (x *index) visit(s *bnb.Search, w *scratch, tb *table) {
 	first, size := 0, 0
 	for i := range w.spans {
 		span := &w.spans[i]
-		for ; span.To-span.From > blockSize; span.From += blockSize {
-			block := []kernel.Span{{From: span.From, To: span.From + blockSize}}
-			x.filter(s, w, tb, block, x.reachFrom(s, int(tb.items[span.From])))
+		for long := span.To-span.From > longBucket; long && span.From < span.To; {
+			piece := []kernel.Span{{From: span.From, To: span.From + min(span.To-span.From, longBucket)}}
+			x.filter(s, w, tb, piece, x.reachFrom(s, int(tb.items[span.From])))
+			span.From = piece[0].To
 		}
 		if size += int(span.To - span.From); size > blockSize || i+1-first == spanCount || i+1 == len(w.spans) {
 			x.filter(s, w, tb, w.spans[first:i+1], x.tableReach(s))

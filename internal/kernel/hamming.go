@@ -3,6 +3,8 @@ package kernel
 import (
 	"math/bits"
 	"slices"
+
+	"golang.org/x/sys/cpu"
 )
 
 // A Span is the items from From up to, but not including, To.
@@ -26,10 +28,20 @@ func NearBits(dst []int32, columns []uint64, stride int, spans []Span, query []u
 	if total == 0 || limit < 0 {
 		return dst
 	}
-	return nearBits(slices.Grow(dst, total), columns, stride, spans, query, min(limit, 64*len(query)))
+	dst, limit = slices.Grow(dst, total), min(limit, 64*len(query))
+	free, found := &dst[:cap(dst)][len(dst)], 0
+	switch {
+	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		found = nearBitsAVX512(free, &columns[0], stride, &spans[0].From, len(spans), query, limit+1)
+	case active >= avx2:
+		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, limit+1)
+	default:
+		return nearBits(dst, columns, stride, spans, query, limit)
+	}
+	return dst[:len(dst)+found]
 }
 
-func nearBitsPortable(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
+func nearBits(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
 	first, rest := query[0], query[1:]
 	for _, s := range spans {
 		for i, word := range columns[s.From:s.To] {

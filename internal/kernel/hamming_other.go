@@ -2,6 +2,5 @@
 
 package kernel
 
-func nearBits(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
-	return nearBitsPortable(dst, columns, stride, spans, query, limit)
-}
+func nearBitsAVX2(*int32, *uint64, int, *int32, int, []uint64, int) int   { panic("unreachable") }
+func nearBitsAVX512(*int32, *uint64, int, *int32, int, []uint64, int) int { panic("unreachable") }
