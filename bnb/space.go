@@ -36,6 +36,9 @@ type Space struct {
 	// Data is the metric's packed storage, if it has any, such as [Points].
 	Data any
 
+	// Spill, if not nil, gives [Make] zeroed and aligned memory outside the heap.
+	Spill func(bytes int) []byte
+
 	// From lends use a probe that is aimed at an item.
 	From func(item int, use func(Probe))
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -23,13 +22,13 @@ func (c *coded) fill(sp *bnb.Space) int {
 		c.reduce(images[i], sample[i], int(c.dims))
 	}
 	shared, _ := fit(images, len(images)/4+3)
-	c.arrange(sp.Len)
+	c.arrange(sp)
 
 	slots, s := ceilDiv(len(c.items), kernel.Block)*kernel.Block, newStages(int(c.dims))
 	c.leaves = make([]int32, ceilDiv(slots, leafSize))
-	c.codes, c.scales, c.bases = huge.Make[byte](slots*c.padded()), make([]float32, slots), make([]float32, slots)
+	c.codes, c.scales, c.bases = bnb.Make[byte](sp, slots*c.padded()), make([]float32, slots), make([]float32, slots)
 	if c.term == kernel.Product {
-		c.bases = huge.Make[float32](slots * s.count)
+		c.bases = bnb.Make[float32](sp, slots*s.count)
 	}
 	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceilDiv(len(c.leaves), kernel.Group)*boxGroup)
 	frames, writers := make([]frame, len(c.leaves)), make([]*writer, parallel.Workers())
@@ -51,13 +50,14 @@ func (c *coded) fill(sp *bnb.Space) int {
 }
 
 // arrange puts the items in the order of a k-d tree's leaves.
-func (c *coded) arrange(n int) {
+func (c *coded) arrange(sp *bnb.Space) {
+	n := sp.Len
 	keys := make([]uint64, n)
 	for item := range keys {
 		keys[item] = uint64(item)
 	}
 	if n > leafSize {
-		leads, weights := make([][leadDims]float32, n), make([]float64, c.points.Dim())
+		leads, weights := bnb.Make[[leadDims]float32](sp, n), make([]float64, c.points.Dim())
 		for dim := range weights {
 			weights[dim] = math.Sin(float64(dim + 1))
 		}

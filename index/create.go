@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/atomicfile"
@@ -14,9 +15,9 @@ import (
 )
 
 // Create writes the file that [New] and [Index.SaveFile] would, from a stream
-// of vectors that need not fit in memory; only the structure must. It reads the
-// stream once and keeps no vector, so the stream may reuse one slice. An error
-// from the stream ends it. The metric is one of package vector's over []F.
+// of vectors that need not fit in memory. It reads the stream once and keeps no
+// vector, so the stream may reuse one slice. An error from the stream ends it.
+// The metric is one of package vector's over []F.
 func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T], b bnb.Builder) error {
 	r, err := newRecipe(m, b)
 	if err != nil {
@@ -44,7 +45,9 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 			return err
 		}
 		defer file.close()
-		p, err := r.overRows(file.memory[start:][:n*width*s.codec.NumberSize()], n, width)
+		arrays := spill{dir: filepath.Dir(f.Name())}
+		defer arrays.close()
+		p, err := r.overRows(file.memory[start:][:n*width*s.codec.NumberSize()], n, width, &arrays)
 		if err == nil {
 			err = s.describe(&p, width)
 		}
@@ -89,7 +92,7 @@ func (s *saver[T]) pour(vectors iter.Seq2[T, error]) (n, width int, err error) {
 }
 
 // overRows builds a part whose rows stay where they are.
-func (r *recipe[T]) overRows(data []byte, n, width int) (part[T], error) {
+func (r *recipe[T]) overRows(data []byte, n, width int, arrays *spill) (part[T], error) {
 	if n == 0 {
 		return r.build(nil, nil)
 	}
@@ -98,6 +101,6 @@ func (r *recipe[T]) overRows(data []byte, n, width int) (part[T], error) {
 		return part[T]{}, err
 	}
 	p := r.newPart(store, n, nil)
-	err = r.organize(&p)
+	err = r.organizeOnDisk(&p, arrays)
 	return p, err
 }
