@@ -44,7 +44,7 @@ func (b KD) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		b.LeafSize = 64
 	}
 	t := &kdTree{frame: newFrame(sp, points), groups: int32(ceilDiv(min(b.LeafSize, sp.Len), kernel.Group))}
-	t.fill(points, sp.Len)
+	t.fill(sp, points)
 	return t, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -19,8 +18,8 @@ type kdBuild struct {
 	span  []int    // the rows under a node of each level
 }
 
-func (t *kdTree) fill(points bnb.Points, n int) {
-	dim := len(t.centre)
+func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
+	n, dim := sp.Len, len(t.centre)
 	b := kdBuild{kdTree: t, width: dim + 1, keys: make([]uint64, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
 	leaves := ceilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
@@ -30,10 +29,10 @@ func (t *kdTree) fill(points bnb.Points, n int) {
 		b.first = append(b.first, b.first[level]+ceilDiv(n, span))
 	}
 	t.inner = int32(b.first[len(b.first)-1])
-	t.boxes = huge.Make[uint32](int(t.inner) * fanOut * (2*dim + 1))
-	t.leaves = huge.Make[uint32](leaves * b.span[len(b.span)-1] * b.width)
+	t.boxes = bnb.Make[uint32](sp, int(t.inner)*fanOut*(2*dim+1))
+	t.leaves = bnb.Make[uint32](sp, leaves*b.span[len(b.span)-1]*b.width)
 
-	rows := make([]uint32, n*b.width)
+	rows := bnb.Make[uint32](sp, n*b.width)
 	inChunks(n, func(from, to int) {
 		point := make([]float64, dim)
 		for item := from; item < to; item++ {
@@ -48,7 +47,7 @@ func (t *kdTree) fill(points bnb.Points, n int) {
 	if slices.Max(box) == edge || slices.Min(box) == -edge {
 		t.raw = 0
 	}
-	b.grow(0, 0, n, rows, make([]uint32, len(rows)), box)
+	b.grow(0, 0, n, rows, bnb.Make[uint32](sp, len(rows)), box)
 }
 
 // worthSharing is the number of rows from which more cores pay.
