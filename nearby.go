@@ -30,6 +30,6 @@ func Auto[T any](m metric.Metric[T]) bnb.Builder {
 	case t.NoTriangle:
 		return trees.Linear{}
 	default:
-		return trees.Linear{}
+		return trees.Adaptive{}
 	}
 }

@@ -1,62 +1,68 @@
 package trees
 
 import (
-	"cmp"
-	"errors"
-	"slices"
+	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// VP is the vantage-point tree.
-type VP struct{}
-
-type vpTree struct {
-	sp     *bnb.Space
-	items  []int32
-	radius []float64
+// VP is the vantage-point tree of Uhlmann and Yianilos. Each node has a pivot,
+// and puts the nearer half of its items in an inner branch and the rest in an
+// outer one.
+type VP struct {
+	LeafSize, Pivots int // see the package's documentation
 }
+
+const vpName = "vantage-point tree"
 
 // Build implements [bnb.Builder].
-func (VP) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	if sp.NoTriangle {
-		return nil, errors.New("a tree needs the triangle inequality; use trees.Linear")
-	}
-	t := &vpTree{sp, make([]int32, sp.Len), make([]float64, sp.Len)}
-	for i := range t.items {
-		t.items[i] = int32(i)
-	}
-	return t, t.split(0, sp.Len, make([]float64, sp.Len))
+func (b VP) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
+	return grow(sp, vpName, b.LeafSize, b.Pivots, func(c *cell) {
+		c.rings(c.addPivot(c.anyMember()), 2)
+	})
 }
 
-func (t *vpTree) split(from, to int, d []float64) error {
-	if to-from < 2 {
-		return nil
-	}
-	rest, out := t.items[from+1:to], make([]float64, to-from-1)
-	if err := t.sp.Distances(int(t.items[from]), rest, out); err != nil {
-		return err
-	}
-	for i, item := range rest {
-		d[item] = out[i]
-	}
-	slices.SortFunc(rest, func(a, b int32) int { return cmp.Compare(d[a], d[b]) })
-	mid := (from + 1 + to) / 2
-	t.radius[from] = d[t.items[mid]]
-	return cmp.Or(t.split(from+1, mid, d), t.split(mid, to, d))
+// Blanks implements [bnb.Restorer].
+func (VP) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, vpName) }
+
+// shellBound is for a query at d from a pivot p. If low ≤ d(x, p) ≤ high, then
+//
+//	d(q, x) ≥ d − high   and   d(q, x) ≥ low − d.
+func shellBound(sp *bnb.Space, d, low, high float64) float64 {
+	return max(d-high, low-d) - sp.Slack(4*(d+low))
 }
 
-func (t *vpTree) Expand(s *bnb.Search, n bnb.Node) {
-	from, to := int(n>>32), int(int32(n))
-	if n == bnb.Root {
-		to = len(t.items)
+// shell returns the narrowest shell around a pivot that holds some members.
+func (c *cell) shell(pivot int, members []int) fence {
+	f := fence{Kind: shell, Pivot: int32(pivot), Low: math.Inf(1)}
+	for _, member := range members {
+		d := c.distance(member, pivot)
+		f.Low, f.High = min(f.Low, d), max(f.High, d)
 	}
-	if from == to {
-		return
+	switch step := c.table.step; { // of a shared pivot, only codes are known
+	case pivot >= len(c.table.pivots):
+	case f.High == kernel.MaxCode*step:
+		f.High = math.Inf(1)
+	case !exact(c.sp, step):
+		f.High += step
 	}
-	d, r, mid := s.Measure(int(t.items[from])), t.radius[from], (from+1+to)/2
-	s.Offer(int(t.items[from]), d)
-	slack := t.sp.Slack(2 * (d + r))
-	s.Push(bnb.Node(from+1)<<32|bnb.Node(mid), max(s.Bound(), d-r-slack))
-	s.Push(bnb.Node(mid)<<32|bnb.Node(to), max(s.Bound(), r-d-slack))
+	return f
+}
+
+// rings divides a cell into at most m shells around a pivot. They hold about
+// equally many items, and all but the last can be cut into full leaves.
+func (c *cell) rings(pivot, m int) {
+	n := len(c.items) - len(c.pivots)
+	leaves := (n-1)/c.leafSize + 1
+	cuts := make([]int, min(m, leaves))
+	for i, used := 0, 0; i < len(cuts); i++ {
+		used += (leaves - used) / (len(cuts) - i)
+		cuts[i] = min(used*c.leafSize, n)
+	}
+	members, from := c.ranked(pivot, cuts...), 0
+	for _, to := range cuts {
+		c.branch(members[from:to], c.shell(pivot, members[from:to]))
+		from = to
+	}
 }

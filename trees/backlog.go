@@ -1,0 +1,54 @@
+package trees
+
+import "github.com/nearby-go/nearby/bnb"
+
+// A backlog holds the candidates of a long search, to be measured in the order
+// of their numbers. That is how the caller's items lie in memory: in the tree's
+// order, each call would wait several times as long for its item as a loop does.
+type backlog struct {
+	size     int // of the space
+	patience int // how many candidates are measured at once, to find a good radius
+	waiting  int
+	marks    []uint64 // a bit for each item
+	held     []int16  // the gap of each marked item
+}
+
+func (b *backlog) reset(size, k int) {
+	if b.waiting > 0 { // the last search was cut short
+		clear(b.marks)
+	}
+	b.size, b.patience, b.waiting = size, 128+size/1024, 0
+	if k < size {
+		b.patience += 8 * min(k, size/8)
+	}
+}
+
+func (b *backlog) postpone(s *bnb.Search, found []candidate) {
+	if b.marks == nil {
+		b.marks, b.held = make([]uint64, b.size/64+1), make([]int16, b.size)
+	}
+	marks, held := b.marks, b.held
+	for _, c := range found {
+		marks[c.item>>6] |= 1 << (c.item & 63)
+		held[c.item] = c.gap
+	}
+	b.waiting += len(found)
+	s.Defer(0)
+}
+
+// due reports whether it is time to tighten the radius, which is whenever the
+// candidates have grown fourfold. But a filter that lets nearly all items
+// through gains little from that, and then one pass at the end is fastest.
+func (f *filter) due() bool {
+	return f.waiting > f.passed-f.passed/4 && f.passed < f.sifted-f.sifted/8
+}
+
+func (f *filter) flush(s *bnb.Search) {
+	for item := range ones(f.marks) {
+		if s.Wants(item, f.bound(f.held[item], 0)) && !f.repeated(s, item) {
+			s.Scan(item)
+		}
+	}
+	clear(f.marks)
+	f.waiting = 0
+}

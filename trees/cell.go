@@ -1,0 +1,168 @@
+package trees
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// A column is a pivot with its distances to the items of a cell.
+type column struct {
+	pivot     int32
+	distances []float64
+}
+
+// newColumn measures from a pivot, which is one of the items. Each distance
+// closes a triangle with the last column, if there is one, and that is checked.
+func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, error) {
+	const chunk = 256
+	c := column{pivot, make([]float64, len(items))}
+	at, _ := slices.BinarySearch(items, pivot)
+	return c, parallel.For(context.Background(), parallel.Workers(), (len(items)-1)/chunk+1, func(_, i int) error {
+		from := i * chunk
+		to := from + min(chunk, len(items)-from)
+		err := sp.Distances(int(pivot), items[from:to], c.distances[from:to])
+		for i := from; i < to && err == nil && last.distances != nil && !sp.Proven; i++ {
+			err = sp.CheckTriangle(int(last.pivot), int(pivot), int(items[i]), last.distances[at], c.distances[i], last.distances[i])
+		}
+		return err
+	})
+}
+
+// A cell is a node that is being built. Its members are the positions in items.
+// A tree splits it by adding pivots and then branches; with no branch, it is a leaf.
+type cell struct {
+	*growth
+	items  []int32  // ascending
+	path   []column // the pivots that are not shared, from the root down
+	fences []fence
+	depth  int
+
+	random   *rand.Rand
+	pivots   []int // the members that are this node's pivots
+	branches []*cell
+	err      error
+}
+
+// known returns the number of pivots on the path, the shared ones included.
+func (c *cell) known() int { return len(c.table.pivots) + len(c.path) }
+
+// column returns a pivot that is not shared.
+func (c *cell) column(pivot int) *column { return &c.path[pivot-len(c.table.pivots)] }
+
+// distance returns a member's distance to any pivot; to a shared one, rounded down.
+func (c *cell) distance(member, pivot int) float64 {
+	if pivot < len(c.table.pivots) {
+		return float64(c.table.codes[pivot][c.items[member]]) * c.table.step
+	}
+	return c.column(pivot).distances[member]
+}
+
+// addPivot makes a member a pivot, and returns its number on the path.
+func (c *cell) addPivot(member int) int {
+	var last column
+	if len(c.path) > 0 {
+		last = c.path[len(c.path)-1]
+	}
+	next, err := newColumn(c.sp, c.items[member], c.items, last)
+	c.path, c.pivots, c.err = append(c.path, next), append(c.pivots, member), cmp.Or(c.err, err)
+	return c.known() - 1
+}
+
+// anyMember returns a random member that is not a pivot.
+func (c *cell) anyMember() int {
+	for {
+		if member := c.random.IntN(len(c.items)); !slices.Contains(c.pivots, member) {
+			return member
+		}
+	}
+}
+
+// members returns those that are not pivots.
+func (c *cell) members() []int {
+	members := make([]int, 0, len(c.items))
+	for member := range c.items {
+		if !slices.Contains(c.pivots, member) {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
+// ranked returns the members in order of their distance to a pivot. Given some
+// ascending cuts, it orders them only so far that the nearer come before each cut.
+func (c *cell) ranked(pivot int, cuts ...int) []int {
+	members := c.members()
+	keys := make([]uint64, len(members))
+	for i, member := range members {
+		keys[i] = rankKey(c.distance(member, pivot), member)
+	}
+	if len(cuts) == 0 {
+		slices.Sort(keys)
+	}
+	from := 0
+	for _, cut := range cuts {
+		if cut < len(keys) {
+			kernel.Select(keys[from:], cut-from)
+			from = cut
+		}
+	}
+	for i, key := range keys {
+		members[i] = keyed(key)
+	}
+	return members
+}
+
+// rankKey orders by the first six digits of a distance, then by a number. That
+// is enough, as a fence is always drawn around the members that a branch did get.
+func rankKey(distance float64, number int) uint64 {
+	return math.Float64bits(distance)<<1&^math.MaxInt32 | uint64(number)
+}
+
+func keyed(key uint64) (number int) { return int(key & math.MaxInt32) }
+
+// branch adds a child that holds some members, all of which lie within the fences.
+func (c *cell) branch(members []int, fences ...fence) {
+	if len(members) == 0 {
+		return
+	}
+	in := make([]uint64, len(c.items)/64+1) // to sort them in linear time
+	for _, member := range members {
+		in[member>>6] |= 1 << (member & 63)
+	}
+	members = slices.AppendSeq(make([]int, 0, len(members)), ones(in))
+	child := &cell{growth: c.growth, items: pick(c.items, members), fences: fences, depth: c.depth + 1}
+	for _, col := range c.path {
+		child.path = append(child.path, column{col.pivot, pick(col.distances, members)})
+	}
+	c.branches = append(c.branches, child)
+}
+
+func pick[E any](all []E, places []int) []E {
+	some := make([]E, len(places))
+	for i, place := range places {
+		some[i] = all[place]
+	}
+	return some
+}
+
+// ones yields the places of the bits that are set, in order.
+func ones(words []uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range words {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i<<6 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package trees
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// A filter spares the items of leaves from being measured. Each item keeps its
+// distance to every pivot p on its path, and
+//
+//	d(q, x) ≥ |d(q, p) − d(x, p)|.
+//
+// The distances are kept as codes: whole steps, rounded down, up to a ceiling.
+// An item's gap is the most that one of its codes differs from the query's. A gap
+// of g stands for more than g − 1 steps, and the slack of a triangle under the
+// ceiling is less than one more step.
+type filter struct {
+	step, scale float64 // the tree's step, and its inverse
+	blur        float64 // the steps that a gap may overstate
+	typical     float64
+	overlap     bool // whether an item may be in several nodes
+
+	query []int16 // the query's codes
+	gaps  [kernel.GapBlock]int16
+	found []candidate
+
+	sifted, passed int // the items of all leaves so far, and the candidates among them
+	backlog
+}
+
+type candidate struct {
+	item int32
+	gap  int16
+}
+
+// A leaf is some items with their codes. None is nearer than floor.
+type leaf struct {
+	items []int32
+	codes []int16
+	floor float64
+}
+
+// stepFor returns the finest step whose codes reach a distance. It is a power of
+// two, so that scaling is exact.
+func stepFor(sp *bnb.Space, reach float64) float64 {
+	_, exponent := math.Frexp(max(min(reach, math.MaxFloat64)/kernel.MaxCode, 0x1p-1000))
+	if sp.Integer {
+		exponent = max(exponent, 0)
+	}
+	return math.Ldexp(1, exponent)
+}
+
+// exact reports whether codes are the distances themselves, up to the ceiling.
+func exact(sp *bnb.Space, step float64) bool { return sp.Integer && step == 1 }
+
+func code(distance, scale float64) int16 {
+	if steps := distance * scale; steps < kernel.MaxCode {
+		return int16(steps)
+	}
+	return kernel.MaxCode
+}
+
+func (f *filter) reset(s *bnb.Search, t *tree) {
+	if f.step == 0 { // the first search of this tree
+		f.step, f.scale, f.typical, f.overlap = t.step, 1/t.step, t.typical, len(t.items) > t.sp.Len
+		if f.blur = 2 * t.sp.Noise * f.scale; !exact(t.sp, t.step) {
+			f.blur += 2
+		}
+	}
+	f.sifted, f.passed = 0, 0
+	f.backlog.reset(t.sp.Len, s.K())
+}
+
+func (f *filter) encode(codes []int16, distances []float64) []int16 {
+	for _, d := range distances {
+		codes = append(codes, code(d, f.scale))
+	}
+	return codes
+}
+
+// limit returns the largest gap that an item within the radius can have.
+func (f *filter) limit(radius float64) int16 { return code(max(radius, 0)*f.scale+f.blur, 1) }
+
+// scan measures those items of a leaf that the filter lets through.
+func (f *filter) scan(s *bnb.Search, l leaf) {
+	done := int16(-1)
+	if f.sifted == 0 && s.K() < len(l.items) {
+		// The first leaf sets the radius, so take its likeliest items first.
+		for limit := f.limit(f.typical / 2); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/4 + 1 {
+			f.sift(s, l, done, limit)
+			done = limit
+		}
+	}
+	f.sift(s, l, done, f.limit(s.Radius()))
+	if f.sifted += len(l.items); f.due() {
+		f.flush(s)
+	}
+}
+
+// sift takes the items whose gaps are above done and at most limit.
+func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) {
+	found := f.found[:0]
+	for items, codes := l.items, l.codes; len(items) > 0; {
+		n := min(len(items), kernel.GapBlock)
+		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
+			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done {
+				found = append(found, candidate{items[i], f.gaps[i]})
+			}
+		}
+		items, codes = items[n:], codes[n*len(f.query):]
+	}
+	if f.found, f.passed = found, f.passed+len(found); f.passed > f.patience {
+		f.postpone(s, found)
+		return
+	}
+	for _, c := range found {
+		if item := int(c.item); s.Wants(item, f.bound(c.gap, l.floor)) && !f.repeated(s, item) {
+			s.Scan(item)
+		}
+	}
+}
+
+// bound returns the least distance of an item with this gap, or a floor that is higher.
+func (f *filter) bound(gap int16, floor float64) float64 {
+	return max((float64(gap)-f.blur)*f.step, floor)
+}
+
+// repeated reports whether the search has met an item in another node.
+func (f *filter) repeated(s *bnb.Search, item int) bool { return f.overlap && s.Seen(item) }

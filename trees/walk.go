@@ -1,0 +1,118 @@
+package trees
+
+import (
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+// A walk is one search of a tree.
+type walk struct {
+	filter
+	shared []float64 // the query's distances to the shared pivots
+	local  []float64 // and to the other pivots on the path that is in hand
+	paths  []float64 // what local has been, one after the other
+	trails []trail
+	few    []int
+}
+
+// A trail is a run of paths. The upper half of a [bnb.Node] numbers the trail
+// that leads to it.
+type trail struct{ from, to int }
+
+// distanceTo returns the query's distance to a pivot on the path.
+func (w *walk) distanceTo(pivot int32) float64 {
+	if i := int(pivot); i >= len(w.shared) {
+		return w.local[i-len(w.shared)]
+	}
+	return w.shared[pivot]
+}
+
+// Expand goes down to a leaf by way of the nearest children, and pushes the others.
+func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
+	w := bnb.Scratch[walk](s)
+	switch {
+	case n == bnb.Rest:
+		w.flush(s)
+		return
+	case n != bnb.Root:
+	case s.Filtered() && w.scanFew(s, t):
+		return
+	default:
+		w.start(s, t)
+	}
+	at, way, bound := int32(n), n>>32, max(s.Bound(), 0)
+	w.local = w.paths[w.trails[way].from:w.trails[way].to]
+	for s.Wants(int(t.nodes[at].Least), bound) {
+		this, next := &t.nodes[at], &t.nodes[at+1]
+		items := t.items[this.Items:next.Items]
+		if this.Children == next.Children {
+			w.query = w.encode(w.query[:t.shared], w.local)
+			w.scan(s, leaf{items, t.codes[this.Codes:], bound})
+			return
+		}
+		if len(items) > 0 {
+			from := len(w.paths)
+			w.paths = w.measure(s, append(w.paths, w.local...), items)
+			w.local, way = w.paths[from:], bnb.Node(len(w.trails))
+			w.trails = append(w.trails, trail{from, len(w.paths)})
+		}
+		floor := bound
+		at, bound = this.Children, t.lowerBound(w, this.Children, floor)
+		for child := at + 1; child < next.Children; child++ {
+			other, b := child, t.lowerBound(w, child, floor)
+			if b < bound {
+				at, bound, other, b = other, b, at, bound
+			}
+			s.Push(way<<32|bnb.Node(other), b)
+		}
+	}
+}
+
+func (w *walk) start(s *bnb.Search, t *tree) {
+	w.reset(s, t)
+	w.paths, w.trails = w.paths[:0], append(w.trails[:0], trail{})
+	w.shared = w.measure(s, w.shared[:0], t.items[:t.shared])
+	w.query = w.encode(w.query[:0], w.shared)
+}
+
+// measure offers some pivots, and appends their distances from the query.
+func (w *walk) measure(s *bnb.Search, distances []float64, pivots []int32) []float64 {
+	for _, pivot := range pivots {
+		d := s.Measure(int(pivot))
+		if !w.repeated(s, int(pivot)) {
+			s.Offer(int(pivot), d)
+		}
+		distances = append(distances, d)
+	}
+	return distances
+}
+
+// scanFew finishes a search whose filter admits fewer items than the tree would
+// measure pivots. Of a admitted items, the k nearest lie beyond about k/a of the
+// inner pivots. It asks about the items in a scattered order, and gives up as
+// soon as it finds them at too high a rate.
+func (w *walk) scanFew(s *bnb.Search, t *tree) bool {
+	n := t.sp.Len
+	if n == 0 || !math.IsInf(s.Radius(), 1) {
+		return false
+	}
+	k := float64(s.K())
+	rate := (float64(t.shared) + k + math.Sqrt(k*float64(t.inner))) / float64(n)
+	w.few = w.few[:0]
+	const prime = math.MaxInt32
+	for i, item, stride := 0, 0, prime%n; i < n; i++ {
+		if s.Admits(item) {
+			if w.few = append(w.few, item); float64(len(w.few)) > 6+rate*float64(i) {
+				return false
+			}
+		}
+		if item -= stride; item < 0 {
+			item += n
+		}
+	}
+	for _, item := range w.few {
+		s.Scan(item)
+	}
+	return true
+}
