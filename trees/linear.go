@@ -6,19 +6,14 @@ import "github.com/nearby-go/nearby/bnb"
 type Linear struct{}
 
 // Build implements [bnb.Builder].
-func (Linear) Build(sp *bnb.Space) (bnb.Hierarchy, error) { return scan(sp.Len), nil }
+func (Linear) Build(*bnb.Space) (bnb.Hierarchy, error) { return scan{}, nil }
 
 // Blanks implements [bnb.Restorer].
-func (Linear) Blanks(sp *bnb.Space) []bnb.Flat { return []bnb.Flat{scan(sp.Len)} }
+func (Linear) Blanks(*bnb.Space) []bnb.Flat { return []bnb.Flat{scan{}} }
 
-// A scan is one leaf that holds this many items.
-type scan int
+type scan struct{}
 
-func (n scan) Expand(s *bnb.Search, _ bnb.Node) {
-	for item := range int(n) {
-		s.Scan(item)
-	}
-}
+func (scan) Expand(s *bnb.Search, _ bnb.Node) { s.ScanEvery() }
 
 func (scan) Layout() (string, []any) { return "linear/1", nil }
 

@@ -13,7 +13,6 @@ type walk struct {
 	local  []float64 // and to the other pivots on the path that is in hand
 	paths  []float64 // what local has been, one after the other
 	trails []trail
-	few    []int
 }
 
 // A trail is a run of paths. The upper half of a [bnb.Node] numbers the trail
@@ -36,7 +35,7 @@ func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 		w.flush(s)
 		return
 	case n != bnb.Root:
-	case s.Filtered() && w.scanFew(s, t):
+	case s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(t.sparse(float64(s.K()))):
 		return
 	default:
 		w.start(s, t)
@@ -88,31 +87,9 @@ func (w *walk) measure(s *bnb.Search, distances []float64, pivots []int32) []flo
 	return distances
 }
 
-// scanFew finishes a search whose filter admits fewer items than the tree would
-// measure pivots. Of a admitted items, the k nearest lie beyond about k/a of the
-// inner pivots. It asks about the items in a scattered order, and gives up as
-// soon as it finds them at too high a rate.
-func (w *walk) scanFew(s *bnb.Search, t *tree) bool {
-	n := t.sp.Len
-	if n == 0 || !math.IsInf(s.Radius(), 1) {
-		return false
-	}
-	k := float64(s.K())
-	rate := (float64(t.shared) + k + math.Sqrt(k*float64(t.inner))) / float64(n)
-	w.few = w.few[:0]
-	const prime = math.MaxInt32
-	for i, item, stride := 0, 0, prime%n; i < n; i++ {
-		if s.Admits(item) {
-			if w.few = append(w.few, item); float64(len(w.few)) > 6+rate*float64(i) {
-				return false
-			}
-		}
-		if item -= stride; item < 0 {
-			item += n
-		}
-	}
-	for _, item := range w.few {
-		s.Scan(item)
-	}
-	return true
+// sparse returns how few items, as one in so many, a filter must admit for a scan
+// to beat the tree. Of a admitted items, the k nearest lie beyond about k/a of
+// the inner pivots, and sifting the leaves on the way takes as long as some more calls.
+func (t *tree) sparse(k float64) int {
+	return 1 + int(float64(t.sp.Len)/(float64(t.shared)+16*k+math.Sqrt(k*float64(t.inner))))
 }
