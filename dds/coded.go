@@ -95,6 +95,22 @@ func (c *coded) layout() (string, []any) {
 
 func (c *coded) slots() int { return len(c.items) }
 
+func (c *coded) alike(first, n int) int {
+	for i, frame := range c.leaves[first:][:n] {
+		if frame != c.leaves[first] {
+			return i
+		}
+	}
+	return n
+}
+
+var fc, fo = 2.0, 96.0
+
+// failureCost counts the setting up, and that a failure is read for one query alone.
+func (c *coded) failureCost(queries int) float64 {
+	return fc * (1 + fo/float64(c.dims)) * float64(min(queries, kernel.Tile))
+}
+
 func (c *coded) frame(number int32) frame {
 	f := c.frames[int(number)*int(c.dims+1):]
 	return frame{f[:c.dims], f[c.dims]}
@@ -186,16 +202,16 @@ func (c *coded) basesAt(stage int) []float32 {
 	return c.bases[min(stage*len(c.scales), len(c.bases)-len(c.scales)):]
 }
 
-var leap = 20.0
+var leap = 2.0
 
-func (c *coded) finish(w *sweep, q *query, block int, survivors uint64, sums []int32) int {
-	frame, first, stage := c.leaves[w.leaf], w.leaf*leafSize+block*kernel.Block, w.stage
+func (c *coded) finish(w *sweep, q *query, first int, survivors uint64, sums *[kernel.Block]int32) int {
+	frame, stage := c.leaves[w.leaf], w.stage
 	items := min(len(c.items)-first, kernel.Block)
 	for stage < w.count-1 {
 		next := min(stage+int(leap), w.count-1)
 		q.dimensions += int64(items * (w.end(next) - w.end(stage)))
 		c.run(first, 1, next, []*kernel.Sieve{c.aim(q, frame, next)}, &w.rest, func(int, *kernel.Sifted) {})
-		if stage, survivors, sums = next, survivors&w.rest[0].Masks[0], w.rest[0].Sums[:]; survivors == 0 {
+		if stage, survivors, sums = next, survivors&w.rest[0].Masks[0], &w.rest[0].Sums[0]; w.rest[0].Blocks == 0 {
 			return items
 		}
 	}

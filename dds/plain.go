@@ -18,6 +18,8 @@ func (p *plain) String() string          { return "plain coordinates" }
 func (p *plain) layout() (string, []any) { return "dds-plain/1", nil }
 func (p *plain) fill(sp *bnb.Space) int  { return sp.Data.(bnb.Terms).Terms() }
 func (p *plain) slots() int              { return p.items }
+func (p *plain) alike(_, _ int) int      { return 1 }
+func (p *plain) failureCost(int) float64 { return 2 }
 
 func (p *plain) begin(q *query) {
 	for leaf := range ceilDiv(p.items, leafSize) {
@@ -35,10 +37,11 @@ func (p *plain) limits(q *query) (float64, kernel.Key) {
 func (p *plain) sift(w *sweep, tile []*query) {
 	for _, q := range tile {
 		probe, passed := q.search.Probe().(bnb.TermProbe), &w.first[0]
-		clear(passed.Masks[:])
+		passed.Blocks, passed.Masks = 0, [kernel.Blocks]uint64{}
 		for i := range w.items {
 			// A NaN goes on, for the search to report.
 			if item := w.leaf*leafSize + i; q.search.Admits(item) && !(probe.Partial(item, w.end(w.stage)) > q.reach) {
+				passed.Blocks |= 1 << (i / kernel.Block)
 				passed.Masks[i/kernel.Block] |= 1 << (i % kernel.Block)
 			}
 		}
@@ -47,9 +50,9 @@ func (p *plain) sift(w *sweep, tile []*query) {
 }
 
 // finish leaves the remaining dimensions to the distance itself.
-func (p *plain) finish(w *sweep, q *query, block int, survivors uint64, _ []int32) int {
+func (p *plain) finish(_ *sweep, q *query, first int, survivors uint64, _ *[kernel.Block]int32) int {
 	for i := range eachBit(survivors) {
-		q.nominate(w.leaf*leafSize+block*kernel.Block+i, 0)
+		q.nominate(first+i, 0)
 	}
 	return bits.OnesCount64(survivors)
 }

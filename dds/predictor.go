@@ -32,20 +32,18 @@ func (s stages) end(stage int) int { return min(ends[stage], s.total) }
 // miss. Over a scan, the ratio then comes out at the threshold.
 type predictor struct {
 	stages
-	fixed     float64 // the user's threshold, or 0
-	predicted float64 // in stages, from 0 to count
-	steps     float64
+	fixed       float64 // the user's threshold, or 0
+	predicted   float64 // in stages, from 0 to count
+	steps       float64
+	failureCost float64
 }
 
-func newPredictor(dims int, threshold float64) predictor {
+func newPredictor(dims int, threshold, failureCost float64) predictor {
 	s := newStages(dims)
-	return predictor{stages: s, fixed: threshold, predicted: float64(s.count) - 0.5}
+	return predictor{stages: s, fixed: threshold, failureCost: failureCost, predicted: float64(s.count) - 0.5}
 }
 
-func (p *predictor) predict() int { return int(p.predicted) }
-
-// failureCost is what coming back to an item costs, where reading all of it at first costs 1.
-var failureCost = 4.0
+func (p *predictor) predict() int { return min(int(p.predicted), p.count-1) }
 
 // wanted returns the wanted ratio of successes. Unless it is fixed, it lets
 // failures cost as much as the part of the dimensions that the prediction reads,
@@ -55,7 +53,7 @@ func (p *predictor) wanted() float64 {
 		return p.fixed
 	}
 	read := float64(p.end(p.predict())) / float64(p.total)
-	return 1 - max(min(read, 1-read), 1.0/32)/failureCost
+	return 1 - max(min(read, 1-read), 1.0/32)/p.failureCost
 }
 
 // record moves the prediction after some items, of which it failed for some.
@@ -64,5 +62,12 @@ func (p *predictor) record(items, failures int) {
 	p.steps++
 	gain := 0.05 + 4/(4+p.steps) // find the level quickly, then hold it
 	miss := (threshold - ratio) / max(1-threshold, 0x1p-10)
-	p.predicted = min(max(p.predicted+min(gain*miss, 1), 0), float64(p.count)-0.5)
+	step := gain * miss
+	// A bad leaf costs one stage at most. At the last, the rest is a debt that delays the next try.
+	if step > 1 && p.predict() < p.count-2 {
+		step = 1
+	}
+	if p.predicted += step; p.predicted < 0 {
+		p.predicted = 0
+	}
 }

@@ -53,8 +53,12 @@ func (b Scan) blank(sp *bnb.Space) *scan {
 	return nil
 }
 
-// leafSize is the number of items that are read under one prediction.
-const leafSize = kernel.Blocks * kernel.Block
+// A leaf is some blocks with one box, and a run is the most leaves that are read under one prediction.
+const (
+	leafBlocks = 4
+	leafSize   = leafBlocks * kernel.Block
+	runLeaves  = kernel.Blocks / leafBlocks
+)
 
 // A reader holds items in numbered slots, leafSize to a leaf, and rejects them by
 // some of their dimensions. It speaks of gaps, which grow with the distance.
@@ -64,6 +68,10 @@ type reader interface {
 	// fill takes in the items, and returns the number of dimensions that it can read.
 	fill(*bnb.Space) int
 	slots() int
+	// alike returns how many of n leaves, from the first on, can be sifted together.
+	alike(first, n int) int
+	// failureCost returns what a failure costs, where reading all dimensions at first costs 1.
+	failureCost(queries int) float64
 
 	// begin prepares a query, and sets its key for each leaf.
 	begin(*query)
@@ -73,7 +81,7 @@ type reader interface {
 	sift(w *sweep, tile []*query)
 	// finish reads the rest of a block that has survivors, and nominates those that
 	// still do. It returns the number of items that a longer first read would have spared that.
-	finish(w *sweep, q *query, block int, survivors uint64, sums []int32) (failures int)
+	finish(w *sweep, q *query, first int, survivors uint64, sums *[kernel.Block]int32) (failures int)
 	// measure hands the items in some slots to the search.
 	measure(q *query, candidates []kernel.Key)
 }
@@ -103,19 +111,12 @@ func (h *scan) Sweep(searches []*bnb.Search) {
 		w.queries = append(w.queries, q)
 	}
 	for _, q := range w.queries {
-		w.predictor = newPredictor(int(h.dims), h.threshold)
+		w.predictor = newPredictor(int(h.dims), h.threshold, h.reader.failureCost(1))
 		w.seed(q)
 	}
-	for leaf := range h.leaves() {
-		tile := w.tile[:0]
-		for _, q := range w.queries {
-			if q.leaves[leaf] <= q.last {
-				tile = append(tile, q)
-			}
-		}
-		if w.tile = tile; len(tile) > 0 {
-			w.read(leaf)
-		}
+	w.predictor.failureCost = h.reader.failureCost(len(searches))
+	for leaf := 0; leaf < h.leaves(); {
+		leaf += w.visit(leaf, h.reader.alike(leaf, min(h.leaves()-leaf, int(runK))))
 	}
 	for _, q := range w.queries {
 		q.settle()

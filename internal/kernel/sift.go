@@ -8,7 +8,7 @@ import (
 // The shape of the work of [Sift].
 const (
 	Block  = 64 // items whose codes are interleaved
-	Blocks = 4  // the most blocks in one call
+	Blocks = 32 // the most blocks in one call
 	Tile   = 4  // sieves that share each load of codes
 )
 
@@ -25,8 +25,9 @@ type Sieve struct {
 
 // Sifted is what passed a sieve.
 type Sifted struct {
-	Masks [Blocks]uint64        // a bit for each item whose score is at most the limit
-	Sums  [Blocks * Block]int32 // for those items, the terms combined
+	Blocks uint64               // a bit for each block that has an item whose score is at most the limit
+	Masks  [Blocks]uint64       // for those blocks, a bit for each such item
+	Sums   [Blocks][Block]int32 // for those items, the terms combined
 }
 
 // Sift combines the terms of the first dims codes, a multiple of 4, of each
@@ -43,29 +44,26 @@ type Sifted struct {
 func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, sieves []*Sieve, out *[Tile]Sifted, found func(int, *Sifted)) {
 	blocks := len(base) / Block
 	_, _, _ = codes[(blocks-1)*stride+dims*Block-1], scale[blocks*Block-1], out[0].Masks[blocks-1]
-	for i := 0; blocks < Blocks && i < min(len(sieves), Tile); i++ {
-		out[i].Masks = [Blocks]uint64{}
-	}
 	for first, n := 0, Tile; first < len(sieves); first += n {
 		if first+n > len(sieves) || active == portable {
 			n = 1
 		}
-		for _, s := range sieves[first : first+n] {
-			_ = s.Codes[(dims-1)|3]
+		for i, s := range sieves[first : first+n] {
+			_, out[i].Blocks = s.Codes[(dims-1)|3], 0
 		}
 		switch variant, tile := int(term)<<4|n, (**byte)(unsafe.Pointer(&sieves[first])); active {
 		case avx512:
-			siftAVX512(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Masks[0])
+			siftAVX512(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Blocks)
 		case avx2:
-			siftAVX2(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Masks[0])
+			siftAVX2(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Blocks)
 		default:
 			for b := range blocks {
-				sums := (*[Block]int32)(out[0].Sums[b*Block:])
-				out[0].Masks[b] = sieves[first].sift(term, sums, codes[b*stride:][:dims*Block], base[b*Block:], scale[b*Block:])
+				mask := sieves[first].sift(term, &out[0].Sums[b], codes[b*stride:][:dims*Block], base[b*Block:], scale[b*Block:])
+				out[0].Masks[b], out[0].Blocks = mask, out[0].Blocks|min(mask, 1)<<b
 			}
 		}
 		for i := range n {
-			if m := &out[i].Masks; m[0]|m[1]|m[2]|m[3] != 0 {
+			if out[i].Blocks != 0 {
 				found(first+i, &out[i])
 			}
 		}

@@ -17,7 +17,6 @@ TEXT ·siftAVX2(SB), NOSPLIT, $8-72
 	MOVQ sieves+56(FP), R10
 	MOVQ out+64(FP), R11
 	XORQ CX, CX
-	SHLQ $0x03, DI
 	CMPQ AX, $0x31
 	JEQ  term3_tile1
 	CMPQ AX, $0x34
@@ -152,12 +151,14 @@ term3_tile1_item0:
 	VMOVUPS      224(R8), Y12
 	VFNMADD231PS 224(R9), Y10, Y12
 	VMINPS       Y12, Y11, Y11
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
 	TESTL        R12, R12
 	JEQ          term3_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Y0, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVUPS      (R8), Y11
@@ -165,9 +166,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      32(R8), Y10
@@ -175,9 +176,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 	VCVTDQ2PS    Y2, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      64(R8), Y1
@@ -185,9 +186,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 328(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      96(R8), Y1
@@ -195,9 +196,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 360(R11)(R12*1)
 	VCVTDQ2PS    Y4, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      128(R8), Y1
@@ -205,9 +206,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 392(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      160(R8), Y1
@@ -215,9 +216,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 424(R11)(R12*1)
 	VCVTDQ2PS    Y6, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      192(R8), Y1
@@ -225,9 +226,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 456(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      224(R8), Y1
@@ -235,15 +236,15 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 488(R11)(R12*1)
 
 term3_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term3_tile1
 	VZEROUPPER
@@ -274,8 +275,11 @@ term3_tile4:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   256(R8)
+	PREFETCHT0   256(R9)
 
 term3_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VPABSB       Y10, Y11
 	VPXOR        (R15), Y9, Y12
@@ -334,12 +338,18 @@ term3_tile4_item0:
 	VMOVUPS      32(R8), Y12
 	VFNMADD231PS 32(R9), Y10, Y12
 	VMINPS       Y12, Y11, Y11
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term3_tile4_item0_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term3_tile4_item0_sieve0_begun:
 	VCVTDQ2PS    Y0, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVUPS      (R8), Y11
@@ -347,9 +357,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      32(R8), Y8
@@ -357,9 +367,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 
 term3_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -374,12 +384,18 @@ term3_tile4_item0_sieve0:
 	VMOVUPS      32(R8), Y10
 	VFNMADD231PS 32(R9), Y8, Y10
 	VMINPS       Y10, Y9, Y9
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y8
 	VCMPPS       $0x02, Y8, Y9, Y9
 	VMOVMSKPS    Y9, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term3_tile4_item0_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term3_tile4_item0_sieve1_begun:
 	VCVTDQ2PS    Y2, Y8
 	VFMADD213PS  Y1, Y0, Y8
 	VMOVUPS      (R8), Y9
@@ -387,9 +403,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y8
 	VCMPPS       $0x02, Y8, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1088(R11)(R12*1)
+	MOVB         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8720(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      32(R8), Y0
@@ -397,9 +413,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1057(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1120(R11)(R12*1)
+	MOVB         R12, 8465(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8752(R11)(R12*1)
 
 term3_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -414,12 +430,18 @@ term3_tile4_item0_sieve1:
 	VMOVUPS      32(R8), Y8
 	VFNMADD231PS 32(R9), Y2, Y8
 	VMINPS       Y8, Y3, Y3
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term3_tile4_item0_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term3_tile4_item0_sieve2_begun:
 	VCVTDQ2PS    Y4, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      (R8), Y3
@@ -427,9 +449,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2144(R11)(R12*1)
+	MOVB         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17176(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      32(R8), Y0
@@ -437,9 +459,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2113(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2176(R11)(R12*1)
+	MOVB         R12, 16921(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17208(R11)(R12*1)
 
 term3_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -454,12 +476,18 @@ term3_tile4_item0_sieve2:
 	VMOVUPS      32(R8), Y4
 	VFNMADD231PS 32(R9), Y2, Y4
 	VMINPS       Y4, Y3, Y3
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term3_tile4_item0_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term3_tile4_item0_sieve3_begun:
 	VCVTDQ2PS    Y6, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      (R8), Y3
@@ -467,9 +495,9 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3200(R11)(R12*1)
+	MOVB         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25632(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      32(R8), Y0
@@ -477,9 +505,9 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3169(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3232(R11)(R12*1)
+	MOVB         R12, 25377(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25664(R11)(R12*1)
 
 term3_tile4_item0_sieve3:
 	MOVQ         (R10), AX
@@ -506,8 +534,11 @@ term3_tile4_item0_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   320(R8)
+	PREFETCHT0   320(R9)
 
 term3_tile4_item16:
+	PREFETCHT0   64(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VPABSB       Y10, Y11
 	VPXOR        64(R15), Y9, Y12
@@ -571,6 +602,13 @@ term3_tile4_item16:
 	VMOVMSKPS    Y11, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item16_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term3_tile4_item16_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term3_tile4_item16_sieve0_begun:
 	VCVTDQ2PS    Y0, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVUPS      64(R8), Y11
@@ -578,9 +616,9 @@ term3_tile4_item16:
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 328(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      96(R8), Y8
@@ -588,9 +626,9 @@ term3_tile4_item16:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 360(R11)(R12*1)
 
 term3_tile4_item16_sieve0:
 	MOVQ         8(R10), AX
@@ -610,6 +648,13 @@ term3_tile4_item16_sieve0:
 	VMOVMSKPS    Y9, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item16_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term3_tile4_item16_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term3_tile4_item16_sieve1_begun:
 	VCVTDQ2PS    Y2, Y8
 	VFMADD213PS  Y1, Y0, Y8
 	VMOVUPS      64(R8), Y9
@@ -617,9 +662,9 @@ term3_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y8
 	VCMPPS       $0x02, Y8, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1152(R11)(R12*1)
+	MOVB         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8784(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      96(R8), Y0
@@ -627,9 +672,9 @@ term3_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1059(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1184(R11)(R12*1)
+	MOVB         R12, 8467(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8816(R11)(R12*1)
 
 term3_tile4_item16_sieve1:
 	MOVQ         16(R10), AX
@@ -649,6 +694,13 @@ term3_tile4_item16_sieve1:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item16_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term3_tile4_item16_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term3_tile4_item16_sieve2_begun:
 	VCVTDQ2PS    Y4, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      64(R8), Y3
@@ -656,9 +708,9 @@ term3_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2208(R11)(R12*1)
+	MOVB         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17240(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      96(R8), Y0
@@ -666,9 +718,9 @@ term3_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2115(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2240(R11)(R12*1)
+	MOVB         R12, 16923(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17272(R11)(R12*1)
 
 term3_tile4_item16_sieve2:
 	MOVQ         24(R10), AX
@@ -688,6 +740,13 @@ term3_tile4_item16_sieve2:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item16_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term3_tile4_item16_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term3_tile4_item16_sieve3_begun:
 	VCVTDQ2PS    Y6, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      64(R8), Y3
@@ -695,9 +754,9 @@ term3_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3264(R11)(R12*1)
+	MOVB         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25696(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      96(R8), Y0
@@ -705,9 +764,9 @@ term3_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3171(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3296(R11)(R12*1)
+	MOVB         R12, 25379(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25728(R11)(R12*1)
 
 term3_tile4_item16_sieve3:
 	MOVQ         (R10), AX
@@ -734,8 +793,11 @@ term3_tile4_item16_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   384(R8)
+	PREFETCHT0   384(R9)
 
 term3_tile4_item32:
+	PREFETCHT0   128(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VPABSB       Y10, Y11
 	VPXOR        128(R15), Y9, Y12
@@ -799,6 +861,13 @@ term3_tile4_item32:
 	VMOVMSKPS    Y11, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item32_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term3_tile4_item32_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term3_tile4_item32_sieve0_begun:
 	VCVTDQ2PS    Y0, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVUPS      128(R8), Y11
@@ -806,9 +875,9 @@ term3_tile4_item32:
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 392(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      160(R8), Y8
@@ -816,9 +885,9 @@ term3_tile4_item32:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 424(R11)(R12*1)
 
 term3_tile4_item32_sieve0:
 	MOVQ         8(R10), AX
@@ -838,6 +907,13 @@ term3_tile4_item32_sieve0:
 	VMOVMSKPS    Y9, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item32_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term3_tile4_item32_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term3_tile4_item32_sieve1_begun:
 	VCVTDQ2PS    Y2, Y8
 	VFMADD213PS  Y1, Y0, Y8
 	VMOVUPS      128(R8), Y9
@@ -845,9 +921,9 @@ term3_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y8
 	VCMPPS       $0x02, Y8, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1216(R11)(R12*1)
+	MOVB         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8848(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      160(R8), Y0
@@ -855,9 +931,9 @@ term3_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1061(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1248(R11)(R12*1)
+	MOVB         R12, 8469(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8880(R11)(R12*1)
 
 term3_tile4_item32_sieve1:
 	MOVQ         16(R10), AX
@@ -877,6 +953,13 @@ term3_tile4_item32_sieve1:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item32_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term3_tile4_item32_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term3_tile4_item32_sieve2_begun:
 	VCVTDQ2PS    Y4, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      128(R8), Y3
@@ -884,9 +967,9 @@ term3_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2272(R11)(R12*1)
+	MOVB         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17304(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      160(R8), Y0
@@ -894,9 +977,9 @@ term3_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2117(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2304(R11)(R12*1)
+	MOVB         R12, 16925(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17336(R11)(R12*1)
 
 term3_tile4_item32_sieve2:
 	MOVQ         24(R10), AX
@@ -916,6 +999,13 @@ term3_tile4_item32_sieve2:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item32_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term3_tile4_item32_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term3_tile4_item32_sieve3_begun:
 	VCVTDQ2PS    Y6, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      128(R8), Y3
@@ -923,9 +1013,9 @@ term3_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3328(R11)(R12*1)
+	MOVB         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25760(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      160(R8), Y0
@@ -933,9 +1023,9 @@ term3_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3173(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3360(R11)(R12*1)
+	MOVB         R12, 25381(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25792(R11)(R12*1)
 
 term3_tile4_item32_sieve3:
 	MOVQ         (R10), AX
@@ -962,8 +1052,11 @@ term3_tile4_item32_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   448(R8)
+	PREFETCHT0   448(R9)
 
 term3_tile4_item48:
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VPABSB       Y10, Y11
 	VPXOR        192(R15), Y9, Y12
@@ -1027,6 +1120,13 @@ term3_tile4_item48:
 	VMOVMSKPS    Y11, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item48_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term3_tile4_item48_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term3_tile4_item48_sieve0_begun:
 	VCVTDQ2PS    Y0, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVUPS      192(R8), Y11
@@ -1034,9 +1134,9 @@ term3_tile4_item48:
 	VPBROADCASTD 36(AX), Y10
 	VCMPPS       $0x02, Y10, Y11, Y11
 	VMOVMSKPS    Y11, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 456(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VFMADD213PS  Y9, Y8, Y0
 	VMOVUPS      224(R8), Y8
@@ -1044,9 +1144,9 @@ term3_tile4_item48:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 488(R11)(R12*1)
 
 term3_tile4_item48_sieve0:
 	MOVQ         8(R10), AX
@@ -1066,6 +1166,13 @@ term3_tile4_item48_sieve0:
 	VMOVMSKPS    Y9, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item48_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term3_tile4_item48_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term3_tile4_item48_sieve1_begun:
 	VCVTDQ2PS    Y2, Y8
 	VFMADD213PS  Y1, Y0, Y8
 	VMOVUPS      192(R8), Y9
@@ -1073,9 +1180,9 @@ term3_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y8
 	VCMPPS       $0x02, Y8, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1280(R11)(R12*1)
+	MOVB         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8912(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      224(R8), Y0
@@ -1083,9 +1190,9 @@ term3_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1063(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1312(R11)(R12*1)
+	MOVB         R12, 8471(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8944(R11)(R12*1)
 
 term3_tile4_item48_sieve1:
 	MOVQ         16(R10), AX
@@ -1105,6 +1212,13 @@ term3_tile4_item48_sieve1:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item48_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term3_tile4_item48_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term3_tile4_item48_sieve2_begun:
 	VCVTDQ2PS    Y4, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      192(R8), Y3
@@ -1112,9 +1226,9 @@ term3_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2336(R11)(R12*1)
+	MOVB         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17368(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      224(R8), Y0
@@ -1122,9 +1236,9 @@ term3_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2119(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2368(R11)(R12*1)
+	MOVB         R12, 16927(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17400(R11)(R12*1)
 
 term3_tile4_item48_sieve2:
 	MOVQ         24(R10), AX
@@ -1144,6 +1258,13 @@ term3_tile4_item48_sieve2:
 	VMOVMSKPS    Y3, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item48_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term3_tile4_item48_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term3_tile4_item48_sieve3_begun:
 	VCVTDQ2PS    Y6, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      192(R8), Y3
@@ -1151,9 +1272,9 @@ term3_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y2
 	VCMPPS       $0x02, Y2, Y3, Y3
 	VMOVMSKPS    Y3, R12
-	MOVB         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3392(R11)(R12*1)
+	MOVB         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25824(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      224(R8), Y0
@@ -1161,15 +1282,15 @@ term3_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3175(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3424(R11)(R12*1)
+	MOVB         R12, 25383(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25856(R11)(R12*1)
 
 term3_tile4_item48_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term3_tile4
 	VZEROUPPER
@@ -1327,12 +1448,14 @@ term1_tile1_item0:
 	VADDPS       Y9, Y11, Y11
 	VADDPS       224(R8), Y11, Y11
 	VMINPS       Y11, Y10, Y10
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term1_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       (R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -1342,9 +1465,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       32(R9), Y8, Y9
 	VPADDD       Y9, Y9, Y9
@@ -1354,9 +1477,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 	VCVTDQ2PS    Y2, Y0
 	VSUBPS       64(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1366,9 +1489,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 328(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y0
 	VSUBPS       96(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1378,9 +1501,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 360(R11)(R12*1)
 	VCVTDQ2PS    Y4, Y0
 	VSUBPS       128(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1390,9 +1513,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 392(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y0
 	VSUBPS       160(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1402,9 +1525,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 424(R11)(R12*1)
 	VCVTDQ2PS    Y6, Y0
 	VSUBPS       192(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1414,9 +1537,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 456(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y0
 	VSUBPS       224(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -1426,15 +1549,15 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 488(R11)(R12*1)
 
 term1_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term1_tile1
 	VZEROUPPER
@@ -1465,8 +1588,11 @@ term1_tile4:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   256(R8)
+	PREFETCHT0   256(R9)
 
 term1_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VMOVUPS      (R15), Y11
 	VPMAXUB      Y10, Y11, Y12
@@ -1541,12 +1667,18 @@ term1_tile4_item0:
 	VADDPS       Y9, Y11, Y11
 	VADDPS       32(R8), Y11, Y11
 	VMINPS       Y11, Y10, Y10
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term1_tile4_item0_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term1_tile4_item0_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       (R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -1556,9 +1688,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       32(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -1568,9 +1700,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 
 term1_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -1589,12 +1721,18 @@ term1_tile4_item0_sieve0:
 	VADDPS       Y1, Y9, Y9
 	VADDPS       32(R8), Y9, Y9
 	VMINPS       Y9, Y8, Y8
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term1_tile4_item0_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term1_tile4_item0_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       (R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -1604,9 +1742,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1088(R11)(R12*1)
+	MOVB         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8720(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1616,9 +1754,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1057(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1120(R11)(R12*1)
+	MOVB         R12, 8465(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8752(R11)(R12*1)
 
 term1_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -1637,12 +1775,18 @@ term1_tile4_item0_sieve1:
 	VADDPS       Y1, Y3, Y3
 	VADDPS       32(R8), Y3, Y3
 	VMINPS       Y3, Y2, Y2
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term1_tile4_item0_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term1_tile4_item0_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       (R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -1652,9 +1796,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2144(R11)(R12*1)
+	MOVB         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17176(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1664,9 +1808,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2113(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2176(R11)(R12*1)
+	MOVB         R12, 16921(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17208(R11)(R12*1)
 
 term1_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -1685,12 +1829,18 @@ term1_tile4_item0_sieve2:
 	VADDPS       Y1, Y3, Y3
 	VADDPS       32(R8), Y3, Y3
 	VMINPS       Y3, Y2, Y2
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term1_tile4_item0_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term1_tile4_item0_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       (R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -1700,9 +1850,9 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3200(R11)(R12*1)
+	MOVB         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25632(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1712,9 +1862,9 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3169(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3232(R11)(R12*1)
+	MOVB         R12, 25377(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25664(R11)(R12*1)
 
 term1_tile4_item0_sieve3:
 	MOVQ         (R10), AX
@@ -1741,8 +1891,11 @@ term1_tile4_item0_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   320(R8)
+	PREFETCHT0   320(R9)
 
 term1_tile4_item16:
+	PREFETCHT0   64(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VMOVUPS      64(R15), Y11
 	VPMAXUB      Y10, Y11, Y12
@@ -1822,6 +1975,13 @@ term1_tile4_item16:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item16_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term1_tile4_item16_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term1_tile4_item16_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       64(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -1831,9 +1991,9 @@ term1_tile4_item16:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 328(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       96(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -1843,9 +2003,9 @@ term1_tile4_item16:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 360(R11)(R12*1)
 
 term1_tile4_item16_sieve0:
 	MOVQ         8(R10), AX
@@ -1869,6 +2029,13 @@ term1_tile4_item16_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item16_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term1_tile4_item16_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term1_tile4_item16_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       64(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -1878,9 +2045,9 @@ term1_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1152(R11)(R12*1)
+	MOVB         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8784(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1890,9 +2057,9 @@ term1_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1059(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1184(R11)(R12*1)
+	MOVB         R12, 8467(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8816(R11)(R12*1)
 
 term1_tile4_item16_sieve1:
 	MOVQ         16(R10), AX
@@ -1916,6 +2083,13 @@ term1_tile4_item16_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item16_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term1_tile4_item16_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term1_tile4_item16_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       64(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -1925,9 +2099,9 @@ term1_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2208(R11)(R12*1)
+	MOVB         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17240(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1937,9 +2111,9 @@ term1_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2115(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2240(R11)(R12*1)
+	MOVB         R12, 16923(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17272(R11)(R12*1)
 
 term1_tile4_item16_sieve2:
 	MOVQ         24(R10), AX
@@ -1963,6 +2137,13 @@ term1_tile4_item16_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item16_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term1_tile4_item16_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term1_tile4_item16_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       64(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -1972,9 +2153,9 @@ term1_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3264(R11)(R12*1)
+	MOVB         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25696(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -1984,9 +2165,9 @@ term1_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3171(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3296(R11)(R12*1)
+	MOVB         R12, 25379(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25728(R11)(R12*1)
 
 term1_tile4_item16_sieve3:
 	MOVQ         (R10), AX
@@ -2013,8 +2194,11 @@ term1_tile4_item16_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   384(R8)
+	PREFETCHT0   384(R9)
 
 term1_tile4_item32:
+	PREFETCHT0   128(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VMOVUPS      128(R15), Y11
 	VPMAXUB      Y10, Y11, Y12
@@ -2094,6 +2278,13 @@ term1_tile4_item32:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item32_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term1_tile4_item32_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term1_tile4_item32_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       128(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -2103,9 +2294,9 @@ term1_tile4_item32:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 392(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       160(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2115,9 +2306,9 @@ term1_tile4_item32:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 424(R11)(R12*1)
 
 term1_tile4_item32_sieve0:
 	MOVQ         8(R10), AX
@@ -2141,6 +2332,13 @@ term1_tile4_item32_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item32_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term1_tile4_item32_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term1_tile4_item32_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       128(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2150,9 +2348,9 @@ term1_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1216(R11)(R12*1)
+	MOVB         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8848(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2162,9 +2360,9 @@ term1_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1061(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1248(R11)(R12*1)
+	MOVB         R12, 8469(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8880(R11)(R12*1)
 
 term1_tile4_item32_sieve1:
 	MOVQ         16(R10), AX
@@ -2188,6 +2386,13 @@ term1_tile4_item32_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item32_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term1_tile4_item32_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term1_tile4_item32_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       128(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -2197,9 +2402,9 @@ term1_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2272(R11)(R12*1)
+	MOVB         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17304(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2209,9 +2414,9 @@ term1_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2117(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2304(R11)(R12*1)
+	MOVB         R12, 16925(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17336(R11)(R12*1)
 
 term1_tile4_item32_sieve2:
 	MOVQ         24(R10), AX
@@ -2235,6 +2440,13 @@ term1_tile4_item32_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item32_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term1_tile4_item32_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term1_tile4_item32_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       128(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -2244,9 +2456,9 @@ term1_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3328(R11)(R12*1)
+	MOVB         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25760(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2256,9 +2468,9 @@ term1_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3173(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3360(R11)(R12*1)
+	MOVB         R12, 25381(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25792(R11)(R12*1)
 
 term1_tile4_item32_sieve3:
 	MOVQ         (R10), AX
@@ -2285,8 +2497,11 @@ term1_tile4_item32_sieve3:
 	VPBROADCASTD X9, Y9
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   448(R8)
+	PREFETCHT0   448(R9)
 
 term1_tile4_item48:
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y10
 	VMOVUPS      192(R15), Y11
 	VPMAXUB      Y10, Y11, Y12
@@ -2366,6 +2581,13 @@ term1_tile4_item48:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item48_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term1_tile4_item48_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term1_tile4_item48_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       192(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -2375,9 +2597,9 @@ term1_tile4_item48:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 456(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       224(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2387,9 +2609,9 @@ term1_tile4_item48:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 488(R11)(R12*1)
 
 term1_tile4_item48_sieve0:
 	MOVQ         8(R10), AX
@@ -2413,6 +2635,13 @@ term1_tile4_item48_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item48_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term1_tile4_item48_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term1_tile4_item48_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       192(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2422,9 +2651,9 @@ term1_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1280(R11)(R12*1)
+	MOVB         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8912(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2434,9 +2663,9 @@ term1_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1063(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1312(R11)(R12*1)
+	MOVB         R12, 8471(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8944(R11)(R12*1)
 
 term1_tile4_item48_sieve1:
 	MOVQ         16(R10), AX
@@ -2460,6 +2689,13 @@ term1_tile4_item48_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item48_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term1_tile4_item48_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term1_tile4_item48_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       192(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -2469,9 +2705,9 @@ term1_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2336(R11)(R12*1)
+	MOVB         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17368(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2481,9 +2717,9 @@ term1_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2119(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2368(R11)(R12*1)
+	MOVB         R12, 16927(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17400(R11)(R12*1)
 
 term1_tile4_item48_sieve2:
 	MOVQ         24(R10), AX
@@ -2507,6 +2743,13 @@ term1_tile4_item48_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item48_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term1_tile4_item48_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term1_tile4_item48_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       192(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -2516,9 +2759,9 @@ term1_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3392(R11)(R12*1)
+	MOVB         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25824(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2528,15 +2771,15 @@ term1_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3175(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3424(R11)(R12*1)
+	MOVB         R12, 25383(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25856(R11)(R12*1)
 
 term1_tile4_item48_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term1_tile4
 	VZEROUPPER
@@ -2712,12 +2955,14 @@ term2_tile1_item0:
 	VMAXPS       Y9, Y11, Y11
 	VADDPS       224(R8), Y11, Y11
 	VMINPS       Y11, Y10, Y10
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term2_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       (R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -2727,9 +2972,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       32(R9), Y8, Y9
 	VPADDD       Y9, Y9, Y9
@@ -2739,9 +2984,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y9, Y9
 	VMOVMSKPS    Y9, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 	VCVTDQ2PS    Y2, Y0
 	VSUBPS       64(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2751,9 +2996,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 328(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y0
 	VSUBPS       96(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2763,9 +3008,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 360(R11)(R12*1)
 	VCVTDQ2PS    Y4, Y0
 	VSUBPS       128(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2775,9 +3020,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 392(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y0
 	VSUBPS       160(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2787,9 +3032,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 424(R11)(R12*1)
 	VCVTDQ2PS    Y6, Y0
 	VSUBPS       192(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2799,9 +3044,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 456(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y0
 	VSUBPS       224(R9), Y8, Y1
 	VPADDD       Y1, Y1, Y1
@@ -2811,41 +3056,44 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y1, Y1
 	VMOVMSKPS    Y1, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 488(R11)(R12*1)
 
 term2_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term2_tile1
 	VZEROUPPER
 	RET
 
 term2_tile4:
-	MOVQ    (R10), AX
-	VXORPS  Y0, Y0, Y0
-	VMOVAPS Y0, Y1
-	MOVQ    (AX), AX
-	MOVQ    8(R10), R12
-	VXORPS  Y2, Y2, Y2
-	VMOVAPS Y2, Y3
-	MOVQ    (R12), R12
-	MOVQ    16(R10), R13
-	VXORPS  Y4, Y4, Y4
-	VMOVAPS Y4, Y5
-	MOVQ    (R13), R13
-	MOVQ    24(R10), R14
-	VXORPS  Y6, Y6, Y6
-	VMOVAPS Y6, Y7
-	MOVQ    (R14), R14
-	MOVQ    DX, R15
-	XORQ    BP, BP
+	MOVQ       (R10), AX
+	VXORPS     Y0, Y0, Y0
+	VMOVAPS    Y0, Y1
+	MOVQ       (AX), AX
+	MOVQ       8(R10), R12
+	VXORPS     Y2, Y2, Y2
+	VMOVAPS    Y2, Y3
+	MOVQ       (R12), R12
+	MOVQ       16(R10), R13
+	VXORPS     Y4, Y4, Y4
+	VMOVAPS    Y4, Y5
+	MOVQ       (R13), R13
+	MOVQ       24(R10), R14
+	VXORPS     Y6, Y6, Y6
+	VMOVAPS    Y6, Y7
+	MOVQ       (R14), R14
+	MOVQ       DX, R15
+	XORQ       BP, BP
+	PREFETCHT0 256(R8)
+	PREFETCHT0 256(R9)
 
 term2_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y8
 	VMOVUPS      (R15), Y9
 	VPMAXUB      Y8, Y9, Y10
@@ -2914,12 +3162,18 @@ term2_tile4_item0:
 	VMAXPS       Y9, Y11, Y11
 	VADDPS       32(R8), Y11, Y11
 	VMINPS       Y11, Y10, Y10
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term2_tile4_item0_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term2_tile4_item0_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       (R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -2929,9 +3183,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 32(R11)(R12*1)
+	MOVB         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 264(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       32(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2941,9 +3195,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 64(R11)(R12*1)
+	MOVB         R12, 9(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 296(R11)(R12*1)
 
 term2_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -2972,12 +3226,18 @@ term2_tile4_item0_sieve0:
 	VMAXPS       Y1, Y9, Y9
 	VADDPS       32(R8), Y9, Y9
 	VMINPS       Y9, Y8, Y8
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term2_tile4_item0_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term2_tile4_item0_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       (R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -2987,9 +3247,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1088(R11)(R12*1)
+	MOVB         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8720(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -2999,9 +3259,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1057(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1120(R11)(R12*1)
+	MOVB         R12, 8465(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8752(R11)(R12*1)
 
 term2_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -3030,12 +3290,18 @@ term2_tile4_item0_sieve1:
 	VMAXPS       Y1, Y3, Y3
 	VADDPS       32(R8), Y3, Y3
 	VMINPS       Y3, Y2, Y2
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term2_tile4_item0_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term2_tile4_item0_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       (R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3045,9 +3311,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2144(R11)(R12*1)
+	MOVB         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17176(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3057,9 +3323,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2113(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2176(R11)(R12*1)
+	MOVB         R12, 16921(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17208(R11)(R12*1)
 
 term2_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -3088,12 +3354,18 @@ term2_tile4_item0_sieve2:
 	VMAXPS       Y1, Y3, Y3
 	VADDPS       32(R8), Y3, Y3
 	VMINPS       Y3, Y2, Y2
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term2_tile4_item0_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term2_tile4_item0_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       (R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3103,9 +3375,9 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3200(R11)(R12*1)
+	MOVB         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25632(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       32(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3115,31 +3387,34 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3169(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3232(R11)(R12*1)
+	MOVB         R12, 25377(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25664(R11)(R12*1)
 
 term2_tile4_item0_sieve3:
-	MOVQ    (R10), AX
-	VXORPS  Y0, Y0, Y0
-	VMOVAPS Y0, Y1
-	MOVQ    (AX), AX
-	MOVQ    8(R10), R12
-	VXORPS  Y2, Y2, Y2
-	VMOVAPS Y2, Y3
-	MOVQ    (R12), R12
-	MOVQ    16(R10), R13
-	VXORPS  Y4, Y4, Y4
-	VMOVAPS Y4, Y5
-	MOVQ    (R13), R13
-	MOVQ    24(R10), R14
-	VXORPS  Y6, Y6, Y6
-	VMOVAPS Y6, Y7
-	MOVQ    (R14), R14
-	MOVQ    DX, R15
-	XORQ    BP, BP
+	MOVQ       (R10), AX
+	VXORPS     Y0, Y0, Y0
+	VMOVAPS    Y0, Y1
+	MOVQ       (AX), AX
+	MOVQ       8(R10), R12
+	VXORPS     Y2, Y2, Y2
+	VMOVAPS    Y2, Y3
+	MOVQ       (R12), R12
+	MOVQ       16(R10), R13
+	VXORPS     Y4, Y4, Y4
+	VMOVAPS    Y4, Y5
+	MOVQ       (R13), R13
+	MOVQ       24(R10), R14
+	VXORPS     Y6, Y6, Y6
+	VMOVAPS    Y6, Y7
+	MOVQ       (R14), R14
+	MOVQ       DX, R15
+	XORQ       BP, BP
+	PREFETCHT0 320(R8)
+	PREFETCHT0 320(R9)
 
 term2_tile4_item16:
+	PREFETCHT0   64(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y8
 	VMOVUPS      64(R15), Y9
 	VPMAXUB      Y8, Y9, Y10
@@ -3213,6 +3488,13 @@ term2_tile4_item16:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item16_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term2_tile4_item16_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term2_tile4_item16_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       64(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -3222,9 +3504,9 @@ term2_tile4_item16:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 96(R11)(R12*1)
+	MOVB         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 328(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       96(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3234,9 +3516,9 @@ term2_tile4_item16:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 3(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 128(R11)(R12*1)
+	MOVB         R12, 11(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 360(R11)(R12*1)
 
 term2_tile4_item16_sieve0:
 	MOVQ         8(R10), AX
@@ -3270,6 +3552,13 @@ term2_tile4_item16_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item16_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term2_tile4_item16_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term2_tile4_item16_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       64(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3279,9 +3568,9 @@ term2_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1152(R11)(R12*1)
+	MOVB         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8784(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3291,9 +3580,9 @@ term2_tile4_item16_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1059(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1184(R11)(R12*1)
+	MOVB         R12, 8467(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8816(R11)(R12*1)
 
 term2_tile4_item16_sieve1:
 	MOVQ         16(R10), AX
@@ -3327,6 +3616,13 @@ term2_tile4_item16_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item16_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term2_tile4_item16_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term2_tile4_item16_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       64(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3336,9 +3632,9 @@ term2_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2208(R11)(R12*1)
+	MOVB         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17240(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3348,9 +3644,9 @@ term2_tile4_item16_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2115(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2240(R11)(R12*1)
+	MOVB         R12, 16923(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17272(R11)(R12*1)
 
 term2_tile4_item16_sieve2:
 	MOVQ         24(R10), AX
@@ -3384,6 +3680,13 @@ term2_tile4_item16_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item16_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term2_tile4_item16_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term2_tile4_item16_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       64(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3393,9 +3696,9 @@ term2_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3264(R11)(R12*1)
+	MOVB         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25696(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       96(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3405,31 +3708,34 @@ term2_tile4_item16_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3171(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3296(R11)(R12*1)
+	MOVB         R12, 25379(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25728(R11)(R12*1)
 
 term2_tile4_item16_sieve3:
-	MOVQ    (R10), AX
-	VXORPS  Y0, Y0, Y0
-	VMOVAPS Y0, Y1
-	MOVQ    (AX), AX
-	MOVQ    8(R10), R12
-	VXORPS  Y2, Y2, Y2
-	VMOVAPS Y2, Y3
-	MOVQ    (R12), R12
-	MOVQ    16(R10), R13
-	VXORPS  Y4, Y4, Y4
-	VMOVAPS Y4, Y5
-	MOVQ    (R13), R13
-	MOVQ    24(R10), R14
-	VXORPS  Y6, Y6, Y6
-	VMOVAPS Y6, Y7
-	MOVQ    (R14), R14
-	MOVQ    DX, R15
-	XORQ    BP, BP
+	MOVQ       (R10), AX
+	VXORPS     Y0, Y0, Y0
+	VMOVAPS    Y0, Y1
+	MOVQ       (AX), AX
+	MOVQ       8(R10), R12
+	VXORPS     Y2, Y2, Y2
+	VMOVAPS    Y2, Y3
+	MOVQ       (R12), R12
+	MOVQ       16(R10), R13
+	VXORPS     Y4, Y4, Y4
+	VMOVAPS    Y4, Y5
+	MOVQ       (R13), R13
+	MOVQ       24(R10), R14
+	VXORPS     Y6, Y6, Y6
+	VMOVAPS    Y6, Y7
+	MOVQ       (R14), R14
+	MOVQ       DX, R15
+	XORQ       BP, BP
+	PREFETCHT0 384(R8)
+	PREFETCHT0 384(R9)
 
 term2_tile4_item32:
+	PREFETCHT0   128(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y8
 	VMOVUPS      128(R15), Y9
 	VPMAXUB      Y8, Y9, Y10
@@ -3503,6 +3809,13 @@ term2_tile4_item32:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item32_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term2_tile4_item32_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term2_tile4_item32_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       128(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -3512,9 +3825,9 @@ term2_tile4_item32:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 160(R11)(R12*1)
+	MOVB         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 392(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       160(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3524,9 +3837,9 @@ term2_tile4_item32:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 5(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 192(R11)(R12*1)
+	MOVB         R12, 13(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 424(R11)(R12*1)
 
 term2_tile4_item32_sieve0:
 	MOVQ         8(R10), AX
@@ -3560,6 +3873,13 @@ term2_tile4_item32_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item32_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term2_tile4_item32_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term2_tile4_item32_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       128(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3569,9 +3889,9 @@ term2_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1216(R11)(R12*1)
+	MOVB         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8848(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3581,9 +3901,9 @@ term2_tile4_item32_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1061(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1248(R11)(R12*1)
+	MOVB         R12, 8469(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8880(R11)(R12*1)
 
 term2_tile4_item32_sieve1:
 	MOVQ         16(R10), AX
@@ -3617,6 +3937,13 @@ term2_tile4_item32_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item32_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term2_tile4_item32_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term2_tile4_item32_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       128(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3626,9 +3953,9 @@ term2_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2272(R11)(R12*1)
+	MOVB         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17304(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3638,9 +3965,9 @@ term2_tile4_item32_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2117(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2304(R11)(R12*1)
+	MOVB         R12, 16925(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17336(R11)(R12*1)
 
 term2_tile4_item32_sieve2:
 	MOVQ         24(R10), AX
@@ -3674,6 +4001,13 @@ term2_tile4_item32_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item32_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term2_tile4_item32_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term2_tile4_item32_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       128(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3683,9 +4017,9 @@ term2_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3328(R11)(R12*1)
+	MOVB         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25760(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       160(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3695,31 +4029,34 @@ term2_tile4_item32_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3173(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3360(R11)(R12*1)
+	MOVB         R12, 25381(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25792(R11)(R12*1)
 
 term2_tile4_item32_sieve3:
-	MOVQ    (R10), AX
-	VXORPS  Y0, Y0, Y0
-	VMOVAPS Y0, Y1
-	MOVQ    (AX), AX
-	MOVQ    8(R10), R12
-	VXORPS  Y2, Y2, Y2
-	VMOVAPS Y2, Y3
-	MOVQ    (R12), R12
-	MOVQ    16(R10), R13
-	VXORPS  Y4, Y4, Y4
-	VMOVAPS Y4, Y5
-	MOVQ    (R13), R13
-	MOVQ    24(R10), R14
-	VXORPS  Y6, Y6, Y6
-	VMOVAPS Y6, Y7
-	MOVQ    (R14), R14
-	MOVQ    DX, R15
-	XORQ    BP, BP
+	MOVQ       (R10), AX
+	VXORPS     Y0, Y0, Y0
+	VMOVAPS    Y0, Y1
+	MOVQ       (AX), AX
+	MOVQ       8(R10), R12
+	VXORPS     Y2, Y2, Y2
+	VMOVAPS    Y2, Y3
+	MOVQ       (R12), R12
+	MOVQ       16(R10), R13
+	VXORPS     Y4, Y4, Y4
+	VMOVAPS    Y4, Y5
+	MOVQ       (R13), R13
+	MOVQ       24(R10), R14
+	VXORPS     Y6, Y6, Y6
+	VMOVAPS    Y6, Y7
+	MOVQ       (R14), R14
+	MOVQ       DX, R15
+	XORQ       BP, BP
+	PREFETCHT0 448(R8)
+	PREFETCHT0 448(R9)
 
 term2_tile4_item48:
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Y8
 	VMOVUPS      192(R15), Y9
 	VPMAXUB      Y8, Y9, Y10
@@ -3793,6 +4130,13 @@ term2_tile4_item48:
 	VMOVMSKPS    Y10, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item48_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
+	JCS          term2_tile4_item48_sieve0_begun
+	MOVQ         $0x00000000, 8(R11)(CX*8)
+
+term2_tile4_item48_sieve0_begun:
 	VCVTDQ2PS    Y0, Y9
 	VSUBPS       192(R9), Y8, Y10
 	VPADDD       Y10, Y10, Y10
@@ -3802,9 +4146,9 @@ term2_tile4_item48:
 	VPBROADCASTD 36(AX), Y9
 	VCMPPS       $0x02, Y9, Y10, Y10
 	VMOVMSKPS    Y10, R12
-	MOVB         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y0, 224(R11)(R12*1)
+	MOVB         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y0, 456(R11)(R12*1)
 	VCVTDQ2PS    Y1, Y0
 	VSUBPS       224(R9), Y8, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3814,9 +4158,9 @@ term2_tile4_item48:
 	VPBROADCASTD 36(AX), Y0
 	VCMPPS       $0x02, Y0, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 7(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y1, 256(R11)(R12*1)
+	MOVB         R12, 15(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y1, 488(R11)(R12*1)
 
 term2_tile4_item48_sieve0:
 	MOVQ         8(R10), AX
@@ -3850,6 +4194,13 @@ term2_tile4_item48_sieve0:
 	VMOVMSKPS    Y8, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item48_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
+	JCS          term2_tile4_item48_sieve1_begun
+	MOVQ         $0x00000000, 8464(R11)(CX*8)
+
+term2_tile4_item48_sieve1_begun:
 	VCVTDQ2PS    Y2, Y1
 	VSUBPS       192(R9), Y0, Y8
 	VPADDD       Y8, Y8, Y8
@@ -3859,9 +4210,9 @@ term2_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y8, Y8
 	VMOVMSKPS    Y8, R12
-	MOVB         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y2, 1280(R11)(R12*1)
+	MOVB         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y2, 8912(R11)(R12*1)
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3871,9 +4222,9 @@ term2_tile4_item48_sieve0:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 1063(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y3, 1312(R11)(R12*1)
+	MOVB         R12, 8471(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y3, 8944(R11)(R12*1)
 
 term2_tile4_item48_sieve1:
 	MOVQ         16(R10), AX
@@ -3907,6 +4258,13 @@ term2_tile4_item48_sieve1:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item48_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
+	JCS          term2_tile4_item48_sieve2_begun
+	MOVQ         $0x00000000, 16920(R11)(CX*8)
+
+term2_tile4_item48_sieve2_begun:
 	VCVTDQ2PS    Y4, Y1
 	VSUBPS       192(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3916,9 +4274,9 @@ term2_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y4, 2336(R11)(R12*1)
+	MOVB         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y4, 17368(R11)(R12*1)
 	VCVTDQ2PS    Y5, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3928,9 +4286,9 @@ term2_tile4_item48_sieve1:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 2119(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y5, 2368(R11)(R12*1)
+	MOVB         R12, 16927(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y5, 17400(R11)(R12*1)
 
 term2_tile4_item48_sieve2:
 	MOVQ         24(R10), AX
@@ -3964,6 +4322,13 @@ term2_tile4_item48_sieve2:
 	VMOVMSKPS    Y2, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item48_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
+	JCS          term2_tile4_item48_sieve3_begun
+	MOVQ         $0x00000000, 25376(R11)(CX*8)
+
+term2_tile4_item48_sieve3_begun:
 	VCVTDQ2PS    Y6, Y1
 	VSUBPS       192(R9), Y0, Y2
 	VPADDD       Y2, Y2, Y2
@@ -3973,9 +4338,9 @@ term2_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y2, Y2
 	VMOVMSKPS    Y2, R12
-	MOVB         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y6, 3392(R11)(R12*1)
+	MOVB         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y6, 25824(R11)(R12*1)
 	VCVTDQ2PS    Y7, Y1
 	VSUBPS       224(R9), Y0, Y0
 	VPADDD       Y0, Y0, Y0
@@ -3985,15 +4350,15 @@ term2_tile4_item48_sieve2:
 	VPBROADCASTD 36(AX), Y1
 	VCMPPS       $0x02, Y1, Y0, Y0
 	VMOVMSKPS    Y0, R12
-	MOVB         R12, 3175(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Y7, 3424(R11)(R12*1)
+	MOVB         R12, 25383(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Y7, 25856(R11)(R12*1)
 
 term2_tile4_item48_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term2_tile4
 	VZEROUPPER
@@ -4012,7 +4377,6 @@ TEXT ·siftAVX512(SB), NOSPLIT, $8-72
 	MOVQ sieves+56(FP), R10
 	MOVQ out+64(FP), R11
 	XORQ CX, CX
-	SHLQ $0x03, DI
 	CMPQ AX, $0x31
 	JEQ  term3_tile1
 	CMPQ AX, $0x34
@@ -4084,12 +4448,14 @@ term3_tile1_item0:
 	VMOVUPS      192(R8), Z8
 	VFNMADD231PS 192(R9), Z6, Z8
 	VMINPS       Z8, Z7, Z7
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z6
 	VCMPPS       $0x02, Z6, Z7, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term3_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z6
 	VFMADD213PS  Z5, Z4, Z6
 	VMOVUPS      (R8), Z7
@@ -4097,9 +4463,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Z6
 	VCMPPS       $0x02, Z6, Z7, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VFMADD213PS  Z5, Z4, Z0
 	VMOVUPS      64(R8), Z6
@@ -4107,9 +4473,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z6, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VFMADD213PS  Z5, Z4, Z0
 	VMOVUPS      128(R8), Z1
@@ -4117,9 +4483,9 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VFMADD213PS  Z5, Z4, Z0
 	VMOVUPS      192(R8), Z1
@@ -4127,15 +4493,15 @@ term3_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term3_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term3_tile1
 	VZEROUPPER
@@ -4168,8 +4534,20 @@ term3_tile4:
 	MOVQ         (R14), R14
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	PREFETCHT0   256(R9)
+	PREFETCHT0   320(R9)
+	PREFETCHT0   384(R9)
+	PREFETCHT0   448(R9)
 
 term3_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
+	PREFETCHT0   64(R15)(BX*1)
+	PREFETCHT0   128(R15)(BX*1)
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Z16
 	VMOVUPS      (R15), Z17
 	VPDPBUSD     Z16, Z17, Z0
@@ -4220,12 +4598,14 @@ term3_tile4_item0:
 	VMOVUPS      192(R8), Z20
 	VFNMADD231PS 192(R9), Z18, Z20
 	VMINPS       Z20, Z19, Z19
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z18
 	VCMPPS       $0x02, Z18, Z19, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z18
 	VFMADD213PS  Z17, Z16, Z18
 	VMOVUPS      (R8), Z19
@@ -4233,9 +4613,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Z18
 	VCMPPS       $0x02, Z18, Z19, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VFMADD213PS  Z17, Z16, Z0
 	VMOVUPS      64(R8), Z18
@@ -4243,9 +4623,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z18, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VFMADD213PS  Z17, Z16, Z0
 	VMOVUPS      128(R8), Z1
@@ -4253,9 +4633,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VFMADD213PS  Z17, Z16, Z0
 	VMOVUPS      192(R8), Z1
@@ -4263,9 +4643,9 @@ term3_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term3_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -4290,12 +4670,14 @@ term3_tile4_item0_sieve0:
 	VMOVUPS      192(R8), Z16
 	VFNMADD231PS 192(R9), Z2, Z16
 	VMINPS       Z16, Z3, Z3
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
 	VCVTDQ2PS    Z4, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      (R8), Z3
@@ -4303,9 +4685,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z4, 1088(R11)(R12*1)
+	MOVW         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z4, 8720(R11)(R12*1)
 	VCVTDQ2PS    Z5, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      64(R8), Z3
@@ -4313,9 +4695,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z5, 1152(R11)(R12*1)
+	MOVW         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z5, 8784(R11)(R12*1)
 	VCVTDQ2PS    Z6, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      128(R8), Z3
@@ -4323,9 +4705,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z6, 1216(R11)(R12*1)
+	MOVW         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z6, 8848(R11)(R12*1)
 	VCVTDQ2PS    Z7, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      192(R8), Z0
@@ -4333,9 +4715,9 @@ term3_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z7, 1280(R11)(R12*1)
+	MOVW         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z7, 8912(R11)(R12*1)
 
 term3_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -4360,12 +4742,14 @@ term3_tile4_item0_sieve1:
 	VMOVUPS      192(R8), Z4
 	VFNMADD231PS 192(R9), Z2, Z4
 	VMINPS       Z4, Z3, Z3
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
 	VCVTDQ2PS    Z8, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      (R8), Z3
@@ -4373,9 +4757,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z8, 2144(R11)(R12*1)
+	MOVW         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z8, 17176(R11)(R12*1)
 	VCVTDQ2PS    Z9, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      64(R8), Z3
@@ -4383,9 +4767,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z9, 2208(R11)(R12*1)
+	MOVW         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z9, 17240(R11)(R12*1)
 	VCVTDQ2PS    Z10, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      128(R8), Z3
@@ -4393,9 +4777,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z10, 2272(R11)(R12*1)
+	MOVW         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z10, 17304(R11)(R12*1)
 	VCVTDQ2PS    Z11, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      192(R8), Z0
@@ -4403,9 +4787,9 @@ term3_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z11, 2336(R11)(R12*1)
+	MOVW         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z11, 17368(R11)(R12*1)
 
 term3_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -4430,12 +4814,14 @@ term3_tile4_item0_sieve2:
 	VMOVUPS      192(R8), Z4
 	VFNMADD231PS 192(R9), Z2, Z4
 	VMINPS       Z4, Z3, Z3
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term3_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
 	VCVTDQ2PS    Z12, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      (R8), Z3
@@ -4443,9 +4829,9 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z12, 3200(R11)(R12*1)
+	MOVW         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z12, 25632(R11)(R12*1)
 	VCVTDQ2PS    Z13, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      64(R8), Z3
@@ -4453,9 +4839,9 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z13, 3264(R11)(R12*1)
+	MOVW         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z13, 25696(R11)(R12*1)
 	VCVTDQ2PS    Z14, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      128(R8), Z3
@@ -4463,9 +4849,9 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z2
 	VCMPPS       $0x02, Z2, Z3, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z14, 3328(R11)(R12*1)
+	MOVW         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z14, 25760(R11)(R12*1)
 	VCVTDQ2PS    Z15, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVUPS      192(R8), Z0
@@ -4473,15 +4859,15 @@ term3_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z15, 3392(R11)(R12*1)
+	MOVW         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z15, 25824(R11)(R12*1)
 
 term3_tile4_item0_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term3_tile4
 	VZEROUPPER
@@ -4568,12 +4954,14 @@ term1_tile1_item0:
 	VADDPS       Z5, Z7, Z7
 	VADDPS       192(R8), Z7, Z7
 	VMINPS       Z7, Z6, Z6
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z5
 	VCMPPS       $0x02, Z5, Z6, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term1_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z5
 	VSUBPS       (R9), Z4, Z6
 	VPADDD       Z6, Z6, Z6
@@ -4583,9 +4971,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Z5
 	VCMPPS       $0x02, Z5, Z6, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VSUBPS       64(R9), Z4, Z5
 	VPADDD       Z5, Z5, Z5
@@ -4595,9 +4983,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z5, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VSUBPS       128(R9), Z4, Z1
 	VPADDD       Z1, Z1, Z1
@@ -4607,9 +4995,9 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VSUBPS       192(R9), Z4, Z1
 	VPADDD       Z1, Z1, Z1
@@ -4619,15 +5007,15 @@ term1_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term1_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term1_tile1
 	VZEROUPPER
@@ -4663,8 +5051,20 @@ term1_tile4:
 	VPBROADCASTD X16, Z16
 	MOVQ         DX, R15
 	XORQ         BP, BP
+	PREFETCHT0   256(R8)
+	PREFETCHT0   320(R8)
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	PREFETCHT0   256(R9)
+	PREFETCHT0   320(R9)
+	PREFETCHT0   384(R9)
+	PREFETCHT0   448(R9)
 
 term1_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
+	PREFETCHT0   64(R15)(BX*1)
+	PREFETCHT0   128(R15)(BX*1)
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Z17
 	VMOVUPS      (R15), Z18
 	VPMAXUB      Z17, Z18, Z19
@@ -4771,12 +5171,14 @@ term1_tile4_item0:
 	VADDPS       Z17, Z19, Z19
 	VADDPS       192(R8), Z19, Z19
 	VMINPS       Z19, Z18, Z18
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z17
 	VCMPPS       $0x02, Z17, Z18, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z17
 	VSUBPS       (R9), Z16, Z18
 	VPADDD       Z18, Z18, Z18
@@ -4786,9 +5188,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Z17
 	VCMPPS       $0x02, Z17, Z18, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VSUBPS       64(R9), Z16, Z17
 	VPADDD       Z17, Z17, Z17
@@ -4798,9 +5200,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z17, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VSUBPS       128(R9), Z16, Z1
 	VPADDD       Z1, Z1, Z1
@@ -4810,9 +5212,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VSUBPS       192(R9), Z16, Z1
 	VPADDD       Z1, Z1, Z1
@@ -4822,9 +5224,9 @@ term1_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term1_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -4857,12 +5259,14 @@ term1_tile4_item0_sieve0:
 	VADDPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
 	VCVTDQ2PS    Z4, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4872,9 +5276,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z4, 1088(R11)(R12*1)
+	MOVW         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z4, 8720(R11)(R12*1)
 	VCVTDQ2PS    Z5, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4884,9 +5288,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z5, 1152(R11)(R12*1)
+	MOVW         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z5, 8784(R11)(R12*1)
 	VCVTDQ2PS    Z6, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4896,9 +5300,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z6, 1216(R11)(R12*1)
+	MOVW         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z6, 8848(R11)(R12*1)
 	VCVTDQ2PS    Z7, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -4908,9 +5312,9 @@ term1_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z7, 1280(R11)(R12*1)
+	MOVW         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z7, 8912(R11)(R12*1)
 
 term1_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -4943,12 +5347,14 @@ term1_tile4_item0_sieve1:
 	VADDPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
 	VCVTDQ2PS    Z8, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4958,9 +5364,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z8, 2144(R11)(R12*1)
+	MOVW         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z8, 17176(R11)(R12*1)
 	VCVTDQ2PS    Z9, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4970,9 +5376,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z9, 2208(R11)(R12*1)
+	MOVW         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z9, 17240(R11)(R12*1)
 	VCVTDQ2PS    Z10, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -4982,9 +5388,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z10, 2272(R11)(R12*1)
+	MOVW         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z10, 17304(R11)(R12*1)
 	VCVTDQ2PS    Z11, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -4994,9 +5400,9 @@ term1_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z11, 2336(R11)(R12*1)
+	MOVW         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z11, 17368(R11)(R12*1)
 
 term1_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -5029,12 +5435,14 @@ term1_tile4_item0_sieve2:
 	VADDPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term1_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
 	VCVTDQ2PS    Z12, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5044,9 +5452,9 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z12, 3200(R11)(R12*1)
+	MOVW         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z12, 25632(R11)(R12*1)
 	VCVTDQ2PS    Z13, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5056,9 +5464,9 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z13, 3264(R11)(R12*1)
+	MOVW         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z13, 25696(R11)(R12*1)
 	VCVTDQ2PS    Z14, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5068,9 +5476,9 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z14, 3328(R11)(R12*1)
+	MOVW         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z14, 25760(R11)(R12*1)
 	VCVTDQ2PS    Z15, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -5080,15 +5488,15 @@ term1_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z15, 3392(R11)(R12*1)
+	MOVW         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z15, 25824(R11)(R12*1)
 
 term1_tile4_item0_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term1_tile4
 	VZEROUPPER
@@ -5192,12 +5600,14 @@ term2_tile1_item0:
 	VMAXPS       Z5, Z7, Z7
 	VADDPS       192(R8), Z7, Z7
 	VMINPS       Z7, Z6, Z6
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z5
 	VCMPPS       $0x02, Z5, Z6, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term2_tile1_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z5
 	VSUBPS       (R9), Z4, Z6
 	VPADDD       Z6, Z6, Z6
@@ -5207,9 +5617,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Z5
 	VCMPPS       $0x02, Z5, Z6, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VSUBPS       64(R9), Z4, Z5
 	VPADDD       Z5, Z5, Z5
@@ -5219,9 +5629,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z5, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VSUBPS       128(R9), Z4, Z1
 	VPADDD       Z1, Z1, Z1
@@ -5231,9 +5641,9 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VSUBPS       192(R9), Z4, Z1
 	VPADDD       Z1, Z1, Z1
@@ -5243,49 +5653,61 @@ term2_tile1_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term2_tile1_item0_sieve0:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term2_tile1
 	VZEROUPPER
 	RET
 
 term2_tile4:
-	MOVQ    (R10), AX
-	VXORPS  Z0, Z0, Z0
-	VMOVAPS Z0, Z1
-	VMOVAPS Z0, Z2
-	VMOVAPS Z0, Z3
-	MOVQ    (AX), AX
-	MOVQ    8(R10), R12
-	VXORPS  Z4, Z4, Z4
-	VMOVAPS Z4, Z5
-	VMOVAPS Z4, Z6
-	VMOVAPS Z4, Z7
-	MOVQ    (R12), R12
-	MOVQ    16(R10), R13
-	VXORPS  Z8, Z8, Z8
-	VMOVAPS Z8, Z9
-	VMOVAPS Z8, Z10
-	VMOVAPS Z8, Z11
-	MOVQ    (R13), R13
-	MOVQ    24(R10), R14
-	VXORPS  Z12, Z12, Z12
-	VMOVAPS Z12, Z13
-	VMOVAPS Z12, Z14
-	VMOVAPS Z12, Z15
-	MOVQ    (R14), R14
-	MOVQ    DX, R15
-	XORQ    BP, BP
+	MOVQ       (R10), AX
+	VXORPS     Z0, Z0, Z0
+	VMOVAPS    Z0, Z1
+	VMOVAPS    Z0, Z2
+	VMOVAPS    Z0, Z3
+	MOVQ       (AX), AX
+	MOVQ       8(R10), R12
+	VXORPS     Z4, Z4, Z4
+	VMOVAPS    Z4, Z5
+	VMOVAPS    Z4, Z6
+	VMOVAPS    Z4, Z7
+	MOVQ       (R12), R12
+	MOVQ       16(R10), R13
+	VXORPS     Z8, Z8, Z8
+	VMOVAPS    Z8, Z9
+	VMOVAPS    Z8, Z10
+	VMOVAPS    Z8, Z11
+	MOVQ       (R13), R13
+	MOVQ       24(R10), R14
+	VXORPS     Z12, Z12, Z12
+	VMOVAPS    Z12, Z13
+	VMOVAPS    Z12, Z14
+	VMOVAPS    Z12, Z15
+	MOVQ       (R14), R14
+	MOVQ       DX, R15
+	XORQ       BP, BP
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
 
 term2_tile4_item0:
+	PREFETCHT0   (R15)(BX*1)
+	PREFETCHT0   64(R15)(BX*1)
+	PREFETCHT0   128(R15)(BX*1)
+	PREFETCHT0   192(R15)(BX*1)
 	VPBROADCASTD (AX)(BP*1), Z16
 	VMOVUPS      (R15), Z17
 	VPMAXUB      Z16, Z17, Z18
@@ -5412,12 +5834,14 @@ term2_tile4_item0:
 	VMAXPS       Z17, Z19, Z19
 	VADDPS       192(R8), Z19, Z19
 	VMINPS       Z19, Z18, Z18
-	MOVQ         $0x00000000, (R11)(CX*1)
 	VPBROADCASTD 36(AX), Z17
 	VCMPPS       $0x02, Z17, Z18, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve0
+	MOVQ         (R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, (R11)
 	VCVTDQ2PS    Z0, Z17
 	VSUBPS       (R9), Z16, Z18
 	VPADDD       Z18, Z18, Z18
@@ -5427,9 +5851,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Z17
 	VCMPPS       $0x02, Z17, Z18, K1
 	KMOVW        K1, R12
-	MOVW         R12, (R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z0, 32(R11)(R12*1)
+	MOVW         R12, 8(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z0, 264(R11)(R12*1)
 	VCVTDQ2PS    Z1, Z0
 	VSUBPS       64(R9), Z16, Z17
 	VPADDD       Z17, Z17, Z17
@@ -5439,9 +5863,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z17, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z1, 96(R11)(R12*1)
+	MOVW         R12, 10(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z1, 328(R11)(R12*1)
 	VCVTDQ2PS    Z2, Z0
 	VSUBPS       128(R9), Z16, Z1
 	VPADDD       Z1, Z1, Z1
@@ -5451,9 +5875,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 4(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z2, 160(R11)(R12*1)
+	MOVW         R12, 12(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z2, 392(R11)(R12*1)
 	VCVTDQ2PS    Z3, Z0
 	VSUBPS       192(R9), Z16, Z1
 	VPADDD       Z1, Z1, Z1
@@ -5463,9 +5887,9 @@ term2_tile4_item0:
 	VPBROADCASTD 36(AX), Z0
 	VCMPPS       $0x02, Z0, Z1, K1
 	KMOVW        K1, R12
-	MOVW         R12, 6(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z3, 224(R11)(R12*1)
+	MOVW         R12, 14(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z3, 456(R11)(R12*1)
 
 term2_tile4_item0_sieve0:
 	MOVQ         8(R10), AX
@@ -5518,12 +5942,14 @@ term2_tile4_item0_sieve0:
 	VMAXPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 1056(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve1
+	MOVQ         8456(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 8456(R11)
 	VCVTDQ2PS    Z4, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5533,9 +5959,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1056(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z4, 1088(R11)(R12*1)
+	MOVW         R12, 8464(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z4, 8720(R11)(R12*1)
 	VCVTDQ2PS    Z5, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5545,9 +5971,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1058(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z5, 1152(R11)(R12*1)
+	MOVW         R12, 8466(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z5, 8784(R11)(R12*1)
 	VCVTDQ2PS    Z6, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5557,9 +5983,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1060(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z6, 1216(R11)(R12*1)
+	MOVW         R12, 8468(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z6, 8848(R11)(R12*1)
 	VCVTDQ2PS    Z7, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -5569,9 +5995,9 @@ term2_tile4_item0_sieve0:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 1062(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z7, 1280(R11)(R12*1)
+	MOVW         R12, 8470(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z7, 8912(R11)(R12*1)
 
 term2_tile4_item0_sieve1:
 	MOVQ         16(R10), AX
@@ -5624,12 +6050,14 @@ term2_tile4_item0_sieve1:
 	VMAXPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 2112(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve2
+	MOVQ         16912(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 16912(R11)
 	VCVTDQ2PS    Z8, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5639,9 +6067,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2112(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z8, 2144(R11)(R12*1)
+	MOVW         R12, 16920(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z8, 17176(R11)(R12*1)
 	VCVTDQ2PS    Z9, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5651,9 +6079,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2114(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z9, 2208(R11)(R12*1)
+	MOVW         R12, 16922(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z9, 17240(R11)(R12*1)
 	VCVTDQ2PS    Z10, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5663,9 +6091,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2116(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z10, 2272(R11)(R12*1)
+	MOVW         R12, 16924(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z10, 17304(R11)(R12*1)
 	VCVTDQ2PS    Z11, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -5675,9 +6103,9 @@ term2_tile4_item0_sieve1:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 2118(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z11, 2336(R11)(R12*1)
+	MOVW         R12, 16926(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z11, 17368(R11)(R12*1)
 
 term2_tile4_item0_sieve2:
 	MOVQ         24(R10), AX
@@ -5730,12 +6158,14 @@ term2_tile4_item0_sieve2:
 	VMAXPS       Z1, Z3, Z3
 	VADDPS       192(R8), Z3, Z3
 	VMINPS       Z3, Z2, Z2
-	MOVQ         $0x00000000, 3168(R11)(CX*1)
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
 	TESTL        R12, R12
 	JEQ          term2_tile4_item0_sieve3
+	MOVQ         25368(R11), R12
+	BTSQ         CX, R12
+	MOVQ         R12, 25368(R11)
 	VCVTDQ2PS    Z12, Z1
 	VSUBPS       (R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5745,9 +6175,9 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3168(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z12, 3200(R11)(R12*1)
+	MOVW         R12, 25376(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z12, 25632(R11)(R12*1)
 	VCVTDQ2PS    Z13, Z1
 	VSUBPS       64(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5757,9 +6187,9 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3170(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z13, 3264(R11)(R12*1)
+	MOVW         R12, 25378(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z13, 25696(R11)(R12*1)
 	VCVTDQ2PS    Z14, Z1
 	VSUBPS       128(R9), Z0, Z2
 	VPADDD       Z2, Z2, Z2
@@ -5769,9 +6199,9 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z2, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3172(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z14, 3328(R11)(R12*1)
+	MOVW         R12, 25380(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z14, 25760(R11)(R12*1)
 	VCVTDQ2PS    Z15, Z1
 	VSUBPS       192(R9), Z0, Z0
 	VPADDD       Z0, Z0, Z0
@@ -5781,15 +6211,15 @@ term2_tile4_item0_sieve2:
 	VPBROADCASTD 36(AX), Z1
 	VCMPPS       $0x02, Z1, Z0, K1
 	KMOVW        K1, R12
-	MOVW         R12, 3174(R11)(CX*1)
-	IMUL3Q       $0x20, CX, R12
-	VMOVUPS      Z15, 3392(R11)(R12*1)
+	MOVW         R12, 25382(R11)(CX*8)
+	IMUL3Q       $0x00000100, CX, R12
+	VMOVUPS      Z15, 25824(R11)(R12*1)
 
 term2_tile4_item0_sieve3:
 	ADDQ BX, DX
 	ADDQ $0x00000100, R8
 	ADDQ $0x00000100, R9
-	ADDQ $0x08, CX
+	INCQ CX
 	CMPQ CX, DI
 	JLT  term2_tile4
 	VZEROUPPER

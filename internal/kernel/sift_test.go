@@ -47,17 +47,21 @@ func TestSift(t *testing.T) {
 			for i, score := range scores {
 				if sieves[q] = s; score <= s.Limit {
 					want[q].Masks[i/Block] |= 1 << (i % Block)
-					want[q].Sums[i] = sums[i]
+					want[q].Blocks |= 1 << (i / Block)
+					want[q].Sums[i/Block][i%Block] = sums[i]
 				}
 			}
 		}
 		eachLevel(func(l level) {
-			guard := Sifted{Masks: [Blocks]uint64{1, 2, 3, 4}, Sums: [Blocks * Block]int32{0: 5, Blocks*Block - 1: 6}}
+			guard := Sifted{Blocks: 5, Masks: [Blocks]uint64{1, 2, 3, 4}, Sums: [Blocks][Block]int32{Blocks - 1: {Block - 1: 6}}}
 			got, out := make([]Sifted, len(sieves)), slices.Repeat([]Sifted{guard}, Tile+2)
 			Sift(term, codes, stride, dims, base, scale, sieves, (*[Tile]Sifted)(out[1:]), func(q int, passed *Sifted) {
-				got[q].Masks = passed.Masks
-				for i, sum := range passed.Sums {
-					got[q].Sums[i] = sum * int32(passed.Masks[i/Block]>>(i%Block)&1)
+				got[q].Blocks = passed.Blocks
+				for b, sums := range passed.Sums {
+					got[q].Masks[b] = passed.Masks[b] * (passed.Blocks >> b & 1)
+					for i, sum := range sums {
+						got[q].Sums[b][i] = sum * int32(got[q].Masks[b]>>i&1)
+					}
 				}
 			})
 			if !slices.Equal(got, want) || out[0] != guard || out[Tile+1] != guard {

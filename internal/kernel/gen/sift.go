@@ -18,11 +18,11 @@ func init() {
 
 // The constants of kernel.Sift, and the layouts of a kernel.Sieve and a kernel.Sifted.
 const (
-	siftBlock, siftTile, siftRow = 64, 4, 4 * 64
+	siftBlock, siftBlocks, siftTile, siftRow = 64, 32, 4, 4 * 64
 
 	sieveCodes, sieveOffset, sieveScale, sieveMargin, sieveLimit = 0, 24, 28, 32, 36
 
-	siftedSums, siftedSize = 32, 32 + 1024
+	siftedMasks, siftedSums, siftedSize = 8, 8 + 8*siftBlocks, 8 + (8+siftRow)*siftBlocks
 )
 
 // A sifter emits the loops of one instruction set.
@@ -52,7 +52,6 @@ func sift(c *build.Context, name string, lanes int) {
 	s.codes, s.stride, s.dims, s.blocks = load("codes"), load("stride"), load("dims"), load("blocks")
 	s.base, s.scale, s.sieves, s.out = load("base"), load("scale"), load("sieves"), load("out")
 	c.XORQ(s.block, s.block)
-	c.SHLQ(operand.U8(3), s.blocks) // block counts the bytes of masks
 	each(func(term, tile int, label string) {
 		c.CMPQ(variant, operand.U8(term<<4|tile))
 		c.JEQ(operand.LabelRef(label))
@@ -100,7 +99,7 @@ func (s sifter) loop(term, tile int, label string) {
 	s.ADDQ(s.stride, s.codes)
 	s.ADDQ(operand.U32(4*siftBlock), s.base)
 	s.ADDQ(operand.U32(4*siftBlock), s.scale)
-	s.ADDQ(operand.U8(8), s.block)
+	s.INCQ(s.block)
 	s.CMPQ(s.block, s.blocks)
 	s.JLT(operand.LabelRef(label))
 	s.VZEROUPPER()
@@ -132,7 +131,7 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 	s.MOVQ(s.codes, row)
 	s.XORQ(dim, dim)
 	prefetch := func(from operand.Mem) { // what will be read of the next block
-		for at := 0; tile == 1 && at < siftRow; at += 64 {
+		for at := 4 * first; at < 4*(first+columns*s.lanes); at += 64 {
 			s.PREFETCHT0(from.Offset(at))
 		}
 	}
@@ -236,7 +235,7 @@ func (s sifter) compare(term, q, first int, sums []reg.VecVirtual, done string) 
 	for i := 1; i < len(sums); i++ {
 		s.VMINPS(score(i), least, least)
 	}
-	bits, masks := s.GP32(), operand.Mem{Base: s.out, Index: s.block, Scale: 1, Disp: q*siftedSize + first/8}
+	bits := s.GP32()
 	within := func(scores reg.VecVirtual) {
 		const lessOrEqual = operand.U8(2)
 		if limit := s.broadcast(sieve.Offset(sieveLimit)); s.lanes == 16 {
@@ -248,20 +247,28 @@ func (s sifter) compare(term, q, first int, sums []reg.VecVirtual, done string) 
 			s.VMOVMSKPS(scores, bits)
 		}
 	}
-	if first == 0 {
-		s.MOVQ(operand.U32(0), masks)
-	}
 	within(least)
 	s.TESTL(bits, bits)
 	s.JEQ(operand.LabelRef(done))
+	blocks := operand.Mem{Base: s.out, Disp: q * siftedSize}
+	mask := blocks.Offset(siftedMasks).Idx(s.block, 8)
+	s.MOVQ(blocks, bits.As64())
+	s.BTSQ(s.block, bits.As64())
+	s.MOVQ(bits.As64(), blocks)
+	if len(sums)*s.lanes < siftBlock { // unless an earlier pass has begun the mask
+		s.JCS(operand.LabelRef(done + "_begun"))
+		s.MOVQ(operand.U32(0), mask)
+		s.Label(done + "_begun")
+	}
 	for i, sum := range sums {
+		item := first + i*s.lanes
 		if within(score(i)); s.lanes == 16 {
-			s.MOVW(bits.As16(), masks.Offset(2*i))
+			s.MOVW(bits.As16(), mask.Offset(item/8))
 		} else {
-			s.MOVB(bits.As8(), masks.Offset(i))
+			s.MOVB(bits.As8(), mask.Offset(item/8))
 		}
-		s.IMUL3Q(operand.U8(siftRow/8), s.block, bits.As64())
-		s.VMOVUPS(sum, operand.Mem{Base: s.out, Index: bits.As64(), Scale: 1, Disp: q*siftedSize + siftedSums + 4*(first+i*s.lanes)})
+		s.IMUL3Q(operand.U32(siftRow), s.block, bits.As64())
+		s.VMOVUPS(sum, blocks.Offset(siftedSums+4*item).Idx(bits.As64(), 1))
 	}
 	s.Label(done)
 }
