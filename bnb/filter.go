@@ -35,39 +35,3 @@ func (s *Search) ScanIfSparse(oneIn int) bool {
 	s.ScanEvery()
 	return true
 }
-
-// ScanEvery scans every item.
-func (s *Search) ScanEvery() {
-	where, n := s.engine.goal.Where, s.part.Space.Len
-	if where == nil || s.part.IDs != nil || s.part.Dead != nil {
-		for item := range n {
-			s.Scan(item)
-		}
-		return
-	}
-	for item := nextPassing(where, 0, n); item < n; item = nextPassing(where, item+1, n) {
-		s.scan(item)
-	}
-}
-
-// nextPassing is a function of its own so that its loop keeps few values across the calls.
-//
-//go:noinline
-func nextPassing(where func(int) bool, id, end int) int {
-	for ; id+4 <= end; id += 4 {
-		switch {
-		case where(id):
-			return id
-		case where(id + 1):
-			return id + 1
-		case where(id + 2):
-			return id + 2
-		case where(id + 3):
-			return id + 3
-		}
-	}
-	for id < end && !where(id) {
-		id++
-	}
-	return id
-}
