@@ -2,6 +2,7 @@ package strs
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -71,7 +72,7 @@ type outline struct {
 
 type prefix struct {
 	hash, power uint64 // the symbols as the digits of a number, and the base to their count
-	odd         uint64 // a bit for each class that occurs an odd number of times
+	odd         uint32 // a bit for each class that occurs an odd number of times
 }
 
 // base is odd, and as far from any simple fraction of 2⁶⁴ as can be.
@@ -88,8 +89,9 @@ func (o *outline) set(a *alphabet, symbols []rune) {
 }
 
 // cut describes the string as a segment and what lies on either side. The key
-// stands for the segment. The sides are the odd classes of each, in 32 bits.
-func (o *outline) cut(from, to int) (key, sides uint64) {
+// stands for the segment. The sides are the odd classes of each, with the left
+// ones turned so that they seldom cancel the right.
+func (o *outline) cut(from, to int) (key uint64, sides uint32) {
 	p := o.prefixes
-	return p[to].hash - p[from].hash*p[to-from].power, p[from].odd<<32 | (p[len(p)-1].odd ^ p[to].odd)
+	return p[to].hash - p[from].hash*p[to-from].power, bits.RotateLeft32(p[from].odd, 16) ^ p[to].odd ^ p[len(p)-1].odd
 }

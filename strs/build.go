@@ -28,10 +28,9 @@ type dictionary struct {
 	planes  []uint64
 	columns []int64
 
-	// The tables, end to end. An entry is a signature and an item.
-	buckets    []int32 // where each starts among the entries
-	signatures []uint64
-	items      []int32
+	// The hash tables, end to end, as [kernel.LookUp] reads them.
+	buckets []int32 // where each starts among the entries
+	entries []uint64
 }
 
 // A group is the items of one length.
@@ -79,9 +78,8 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 // A worker is the memory of one goroutine of a build.
 type worker struct {
 	outline
-	signatures []uint64
-	ends       []int32
-	_          [64]byte // keeps the next worker off this cache line
+	unsorted []uint64
+	_        [64]byte // keeps the next worker off this cache line
 }
 
 // sort makes the groups and the order.
@@ -177,9 +175,9 @@ func (builder) Blanks(sp *bnb.Space) []bnb.Flat {
 
 // Layout implements [bnb.Flat].
 func (d *dictionary) Layout() (string, []any) {
-	return "dictionary/1", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.signatures, &d.items}
+	return "dictionary/2", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.entries}
 }
 
 func (d *dictionary) String() string {
-	return fmt.Sprintf("dictionary of %d lengths, with %d hashed segments", len(d.groups), len(d.items))
+	return fmt.Sprintf("dictionary of %d lengths, with %d hashed segments", len(d.groups), len(d.entries)-kernel.BitsPadding)
 }

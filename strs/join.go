@@ -45,14 +45,13 @@ func (j *joiner) propose(rank, group, r int) {
 	item := j.order[rank]
 	j.aim(symbols(j.symbols, j.item(int(item))))
 	for i := group; i < len(j.groups) && j.groups[i].length-j.groups[group].length <= int64(r); i++ {
-		g := &j.groups[i]
-		if !j.lookUp(g, r) {
+		g, lowest := &j.groups[i], int32(0)
+		if i == group {
+			lowest = item + 1
+		}
+		if !j.lookUp(g, lowest, r) {
 			for rest := (kernel.Span{From: max(g.ranks.From, int32(rank+1)), To: g.ranks.To}); rest.From < rest.To; {
 				j.right = append(j.right, j.scan(g, &rest, r)...)
-			}
-		} else if i == group {
-			for k := range j.lookups {
-				j.lookups[k].first = item + 1
 			}
 		}
 	}

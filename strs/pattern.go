@@ -99,9 +99,9 @@ func (p *pattern) banded(e edits, limit int) int {
 	if abs(m-n) > limit {
 		return limit + 1
 	}
-	low, high := band(m-n, limit+2) // a swap looks one diagonal to each side
+	low, high := band(m-n, limit+2)                        // a swap looks one diagonal to each side
 	p.carries = append(p.carries[:0], make([]carry, n)...) // along the top, and beyond the band, D grows
-	from, corner := 0, 0 // corner is D[top][from]
+	from, corner := 0, 0                                   // corner is D[top][from]
 	for top := 0; ; top += 64 {
 		to := min(top+64-low, n)
 		last := top+64 >= m

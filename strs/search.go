@@ -15,7 +15,7 @@ type finder struct {
 	outline
 	planes  []kernel.Symbol // the query's, once a scan needs them
 	aligner kernel.Aligner
-	lookups []lookup
+	lookups []kernel.Lookup
 	found   []int32
 	hints   []int32
 	scans   []*group
@@ -57,7 +57,7 @@ func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 		} else {
 			above++
 		}
-		if g := &d.groups[i]; !f.lookUp(g, r) {
+		if g := &d.groups[i]; !f.lookUp(g, 0, r) {
 			f.scans = append(f.scans, g)
 		}
 	}

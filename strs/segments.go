@@ -2,6 +2,7 @@ package strs
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/huge"
@@ -26,12 +27,15 @@ func (g *group) table(t int) table {
 	return table{g.ranks, int(g.bucket) + t*buckets, int(g.entry) + t*g.size(), buckets}
 }
 
-// place returns the bucket and the signature of a cut string. The signature is
-// its sides, scrambled by the key so that the bucket's other keys are far from it.
-func (t table) place(key, sides uint64) (bucket int, signature uint64) {
+// itemMask covers the bits of an entry that hold its item.
+func (d *dictionary) itemMask() uint32 { return 1<<bits.Len32(uint32(len(d.order))) - 1 }
+
+// hash returns a key's bucket in a table, and 32 more bits that tell it from the
+// bucket's other keys. They scramble the signature, and fill what the item leaves free.
+func (t table) hash(key uint64) (bucket int, check uint32) {
 	key = (key ^ key>>32) * base
 	key = (key ^ key>>32) * base
-	return t.bucket + int(key>>32*uint64(t.buckets)>>32), key ^ sides
+	return int(key >> 32 * uint64(t.buckets) >> 32), uint32(key)
 }
 
 // layTables gives each group the cuts that beat a scan, and makes room for them.
@@ -58,8 +62,7 @@ func (d *dictionary) layTables(chance float64) {
 		}
 		end = g.table(int(g.tables))
 	}
-	d.buckets, d.items = huge.Make[int32](end.bucket+1), huge.Make[int32](end.entry)
-	d.signatures = huge.Make[uint64](end.entry + kernel.BitsPadding)
+	d.buckets, d.entries = huge.Make[int32](end.bucket+1), huge.Make[uint64](end.entry+kernel.BitsPadding)
 	d.buckets[end.bucket] = int32(end.entry)
 }
 
@@ -68,52 +71,43 @@ func border(length, i, n int) int { return int(int64(length) * int64(i) / int64(
 
 // enter puts an item in its group's tables, with its bucket in the place of its number.
 func (d *dictionary) enter(o *outline, g *group, rank int) {
-	t := 0
+	t, mask := 0, d.itemMask()
 	for _, n := range cuts {
 		for i, from := 0, 0; i < n && t < int(g.tables); i, t = i+1, t+1 {
 			table, to := g.table(t), border(len(o.symbols), i+1, n)
-			bucket, signature := table.place(o.cut(from, to))
-			entry := table.entry + rank - int(g.ranks.From)
-			d.items[entry], d.signatures[entry], from = int32(bucket-table.bucket), signature, to
+			key, sides := o.cut(from, to)
+			bucket, check := table.hash(key)
+			d.entries[table.entry+rank-int(g.ranks.From)] = uint64(sides^check)<<32 | uint64(check&^mask) | uint64(bucket)
+			from = to
 		}
 	}
 }
 
-// sortTable orders what enter left by bucket, and within a bucket by item.
+// sortTable orders what enter left by bucket, and puts the items in.
 func (d *dictionary) sortTable(w *worker, t table) {
-	order, starts := d.order[t.ranks.From:t.ranks.To], d.buckets[t.bucket:][:t.buckets]
-	w.signatures = append(w.signatures[:0], d.signatures[t.entry:][:len(order)]...)
-	w.ends = append(w.ends[:0], d.items[t.entry:][:len(order)]...)
-	for _, bucket := range w.ends {
-		starts[bucket]++
+	order, starts, mask := d.order[t.ranks.From:t.ranks.To], d.buckets[t.bucket:][:t.buckets], uint64(d.itemMask())
+	w.unsorted = append(w.unsorted[:0], d.entries[t.entry:][:len(order)]...)
+	for _, entry := range w.unsorted {
+		starts[entry&mask]++
 	}
 	end := int32(t.entry)
 	for i, size := range starts {
 		end += size
 		starts[i] = end
 	}
-	for i, bucket := range slices.Backward(w.ends) {
-		starts[bucket]--
-		entry := starts[bucket]
-		d.items[entry], d.signatures[entry] = order[i], w.signatures[i]
+	for i, entry := range slices.Backward(w.unsorted) {
+		starts[entry&mask]--
+		d.entries[starts[entry&mask]] = entry&^mask | uint64(order[i])
 	}
 }
 
-// A lookup is a bucket, and what an entry of it must be like.
-type lookup struct {
-	entries   kernel.Span
-	signature uint64
-	limit     int32 // on the bits that differ
-	first int32 // the lowest item wanted
-}
-
-// lookUp notes the buckets that hold a group's items within r edits, for sift.
-// It returns false instead if the group is better scanned.
+// lookUp notes for sift the buckets that hold a group's items, from the lowest
+// on, that are within r edits. It returns false instead if the group is better scanned.
 //
 // Of the first r+1 segments, take the first one, i, by whose end there are at
 // most i edits. It is untouched, with i edits before it and at most r-i after.
 // These bound its shift in the query, and the shift back to the difference in length.
-func (f *finder) lookUp(g *group, r int) bool {
+func (f *finder) lookUp(g *group, lowest int32, r int) bool {
 	first, n := 0, 0
 	for _, n = range cuts {
 		if n > r {
@@ -125,10 +119,11 @@ func (f *finder) lookUp(g *group, r int) bool {
 		return false
 	}
 	m, length, noted, entries := len(f.symbols), int(g.length), len(f.lookups), 0
-	note := func(t table, key, sides uint64, limit int) {
-		bucket, signature := t.place(key, sides)
-		span := kernel.Span{From: f.buckets[bucket], To: f.buckets[bucket+1]}
-		f.lookups = append(f.lookups, lookup{span, signature, int32(limit), 0})
+	items, mask := kernel.Span{From: lowest, To: int32(len(f.order))}, f.itemMask()
+	note := func(t table, key uint64, sides uint32, limit int) {
+		bucket, check := t.hash(key)
+		span := kernel.Span{From: f.buckets[t.bucket+bucket], To: f.buckets[t.bucket+bucket+1]}
+		f.lookups = append(f.lookups, kernel.Lookup{Entries: span, Key: check &^ mask, Signature: sides ^ check, Items: items, Limit: int64(limit)})
 		entries += int(span.To - span.From)
 	}
 	for i, from := 0, 0; i <= r; i++ {
@@ -159,26 +154,6 @@ func (f *finder) lookUp(g *group, r int) bool {
 
 // sift returns the items that the noted lookups find, some more than once.
 func (f *finder) sift() []int32 {
-	f.found, f.hints = f.found[:0], f.hints[:0]
-	for _, l := range f.lookups {
-		f.hints = append(f.hints, l.entries.From, l.entries.From+8)
-	}
-	kernel.PrefetchRows(f.signatures, 1, f.hints)
-	for i := range f.lookups {
-		l := &f.lookups[i]
-		f.found = kernel.NearBits(f.found, f.signatures, 0, []kernel.Span{l.entries}, []uint64{l.signature}, int(l.limit))
-		l.entries.To = int32(len(f.found))
-	}
-	n, i := 0, int32(0)
-	for _, l := range f.lookups {
-		for ; i < l.entries.To; i++ {
-			item := f.items[f.found[i]]
-			f.found[n] = item
-			if item >= l.first {
-				n++
-			}
-		}
-	}
-	f.lookups = f.lookups[:0]
-	return f.found[:n]
+	f.found, f.lookups = kernel.LookUp(f.found[:0], f.entries, f.lookups), f.lookups[:0]
+	return f.found
 }
