@@ -29,7 +29,8 @@ var (
 	opaque = metric.Func(l2.Distance)
 
 	metricTrees = []bnb.Builder{
-		trees.Linear{}, trees.VP{},
+		trees.Linear{}, trees.Adaptive{}, trees.VP{}, trees.MVP{}, trees.BK{}, trees.PostOffice{},
+		trees.GH{}, trees.Bisector{}, trees.Bisector{Monotone: true}, trees.GNAT{},
 	}
 )
 
