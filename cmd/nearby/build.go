@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/report"
 )
@@ -114,7 +115,21 @@ func (t *typed[T]) load(s *source) (x *index.Index[T], rows *sheet, err error) {
 
 // A searcher is an index in memory or in a file.
 type searcher[T any] interface {
-	Batch(context.Context, []T, index.Query) ([][]index.Neighbor[T], error)
+	Each(context.Context, []T, index.Query, func(int, []bnb.Hit)) error
+}
+
+type mapped[T any] struct{ *index.Mapped[T] }
+
+func (x mapped[T]) Each(ctx context.Context, queries []T, query index.Query, visit func(int, []bnb.Hit)) error {
+	answers, err := x.Batch(ctx, queries, query)
+	for i, neighbors := range answers {
+		var hits []bnb.Hit
+		for _, n := range neighbors {
+			hits = append(hits, bnb.Hit{ID: n.ID, Distance: n.Distance})
+		}
+		visit(i, hits)
+	}
+	return err
 }
 
 // searcher is like index, but searches a saved file where it lies if it can.
@@ -127,5 +142,5 @@ func (t *typed[T]) searcher() (searcher[T], *sheet, error) {
 	if err == nil {
 		err = s.saved.Sheet.restore(s.saved.rows, x.Len())
 	}
-	return x, &s.saved.Sheet, s.blame(err)
+	return mapped[T]{x}, &s.saved.Sheet, s.blame(err)
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/internal/records"
@@ -20,11 +20,21 @@ var typewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "
 var folder = cases.Fold()
 
 func isASCII(s string) bool {
-	var all byte
-	for i := range len(s) {
-		all |= s[i]
+	var all uint64
+	for ; len(s) >= 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64([]byte(s[:8]))
 	}
-	return all < utf8.RuneSelf
+	for i := range len(s) {
+		all |= uint64(s[i])
+	}
+	return all&0x8080808080808080 == 0
+}
+
+func compose(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	return norm.NFC.String(text)
 }
 
 // text joins the cells that are not empty with spaces.
@@ -111,11 +121,12 @@ func (r *recipe) checkDim(s *source, dim int) error {
 }
 
 // cutHash splits a line into a hash and what follows it, such as a path.
-func cutHash(line string) (hash, rest string) {
-	for i := range len(line) {
-		if c := line[i]; c <= ',' && (c == ' ' || c == '\t' || c == ',') || c == ';' {
-			return line[:i], strings.TrimSpace(line[i+1:])
-		}
+func (r *recipe) cutHash(line string) (hash, rest string) {
+	if len(line) == r.Size { // the common case needs no scan
+		return line, ""
+	}
+	if end := strings.IndexAny(line, " \t,;"); end >= 0 {
+		return line[:end], strings.TrimSpace(line[end+1:])
 	}
 	return line, ""
 }
@@ -150,7 +161,12 @@ func (r *recipe) shortHash(_ *source, cells []string) (uint64, error) {
 	return binary.BigEndian.Uint64(hash[:]), err
 }
 
-func (r *recipe) longHash(_ *source, cells []string) ([]byte, error) {
-	hash := make([]byte, (r.Size+1)/2)
+func (r *recipe) longHash(s *source, cells []string) ([]byte, error) {
+	size := (r.Size + 1) / 2
+	if len(s.room) < size {
+		s.room = make([]byte, max(size, 64<<10))
+	}
+	hash := s.room[:size:size]
+	s.room = s.room[size:]
 	return hash, r.decodeHash(hash, cells[0])
 }

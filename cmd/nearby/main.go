@@ -30,7 +30,7 @@ const description = `Find the nearest items in your files, exactly.
 
 Examples:
 
-  nearby search words.txt recieve -k 3
+  nearby search words.txt recive -k 3
   nearby join a.csv b.csv --columns name,street --metric jaccard -k 1
   nearby join hashes.txt --metric bits --within 4 --groups
   nearby join customers.csv stores.csv --columns lat,lon

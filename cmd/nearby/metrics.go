@@ -37,6 +37,7 @@ type typed[T any] struct {
 	metric  metric.Metric[T]
 	parse   func(s *source, cells []string) (T, error) // of the compared cells
 	convert func(s *source) ([]T, error)               // of the matrix; nil if the metric takes none
+	finish  func(T) T                                  // if not nil, follows parse, on all cores
 }
 
 type measure struct {
@@ -81,37 +82,38 @@ func ofText(m metric.Metric[string]) measure {
 }
 
 func jaccard(j *job) runner {
-	return &typed[sets.Set[string]]{job: j, metric: sets.Jaccard[string]{}, parse: func(_ *source, cells []string) (sets.Set[string], error) {
+	type set = sets.Set[string]
+	whole := func(_ *source, cells []string) (set, error) { return set{j.text(cells)}, nil }
+	return &typed[set]{job: j, metric: sets.Jaccard[string]{}, parse: whole, finish: func(text set) set {
 		if !j.Words {
-			return sets.Grams(j.text(cells), 3), nil
+			return sets.Grams(text[0], 3)
 		}
-		words := strings.FieldsFunc(j.text(cells), endsWord)
-		if len(words) == 0 {
-			words = cells // or "?" would equal "!"
+		if words := strings.FieldsFunc(text[0], endsWord); len(words) > 0 {
+			return sets.Of(words...)
 		}
-		return sets.Of(words...), nil
+		return text // or "?" would equal "!"
 	}}
 }
 
 func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) measure {
 	return measure{vectors, func(j *job) runner {
 		if j.Narrow {
-			return &typed[[]float32]{j, narrow, parseVector[float32](j), convertVectors[float32](j)}
+			return &typed[[]float32]{job: j, metric: narrow, parse: parseVector[float32](j), convert: convertVectors[float32](j)}
 		}
-		return &typed[[]float64]{j, wide, parseVector[float64](j), convertVectors[float64](j)}
+		return &typed[[]float64]{job: j, metric: wide, parse: parseVector[float64](j), convert: convertVectors[float64](j)}
 	}}
 }
 
 func haversine(j *job) runner {
 	j.Size = 2
 	parse, convert := parseVector[float64](j), convertVectors[float64](j)
-	return &typed[vector.LatLon]{j, vector.Haversine{}, func(s *source, cells []string) (vector.LatLon, error) {
+	return &typed[vector.LatLon]{job: j, metric: vector.Haversine{}, parse: func(s *source, cells []string) (vector.LatLon, error) {
 		v, err := parse(s, cells)
 		if err != nil {
 			return vector.LatLon{}, err
 		}
 		return vector.LatLon{Lat: v[0], Lon: v[1]}, nil
-	}, func(s *source) ([]vector.LatLon, error) {
+	}, convert: func(s *source) ([]vector.LatLon, error) {
 		rows, err := convert(s)
 		all := make([]vector.LatLon, len(rows))
 		for i, v := range rows {

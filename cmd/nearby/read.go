@@ -6,26 +6,49 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/huge"
+	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/records"
 )
 
 // A batch is some rows of a source, and their items.
 type batch[T any] struct {
 	sheet
-	items []T
-	lines []int // where each item began, if in text
+	items     []T
+	completed int   // items
+	gaps      []gap // give the line of each item, which is mostly that of the last plus one
 }
 
-func compose(text string) string { return norm.NFC.String(text) }
+// A gap says how far the lines are ahead of the items, from one item on.
+type gap struct{ item, ahead int }
+
+func (b *batch[T]) addItem(item T, line int) {
+	if ahead := line - len(b.items); len(b.gaps) == 0 || b.gaps[len(b.gaps)-1].ahead != ahead {
+		b.gaps = append(b.gaps, gap{len(b.items), ahead})
+	}
+	b.items = append(b.items, item)
+}
+
+// reserve makes room for so many times the batch. Growing step by step would
+// take longer than all the rest of reading.
+func (b *batch[T]) reserve(times float64) {
+	b.items, b.ends, b.text = grow(b.items, times), grow(b.ends, times), grow(b.text, times)
+}
+
+func grow[E any](s []E, times float64) []E {
+	const most = 1 << 29 // bytes that a guess may claim
+	n := min(times*float64(len(s)), most/float64(reflect.TypeFor[E]().Size()))
+	return append(huge.Make[E](int(n))[:0], s...)
+}
 
 // read adds rows to the batch until it has limit of them, and reports whether there may be more.
 func (t *typed[T]) read(s *source, b *batch[T], limit int) (more bool, err error) {
@@ -36,13 +59,15 @@ func (t *typed[T]) read(s *source, b *batch[T], limit int) (more bool, err error
 		if err != nil {
 			return false, err
 		}
-		b.sheet = *rows
+		b.sheet, b.completed = *rows, x.Len()
 		for _, item := range x.All() {
 			b.items = append(b.items, item)
 		}
 		return false, nil
 	case s.matrix == nil:
-		return t.readText(s, b, limit)
+		more, err = t.readText(s, b, limit)
+		t.complete(b)
+		return more, err
 	case t.convert == nil:
 		return false, s.blame(fmt.Errorf("it holds vectors, which --metric %s does not compare", t.Metric))
 	}
@@ -53,11 +78,24 @@ func (t *typed[T]) read(s *source, b *batch[T], limit int) (more bool, err error
 	return false, nil
 }
 
+// complete does the part of making items that is worth all cores.
+func (t *typed[T]) complete(b *batch[T]) {
+	if items := b.items[b.completed:]; t.finish != nil {
+		parallel.Each((len(items)+255)/256, func(part int) {
+			for i := 256 * part; i < min(256*(part+1), len(items)); i++ {
+				items[i] = t.finish(items[i])
+			}
+		})
+	}
+	b.completed = len(b.items)
+}
+
 func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err error) {
 	var (
-		compared, cut []string
-		label         string // the last row's first cell
-		line          int
+		compared []string
+		cut      = make([]string, 2)
+		label    string // the last row's first cell
+		line     int
 	)
 	isHash := metrics[t.Metric].family == hashes
 	for b.Rows < limit {
@@ -73,8 +111,7 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 				cells[i] = compose(cell)
 			}
 		} else if s.text.Format == records.Lines {
-			hash, path := cutHash(cells[0])
-			cut = append(cut[:0], hash, path)
+			cut[0], cut[1] = t.cutHash(cells[0])
 			cells = cut
 		}
 		b.add(s.shown, cells)
@@ -91,7 +128,7 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 		if err != nil {
 			return false, s.blameRow(err)
 		}
-		b.items, b.lines = append(b.items, item), append(b.lines, s.text.Line)
+		b.addItem(item, s.text.Line)
 	}
 	return true, nil
 }
@@ -124,8 +161,8 @@ func (s *source) blameRow(err error) error {
 func (b *batch[T]) blame(s *source, err error, items ...int) error {
 	var where []string
 	for _, item := range items {
-		if b.lines != nil {
-			item = b.lines[item]
+		if after := sort.Search(len(b.gaps), func(i int) bool { return b.gaps[i].item > item }); after > 0 {
+			item += b.gaps[after-1].ahead
 		}
 		where = append(where, s.unit+" "+strconv.Itoa(item))
 	}
@@ -137,7 +174,15 @@ func (t *typed[T]) readData() (*batch[T], error) {
 	s, b := t.data, new(batch[T])
 	if s.file.size > 0 && s.text != nil {
 		t.stage("reading", true)
-		s.file.before = func() error { t.progress(float64(s.file.done) / float64(s.file.size)); return nil }
+		reserved := false
+		s.file.before = func() error {
+			done := float64(s.file.done) / float64(s.file.size)
+			if t.progress(done); !reserved && len(b.items) > 0 && s.file.done >= 256<<10 {
+				b.reserve(1.25 / done)
+				reserved = true
+			}
+			return nil
+		}
 	}
 	if _, err := t.read(s, b, math.MaxInt); err != nil {
 		return nil, err

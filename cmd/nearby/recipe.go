@@ -116,7 +116,7 @@ func (j *job) settle() error {
 	}
 	j.IgnoreCase = j.IgnoreCase || s.text.Format == records.FASTA && metrics[j.Metric].family == texts
 	if metrics[j.Metric].family == hashes {
-		hash, _ := cutHash(first[s.compared[0]])
+		hash, _ := j.cutHash(first[s.compared[0]])
 		j.Size = len(hexDigits(hash))
 	}
 	return j.arrange(s)

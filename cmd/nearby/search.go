@@ -1,18 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/report"
 )
 
@@ -59,7 +54,7 @@ type searchCommand struct {
 func (*searchCommand) Help() string {
 	return `Examples:
 
-  nearby search words.txt recieve teh -k 3
+  nearby search words.txt recive teh -k 3
   nearby search words.txt --queries typos.txt --within 2 --metric damerau
   nearby search stores.csv -33.87,151.21 --within 25
   nearby search genes.fasta --queries reads.fasta -k 1`
@@ -100,121 +95,4 @@ func (t *typed[T]) search(c *searchCommand, out *output) error {
 	return l.run(c.Queries, open, func(queries, items []string) *report.Writer {
 		return out.table([]string{"query_id", "id", "distance"}, prefixed("query_", queries), items)
 	})
-}
-
-// A lookup streams the rows of one source past the index of another.
-type lookup[T any] struct {
-	*typed[T]
-	query     index.Query
-	unmatched bool
-
-	x       searcher[T]
-	rows    *sheet
-	queries *source
-	w       *report.Writer
-	waiting batch[T]
-	first   int // the id of the first waiting row
-	step    int // how many queries to answer at a time
-}
-
-// mostWaiting is the most queries that are read before they are answered.
-const mostWaiting = 1 << 14
-
-func (l *lookup[T]) run(path string, open func() (*source, error), table func(queries, items []string) *report.Writer) (err error) {
-	// A fault in a file's header is found before the long work, but a pipe is not waited for.
-	open, piped := sync.OnceValues(open), path != "" && stat(path) != nil && !isRegular(stat(path))
-	if !piped {
-		if _, err := open(); err != nil {
-			return err
-		}
-	}
-	if l.x, l.rows, err = l.searcher(); err != nil {
-		return err
-	}
-	if l.stage("", false); !piped {
-		l.stage("searching", true)
-	} else if path == "-" && isTerminal(os.Stdin) {
-		l.note("type a query on each line, and Ctrl-D to end")
-	}
-	if l.queries, err = open(); err != nil {
-		return err
-	}
-	l.w, l.step = table(l.queries.names, l.rows.Names), 16*parallel.Workers()
-	var failed error
-	if piped {
-		l.queries.file.before = func() error { failed = l.answer(); return failed }
-	}
-	for more := true; more; {
-		if more, err = l.read(l.queries, &l.waiting, mostWaiting); failed != nil {
-			return failed
-		} else if err != nil {
-			return err
-		}
-		if err := l.answer(); err != nil {
-			return err
-		}
-	}
-	if l.first == 0 {
-		l.note("%s has no rows", l.queries.name)
-	}
-	return l.w.Flush()
-}
-
-// answer writes the matches of the waiting rows.
-func (l *lookup[T]) answer() error {
-	b, next := &l.waiting, 0
-	if b.Rows == 0 {
-		return nil
-	}
-	skipTo := func(row int) {
-		for ; l.unmatched && next < row; next++ {
-			writeMatch(l.w, l.first, &b.sheet, next, nil, 0, 0)
-		}
-	}
-	for done := 0; done < len(b.items) && l.w.Err() == nil; {
-		start, n := time.Now(), min(l.step, len(b.items)-done)
-		answers, err := l.x.Batch(context.Background(), b.items[done:done+n], l.query)
-		if e, ok := errors.AsType[*index.QueryError](err); ok {
-			return b.blame(l.queries, e.Err, done+e.Query)
-		} else if err != nil {
-			return err
-		}
-		found := 0
-		for i, hits := range answers {
-			row := b.row(done + i)
-			skipTo(row)
-			for _, hit := range hits {
-				writeMatch(l.w, l.first, &b.sheet, row, l.rows, l.rows.row(hit.ID), hit.Distance)
-				next = row + 1
-			}
-			found += len(hits)
-		}
-		// Large steps are faster, but must neither hold too many matches nor stall the bar.
-		room := min(16, (1<<16)/float64(found+1), 0.5/time.Since(start).Seconds())
-		l.step, done = max(int(room*float64(n)), parallel.Workers()), done+n
-		if file := l.queries.file; file.size > 0 {
-			rows := float64(l.first + b.Rows)
-			l.progress(float64(file.done) / float64(file.size) * float64(l.first+done) / rows)
-		}
-	}
-	skipTo(b.Rows)
-	l.first += b.Rows
-	*b = batch[T]{sheet{Names: b.Names, ends: b.ends[:0], text: b.text[:0]}, b.items[:0], b.lines[:0]}
-	return l.w.Flush()
-}
-
-// writeMatch writes a row of one sheet, whose ids start at first, beside its
-// match in another, which is nil if it has none.
-func writeMatch(w *report.Writer, first int, left *sheet, row int, right *sheet, match int, distance float64) {
-	if w.Int(first + row); right == nil {
-		w.None()
-		w.None()
-		left.write(w, row)
-	} else {
-		w.Int(match)
-		w.Float(distance)
-		left.write(w, row)
-		right.write(w, match)
-	}
-	w.End()
 }

@@ -59,6 +59,7 @@ type source struct {
 	selection
 	numbers  records.Numbers
 	unit     string // what an error calls a place in it
+	room     []byte // for long hashes, which share allocations
 	hasBlank bool   // whether a row had nothing to compare
 }
 

@@ -14,6 +14,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // The limits on an array's shape.
@@ -39,7 +41,7 @@ func Rows[F constraints.Float](m *Matrix) [][]F {
 	} else {
 		flat = convert[F](m.Float32)
 	}
-	rows := make([][]F, m.Len)
+	rows := huge.Make[[]F](m.Len)
 	for i := range rows {
 		rows[i] = flat[i*m.Dim : (i+1)*m.Dim : (i+1)*m.Dim]
 	}
@@ -54,7 +56,7 @@ func convert[F constraints.Float, E number](values []E) []F {
 	if same, ok := any(values).([]F); ok {
 		return same
 	}
-	converted := make([]F, len(values))
+	converted := huge.Make[F](len(values))
 	for i, v := range values {
 		converted[i] = F(v)
 	}
@@ -87,7 +89,10 @@ func read[E number](dst []E, s stream, n int64) ([]E, error) {
 	for n > 0 {
 		done := len(dst)
 		step := int(min(n, max(s.size/int64(width), int64(done), 1<<14)))
-		dst, n = slices.Grow(dst, step)[:done+step], n-int64(step)
+		if dst == nil {
+			dst = huge.Make[E](step) // far fewer page faults
+		}
+		dst, n = slices.Grow(dst[:done], step)[:done+step], n-int64(step)
 		raw := unsafe.Slice((*byte)(unsafe.Pointer(&dst[done])), step*width)
 		if _, err := io.ReadFull(s, raw); errors.Is(err, io.EOF) {
 			return nil, io.ErrUnexpectedEOF

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // ReadFvecs reads vectors that are each a little-endian int32 count and that
 // many float32s. Size is the file's length in bytes, or 0 if that is unknown.
 func ReadFvecs(r io.Reader, size int64) (*Matrix, error) {
-	m := &Matrix{Float32: make([]float32, 0, min(size, math.MaxInt)/4)}
+	m := &Matrix{Float32: huge.Make[float32](int(min(size, math.MaxInt) / 4))[:0]}
 	for ; ; m.Len++ {
 		var dim int32
 		err := binary.Read(r, binary.LittleEndian, &dim)

@@ -16,6 +16,8 @@ type layout struct {
 	numeric []bool // aligned on the right
 }
 
+func newLayout(columns int) layout { return layout{make([]int, columns), make([]bool, columns)} }
+
 // align lays out rows of cells that are separated by tabs.
 func (l *layout) align(rows []byte) (aligned []byte) {
 	var table [][]string

@@ -5,6 +5,8 @@ package report
 import (
 	"io"
 	"strconv"
+
+	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // A Format is a way to write rows.
@@ -28,6 +30,7 @@ type Writer struct {
 	column int
 	buffer []byte
 	layout layout
+	parts  []*Writer // one for each core, which only fills its buffer
 	err    error
 }
 
@@ -48,7 +51,7 @@ func NewWriter(to io.Writer, format Format, columns ...string) *Writer {
 			w.before[i] = "\t"
 		}
 	}
-	w.layout = layout{widths: make([]int, len(columns)), numeric: make([]bool, len(columns))}
+	w.layout = newLayout(len(columns))
 	if format != JSONL {
 		for _, name := range columns {
 			w.Text([]byte(name))
@@ -77,15 +80,21 @@ func (w *Writer) cell() []byte {
 	return append(w.buffer, w.before[w.column-1][0]) // spares a call of memmove
 }
 
+func (w *Writer) alignRight() {
+	if w.format == Table {
+		w.layout.numeric[w.column] = true
+	}
+}
+
 // Int writes a whole number.
 func (w *Writer) Int(n int) {
-	w.layout.numeric[w.column] = true
+	w.alignRight()
 	w.buffer = strconv.AppendInt(w.cell(), int64(n), 10)
 }
 
 // Float writes a finite number, with the digits that it takes to read it back.
 func (w *Writer) Float(x float64) {
-	w.layout.numeric[w.column] = true
+	w.alignRight()
 	switch size := max(x, -x); {
 	case size < 1e15 && x == float64(int64(x)):
 		w.buffer = strconv.AppendInt(w.cell(), int64(x), 10)
@@ -126,7 +135,34 @@ func (w *Writer) End() {
 	for w.column < len(w.before) {
 		w.None()
 	}
-	if w.buffer, w.column = append(w.buffer, w.after...), 0; len(w.buffer) >= 64<<10 {
+	w.buffer, w.column = append(w.buffer, w.after...), 0
+	w.spill()
+}
+
+// Rows calls write for each i below n, on all cores, and keeps the rows in that order.
+func (w *Writer) Rows(n int, write func(w *Writer, i int)) {
+	for len(w.parts) < parallel.Workers() {
+		w.parts = append(w.parts, &Writer{format: w.format, before: w.before, after: w.after, layout: newLayout(len(w.before))})
+	}
+	size := (n + len(w.parts) - 1) / len(w.parts)
+	parallel.Each(len(w.parts), func(p int) {
+		part := *w.parts[p] // a copy, so that no two cores write to one cache line
+		for i := p * size; i < min((p+1)*size, n); i++ {
+			write(&part, i)
+		}
+		w.parts[p].buffer = part.buffer
+	})
+	for _, part := range w.parts {
+		w.buffer, part.buffer = append(w.buffer, part.buffer...), part.buffer[:0]
+		for i, numeric := range part.layout.numeric {
+			w.layout.numeric[i] = w.layout.numeric[i] || numeric
+		}
+	}
+	w.spill()
+}
+
+func (w *Writer) spill() {
+	if len(w.buffer) >= 64<<10 && w.to != nil {
 		_ = w.Flush() // it keeps the error
 	}
 }
