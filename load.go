@@ -5,16 +5,20 @@ import (
 	"iter"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/dds"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
 )
 
 // chosen lists the builders that a saved index gets back.
-var chosen = []bnb.Builder{trees.KD{}, trees.Linear{}, trees.VP{}}
+var chosen = []bnb.Builder{
+	trees.Linear{}, trees.Adaptive{}, trees.VP{}, trees.MVP{}, trees.BK{}, trees.PostOffice{},
+	trees.GH{}, trees.Bisector{}, trees.GNAT{}, trees.KD{}, dds.Scan{},
+}
 
 // Load reads what [index.Index.Save] wrote, under the metric that it had.
-// An index that was built with one of package trees comes back as that tree;
+// An index that was built with a builder of package trees or dds gets that back;
 // for a builder of your own, call [index.Load].
 func Load[T any](r io.Reader, m metric.Metric[T]) (*index.Index[T], error) {
 	return index.Load(r, m, Auto(m), chosen...)

@@ -18,7 +18,8 @@ import (
 // that the index had; to change it, load and then call [Index.WithMetric].
 //
 // The index gets the builder b, unless it was built by a builder of the same
-// type as one of the known: then it gets that back, with its exported fields.
+// type as one of the known: then it gets that one, with the saved values of its
+// exported fields if it is a struct.
 // The saved structure is used if the builder can restore it, and else built again.
 func Load[T any](r io.Reader, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Index[T], error) {
 	if err := readPreamble(r); err != nil {
@@ -80,7 +81,8 @@ func (h *fileHeader) builder(b bnb.Builder, known []bnb.Builder) bnb.Builder {
 			continue
 		}
 		saved := reflect.New(reflect.TypeOf(k))
-		if json.Unmarshal(h.Settings, saved.Interface()) != nil || saved.Elem().IsZero() {
+		saved.Elem().Set(reflect.ValueOf(k))
+		if saved.Elem().Kind() != reflect.Struct || json.Unmarshal(h.Settings, saved.Interface()) != nil {
 			return k
 		}
 		return saved.Elem().Interface().(bnb.Builder)
@@ -112,4 +114,3 @@ func (st *state[T]) distinct() bool {
 	}
 	return true
 }
-

@@ -116,6 +116,18 @@ func (x *Mapped[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Ne
 	})
 }
 
+// Each is [Index.Each]. It visits no answer that rests on a damaged block.
+func (x *Mapped[T]) Each(ctx context.Context, queries []T, query Query, visit func(i int, hits []bnb.Hit)) error {
+	_, err := read(x, func() (any, error) {
+		return nil, x.index.Each(ctx, queries, query, func(i int, hits []bnb.Hit) {
+			if x.file.damage.Load() == nil {
+				visit(i, hits)
+			}
+		})
+	})
+	return err
+}
+
 // Stream is [Index.Stream].
 func (x *Mapped[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
 	return stream(x.SearchInto, q, query)

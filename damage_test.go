@@ -1,0 +1,132 @@
+package nearby_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/section"
+)
+
+// small returns the file of a few items, whose ids have a gap.
+func (k kind[T]) small(t testing.TB) []byte {
+	x := indexOf(t, sample(1, 5, k.make), k.metric, nearby.Auto(k.metric))
+	if err := x.Delete(1); err != nil {
+		t.Fatal(err)
+	}
+	return saved(t, x.WithNote([]byte("note")))
+}
+
+func (k kind[T]) checkDamage(t *testing.T) {
+	file, path := k.small(t), filepath.Join(t.TempDir(), "index")
+	open := func(file []byte) error {
+		if err := os.WriteFile(path, file, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		x, err := nearby.Open(path, k.metric)
+		if err != nil {
+			return err
+		}
+		defer x.Close()
+		_, err = x.Nearest(sample(2, 1, k.make)[0], x.Len())
+		return err
+	}
+	if err := open(file); err != nil {
+		t.Fatal(err)
+	}
+	for at := 0; at < len(file); at += 1 + len(file)/1000 {
+		changed := slices.Clone(file)
+		changed[at] ^= 1 << (at % 8)
+		for _, bad := range [][]byte{file[:at], changed} {
+			_, err := nearby.Load(bytes.NewReader(bad), k.metric)
+			errs := []error{err}
+			if at%17 == 0 {
+				errs = append(errs, open(bad))
+			}
+			for _, err := range errs {
+				if err == nil || at >= preambleSize && !errors.Is(err, index.ErrDamaged) {
+					t.Fatalf("%d bytes of %d, damaged at byte %d, gave %v", len(bad), len(file), at, err)
+				}
+			}
+		}
+	}
+}
+
+func TestDamagedFiles(t *testing.T) {
+	for _, k := range kinds {
+		t.Run(k.String(), k.checkDamage)
+	}
+}
+
+const preambleSize = len(index.Magic) + 4
+
+// unframe lists a file's sections, each after its length in two bytes.
+func unframe(file []byte) (list []byte) {
+	for r := section.InPlace(file[:preambleSize], file[preambleSize:]); ; {
+		data, err := r.Bytes()
+		if err != nil {
+			return list
+		}
+		list = append(binary.LittleEndian.AppendUint16(list, uint16(len(data))), data...)
+	}
+}
+
+// frame gives any list good checksums, so that a fuzzer gets past them.
+func frame(list []byte) []byte {
+	var file bytes.Buffer
+	w := section.NewWriter(&file, []byte(index.Magic+"\x01\x00\x00\x00"))
+	for len(list) >= 2 {
+		end := min(2+int(binary.LittleEndian.Uint16(list)), len(list))
+		w.Section(list[2:end])
+		list = list[end:]
+	}
+	_ = w.Flush()
+	return file.Bytes()
+}
+
+func (k kind[T]) fuzzTarget(t testing.TB) (seed []byte, load func([]byte) error) {
+	return k.small(t), func(file []byte) error {
+		x, err := nearby.Load(bytes.NewReader(file), k.metric)
+		if err != nil {
+			return err
+		}
+		for id := range x.All() {
+			if _, ok := x.Item(id); !ok {
+				panic("an item is listed, but not found")
+			}
+		}
+		return nil
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	var loaders []func([]byte) error
+	for i, k := range kinds {
+		seed, load := k.fuzzTarget(f)
+		if err := load(frame(unframe(seed))); err != nil {
+			f.Fatalf("%v: %v", k, err)
+		}
+		loaders = append(loaders, load)
+		f.Add(uint8(i), false, seed)
+		f.Add(uint8(i), true, unframe(seed))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, reframe bool, file []byte) {
+		if reframe {
+			file = frame(file)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_ = loaders[int(which)%len(loaders)](file)
+		runtime.ReadMemStats(&after)
+		if spent := after.TotalAlloc - before.TotalAlloc; spent > 4<<20+500*uint64(len(file)) {
+			t.Errorf("a file of %d bytes took %d", len(file), spent)
+		}
+	})
+}
