@@ -3,6 +3,7 @@ package index
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -52,4 +53,17 @@ func (x *Index[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []
 		rest = append(rest, id)
 	}
 	return tasks, rest
+}
+
+// SelfGraph serves package join too. It returns the tasks of a [bnb.Grapher] that
+// holds exactly the items, if there is one and the query asks for just the k
+// nearest. An item's number is its place in [Index.All].
+func (x *Index[T]) SelfGraph(query Query) []iter.Seq2[int, []bnb.Hit] {
+	st, g := x.state.Load(), &query.goal
+	p := &st.parts[0]
+	grapher, ok := p.Hierarchy.(bnb.Grapher)
+	if !ok || p.dead > 0 || st.len() > p.Space.Len || g.Where != nil || g.Radius != math.Inf(1) || g.Budget != math.MaxInt64 || g.Epsilon != 0 {
+		return nil
+	}
+	return grapher.Graph(p.Space, g.K)
 }

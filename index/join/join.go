@@ -11,7 +11,6 @@ package join
 import (
 	"context"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -65,27 +64,6 @@ func Between[T any](ctx context.Context, left, right *index.Index[T], query inde
 		return searches(right, idsOf(left), left, query, func(out *outlet, id int, hits []bnb.Hit) {
 			for i := range hits {
 				out.put(Pair{id, hits[i].ID, hits[i].Distance})
-			}
-		}).run(ctx, meterOf(options), yield)
-	})
-}
-
-// Graph pairs each item with the other items that the query finds for it: under
-// index.Nearest(k), the k-nearest graph. An item is left out by its id, so its
-// copies stay. Pairs are ordered by Left, Distance and Right.
-func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
-	x = x.Snapshot()
-	k := query.K()
-	if 0 < k && k < math.MaxInt {
-		query = query.Nearest(k + 1)
-	}
-	return sequence(func(yield func(Pair, error) bool) error {
-		return searches(x, idsOf(x), x, query, func(out *outlet, id int, hits []bnb.Hit) {
-			for i, n := 0, 0; i < len(hits) && n < k; i++ {
-				if hits[i].ID != id {
-					out.put(Pair{id, hits[i].ID, hits[i].Distance})
-					n++
-				}
 			}
 		}).run(ctx, meterOf(options), yield)
 	})

@@ -1,0 +1,98 @@
+package join
+
+import (
+	"context"
+	"iter"
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/huge"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// Graph pairs each item with the other items that the query finds for it: under
+// index.Nearest(k), the k-nearest graph. An item is left out by its id, so its
+// copies stay. Pairs are ordered by Left, Distance and Right.
+func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
+	x = x.Snapshot()
+	return sequence(func(yield func(Pair, error) bool) error {
+		k, progress := query.K(), meterOf(options)
+		if own := x.SelfGraph(query); own != nil && x.Len() <= maxEdges/k {
+			return tabulate(ctx, x, k, own, progress, yield)
+		}
+		return others(x, idsOf(x), query).run(ctx, progress, yield)
+	})
+}
+
+// others is the job of finding the neighbours of some items, other than themselves.
+func others[T any](x *index.Index[T], ids []int, query index.Query) job {
+	k := query.K()
+	if 0 < k && k < math.MaxInt {
+		query = query.Nearest(k + 1)
+	}
+	return searches(x, ids, x, query, func(out *outlet, id int, hits []bnb.Hit) {
+		for i, n := 0, 0; i < len(hits) && n < k; i++ {
+			if hits[i].ID != id {
+				out.put(Pair{id, hits[i].ID, hits[i].Distance})
+				n++
+			}
+		}
+	})
+}
+
+// maxEdges is the size of the largest graph to keep in memory.
+const maxEdges = 1 << 24
+
+// tabulate puts what a structure's own tasks find in order, and searches for what they leave out.
+func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.Seq2[int, []bnb.Hit], progress meter, yield func(Pair, error) bool) error {
+	type edge struct {
+		right    int
+		distance float64
+	}
+	ids, edges, found := idsOf(x), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
+	renumber := ids[len(ids)-1] >= len(ids)
+	err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, _ *outlet) error {
+		for item, hits := range own[i] {
+			for j, hit := range hits {
+				if renumber {
+					hit.ID = ids[hit.ID]
+				}
+				edges[item*k+j] = edge{hit.ID, hit.Distance}
+			}
+			found[item] = true
+		}
+		return nil
+	}}.run(ctx, progress.span(0, 0.5), nil)
+	if err != nil {
+		return err
+	}
+	var rest []int
+	for item, id := range ids {
+		if !found[item] {
+			rest = append(rest, id)
+		}
+	}
+	item := 0
+	catchUp := func(id int) bool {
+		for ; item < len(ids) && ids[item] < id && ctx.Err() == nil; item++ {
+			if !found[item] {
+				continue
+			}
+			left := ids[item]
+			for _, e := range edges[item*k:][:k] {
+				if !yield(Pair{left, e.right, e.distance}, nil) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	err = others(x, rest, index.Nearest(k)).run(ctx, progress.span(0.5, 1), func(p Pair, _ error) bool {
+		return catchUp(p.Left) && (ctx.Err() != nil || yield(p, nil))
+	})
+	if err != nil || !catchUp(math.MaxInt) {
+		return err
+	}
+	return ctx.Err()
+}
