@@ -66,11 +66,19 @@ func init() { // the runners look metrics up
 var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein"}
 
 var structures = map[string]bnb.Builder{
-	"auto":   nil,
-	"dds":    dds.Scan{},
-	"linear": trees.Linear{},
-	"kd":     trees.KD{},
-	"vp":     trees.VP{},
+	"auto":       nil,
+	"dds":        dds.Scan{},
+	"linear":     trees.Linear{},
+	"kd":         trees.KD{},
+	"adaptive":   trees.Adaptive{},
+	"mvp":        trees.MVP{},
+	"bk":         trees.BK{},
+	"postoffice": trees.PostOffice{},
+	"gh":         trees.GH{},
+	"bisector":   trees.Bisector{},
+	"monotone":   trees.Bisector{Monotone: true},
+	"gnat":       trees.GNAT{},
+	"vp":         trees.VP{},
 }
 
 func (j *job) runner() runner { return metrics[j.Metric].runner(j) }
