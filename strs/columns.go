@@ -26,11 +26,11 @@ func (s *strip) levenshtein(m int, text string) int {
 }
 
 // levenshteinAcross takes a strip across some columns, and returns the last.
-func (s *strip) levenshteinAcross(text []rune, carries []carry) (vp, vn uint64) {
+func levenshteinAcross[S byte | rune](s *strip, text []S, carries []carry) (vp, vn uint64) {
 	vp, carries = ^uint64(0), carries[:len(text)]
 	for j, c := range text {
 		in := uint64(carries[j])
-		d0, level, hn := rows(s.eq(c)|in>>1, vp, vn)
+		d0, level, hn := rows(s.eq(rune(c))|in>>1, vp, vn)
 		carries[j] = carry(level>>63 | hn>>63<<1)
 		level, hn = level<<1|in&1, hn<<1|in>>1
 		vp, vn = hn|level&^d0, d0&^level
@@ -72,11 +72,11 @@ func (s *strip) damerau(m int, text string) int {
 }
 
 // damerauAcross is levenshteinAcross with swaps. Bits 2 to 4 of a carry are down, eq and d0.
-func (s *strip) damerauAcross(text []rune, carries []carry) (vp, vn uint64) {
+func damerauAcross[S byte | rune](s *strip, text []S, carries []carry) (vp, vn uint64) {
 	var d0, before, across uint64
 	vp, carries = ^uint64(0), carries[:len(text)]
 	for j, c := range text {
-		in, eq := uint64(carries[j]), s.eq(c)
+		in, eq := uint64(carries[j]), s.eq(rune(c))
 		down := spread((eq&^d0)<<1|in>>2&1, vp)
 		onward := eq&^d0 | down&vp
 		var level, hn uint64

@@ -57,6 +57,9 @@ func (e edits) distance(a, b string) float64 {
 	if a, b = trim(a, b); len(a) > len(b) {
 		a, b = b, a
 	}
+	if len(b) <= 1 { // all that is left of one typing error
+		return float64(len(b))
+	}
 	p := patterns.Get().(*pattern)
 	p.set(a)
 	d := p.to(b, e, unlimited)
@@ -74,16 +77,23 @@ func (p *pattern) to(text string, e edits, limit int) int {
 		return p.strips[0].damerau(m, text)
 	case m <= 64:
 		return p.strips[0].levenshtein(m, text)
+	case ascii(text):
+		return long(p, bytesOf(text), e, limit)
 	}
 	p.text = symbols(p.text, text)
-	limit = min(limit, max(m, len(p.text)))
+	return long(p, p.text, e, limit)
+}
+
+// long is to for a pattern of several strips.
+func long[S byte | rune](p *pattern, text []S, e edits, limit int) int {
+	limit = min(limit, max(len(p.symbols), len(text)))
 	// A narrow band is quick to fail, and long strings are often much alike.
 	for guess := 64; 4*guess < limit; guess *= 4 {
-		if d := p.banded(e, guess); d <= guess {
+		if d := banded(p, text, e, guess); d <= guess {
 			return d
 		}
 	}
-	return p.banded(e, limit)
+	return banded(p, text, e, limit)
 }
 
 // band returns the diagonals, as row minus column, that an alignment of at most
@@ -93,15 +103,17 @@ func band(last, limit int) (low, high int) {
 	return min(last, 0) - spare, max(last, 0) + spare
 }
 
-// banded is to for p.text. It fills only the band of each strip.
-func (p *pattern) banded(e edits, limit int) int {
-	m, n := len(p.symbols), len(p.text)
+// banded fills only the part of each strip that lies in the band.
+func banded[S byte | rune](p *pattern, text []S, e edits, limit int) int {
+	m, n := len(p.symbols), len(text)
 	if abs(m-n) > limit {
 		return limit + 1
 	}
-	low, high := band(m-n, limit+2)                        // a swap looks one diagonal to each side
-	p.carries = append(p.carries[:0], make([]carry, n)...) // along the top, and beyond the band, D grows
-	from, corner := 0, 0                                   // corner is D[top][from]
+	// A swap looks one diagonal to each side, so the band is a little wider.
+	low, high := band(m-n, limit+2)
+	// A zero carry says that D grows, as it does along the top and beyond the band.
+	p.carries = append(p.carries[:0], make([]carry, n)...)
+	from, corner := 0, 0 // corner is D[top][from]
 	for top := 0; ; top += 64 {
 		to := min(top+64-low, n)
 		last := top+64 >= m
@@ -110,9 +122,9 @@ func (p *pattern) banded(e edits, limit int) int {
 		}
 		var vp, vn uint64
 		if s := &p.strips[top/64]; e == damerau {
-			vp, vn = s.damerauAcross(p.text[from:to], p.carries[from:to])
+			vp, vn = damerauAcross(s, text[from:to], p.carries[from:to])
 		} else {
-			vp, vn = s.levenshteinAcross(p.text[from:to], p.carries[from:to])
+			vp, vn = levenshteinAcross(s, text[from:to], p.carries[from:to])
 		}
 		if last {
 			return corner + descent(vp, vn, m-top)

@@ -30,7 +30,7 @@ func (st *store) prefetch(items, buffer []int32) []int32 {
 	for i, item := range items {
 		buffer[2*i], buffer[2*i+1] = int32(st.starts[item]), int32(st.starts[item+1]-1) // only a hint, so overflow is harmless
 	}
-	kernel.PrefetchRows(unsafe.Slice(unsafe.StringData(st.text), len(st.text)), 1, buffer)
+	kernel.PrefetchRows(bytesOf(st.text), 1, buffer)
 	return buffer
 }
 

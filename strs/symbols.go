@@ -1,8 +1,10 @@
 package strs
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // decode returns the first symbol of s, which starts with a byte that is not
@@ -50,7 +52,27 @@ func symbols(buffer []rune, s string) []rune {
 }
 
 // length counts symbols.
-func length(s string) int { return utf8.RuneCountInString(s) }
+func length(s string) int {
+	if ascii(s) {
+		return len(s)
+	}
+	return utf8.RuneCountInString(s)
+}
+
+// ascii reports whether each byte of s is a symbol of its own, below 128.
+func ascii(s string) bool {
+	b, all := bytesOf(s), uint64(0)
+	for ; len(b) >= 8; b = b[8:] {
+		all |= binary.LittleEndian.Uint64(b)
+	}
+	for _, c := range b {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
+}
+
+// bytesOf returns the memory of s, which must not be changed.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // trim removes a common prefix and suffix, which cost no edit. It cuts only
 // before a byte that starts a symbol whatever precedes it.
