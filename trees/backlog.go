@@ -11,13 +11,15 @@ type backlog struct {
 	waiting  int
 	marks    []uint64 // a bit for each item
 	held     []int16  // the gap of each marked item
+	batch    [64]int32
+	finished bool // by giveUp
 }
 
 func (b *backlog) reset(size, k int) {
 	if b.waiting > 0 { // the last search was cut short
 		clear(b.marks)
 	}
-	b.size, b.patience, b.waiting = size, 128+size/1024, 0
+	b.size, b.patience, b.waiting, b.finished = size, 128+size/1024, 0, false
 	if k < size {
 		b.patience += 8 * min(k, size/8)
 	}
@@ -44,11 +46,34 @@ func (f *filter) due() bool {
 }
 
 func (f *filter) flush(s *bnb.Search) {
+	batch := f.batch[:0]
 	for item := range ones(f.marks) {
 		if s.Wants(item, f.bound(f.held[item], 0)) && !f.repeated(s, item) {
-			s.Scan(item)
+			batch = collect(s, batch, item)
 		}
 	}
+	s.ScanAll(batch)
 	clear(f.marks)
 	f.waiting = 0
+}
+
+// giveUp measures all the items that the search has not, at the speed of a loop.
+func (f *filter) giveUp(s *bnb.Search) {
+	batch := f.batch[:0]
+	for item := range f.size {
+		if !s.Seen(item) {
+			batch = collect(s, batch, item)
+		}
+	}
+	s.ScanAll(batch)
+	f.finished = true
+}
+
+// collect adds an item to a batch, and scans that when it is full.
+func collect(s *bnb.Search, batch []int32, item int) []int32 {
+	if len(batch) == cap(batch) {
+		s.ScanAll(batch)
+		batch = batch[:0]
+	}
+	return append(batch, int32(item))
 }

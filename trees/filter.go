@@ -18,10 +18,10 @@ import (
 // of g stands for more than g − 1 steps, and the slack of a triangle under the
 // ceiling is less than one more step.
 type filter struct {
-	step, scale float64 // the tree's step, and its inverse
-	blur        float64 // the steps that a gap may overstate
-	typical     float64
-	overlap     bool // whether an item may be in several nodes
+	step, scale     float64 // the tree's step, and its inverse
+	blur            float64 // the steps that a gap may overstate
+	typical, futile float64
+	repeats         bool // whether a search can meet an item twice
 
 	query []int16 // the query's codes
 	gaps  [kernel.GapBlock]int16
@@ -65,7 +65,8 @@ func code(distance, scale float64) int16 {
 
 func (f *filter) reset(s *bnb.Search, t *tree) {
 	if f.step == 0 { // the first search of this tree
-		f.step, f.scale, f.typical, f.overlap = t.step, 1/t.step, t.typical, len(t.items) > t.sp.Len
+		f.step, f.scale, f.typical, f.futile = t.step, 1/t.step, t.typical, t.futile
+		f.repeats = len(t.items) > t.sp.Len || !math.IsInf(t.futile, 1)
 		if f.blur = 2 * t.sp.Noise * f.scale; !exact(t.sp, t.step) {
 			f.blur += 2
 		}
@@ -95,7 +96,10 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 		}
 	}
 	f.sift(s, l, done, f.limit(s.Radius()))
-	if f.sifted += len(l.items); f.due() {
+	switch f.sifted += len(l.items); {
+	case f.waiting > 0 && s.Radius() > f.futile:
+		f.giveUp(s)
+	case f.due():
 		f.flush(s)
 	}
 }
@@ -129,4 +133,4 @@ func (f *filter) bound(gap int16, floor float64) float64 {
 }
 
 // repeated reports whether the search has met an item in another node.
-func (f *filter) repeated(s *bnb.Search, item int) bool { return f.overlap && s.Seen(item) }
+func (f *filter) repeated(s *bnb.Search, item int) bool { return f.repeats && s.Seen(item) }

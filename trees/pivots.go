@@ -19,9 +19,9 @@ const (
 
 // A table holds the pivots that a whole tree shares, while it is built.
 type table struct {
-	step, typical float64
-	pivots        []int32
-	codes         [][]int16 // for each pivot, of every item
+	step, typical, futile float64 // as in a tree
+	pivots                []int32
+	codes                 [][]int16 // for each pivot, of every item
 }
 
 // newTable picks so many shared pivots, one after the other. If count is 0, it
@@ -29,11 +29,11 @@ type table struct {
 // where they cannot help to find neighbours, they find near duplicates.
 func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 	if sp.Len == 0 {
-		return &table{step: 1}, nil
+		return &table{step: 1, futile: math.Inf(1)}, nil
 	}
 	random := rand.New(rand.NewPCG(uint64(sp.Len), 0))
 	typical, reach, err := scout(sp, all, random)
-	t := &table{step: stepFor(sp, reach), typical: typical}
+	t := &table{step: stepFor(sp, reach), typical: typical, futile: math.Inf(1)}
 	least, most := count, min(count, sp.Len/2)
 	if count == 0 {
 		least, most = (bits.Len(uint(sp.Len))-1)/2, min(mostPivots, sp.Len/16)
@@ -44,8 +44,11 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 	j := newJury(sp, typical, random)
 	for last := (column{}); len(t.pivots) < most; {
 		pivot, saved, err := j.choose()
-		if err != nil || saved < worthwhile && len(t.pivots) >= least {
+		if err != nil {
 			return t, err
+		}
+		if saved < worthwhile && len(t.pivots) >= least {
+			break
 		}
 		if last, err = newColumn(sp, pivot, all, last); err != nil {
 			return t, err
@@ -56,6 +59,9 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 			j.remoteness[item] += d
 		}
 		t.pivots, t.codes = append(t.pivots, pivot), append(t.codes, codes)
+	}
+	if float64(len(j.open))*j.weight > 0.9*float64(sp.Len) {
+		t.futile = 0.9 * typical
 	}
 	return t, nil
 }

@@ -20,6 +20,7 @@ type tree struct {
 	inner   int32   // and of all others
 	step    float64 // the distance that one unit of a code stands for
 	typical float64 // a typical distance between near neighbours
+	futile  float64 // a radius above which the shared pivots rule out next to nothing, or +Inf
 	nodes   []node  // breadth first, then one more that marks the ends
 	fences  []fence
 	items   []int32 // the shared pivots, then each inner node's pivots and each leaf's items
@@ -70,7 +71,7 @@ func (t *tree) String() string { return fmt.Sprintf("%s, %d shared pivots", t.na
 
 // Layout implements [bnb.Flat].
 func (t *tree) Layout() (string, []any) {
-	return t.name + "/1", []any{&t.shared, &t.inner, &t.step, &t.typical, &t.nodes, &t.fences, &t.items, &t.codes}
+	return t.name + "/1", []any{&t.shared, &t.inner, &t.step, &t.typical, &t.futile, &t.nodes, &t.fences, &t.items, &t.codes}
 }
 
 func blank(sp *bnb.Space, name string) []bnb.Flat { return []bnb.Flat{&tree{sp: sp, name: name}} }

@@ -31,14 +31,16 @@ func (w *walk) distanceTo(pivot int32) float64 {
 func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 	w := bnb.Scratch[walk](s)
 	switch {
+	case n == bnb.Root:
+		if s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(t.sparse(float64(s.K()))) {
+			return
+		}
+		w.start(s, t)
+	case w.finished:
+		return
 	case n == bnb.Rest:
 		w.flush(s)
 		return
-	case n != bnb.Root:
-	case s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(t.sparse(float64(s.K()))):
-		return
-	default:
-		w.start(s, t)
 	}
 	at, way, bound := int32(n), n>>32, max(s.Bound(), 0)
 	w.local = w.paths[w.trails[way].from:w.trails[way].to]
