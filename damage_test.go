@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
-	"runtime"
+	"regexp"
+	"runtime/metrics"
 	"slices"
 	"testing"
 
@@ -67,15 +70,22 @@ func TestDamagedFiles(t *testing.T) {
 
 const preambleSize = len(index.Magic) + 4
 
-// unframe lists a file's sections, each after its length in two bytes.
-func unframe(file []byte) (list []byte) {
+func sectionsOf(file []byte) (sections [][]byte) {
 	for r := section.InPlace(file[:preambleSize], file[preambleSize:]); ; {
 		data, err := r.Bytes()
 		if err != nil {
-			return list
+			return sections
 		}
-		list = append(binary.LittleEndian.AppendUint16(list, uint16(len(data))), data...)
+		sections = append(sections, data)
 	}
+}
+
+// lengthPrefixed puts each section after its length in two bytes.
+func lengthPrefixed(sections [][]byte) (all []byte) {
+	for _, data := range sections {
+		all = append(binary.LittleEndian.AppendUint16(all, uint16(len(data))), data...)
+	}
+	return all
 }
 
 // frame gives any list good checksums, so that a fuzzer gets past them.
@@ -110,23 +120,52 @@ func FuzzLoad(f *testing.F) {
 	var loaders []func([]byte) error
 	for i, k := range kinds {
 		seed, load := k.fuzzTarget(f)
-		if err := load(frame(unframe(seed))); err != nil {
+		if err := load(frame(lengthPrefixed(sectionsOf(seed)))); err != nil {
 			f.Fatalf("%v: %v", k, err)
 		}
 		loaders = append(loaders, load)
 		f.Add(uint8(i), false, seed)
-		f.Add(uint8(i), true, unframe(seed))
+		f.Add(uint8(i), true, lengthPrefixed(sectionsOf(seed)))
 	}
 	f.Fuzz(func(t *testing.T, which uint8, reframe bool, file []byte) {
 		if reframe {
 			file = frame(file)
 		}
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_ = loaders[int(which)%len(loaders)](file)
-		runtime.ReadMemStats(&after)
-		if spent := after.TotalAlloc - before.TotalAlloc; spent > 4<<20+500*uint64(len(file)) {
-			t.Errorf("a file of %d bytes took %d", len(file), spent)
-		}
+		loadFrugally(t, loaders[int(which)%len(loaders)], file)
 	})
+}
+
+// loadFrugally lets a file load or fail, but neither panic nor take much memory.
+func loadFrugally(t *testing.T, load func([]byte) error, file []byte) {
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(allocated)
+	before := allocated[0].Value.Uint64()
+	_ = load(file)
+	metrics.Read(allocated)
+	if spent := allocated[0].Value.Uint64() - before; spent > 4<<20+500*uint64(len(file)) {
+		t.Errorf("a file of %d bytes took %d", len(file), spent)
+	}
+}
+
+// A fuzzer seldom hits on a large count in good JSON, or on a missing section.
+func TestFalseRecords(t *testing.T) {
+	count := regexp.MustCompile(`"(parts|len|width|next_id)":\d+`)
+	for _, k := range kinds {
+		file, load := k.fuzzTarget(t)
+		sections := sectionsOf(file)
+		for i, data := range sections {
+			try := func(instead ...[]byte) {
+				loadFrugally(t, load, frame(lengthPrefixed(slices.Concat(sections[:i], instead, sections[i+1:]))))
+			}
+			try()
+			try(nil)
+			try(data, data)
+			try(data[:len(data)/2])
+			for _, field := range count.FindAllSubmatch(data, -1) {
+				for _, n := range []int64{-1, 0, 1, 3, 1 << 30, 1 << 32, math.MaxInt64} {
+					try(bytes.Replace(data, field[0], fmt.Appendf(nil, "%q:%d", field[1], n), 1))
+				}
+			}
+		}
+	}
 }
