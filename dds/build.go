@@ -170,7 +170,7 @@ type writer struct {
 
 func (c *coded) newWriter() *writer {
 	n := min(len(c.items), leafSize)
-	return &writer{coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()), images: newRows(n, int(c.dims)), code: code{bytes: make([]byte, c.padded())}}
+	return &writer{coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()), images: newRows(n, int(c.dims)), code: c.newCode()}
 }
 
 var tighter = 4.0
@@ -183,7 +183,7 @@ func (w *writer) write(number int, shared frame) (own frame) {
 	images, f := w.project(number, items), shared
 	if len(w.leaves) > 1 {
 		around, _ := spread(images, shared.centre)
-		if fitted, within := fit(images, 7); tighter*within < max(around, shared.step*64) {
+		if fitted, within := fit(images, 16); tighter*within < max(around, shared.step*64) {
 			own, f = fitted, fitted
 		}
 	}

@@ -55,8 +55,11 @@ type code struct {
 	error float64
 	unit  float64 // under L2 an item's error over its scale; else the frame's step
 
-	squares [len(ends)]float64 // under L2, the squared length up to each stage's end
-	offsets [len(ends)]int32
+	totals []kernel.Total // under L2
+}
+
+func (c *coded) newCode() code {
+	return code{bytes: make([]byte, c.padded()), totals: make([]kernel.Total, ceilDiv(int(c.dims), 8))}
 }
 
 // A coder is the arithmetic of the codes under one norm.
@@ -133,10 +136,7 @@ type aim struct {
 
 func (c *coded) begin(q *query) {
 	if q.probe = q.search.Probe().(bnb.PointProbe); q.point == nil {
-		q.image = c.newImage()
-		for i := range q.codes {
-			q.codes[i].bytes = make([]byte, c.padded())
-		}
+		q.image, q.codes = c.newImage(), [2]code{c.newCode(), c.newCode()}
 	}
 	q.aimed.frame, q.codes[0].frame, q.codes[1].frame = -1, -1, -1
 	c.apply(&q.image, q.probe.Point(), int(c.dims))

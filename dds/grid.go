@@ -27,11 +27,11 @@ func (g grid) encode(c *code, point []float64, slack float64, f frame) {
 	var excess, errors float64
 	inverse := 1 / f.step
 	for i, x := range point {
-		if x = float64((x - f.centre[i]) * inverse); math.Abs(x) > 127 {
+		if x = (x - f.centre[i]) * inverse; math.Abs(x) > 127 {
 			excess, x = g.join(excess, math.Abs(x)-127), math.Copysign(127, x)
 		}
-		whole, b := nearest(x)
-		c.bytes[i], errors = b+128, g.join(errors, math.Abs(x-whole))
+		whole := math.RoundToEven(x)
+		c.bytes[i], errors = byte(int32(whole)+128), g.join(errors, math.Abs(x-whole))
 	}
 	c.scale, c.unit = float32(excess), f.step
 	c.error = (errors+slack*inverse)*grow + (excess+255*float64(len(point)))*0x1p-20

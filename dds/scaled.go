@@ -20,50 +20,43 @@ import (
 // terms, as 2|q̂·x̂| ≤ |q̂|² + |x̂|², and so these grow or shrink to cover it.
 type scaled struct{}
 
-// nearest rounds a small number to a whole one, and returns that as a byte too.
-func nearest(x float64) (float64, byte) {
-	const shift = 0x1.8p52
-	return x + shift - shift, byte(math.Float64bits(x + shift))
-}
-
 // encode tries ever so slightly larger scales until the error is within κ, which
 // is a little above that of random rounding.
 func (scaled) encode(c *code, point []float64, slack float64, f frame) {
 	c.unit = math.Sqrt(float64(len(point))/12) + 0.125
 	c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/127, 64*slack))
-	for s := newStages(len(point)); ; c.scale *= 1.02 {
-		scale, inverse := float64(c.scale), 1/float64(c.scale)
-		var squares, sum int32
-		var errors float64
-		for stage, i := 0, 0; stage < s.count; stage++ {
-			for end := s.end(stage); i < end; i++ {
-				x := float64((point[i] - f.centre[i]) * inverse)
-				whole, b := nearest(x)
-				c.bytes[i], errors = b, errors+(x-whole)*(x-whole)
-				squares, sum = squares+int32(int8(b))*int32(int8(b)), sum+int32(int8(b))
-			}
-			c.squares[stage], c.offsets[stage] = float64(squares)*scale*scale*shrink, -128*sum
-		}
+	for ; ; c.scale *= 1.02 {
+		scale := float64(c.scale)
+		errors := kernel.Quantize(c.bytes, c.totals, point, f.centre, 1/scale)
 		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; c.error <= c.unit*scale {
 			return
 		}
 	}
 }
 
+// upTo returns a lower bound on a code's squared length up to the end of a stage, and its sum.
+func (c *code) upTo(stage int) (squares float64, sum int32) {
+	total := c.totals[min(ends[stage]/8, len(c.totals))-1]
+	return float64(total.Squares) * float64(c.scale) * float64(c.scale) * shrink, total.Sum
+}
+
 func (scaled) base(c *code, stage int) float32 {
 	e := c.unit * float64(c.scale)
-	return float32(c.squares[stage] - e*e*grow)
+	squares, _ := c.upTo(stage)
+	return float32(squares - e*e*grow)
 }
 
 func (scaled) aim(sieve *kernel.Sieve, c *code, stage int, reach float64) {
 	rho := (reach + c.error) * grow
-	sieve.Codes, sieve.Offset, sieve.Scale = c.bytes, c.offsets[stage], 2*c.scale
-	sieve.Margin, sieve.Limit = float32(2*rho*c.unit), float32(rho*rho-c.squares[stage])
+	squares, sum := c.upTo(stage)
+	sieve.Codes, sieve.Offset, sieve.Scale = c.bytes, -128*sum, 2*c.scale
+	sieve.Margin, sieve.Limit = float32(2*rho*c.unit), float32(rho*rho-squares)
 }
 
 func (scaled) gap(c *code, stage int, sum int32, base, scale float32) float64 {
 	e := c.unit * float64(scale)
-	square := float64(base) + e*e + c.squares[stage] - 2*float64(c.scale)*float64(scale)*float64(sum)
+	squares, _ := c.upTo(stage)
+	square := float64(base) + e*e + squares - 2*float64(c.scale)*float64(scale)*float64(sum)
 	if square < 0 {
 		return 0
 	}

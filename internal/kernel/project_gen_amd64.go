@@ -9,3 +9,6 @@ func projectAVX2(dst *float64, x *float64, n int, panel *float32)
 
 //go:noescape
 func projectAVX512(dst *float64, x *float64, n int, panel *float32)
+
+//go:noescape
+func quantizeAVX2(codes *byte, totals *int32, point *float64, centre *float64, groups int, factor float64) float64

@@ -89,3 +89,56 @@ row:
 	VMOVUPD      Z3, 192(AX)
 	VZEROUPPER
 	RET
+
+// func quantizeAVX2(codes *byte, totals *int32, point *float64, centre *float64, groups int, factor float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·quantizeAVX2(SB), NOSPLIT, $0-56
+	MOVQ         codes+0(FP), AX
+	MOVQ         totals+8(FP), CX
+	MOVQ         point+16(FP), DX
+	MOVQ         centre+24(FP), BX
+	MOVQ         groups+32(FP), SI
+	VBROADCASTSD factor+40(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       X3, X3, X3
+	VPCMPEQW     X3, X3, X4
+	VPABSW       X4, X4
+
+group:
+	VMOVUPD      (DX), Y6
+	VSUBPD       (BX), Y6, Y6
+	VMULPD       Y0, Y6, Y6
+	VCVTPD2DQY   Y6, X5
+	VCVTDQ2PD    X5, Y7
+	VSUBPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VMOVUPD      32(DX), Y7
+	VSUBPD       32(BX), Y7, Y7
+	VMULPD       Y0, Y7, Y7
+	VCVTPD2DQY   Y7, X6
+	VCVTDQ2PD    X6, Y8
+	VSUBPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y2
+	VPACKSSDW    X6, X5, X5
+	VPACKSSWB    X5, X5, X6
+	VMOVQ        X6, (AX)
+	VPMADDWD     X4, X5, X6
+	VPMADDWD     X5, X5, X5
+	VPHADDD      X5, X6, X5
+	VPHADDD      X5, X5, X5
+	VPADDD       X5, X3, X3
+	VMOVQ        X3, (CX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNE          group
+	VADDPD       Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X0, X3, X3
+	VHADDPD      X3, X3, X3
+	VZEROUPPER
+	MOVSD        X3, ret+48(FP)
+	RET

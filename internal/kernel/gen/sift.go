@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -35,10 +34,7 @@ type sifter struct {
 
 // sift emits one loop for each term and number of sieves, and a choice among them.
 func sift(c *build.Context, name string, lanes int) {
-	c.Function(name)
-	c.Attributes(attr.NOSPLIT)
-	c.Pragma("noescape")
-	c.SignatureExpr("func(variant int, codes *byte, stride, dims, blocks int, base, scale *float32, sieves **byte, out *uint64)")
+	begin(c, name, "func(variant int, codes *byte, stride, dims, blocks int, base, scale *float32, sieves **byte, out *uint64)")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	variant := load("variant")
 	each := func(do func(term, tile int, label string)) {
