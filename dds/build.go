@@ -24,12 +24,13 @@ func (c *coded) fill(sp *bnb.Space) int {
 	shared, _ := fit(images, len(images)/4+3)
 	c.arrange(sp)
 
-	slots, s := ceilDiv(len(c.items), kernel.Block)*kernel.Block, newStages(int(c.dims))
+	slots := ceilDiv(len(c.items), kernel.Block) * kernel.Block
 	c.leaves = make([]int32, ceilDiv(slots, leafSize))
-	c.codes, c.scales, c.bases = bnb.Make[byte](sp, slots*c.padded()), make([]float32, slots), make([]float32, slots)
+	stages := 1
 	if c.term == kernel.Product {
-		c.bases = bnb.Make[float32](sp, slots*s.count)
+		stages = newStages(int(c.dims)).count
 	}
+	c.codes, c.words = bnb.Make[byte](sp, slots*c.padded()), bnb.Make[kernel.Word](sp, slots*stages)
 	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceilDiv(len(c.leaves), kernel.Group)*boxGroup)
 	frames, writers := make([]frame, len(c.leaves)), make([]*writer, parallel.Workers())
 	_ = parallel.For(context.Background(), len(writers), len(c.leaves), func(worker, leaf int) error {
@@ -173,7 +174,7 @@ func (c *coded) newWriter() *writer {
 	return &writer{coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()), images: newRows(n, int(c.dims)), code: c.newCode()}
 }
 
-var tighter = 4.0
+var tighter = 3.0
 
 // write codes a leaf, and returns its frame if it needs one of its own. That
 // costs each query another code, so the leaf must be much smaller than the shared frame.
@@ -188,6 +189,7 @@ func (w *writer) write(number int, shared frame) (own frame) {
 		}
 	}
 	c, bytes := &w.code, w.code.bytes
+	c.item = true
 	for i, image := range images {
 		w.coder.encode(c, image, w.slacks[i], f)
 		block := w.codes[(first+i&-kernel.Block)*len(bytes):]
@@ -198,9 +200,8 @@ func (w *writer) write(number int, shared frame) (own frame) {
 			}
 			binary.LittleEndian.PutUint32(block[kernel.CodeIndex(i%kernel.Block, dim):], four)
 		}
-		w.scales[first+i] = c.scale
-		for stage := range len(w.bases) / len(w.scales) {
-			w.basesAt(stage)[first+i] = w.coder.base(c, stage)
+		for stage := range len(w.words) / (len(w.codes) / len(bytes)) {
+			w.wordsAt(stage)[first+i] = w.coder.word(c, stage)
 		}
 	}
 	return own

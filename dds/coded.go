@@ -23,17 +23,16 @@ type coded struct {
 	term, boxTerm kernel.Term
 	projection
 
-	items  []int32   // for each slot
-	boxes  []uint32  // for each leaf, as kernel.Near wants them
-	copies []int32   // for each item, the next that equals it, or 0; only the first has a slot
-	leaves []int32   // each one's frame
-	frames []float64 // a centre and a step for each frame; the first is shared
-	codes  []byte    // block after block
-	scales []float32 // for each slot
-	bases  []float32 // for each slot, for each of the coder's stages
+	items  []int32       // for each slot
+	boxes  []uint32      // for each leaf, as kernel.Near wants them
+	copies []int32       // for each item, the next that equals it, or 0; only the first has a slot
+	leaves []int32       // each one's frame
+	frames []float64     // a centre and a step for each frame; the first is shared
+	codes  []byte        // block after block
+	words  []kernel.Word // for each slot; under L2, again for each stage
 }
 
-var aheadK, modest = 4096.0, 256.0
+var aheadK = 4096.0
 
 // A float32 operation errs by a factor of at most 1 ± 2⁻²⁴. These cover sixteen.
 const (
@@ -49,6 +48,7 @@ type frame struct {
 
 // A code is a point in bytes.
 type code struct {
+	item  bool // or a query
 	bytes []byte
 	frame int32
 	scale float32 // what kernel.Sift takes for it
@@ -66,12 +66,12 @@ func (c *coded) newCode() code {
 type coder interface {
 	// encode codes a point, which may itself be off by slack.
 	encode(c *code, point []float64, slack float64, f frame)
-	// base returns what kernel.Sift takes for an item's base at a stage.
-	base(c *code, stage int) float32
+	// word returns an item's word for a stage.
+	word(c *code, stage int) kernel.Word
 	// aim sets a sieve to pass all items within reach.
 	aim(sieve *kernel.Sieve, c *code, stage int, reach float64)
-	// gap returns a lower bound for an item from its sum, base and scale at a stage.
-	gap(c *code, stage int, sum int32, base, scale float32) float64
+	// gap returns a lower bound for an item from its sum and word at a stage.
+	gap(c *code, stage int, sum int32, word kernel.Word) float64
 }
 
 // newCoded serves any Lp by the codes of the nearest norm that has a kernel.
@@ -92,7 +92,7 @@ func (c *coded) String() string {
 func (c *coded) layout() (string, []any) {
 	return "dds-codes/1", []any{
 		&c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
-		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.scales, &c.bases,
+		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words,
 	}
 }
 
@@ -107,7 +107,7 @@ func (c *coded) alike(first, n int) int {
 	return n
 }
 
-var fc, fo = 2.0, 96.0
+var fc, fo = 1.5, 96.0
 
 // failureCost counts the setting up, and that a failure is read for one query alone.
 func (c *coded) failureCost(queries int) float64 {
@@ -194,31 +194,31 @@ func (c *coded) sift(w *sweep, tile []*query) {
 func (c *coded) run(slot, blocks, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
 	size, n := c.padded(), blocks*kernel.Block
 	kernel.Sift(c.term, c.codes[slot*size:], kernel.Block*size, min(ends[stage], size),
-		c.basesAt(stage)[slot:][:n], c.scales[slot:], sieves, out, found)
+		c.wordsAt(stage)[slot:][:n], sieves, out, found)
 }
 
-// basesAt returns each slot's base for a stage. A grid's serve all stages.
-func (c *coded) basesAt(stage int) []float32 {
-	return c.bases[min(stage*len(c.scales), len(c.bases)-len(c.scales)):]
+// wordsAt returns each slot's word for a stage.
+func (c *coded) wordsAt(stage int) []kernel.Word {
+	slots := (len(c.items) + kernel.Block - 1) &^ (kernel.Block - 1)
+	return c.words[min(stage*slots, len(c.words)-slots):]
 }
-
-var leap = 2.0
 
 func (c *coded) finish(w *sweep, q *query, first int, survivors uint64, sums *[kernel.Block]int32) int {
-	frame, stage := c.leaves[w.leaf], w.stage
-	items := min(len(c.items)-first, kernel.Block)
-	for stage < w.count-1 {
-		next := min(stage+int(leap), w.count-1)
-		q.dimensions += int64(items * (w.end(next) - w.end(stage)))
-		c.run(first, 1, next, []*kernel.Sieve{c.aim(q, frame, next)}, &w.rest, func(int, *kernel.Sifted) {})
-		if stage, survivors, sums = next, survivors&w.rest[0].Masks[0], &w.rest[0].Sums[0]; w.rest[0].Blocks == 0 {
+	frame, last := c.leaves[w.leaf], w.count-1
+	if w.stage < last {
+		items, passed := min(len(c.items)-first, kernel.Block), uint64(0)
+		q.dimensions += int64(items * (w.total - w.end(w.stage)))
+		c.run(first, 1, last, []*kernel.Sieve{c.aim(q, frame, last)}, &w.rest, func(_ int, rest *kernel.Sifted) {
+			passed, sums = rest.Masks[0], &rest.Sums[0]
+		})
+		if survivors &= passed; survivors == 0 {
 			return items
 		}
 	}
-	code, bases, filtered := c.code(q, frame), c.basesAt(stage), q.search.Filtered()
+	code, words, filtered := c.code(q, frame), c.wordsAt(last), q.search.Filtered()
 	for i := range eachBit(survivors) {
 		if slot := first + i; !filtered || c.admitted(q.search, c.items[slot]) >= 0 {
-			q.nominate(slot, c.coder.gap(code, stage, sums[i], bases[slot], c.scales[slot]))
+			q.nominate(slot, c.coder.gap(code, last, sums[i], words[slot]))
 		}
 	}
 	return 0

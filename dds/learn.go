@@ -51,7 +51,7 @@ func learn(points bnb.Points, n int, norm float64) (projection, [][]float64) {
 		if cost < least {
 			best, least = rival, cost
 		}
-		if norm == 2 && (survivors < 1.0/200 || survivors > 0.9) { // more axes are needless, or hopeless
+		if norm == 2 && rival.dims >= 256 && (survivors < 1.0/200 || survivors > 0.9) { // more axes are needless, or hopeless
 			break
 		}
 	}
@@ -192,11 +192,18 @@ func rotations(p projection, rows [][]float64) iter.Seq[projection] {
 	return func(yield func(projection) bool) {
 		dim := len(p.origin)
 		data := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] })
-		for n := min(dim, int(modest)); ; n *= 2 {
-			axes := principalAxes(rows, data, n)
-			p.dims, p.groups, p.gain = int32(n), nil, stretch(axes)
-			p.axes = newMatrix(dim, n, func(i, j int) float64 { return axes[j][i] })
-			if !yield(p) || 4*n > min(dim, len(rows)) {
+		for most, n := min(dim, 256, len(rows)/8), 0; ; most *= 2 {
+			axes := principalAxes(rows, data, most)
+			p.groups, p.gain = nil, stretch(axes)
+			all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
+			for n < most {
+				n = min(max(n+n/6+kernel.PanelWidth, 96)&-kernel.PanelWidth, most)
+				p.dims, p.axes = int32(n), all[:ceilDiv(n, kernel.PanelWidth)*kernel.PanelWidth*dim]
+				if !yield(p) {
+					return
+				}
+			}
+			if 3*most > min(dim, len(rows)) {
 				return
 			}
 		}

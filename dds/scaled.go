@@ -20,15 +20,18 @@ import (
 // terms, as 2|q̂·x̂| ≤ |q̂|² + |x̂|², and so these grow or shrink to cover it.
 type scaled struct{}
 
-// encode tries ever so slightly larger scales until the error is within κ, which
+// encode tries ever larger scales for an item until its error is within κ, which
 // is a little above that of random rounding.
 func (scaled) encode(c *code, point []float64, slack float64, f frame) {
-	c.unit = math.Sqrt(float64(len(point))/12) + 0.125
+	c.unit = math.Sqrt(float64(len(point))/12) + 0.2
 	c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/127, 64*slack))
-	for ; ; c.scale *= 1.02 {
+	for ; ; c.scale *= grow {
+		if c.item {
+			c.scale = kernel.Coarse(c.scale)
+		}
 		scale := float64(c.scale)
 		errors := kernel.Quantize(c.bytes, c.totals, point, f.centre, 1/scale)
-		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; c.error <= c.unit*scale {
+		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; !c.item || c.error <= c.unit*scale {
 			return
 		}
 	}
@@ -40,10 +43,14 @@ func (c *code) upTo(stage int) (squares float64, sum int32) {
 	return float64(total.Squares) * float64(c.scale) * float64(c.scale) * shrink, total.Sum
 }
 
-func (scaled) base(c *code, stage int) float32 {
+func (scaled) word(c *code, stage int) kernel.Word {
 	e := c.unit * float64(c.scale)
 	squares, _ := c.upTo(stage)
-	return float32(squares - e*e*grow)
+	first := squares - e*e*grow
+	if math.Abs(first) < 0x1p-100 {
+		first = -0x1p-100
+	}
+	return kernel.NewWord(float32(first), c.scale)
 }
 
 func (scaled) aim(sieve *kernel.Sieve, c *code, stage int, reach float64) {
@@ -53,10 +60,11 @@ func (scaled) aim(sieve *kernel.Sieve, c *code, stage int, reach float64) {
 	sieve.Margin, sieve.Limit = float32(2*rho*c.unit), float32(rho*rho-squares)
 }
 
-func (scaled) gap(c *code, stage int, sum int32, base, scale float32) float64 {
-	e := c.unit * float64(scale)
+func (scaled) gap(c *code, stage int, sum int32, word kernel.Word) float64 {
+	scale := float64(word.Second())
+	e := c.unit * scale
 	squares, _ := c.upTo(stage)
-	square := float64(base) + e*e + squares - 2*float64(c.scale)*float64(scale)*float64(sum)
+	square := float64(word) + e*e + squares - 2*float64(c.scale)*scale*float64(sum)
 	if square < 0 {
 		return 0
 	}

@@ -96,7 +96,7 @@ type scan struct {
 
 // Expand leaves all to the sweep, where even projecting is faster for many queries in a row.
 func (h *scan) Expand(s *bnb.Search, _ bnb.Node) {
-	if h.dims > 0 {
+	if h.dims > 0 && !(math.IsInf(s.Radius(), 1) && s.ScanIfSparse(200)) {
 		s.Defer(s.Bound())
 	}
 }

@@ -20,7 +20,7 @@ type sweep struct {
 }
 
 // seeds is the number of nearest leaves that a query reads by itself.
-var seeds = 8.0
+var seeds = 4.0
 
 func (w *sweep) seed(q *query) {
 	var nearest [32]kernel.Key

@@ -30,20 +30,42 @@ type Sifted struct {
 	Sums   [Blocks][Block]int32 // for those items, the terms combined
 }
 
+// A Word is an item's two numbers in the space of one: itself, and the float32
+// whose leading 12 bits are its last 12.
+type Word float32
+
+// Coarse rounds x, which is positive, up to a number that can be a word's second.
+func Coarse(x float32) float32 {
+	return math.Float32frombits((math.Float32bits(x) + 1<<20 - 1) >> 20 << 20)
+}
+
+// NewWord returns the greatest word that is at most first, and has a coarse second.
+// It is within 2⁻¹¹ of first, which must be a normal number.
+func NewWord(first, second float32) Word {
+	bits := math.Float32bits(first)&^0xfff | math.Float32bits(second)>>20
+	if math.Float32frombits(bits) > first {
+		bits += math.Float32bits(first)>>31<<13 - 1<<12 // a step towards -Inf
+	}
+	return Word(math.Float32frombits(bits))
+}
+
+// Second returns the word's second number.
+func (w Word) Second() float32 { return math.Float32frombits(math.Float32bits(float32(w)) << 20) }
+
 // Sift combines the terms of the first dims codes, a multiple of 4, of each
-// sieve and each item of len(base)/Block blocks that lie stride bytes apart.
+// sieve and each item of len(words)/Block blocks that lie stride bytes apart.
 // It calls found for each sieve that some item passes, with a part of out.
 // An item's score is, in float32,
 //
-//	base - scale·(Scale·sum + Margin)    for a Product
-//	base + sum + |scale - Scale|         for AbsoluteGap
-//	base + max(sum, |scale - Scale|)     for LargestGap
+//	word - second·(Scale·sum + Margin)    for a Product
+//	sum + |word - Scale| - second         for AbsoluteGap
+//	max(sum, |word - Scale|) - second     for LargestGap
 //
 // A Product is of an item's byte less 128, and a sieve's byte as an int8; neither
 // may be -128. Levels differ in the last bits of its score, as some fuse the arithmetic.
-func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, sieves []*Sieve, out *[Tile]Sifted, found func(int, *Sifted)) {
-	blocks := len(base) / Block
-	_, _, _ = codes[(blocks-1)*stride+dims*Block-1], scale[blocks*Block-1], out[0].Masks[blocks-1]
+func Sift(term Term, codes []byte, stride, dims int, words []Word, sieves []*Sieve, out *[Tile]Sifted, found func(int, *Sifted)) {
+	blocks := len(words) / Block
+	_, _ = codes[(blocks-1)*stride+dims*Block-1], out[0].Masks[blocks-1]
 	for first, n := 0, Tile; first < len(sieves); first += n {
 		if first+n > len(sieves) || active == portable {
 			n = 1
@@ -53,12 +75,12 @@ func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, siev
 		}
 		switch variant, tile := int(term)<<4|n, (**byte)(unsafe.Pointer(&sieves[first])); active {
 		case avx512:
-			siftAVX512(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Blocks)
+			siftAVX512(variant, &codes[0], stride, dims, blocks, (*float32)(&words[0]), tile, &out[0].Blocks)
 		case avx2:
-			siftAVX2(variant, &codes[0], stride, dims, blocks, &base[0], &scale[0], tile, &out[0].Blocks)
+			siftAVX2(variant, &codes[0], stride, dims, blocks, (*float32)(&words[0]), tile, &out[0].Blocks)
 		default:
 			for b := range blocks {
-				mask := sieves[first].sift(term, &out[0].Sums[b], codes[b*stride:][:dims*Block], base[b*Block:], scale[b*Block:])
+				mask := sieves[first].sift(term, &out[0].Sums[b], codes[b*stride:][:dims*Block], words[b*Block:])
 				out[0].Masks[b], out[0].Blocks = mask, out[0].Blocks|min(mask, 1)<<b
 			}
 		}
@@ -70,21 +92,22 @@ func Sift(term Term, codes []byte, stride, dims int, base, scale []float32, siev
 	}
 }
 
-func (s *Sieve) sift(term Term, sums *[Block]int32, codes []byte, base, scale []float32) (mask uint64) {
+func (s *Sieve) sift(term Term, sums *[Block]int32, codes []byte, words []Word) (mask uint64) {
 	clear(sums[:])
 	for dim := 0; dim*Block < len(codes); dim += 4 {
 		addTerms(term, sums, (*[4 * Block]byte)(codes[dim*Block:]), [4]byte(s.Codes[dim:]))
 	}
 	for i, sum := range sums {
 		var score float32
-		switch gap := float32(math.Abs(float64(scale[i] - s.Scale))); term {
+		word, second := float32(words[i]), words[i].Second()
+		switch gap := float32(math.Abs(float64(word - s.Scale))); term {
 		case Product:
-			score = base[i] - scale[i]*(s.Scale*float32(sum+s.Offset)+s.Margin)
 			sums[i] += s.Offset
+			score = word - second*(s.Scale*float32(sums[i])+s.Margin)
 		case AbsoluteGap:
-			score = base[i] + (float32(sum) + gap)
+			score = float32(sum) + gap - second
 		default:
-			score = base[i] + max(float32(sum), gap)
+			score = max(float32(sum), gap) - second
 		}
 		if score <= s.Limit {
 			mask |= 1 << i

@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func siftAVX2(variant int, codes *byte, stride int, dims int, blocks int, base *float32, scale *float32, sieves **byte, out *uint64)
+func siftAVX2(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64)
 
 //go:noescape
-func siftAVX512(variant int, codes *byte, stride int, dims int, blocks int, base *float32, scale *float32, sieves **byte, out *uint64)
+func siftAVX512(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64)

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// The factors are small whole numbers, so that fusing changes no score.
+// The scores are whole numbers below 2²⁴, so that fusing changes none.
 func TestSift(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		term := rapid.SampledFrom([]Term{Product, AbsoluteGap, LargestGap}).Draw(t, "term")
@@ -26,21 +26,24 @@ func TestSift(t *testing.T) {
 			}
 			return codes
 		}
-		codes, base, scale := draw(blocks*stride), make([]float32, blocks*Block), make([]float32, blocks*Block)
-		for i := range base {
-			base[i], scale[i] = float32(random.IntN(50)), float32(random.IntN(4))
+		codes, words := draw(blocks*stride), make([]Word, blocks*Block)
+		for i := range words { // the last bit of such a word is worth 1
+			words[i] = NewWord(float32(1<<23+1<<22+random.IntN(1<<16)), float32(1+random.IntN(3)))
 		}
 		sieves := make([]*Sieve, rapid.IntRange(1, 2*Tile+1).Draw(t, "sieves"))
 		want := make([]Sifted, len(sieves))
 		for q := range sieves {
-			s := &Sieve{Codes: draw(dims), Scale: float32(random.IntN(4)), Margin: float32(random.IntN(99))}
+			s := &Sieve{Codes: draw(dims), Scale: float32(1 + random.IntN(2)), Margin: float32(random.IntN(99))}
+			if term != Product {
+				s.Scale = float32(words[random.IntN(len(words))])
+			}
 			for i := 0; term == Product && i < dims; i++ {
 				s.Codes[i] -= 128
 				s.Offset -= 128 * int32(int8(s.Codes[i]))
 			}
-			sums, scores := make([]int32, len(base)), make([]float32, len(base))
+			sums, scores := make([]int32, len(words)), make([]float32, len(words))
 			for i := range scores {
-				sums[i], scores[i] = score(term, s, codes[i/Block*stride:], i%Block, base[i], scale[i])
+				sums[i], scores[i] = score(term, s, codes[i/Block*stride:], i%Block, words[i])
 			}
 			// Mostly few items pass, and sometimes none.
 			s.Limit = slices.Sorted(slices.Values(scores))[random.IntN(len(scores))>>random.IntN(9)] - float32(random.IntN(2))
@@ -55,7 +58,7 @@ func TestSift(t *testing.T) {
 		eachLevel(func(l level) {
 			guard := Sifted{Blocks: 5, Masks: [Blocks]uint64{1, 2, 3, 4}, Sums: [Blocks][Block]int32{Blocks - 1: {Block - 1: 6}}}
 			got, out := make([]Sifted, len(sieves)), slices.Repeat([]Sifted{guard}, Tile+2)
-			Sift(term, codes, stride, dims, base, scale, sieves, (*[Tile]Sifted)(out[1:]), func(q int, passed *Sifted) {
+			Sift(term, codes, stride, dims, words, sieves, (*[Tile]Sifted)(out[1:]), func(q int, passed *Sifted) {
 				got[q].Blocks = passed.Blocks
 				for b, sums := range passed.Sums {
 					got[q].Masks[b] = passed.Masks[b] * (passed.Blocks >> b & 1)
@@ -71,19 +74,34 @@ func TestSift(t *testing.T) {
 	})
 }
 
-func score(term Term, s *Sieve, block []byte, item int, base, scale float32) (int32, float32) {
+func score(term Term, s *Sieve, block []byte, item int, word Word) (int32, float32) {
 	var product, total, largest float64
 	for dim, q := range s.Codes {
 		x := float64(block[CodeIndex(item, dim)])
 		product += (x - 128) * float64(int8(q))
 		total, largest = total+math.Abs(x-float64(q)), max(largest, math.Abs(x-float64(q)))
 	}
-	switch gap := max(scale-s.Scale, s.Scale-scale); term {
+	switch gap := max(float32(word)-s.Scale, s.Scale-float32(word)); term {
 	case Product:
-		return int32(product), base - scale*(s.Scale*float32(product)+s.Margin)
+		return int32(product), float32(word) - word.Second()*(s.Scale*float32(product)+s.Margin)
 	case AbsoluteGap:
-		return int32(total), base + float32(total) + gap
+		return int32(total), float32(total) + gap - word.Second()
 	default:
-		return int32(largest), base + max(float32(largest), gap)
+		return int32(largest), max(float32(largest), gap) - word.Second()
 	}
+}
+
+func TestWord(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		size := rapid.Float32Range(0x1p-120, 0x1p120)
+		first, x := size.Draw(t, "first")*rapid.SampledFrom([]float32{1, -1}).Draw(t, "sign"), size.Draw(t, "second")
+		second := Coarse(x)
+		if second < x || second > 1.125*x {
+			t.Fatalf("Coarse(%v) = %v", x, second)
+		}
+		w := NewWord(first, second)
+		if loss := float64(first) - float64(w); w.Second() != second || loss < 0 || loss > math.Abs(float64(first))*0x1p-11 {
+			t.Fatalf("NewWord(%v, %v) holds %v and %v", first, second, w, w.Second())
+		}
+	})
 }

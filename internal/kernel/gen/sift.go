@@ -27,14 +27,14 @@ const (
 // A sifter emits the loops of one instruction set.
 type sifter struct {
 	*build.Context
-	lanes                                         int
-	codes, stride, dims, base, scale, sieves, out reg.Register
-	blocks, block                                 reg.Register
+	lanes                                   int
+	codes, stride, dims, words, sieves, out reg.Register
+	blocks, block                           reg.Register
 }
 
 // sift emits one loop for each term and number of sieves, and a choice among them.
 func sift(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(variant int, codes *byte, stride, dims, blocks int, base, scale *float32, sieves **byte, out *uint64)")
+	begin(c, name, "func(variant int, codes *byte, stride, dims, blocks int, words *float32, sieves **byte, out *uint64)")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	variant := load("variant")
 	each := func(do func(term, tile int, label string)) {
@@ -46,7 +46,7 @@ func sift(c *build.Context, name string, lanes int) {
 	}
 	s := sifter{Context: c, lanes: lanes, block: c.GP64()}
 	s.codes, s.stride, s.dims, s.blocks = load("codes"), load("stride"), load("dims"), load("blocks")
-	s.base, s.scale, s.sieves, s.out = load("base"), load("scale"), load("sieves"), load("out")
+	s.words, s.sieves, s.out = load("words"), load("sieves"), load("out")
 	c.XORQ(s.block, s.block)
 	each(func(term, tile int, label string) {
 		c.CMPQ(variant, operand.U8(term<<4|tile))
@@ -93,8 +93,7 @@ func (s sifter) loop(term, tile int, label string) {
 		}
 	}
 	s.ADDQ(s.stride, s.codes)
-	s.ADDQ(operand.U32(4*siftBlock), s.base)
-	s.ADDQ(operand.U32(4*siftBlock), s.scale)
+	s.ADDQ(operand.U32(4*siftBlock), s.words)
 	s.INCQ(s.block)
 	s.CMPQ(s.block, s.blocks)
 	s.JLT(operand.LabelRef(label))
@@ -126,15 +125,21 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 	row, dim := s.GP64(), s.GP64()
 	s.MOVQ(s.codes, row)
 	s.XORQ(dim, dim)
-	prefetch := func(from operand.Mem) { // what will be read of the next block
-		for at := 4 * first; at < 4*(first+columns*s.lanes); at += 64 {
+	prefetch := func(from operand.Mem) { // what will be read of the next block; a tile finds it in the cache
+		for at := 0; tile == 1 && at < siftRow; at += 64 {
 			s.PREFETCHT0(from.Offset(at))
 		}
 	}
-	prefetch(operand.Mem{Base: s.base, Disp: siftRow})
-	prefetch(operand.Mem{Base: s.scale, Disp: siftRow})
+	prefetch(operand.Mem{Base: s.words, Disp: siftRow})
+	ahead := s.GP64()
+	if tile == 1 { // the last block has no next, so look ahead within it
+		s.LEAQ(operand.Mem{Base: s.block, Disp: 1}, ahead)
+		s.CMPQ(ahead, s.blocks)
+		s.MOVL(operand.U32(8*siftRow), ahead.As32())
+		s.CMOVQLT(s.stride, ahead)
+	}
 	s.Label(label)
-	prefetch(operand.Mem{Base: row, Index: s.stride, Scale: 1})
+	prefetch(operand.Mem{Base: row, Index: ahead, Scale: 1})
 	items := make([]reg.VecVirtual, columns)
 	for q := range sums {
 		step := add(s.broadcast(operand.Mem{Base: queries[q], Index: dim, Scale: 1}))
@@ -161,9 +166,9 @@ func (s sifter) operations(term int) (func(operand.Mem) reg.VecVirtual, func(que
 		s.VMOVUPS(from, v)
 		return v
 	}
-	var words reg.VecVirtual
+	var pairs reg.VecVirtual
 	if s.lanes == 8 && term != largestGap {
-		words = s.constant(0x00010001)
+		pairs = s.constant(0x00010001)
 	}
 	dot := func(unsigned, signed, sum, spare reg.VecVirtual) {
 		if s.lanes == 16 {
@@ -171,7 +176,7 @@ func (s sifter) operations(term int) (func(operand.Mem) reg.VecVirtual, func(que
 			return
 		}
 		s.VPMADDUBSW(signed, unsigned, spare)
-		s.VPMADDWD(words, spare, spare)
+		s.VPMADDWD(pairs, spare, spare)
 		s.VPADDD(spare, sum, sum)
 	}
 	switch {
@@ -270,23 +275,23 @@ func (s sifter) compare(term, q, first int, sums []reg.VecVirtual, done string) 
 }
 
 func (s sifter) score(term, item int, sum, scale, margin reg.VecVirtual) reg.VecVirtual {
-	base, scales := operand.Mem{Base: s.base, Disp: 4 * item}, operand.Mem{Base: s.scale, Disp: 4 * item}
-	v, score := s.vector(), s.vector()
+	v, word, low := s.vector(), s.vector(), s.vector()
+	s.VMOVUPS(operand.Mem{Base: s.words, Disp: 4 * item}, word)
+	s.VPSLLD(operand.U8(20), word, low)
 	s.VCVTDQ2PS(sum, v)
 	if term == product {
 		s.VFMADD213PS(margin, scale, v)
-		s.VMOVUPS(base, score)
-		s.VFNMADD231PS(scales, v, score)
-		return score
+		s.VFNMADD231PS(low, v, word)
+		return word
 	}
-	s.VSUBPS(scales, scale, score)
-	s.VPADDD(score, score, score) // drop the sign
-	s.VPSRLD(operand.U8(1), score, score)
+	s.VSUBPS(scale, word, word)
+	s.VPADDD(word, word, word) // drop the sign
+	s.VPSRLD(operand.U8(1), word, word)
 	if term == absoluteGap {
-		s.VADDPS(v, score, score)
+		s.VADDPS(v, word, word)
 	} else {
-		s.VMAXPS(v, score, score)
+		s.VMAXPS(v, word, word)
 	}
-	s.VADDPS(base, score, score)
-	return score
+	s.VSUBPS(low, word, word)
+	return word
 }
