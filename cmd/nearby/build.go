@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
@@ -68,7 +67,7 @@ func (t *typed[T]) build(out *output) error {
 	if err != nil {
 		return err
 	}
-	return x.WithNote(slices.Concat(head, []byte("\n"), rows.ends, rows.text)).Save(out)
+	return x.WithNote(rows.appendTo(append(head, '\n'))).Save(out)
 }
 
 func peekSaved(r io.Reader) (*saved, error) {
@@ -118,20 +117,6 @@ type searcher[T any] interface {
 	Each(context.Context, []T, index.Query, func(int, []bnb.Hit)) error
 }
 
-type mapped[T any] struct{ *index.Mapped[T] }
-
-func (x mapped[T]) Each(ctx context.Context, queries []T, query index.Query, visit func(int, []bnb.Hit)) error {
-	answers, err := x.Batch(ctx, queries, query)
-	for i, neighbors := range answers {
-		var hits []bnb.Hit
-		for _, n := range neighbors {
-			hits = append(hits, bnb.Hit{ID: n.ID, Distance: n.Distance})
-		}
-		visit(i, hits)
-	}
-	return err
-}
-
 // searcher is like index, but searches a saved file where it lies if it can.
 func (t *typed[T]) searcher() (searcher[T], *sheet, error) {
 	s := t.data
@@ -142,5 +127,5 @@ func (t *typed[T]) searcher() (searcher[T], *sheet, error) {
 	if err == nil {
 		err = s.saved.Sheet.restore(s.saved.rows, x.Len())
 	}
-	return mapped[T]{x}, &s.saved.Sheet, s.blame(err)
+	return x, &s.saved.Sheet, s.blame(err)
 }

@@ -20,13 +20,11 @@ type selection struct {
 
 type places []int
 
-func (p places) of(cells []string) []string { return p.appendFrom(nil, cells) }
-
-func (p places) appendFrom(dst, cells []string) []string {
+func (p places) of(cells []string) (chosen []string) {
 	for _, i := range p {
-		dst = append(dst, cells[i])
+		chosen = append(chosen, cells[i])
 	}
-	return dst
+	return chosen
 }
 
 var (

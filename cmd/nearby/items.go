@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"strings"
 	"unicode"
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/internal/records"
 )
 
@@ -91,18 +89,16 @@ func parseVector[F float32 | float64](j *job) func(*source, []string) ([]F, erro
 	}
 }
 
-func convertVectors[F float32 | float64](j *job) func(*source) ([][]F, error) {
-	return func(s *source) ([][]F, error) {
-		if m := s.matrix; m.Len == 0 {
-			return nil, nil
-		} else if m.OneAxis && j.Size > 1 && s != j.data {
-			m.Len, m.Dim = 1, m.Len // one query
-		}
-		if err := j.checkDim(s, s.matrix.Dim); err != nil {
-			return nil, fmt.Errorf("vector 0: %w", err)
-		}
-		return array.Rows[F](s.matrix), nil
+func (j *job) checkMatrix(s *source) error {
+	if m := s.matrix; m.Len == 0 {
+		return nil
+	} else if m.OneAxis && j.Size > 1 && s != j.data {
+		m.Len, m.Dim = 1, m.Len // one query
 	}
+	if err := j.checkDim(s, s.matrix.Dim); err != nil {
+		return fmt.Errorf("vector 0: %w", err)
+	}
+	return nil
 }
 
 func (r *recipe) checkDim(s *source, dim int) error {
@@ -118,55 +114,4 @@ func (r *recipe) checkDim(s *source, dim int) error {
 		return fmt.Errorf("it has %d numbers, not a latitude and a longitude", dim)
 	}
 	return fmt.Errorf("it has %d numbers, but the data's first vector has %d", dim, r.Size)
-}
-
-// cutHash splits a line into a hash and what follows it, such as a path.
-func (r *recipe) cutHash(line string) (hash, rest string) {
-	if len(line) == r.Size { // the common case needs no scan
-		return line, ""
-	}
-	if end := strings.IndexAny(line, " \t,;"); end >= 0 {
-		return line[:end], strings.TrimSpace(line[end+1:])
-	}
-	return line, ""
-}
-
-func hexDigits(hash string) string {
-	if len(hash) > 2 && hash[0] == '0' && hash[1]|0x20 == 'x' {
-		return hash[2:]
-	}
-	return hash
-}
-
-// decodeHash fills the end of dst.
-func (r *recipe) decodeHash(dst []byte, hash string) error {
-	digits := hexDigits(hash)
-	if len(digits) == r.Size {
-		if len(digits)%2 == 1 {
-			digits = "0" + digits
-		}
-		if _, err := hex.Decode(dst[len(dst)-len(digits)/2:], []byte(digits)); err == nil {
-			return nil
-		}
-	}
-	if strings.Trim(digits, "0123456789abcdefABCDEF") != "" {
-		return cellError{0, fmt.Errorf("%.70q is not a hash in hexadecimal", hash)}
-	}
-	return cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", hash, len(hexDigits(hash)), r.Size)}
-}
-
-func (r *recipe) shortHash(_ *source, cells []string) (uint64, error) {
-	var hash [8]byte
-	err := r.decodeHash(hash[:], cells[0])
-	return binary.BigEndian.Uint64(hash[:]), err
-}
-
-func (r *recipe) longHash(s *source, cells []string) ([]byte, error) {
-	size := (r.Size + 1) / 2
-	if len(s.room) < size {
-		s.room = make([]byte, max(size, 64<<10))
-	}
-	hash := s.room[:size:size]
-	s.room = s.room[size:]
-	return hash, r.decodeHash(hash, cells[0])
 }

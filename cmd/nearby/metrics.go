@@ -5,6 +5,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/dds"
+	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 	"github.com/nearby-go/nearby/strs"
@@ -36,7 +37,7 @@ type typed[T any] struct {
 	*job
 	metric  metric.Metric[T]
 	parse   func(s *source, cells []string) (T, error) // of the compared cells
-	convert func(s *source) ([]T, error)               // of the matrix; nil if the metric takes none
+	convert func(*array.Matrix) []T                    // nil if the metric takes none
 	finish  func(T) T                                  // if not nil, follows parse, on all cores
 }
 
@@ -106,28 +107,27 @@ func jaccard(j *job) runner {
 func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) measure {
 	return measure{vectors, func(j *job) runner {
 		if j.Narrow {
-			return &typed[[]float32]{job: j, metric: narrow, parse: parseVector[float32](j), convert: convertVectors[float32](j)}
+			return &typed[[]float32]{job: j, metric: narrow, parse: parseVector[float32](j), convert: array.Rows[float32]}
 		}
-		return &typed[[]float64]{job: j, metric: wide, parse: parseVector[float64](j), convert: convertVectors[float64](j)}
+		return &typed[[]float64]{job: j, metric: wide, parse: parseVector[float64](j), convert: array.Rows[float64]}
 	}}
 }
 
 func haversine(j *job) runner {
 	j.Size = 2
-	parse, convert := parseVector[float64](j), convertVectors[float64](j)
+	parse := parseVector[float64](j)
 	return &typed[vector.LatLon]{job: j, metric: vector.Haversine{}, parse: func(s *source, cells []string) (vector.LatLon, error) {
 		v, err := parse(s, cells)
 		if err != nil {
 			return vector.LatLon{}, err
 		}
 		return vector.LatLon{Lat: v[0], Lon: v[1]}, nil
-	}, convert: func(s *source) ([]vector.LatLon, error) {
-		rows, err := convert(s)
-		all := make([]vector.LatLon, len(rows))
-		for i, v := range rows {
-			all[i] = vector.LatLon{Lat: v[0], Lon: v[1]}
+	}, convert: func(m *array.Matrix) []vector.LatLon {
+		flat, all := array.Flat[float64](m), make([]vector.LatLon, m.Len)
+		for i := range all {
+			all[i] = vector.LatLon{Lat: flat[2*i], Lon: flat[2*i+1]}
 		}
-		return all, err
+		return all
 	}}
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -71,10 +70,11 @@ func (t *typed[T]) read(s *source, b *batch[T], limit int) (more bool, err error
 	case t.convert == nil:
 		return false, s.blame(fmt.Errorf("it holds vectors, which --metric %s does not compare", t.Metric))
 	}
-	if b.items, err = t.convert(s); err != nil {
+	if err := t.checkMatrix(s); err != nil {
 		return false, s.blame(err)
 	}
-	b.Rows, s.matrix = len(b.items), nil
+	b.items, b.Rows = t.convert(s.matrix), s.matrix.Len
+	s.matrix = nil // so that it is freed with the items
 	return false, nil
 }
 
@@ -92,7 +92,7 @@ func (t *typed[T]) complete(b *batch[T]) {
 
 func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err error) {
 	var (
-		compared []string
+		compared = make([]string, len(s.compared))
 		cut      = make([]string, 2)
 		label    string // the last row's first cell
 		line     int
@@ -116,8 +116,11 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 		}
 		b.add(s.shown, cells)
 		label, line = cells[0], s.text.Line
-		compared = s.compared.appendFrom(compared[:0], cells)
-		if !slices.ContainsFunc(compared, func(cell string) bool { return cell != "" }) {
+		size := 0
+		for i, place := range s.compared {
+			compared[i], size = cells[place], size+len(cells[place])
+		}
+		if size == 0 {
 			if b.Blanks = append(b.Blanks, len(b.items)); !s.hasBlank {
 				t.note("%s has nothing to compare; such rows match nothing", s.at(s.text.Line))
 			}

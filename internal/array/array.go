@@ -33,14 +33,17 @@ type Matrix struct {
 	OneAxis  bool // each number is taken as a vector, though the file may mean one long one
 }
 
-// Rows returns the vectors. They share the matrix's memory if it holds Fs.
-func Rows[F constraints.Float](m *Matrix) [][]F {
-	var flat []F
+// Flat returns all the numbers. They share the matrix's memory if it holds Fs.
+func Flat[F constraints.Float](m *Matrix) []F {
 	if m.Float64 != nil {
-		flat = convert[F](m.Float64)
-	} else {
-		flat = convert[F](m.Float32)
+		return convert[F](m.Float64)
 	}
+	return convert[F](m.Float32)
+}
+
+// Rows is [Flat], cut into vectors.
+func Rows[F constraints.Float](m *Matrix) [][]F {
+	flat := Flat[F](m)
 	rows := huge.Make[[]F](m.Len)
 	for i := range rows {
 		rows[i] = flat[i*m.Dim : (i+1)*m.Dim : (i+1)*m.Dim]

@@ -62,7 +62,7 @@ type Reader struct {
 	lines  lines
 	row    func() ([]string, error)
 	peeked []string
-	err    error // the first, which ends the reading
+	err    error // from a peek, which Read must not lose
 }
 
 // NewReader reads up to the first row.
@@ -148,9 +148,11 @@ func formatOf(first string) Format {
 // Read returns the next row, with a cell for each column, or [io.EOF].
 // The next call may reuse the slice.
 func (r *Reader) Read() ([]string, error) {
-	cells, err := r.Peek()
-	r.peeked = nil
-	return cells, err
+	if cells := r.peeked; cells != nil || r.err != nil {
+		r.peeked = nil
+		return cells, r.err
+	}
+	return r.row()
 }
 
 // Peek returns the row that Read will return next.
