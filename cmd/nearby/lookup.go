@@ -79,10 +79,13 @@ func (l *lookup[T]) answer() error {
 		return nil
 	}
 	l.complete(b)
+	var answers [][]bnb.Hit
 	for done := 0; done < len(b.items) && l.w.Err() == nil; {
 		start, n := time.Now(), min(l.step, len(b.items)-done)
-		answers, found := make([][]bnb.Hit, n), 0
-		err := l.x.Each(context.Background(), b.items[done:done+n], l.query, func(i int, hits []bnb.Hit) { answers[i] = slices.Clone(hits) })
+		answers = slices.Grow(answers[:0], n)[:n]
+		err := l.x.Each(context.Background(), b.items[done:done+n], l.query, func(i int, hits []bnb.Hit) {
+			answers[i] = append(answers[i][:0], hits...)
+		})
 		if e, ok := errors.AsType[*index.QueryError](err); ok {
 			return b.blame(l.queries, e.Err, done+e.Query)
 		} else if err != nil {
@@ -91,8 +94,11 @@ func (l *lookup[T]) answer() error {
 		l.w.Rows(n, func(w *report.Writer, i int) { l.write(w, done+i, answers[i]) })
 
 		// Large steps are faster, but must neither hold too many matches nor stall the bar.
-		for _, hits := range answers {
-			found += len(hits)
+		found := 0
+		for i, hits := range answers {
+			if found += len(hits); len(hits) > 100 {
+				answers[i] = nil // too much to keep for the next step
+			}
 		}
 		room := min(16, (1<<14)/float64(found+1), 0.5/time.Since(start).Seconds())
 		l.step, done = max(int(room*float64(n)), parallel.Workers()), done+n
