@@ -64,7 +64,10 @@ func (c Codec[T]) Decode(n int, data []byte) ([]T, error) {
 	s := stream{data: data, credit: len(data), open: map[any]bool{}}
 	items := make([]T, s.claim(uint64(n), c.form.size))
 	all := reflect.ValueOf(items)
-	for i := range items {
+	if c.form.raw {
+		c.form.readAll(&s, all)
+	}
+	for i := 0; i < n && s.err == nil && !c.form.raw; i++ {
 		if c.form.read(&s, all.Index(i)); s.err != nil {
 			return nil, &bnb.ItemError{Items: []int{i}, Err: s.err}
 		}

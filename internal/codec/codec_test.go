@@ -85,6 +85,16 @@ func TestValuesComeBackWhole(t *testing.T) {
 	roundTrip(t, "complex64", complex64(1+2i))
 	roundTrip(t, "[]uint8", nil, []byte{}, []byte{1})
 	roundTrip(t, "map[string]bool", nil, map[string]bool{}, map[string]bool{"a": true, "b": false, "c": true})
+	type pair struct {
+		A int16
+		B [2]uint8
+	}
+	type padded struct {
+		A int8
+		B pair
+	}
+	roundTrip(t, "struct{A int16; B [2]uint8}", pair{-1, [2]uint8{2, 3}}, pair{4, [2]uint8{}})
+	roundTrip(t, "", []padded{{1, pair{A: 2}}, {3, pair{A: 4}}})
 	roundTrip(t, "struct{}", struct{}{}, struct{}{})
 	roundTrip(t, "*struct{Label string; Kids []^3}", nil, &tree{"a", []*tree{{"b", nil}, nil}})
 	roundTrip(t, "[]binary", []secret{{"a"}, {}})

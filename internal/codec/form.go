@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 const advice = "implement encoding.BinaryMarshaler and encoding.BinaryUnmarshaler"
@@ -16,7 +17,8 @@ const advice = "implement encoding.BinaryMarshaler and encoding.BinaryUnmarshale
 type form struct {
 	typ         reflect.Type
 	name        string
-	size        int // the fewest bytes that a value takes; never 0
+	size        int  // the fewest bytes that a value takes; never 0
+	raw         bool // a value is written as it lies in memory
 	numberSize  int
 	write, read func(*stream, reflect.Value)
 }
@@ -162,7 +164,7 @@ func (f *form) scalar() bool {
 		if !number(t) {
 			return false
 		}
-		f.size = int(t.Size())
+		f.size, f.raw = int(t.Size()), true
 		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
 		f.read = func(s *stream, v reflect.Value) { overwrite(v, s.take(uint64(f.size))) }
 	}
@@ -188,13 +190,13 @@ func (f *form) pointer(inner []*form) {
 func (f *form) array(inner []*form) {
 	elem := inner[0]
 	f.name, f.size = fmt.Sprintf("[%d]%s", f.typ.Len(), elem.name), f.typ.Len()*elem.size
-	f.write, f.read = elem.writeAll, elem.readAll
+	f.write, f.read, f.raw = elem.writeAll, elem.readAll, elem.raw
 	f.padEmpty()
 }
 
 func (f *form) slice(inner []*form) {
 	elem := inner[0]
-	if f.name = "[]" + elem.name; elem.raw() {
+	if f.name = "[]" + elem.name; elem.raw && number(elem.typ) {
 		f.numberSize = elem.size
 	}
 	f.write = func(s *stream, v reflect.Value) {
@@ -209,11 +211,8 @@ func (f *form) slice(inner []*form) {
 	}
 }
 
-// raw reports whether the values are written as they lie in memory.
-func (f *form) raw() bool { return f.typ != nil && number(f.typ) && f.name == f.typ.Kind().String() }
-
 func (f *form) writeAll(s *stream, list reflect.Value) {
-	if f.raw() {
+	if f.raw {
 		s.data = append(s.data, littleEndian(list)...)
 		return
 	}
@@ -223,12 +222,18 @@ func (f *form) writeAll(s *stream, list reflect.Value) {
 }
 
 func (f *form) readAll(s *stream, list reflect.Value) {
-	if f.raw() {
+	switch {
+	case f.raw:
 		overwrite(list, s.take(uint64(list.Len()*f.size)))
-		return
-	}
-	for i := range list.Len() {
-		f.read(s, list.Index(i))
+	case f.name == "string" && list.Kind() == reflect.Slice: // a set of n-grams, for which reflection is too slow
+		all := unsafe.Slice((*string)(list.UnsafePointer()), list.Len())
+		for i := range all {
+			all[i] = s.string()
+		}
+	default:
+		for i := range list.Len() {
+			f.read(s, list.Index(i))
+		}
 	}
 }
 
@@ -269,6 +274,7 @@ func (f *form) structure(fields []*form) {
 	for i, field := range fields {
 		names[i], f.size = f.typ.Field(i).Name+" "+field.name, f.size+field.size
 	}
+	f.raw = f.size == int(f.typ.Size()) && !slices.ContainsFunc(fields, func(field *form) bool { return !field.raw })
 	f.name = "struct{" + strings.Join(names, "; ") + "}"
 	f.write = func(s *stream, v reflect.Value) {
 		for i, field := range fields {
@@ -295,7 +301,7 @@ func fieldOf(v reflect.Value, i int) reflect.Value {
 // padEmpty gives an empty value a byte, so that the data's length limits every count.
 func (f *form) padEmpty() {
 	if f.size == 0 {
-		f.size = 1
+		f.size, f.raw = 1, false
 		f.write = func(s *stream, _ reflect.Value) { s.putUint(0) }
 		f.read = func(s *stream, _ reflect.Value) { s.uint() }
 	}
