@@ -36,11 +36,13 @@ func (a *alphabet) learn(st *store) (chance float64) {
 		counts [len(a)]int32
 		loads  [classes]int32
 		used   []int
+		text   []rune
 		total  float64
 	)
 	for i := 0; i < st.len(); i += 1 + len(st.text)/sample {
 		item := st.item(i)
-		for _, c := range item[:min(len(item), sample)] {
+		text = symbols(text, item[:min(len(item), sample)])
+		for _, c := range text {
 			counts[int(c)%len(a)]++
 			total++
 		}
@@ -51,15 +53,18 @@ func (a *alphabet) learn(st *store) (chance float64) {
 		}
 	}
 	slices.SortStableFunc(used, func(i, j int) int { return cmp.Compare(counts[j], counts[i]) })
-	for slot := range a {
-		a[slot] = classes - 1
-	}
+	lightest := func() uint8 { return uint8(slices.Index(loads[:], slices.Min(loads[:]))) }
 	for _, slot := range used {
-		lightest := slices.Index(loads[:], slices.Min(loads[:]))
-		a[slot] = uint8(lightest)
-		loads[lightest] += counts[slot]
+		a[slot] = lightest()
+		loads[a[slot]] += counts[slot]
 		share := float64(counts[slot]) / total
 		chance += float64(share * share)
+	}
+	rest := lightest() // so that a query in another script matches little
+	for slot, count := range &counts {
+		if count == 0 {
+			a[slot] = rest
+		}
 	}
 	return chance
 }

@@ -12,26 +12,29 @@ import (
 // Join implements [bnb.Joiner]. Each item looks for those of a higher rank.
 // Going by rank keeps the few groups that are needed in the cache.
 func (d *dictionary) Join(radius float64) []iter.Seq[bnb.Pair] {
-	r, tasks := whole(radius), make([]iter.Seq[bnb.Pair], d.blocks())
+	r := whole(radius)
+	size := max(kernel.TextBlock/max(r, 1)/max(r, 1), 1) // an item's work grows with the radius
 	joiners := sync.Pool{New: func() any { return &joiner{finder: finder{dictionary: d}, probe: probe{store: d.store}} }}
-	for block := range tasks {
-		tasks[block] = func(yield func(bnb.Pair) bool) {
-			j := joiners.Get().(*joiner)
-			defer joiners.Put(j)
-			j.left, j.right = j.left[:0], j.right[:0]
-			for rank, group := range d.ranks(block) {
-				if j.propose(rank, group, r); len(j.right) >= pairsAtOnce && !j.verify(radius, yield) {
-					return
-				}
-			}
-			j.verify(radius, yield)
-		}
+	var tasks []iter.Seq[bnb.Pair]
+	for first := 0; first < d.len(); first += min(size, d.len()-first) {
+		tasks = append(tasks, d.task(&joiners, first, size, radius))
 	}
 	return tasks
 }
 
-// pairsAtOnce is enough candidates for their cache misses to overlap.
-const pairsAtOnce = 256
+func (d *dictionary) task(joiners *sync.Pool, first, size int, radius float64) iter.Seq[bnb.Pair] {
+	return func(yield func(bnb.Pair) bool) {
+		j := joiners.Get().(*joiner)
+		defer joiners.Put(j)
+		j.left, j.right = j.left[:0], j.right[:0]
+		for rank, group := range d.ranks(first, size) {
+			if j.propose(rank, group, whole(radius)); len(j.right) >= overlap && !j.verify(radius, yield) {
+				return
+			}
+		}
+		j.verify(radius, yield)
+	}
+}
 
 // A joiner is the working memory of a task.
 type joiner struct {
@@ -51,7 +54,7 @@ func (j *joiner) propose(rank, group, r int) {
 		}
 		if !j.lookUp(g, lowest, r) {
 			for rest := (kernel.Span{From: max(g.ranks.From, int32(rank+1)), To: g.ranks.To}); rest.From < rest.To; {
-				j.right = append(j.right, j.scan(g, &rest, r)...)
+				j.right, rest = j.scan(j.right, g, rest, r)
 			}
 		}
 	}
@@ -65,7 +68,7 @@ func (j *joiner) propose(rank, group, r int) {
 
 // verify yields the proposed pairs that are within the radius.
 func (j *joiner) verify(radius float64, yield func(bnb.Pair) bool) bool {
-	j.hints = j.prefetch(j.right, j.hints)
+	j.prefetch(j.right)
 	for i, a := range j.left {
 		if i == 0 || a != j.left[i-1] {
 			_ = j.probe.aim(j.item(int(a))) // Pack has accepted the item

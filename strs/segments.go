@@ -145,15 +145,9 @@ func (f *finder) lookUp(g *group, lowest int32, r int) bool {
 		}
 		from = to
 	}
-	if entries > g.size()/8 {
+	if entries > g.size()/8 { // a segment that many share, such as the start of a URL
 		f.lookups = f.lookups[:noted]
 		return false
 	}
 	return true
-}
-
-// sift returns the items that the noted lookups find, some more than once.
-func (f *finder) sift() []int32 {
-	f.found, f.lookups = kernel.LookUp(f.found[:0], f.entries, f.lookups), f.lookups[:0]
-	return f.found
 }

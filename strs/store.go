@@ -3,12 +3,10 @@ package strs
 import (
 	"fmt"
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/huge"
-	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -23,16 +21,6 @@ type store struct {
 func (st *store) len() int { return len(st.starts) - 1 }
 
 func (st *store) item(i int) string { return st.text[st.starts[i]:st.starts[i+1]] }
-
-// prefetch lets the cache misses of some items overlap. It returns the buffer for reuse.
-func (st *store) prefetch(items, buffer []int32) []int32 {
-	buffer = slices.Grow(buffer[:0], 2*len(items))[:2*len(items)]
-	for i, item := range items {
-		buffer[2*i], buffer[2*i+1] = int32(st.starts[item]), int32(st.starts[item+1]-1) // only a hint, so overflow is harmless
-	}
-	kernel.PrefetchRows(bytesOf(st.text), 1, buffer)
-	return buffer
-}
 
 func (e edits) pack(items []string) (metric.Store[string], error) {
 	starts := huge.Make[int](len(items) + 1)

@@ -1,6 +1,9 @@
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Texts are stored bit-sliced, so that one instruction works on hundreds of them.
 // A block is one symbol of each of TextBlock texts, as 8 planes with a bit for
@@ -28,6 +31,8 @@ type Aligner struct {
 	rows  []Symbol // the query, from the row above the band's first
 	state []uint64
 	alive [PlaneWords]uint64
+
+	diagonals []diagonal // the portable twin's state
 }
 
 // Each diagonal keeps vp, vn and across between columns.
@@ -49,7 +54,6 @@ func (a *Aligner) Next(dst []int32, planes []uint64, columns []int64, texts Span
 	// Rows outside the query cannot change those inside, whatever they match.
 	a.rows = append(a.rows[:0], make([]Symbol, len(columns)+width)...)
 	for i, s := range query[:min(len(query), len(columns)+band.High)] {
-		const planeStarts = BlockWords - PlaneWords
 		a.rows[1-band.Low+i] = Symbol{s[0] & planeStarts, s[1] & planeStarts}
 	}
 	if need := (width+1)*diagonalWords + 64*PlaneWords; len(a.state) < need {
@@ -92,45 +96,63 @@ func (a *Aligner) alignPortable(planes []uint64, columns []int64, texts Span, ba
 // algorithm has a bit for each row. It counts the growth in binary, from so high
 // that too much overflows.
 func (a *Aligner) alignWord(planes []uint64, word int64, columns []int64, band Band) (alive uint64) {
-	width, last := band.High-band.Low+1, band.Last-band.Low
-	vps, vns, across := a.state[:width+1], a.state[width+1:][:width+1], a.state[2*width+2:][:width+1]
+	width := band.High - band.Low + 1
+	a.diagonals = slices.Grow(a.diagonals[:0], width+1)[:width+1]
+	diagonals, last := a.diagonals, &a.diagonals[band.Last-band.Low]
 	for k := range width {
-		vns[k+1] = uint64(int64(band.Low+k) >> 63) // D falls down to row 0 and grows from there
-		vps[k+1], across[k+1] = ^vns[k+1], 0
+		falls := uint64(int64(band.Low+k) >> 63) // D falls down to row 0 and grows from there
+		diagonals[k+1] = diagonal{vp: ^falls, vn: falls}
 	}
-	counter := a.state[3*width+3:][:bits.Len(uint(band.Growth))]
+	counter := a.state[:bits.Len(uint(band.Growth))]
 	for i := range counter {
 		counter[i] = uint64(band.Growth>>i&1) - 1
 	}
 	alive = ^uint64(0)
-	before := (*[BlockWords - PlaneWords + 1]uint64)(planes[columns[0]+word:])
+	before := (*column)(planes[columns[0]+word:])
 	for j := 0; j < len(columns) && alive != 0; j++ {
-		column, rows := (*[BlockWords - PlaneWords + 1]uint64)(planes[columns[j]+word:]), a.rows[j:][:width+1]
-		var hn, down, grew uint64
-		hp, above := ^uint64(0), rows[0].in(column)
-		for k := 1; k < len(rows); k++ {
-			eq, vp, vn := rows[k].in(column), vps[k], vns[k]
-			d0 := eq | vn | hn
-			if band.Swaps { // a swap, with deletions or insertions inside, acts as a match
-				left := rows[k].in(before)
-				down |= above
-				d0 |= left&down | above&across[k]
-				above, down, across[k-1] = eq, down&vp, (left|across[k])&hp
-			}
-			if k-1 == last {
-				grew = ^d0
-			}
-			vps[k-1], vns[k-1] = hn|^(d0|hp), d0&hp
-			hp, hn = vn|^(d0|vp), d0&vp
+		c, rows := (*column)(planes[columns[j]+word:]), a.rows[j:][:width+1]
+		if band.Swaps {
+			c.fillSwapping(before, rows, diagonals)
+		} else {
+			c.fill(rows, diagonals)
 		}
+		grew := ^last.d0
 		for i, digit := range counter {
 			counter[i], grew = digit^grew, digit&grew
 		}
-		alive, before = alive&^grew, column
+		alive, before = alive&^grew, c
 	}
 	return alive
 }
 
-func (s Symbol) in(column *[BlockWords - PlaneWords + 1]uint64) uint64 {
-	return column[s[0]&(BlockWords-PlaneWords)] & column[s[1]&(BlockWords-PlaneWords)]
+// A diagonal holds the differences at one cell of the band, for the next column.
+type diagonal struct{ vp, vn, d0, across uint64 }
+
+// A column starts at one word of a block's first plane.
+type column [planeStarts + 1]uint64
+
+const planeStarts = BlockWords - PlaneWords
+
+func (c *column) eq(s Symbol) uint64 { return c[s[0]&planeStarts] & c[s[1]&planeStarts] }
+
+func (c *column) fill(rows []Symbol, diagonals []diagonal) {
+	hp, hn := ^uint64(0), uint64(0)
+	for k := 1; k < len(rows) && k < len(diagonals); k++ {
+		vp, vn, d := diagonals[k].vp, diagonals[k].vn, &diagonals[k-1]
+		d0 := c.eq(rows[k]) | vn | hn
+		d.vp, d.vn, d.d0 = hn|^(d0|hp), d0&hp, d0
+		hp, hn = vn|^(d0|vp), d0&vp
+	}
+}
+
+// fillSwapping lets a swap, with deletions or insertions inside, act as a match.
+func (c *column) fillSwapping(before *column, rows []Symbol, diagonals []diagonal) {
+	hp, hn, above, down := ^uint64(0), uint64(0), c.eq(rows[0]), uint64(0)
+	for k := 1; k < len(rows) && k < len(diagonals); k++ {
+		old, eq, left := diagonals[k], c.eq(rows[k]), before.eq(rows[k])
+		down |= above
+		d0 := eq | left&down | above&old.across | old.vn | hn
+		diagonals[k-1] = diagonal{hn | ^(d0 | hp), d0 & hp, d0, (left | old.across) & hp}
+		hp, hn, above, down = old.vn|^(d0|old.vp), d0&old.vp, eq, down&old.vp
+	}
 }
