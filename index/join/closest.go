@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -26,17 +25,17 @@ func ClosestPairs[T any](ctx context.Context, x *index.Index[T], n int, options 
 	return closest(ctx, x, x, n, true, meterOf(options))
 }
 
-// closest searches from each item, as far as the n-th best pair so far. In a
-// shuffled order that radius soon nears its final value.
+// closest searches from each item, as far as the n-th best pair so far. The items
+// come in rounds, of ever larger random samples, so that radius is never far too long.
 func closest[T any](ctx context.Context, left, right *index.Index[T], n int, self bool, progress meter) iter.Seq2[Pair, error] {
-	k := n
+	k, m := n, right.Metric()
+	traits := metric.TraitsOf(m)
 	switch {
-	case self && !symmetric(right):
+	case self && !traits.Symmetric:
 		k = math.MaxInt // nearer neighbours with lower ids say nothing of the pairs
 	case self && n < math.MaxInt:
 		k++
 	}
-	negative := metric.TraitsOf(right.Metric()).NoTriangle
 	return sequence(func(yield func(Pair, error) bool) error {
 		switch {
 		case n < 0:
@@ -45,27 +44,28 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			return nil
 		}
 		best := podium{n: n, last: Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}}
+		keep := func(p Pair, _ error) bool {
+			if !self || p.Left < p.Right {
+				best.add(p)
+			} else if p.Left > p.Right && traits.Symmetric && best.wants(Pair{p.Right, p.Left, p.Distance}) {
+				// This pair is the other item's to find, but shrinks the radius now.
+				a, _ := left.Item(p.Right)
+				b, _ := left.Item(p.Left)
+				best.add(Pair{p.Right, p.Left, m.Distance(a, b)})
+			}
+			return true
+		}
+		done := 0
 		from := func(ids []int, radius float64) error {
-			if len(ids) == 0 || radius < 0 && !negative {
+			stage := progress.span(float64(done)/float64(left.Len()), float64(done+len(ids))/float64(left.Len()))
+			if done += len(ids); len(ids) == 0 || radius < 0 && !traits.NoTriangle {
 				return nil
 			}
-			return search(ctx, right, ids, left, index.Nearest(k).Within(radius), func(id int, hits []bnb.Hit) {
-				for i := range hits {
-					if hit := &hits[i]; !self || id < hit.ID {
-						best.add(Pair{id, hit.ID, hit.Distance})
-					} else if hit.ID < id && best.wants(Pair{hit.ID, id, hit.Distance}) {
-						// This pair is the other item's to find, but shrinks the radius now.
-						item, _ := left.Item(id)
-						other, _ := left.Item(hit.ID)
-						best.add(Pair{hit.ID, id, right.Metric().Distance(other, item)})
-					}
-				}
-			})
+			return across(left, ids, right, index.Nearest(k).Within(radius)).run(ctx, stage, keep)
 		}
-		for ids := range growingBlocks(shuffled(left), progress) {
+		for _, ids := range rounds(left) {
 			// An item after the last pair's loses a tie, and so need not look at its many copies.
 			last := best.last
-			slices.Sort(ids)
 			after, _ := slices.BinarySearch(ids, last.Left+1)
 			if err := from(ids[:after], last.Distance); err != nil {
 				return err
@@ -73,8 +73,9 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			if err := from(ids[after:], math.Nextafter(last.Distance, math.Inf(-1))); err != nil {
 				return err
 			}
+			best.trim()
 		}
-		best.trim()
+		progress(1)
 		for _, p := range best.pairs {
 			if !yield(p, nil) {
 				break

@@ -98,8 +98,8 @@ func TestGraphOfAKDTreeStops(t *testing.T) {
 		if cancel(); !errors.Is(last, context.Canceled) {
 			t.Errorf("cancelling at item %d gave %v", stop, last)
 		}
-		for p := range Graph(t.Context(), x, index.Nearest(1)) {
-			if p.Left == stop {
+		for p, err := range Graph(t.Context(), x, index.Nearest(1)) {
+			if must(p, err).Left == stop {
 				break // the runtime panics if a pair follows
 			}
 		}

@@ -57,22 +57,16 @@ func (g *grouper[T]) link(progress meter) (err error) {
 	}
 	g.rest, g.widen = g.all, widener(g.all)
 
-	// The larger a crowd, the sooner it is met, and so the smaller the block that meets it.
-	for sample := range growingBlocks(shuffled(g.all)[:g.all.Len()/limits.sampling], progress.span(0, 0.1)) {
-		var crowded []int
-		err := g.search(slices.DeleteFunc(sample, g.isGone), func(id int, hits []bnb.Hit) {
-			if len(hits) > limits.crowd {
-				crowded = append(crowded, id)
-			}
-		})
-		for _, id := range crowded {
-			if err == nil && !g.isGone(id) {
-				err = g.flood(id)
+	// The larger a crowd, the sooner it is met, and so the smaller the round that meets it.
+	samples := rounds(g.all)
+	samples = samples[:len(samples)-limits.sampling]
+	for i, sample := range samples {
+		for ids := range slices.Chunk(sample, block()) {
+			if err := g.explore(slices.DeleteFunc(ids, g.isGone)); err != nil {
+				return err
 			}
 		}
-		if err != nil {
-			return err
-		}
+		progress(math.Ldexp(0.1, i+1-len(samples)))
 	}
 	if err := g.shrink(); err != nil {
 		return err
@@ -84,6 +78,22 @@ func (g *grouper[T]) link(progress meter) (err error) {
 		g.union(p.Left, p.Right)
 	}
 	return nil
+}
+
+// explore takes out the crowds that some items are in.
+func (g *grouper[T]) explore(ids []int) error {
+	var crowded []int
+	err := g.search(ids, func(id int, hits []bnb.Hit) {
+		if len(hits) > limits.crowd {
+			crowded = append(crowded, id)
+		}
+	})
+	for _, id := range crowded {
+		if err == nil && !g.isGone(id) {
+			err = g.flood(id)
+		}
+	}
+	return err
 }
 
 // flood takes out the crowd around an item. All that it takes are in one group,

@@ -89,7 +89,8 @@ func TestProgressRisesToOne(t *testing.T) {
 
 func TestLeavingTheLoopEndsTheWork(t *testing.T) {
 	eachJoin(t, func(t *testing.T, join call, x *index.Index[point], hook *func(float64) float64) {
-		for range join(t.Context(), x) {
+		for result, err := range join(t.Context(), x) {
+			must(result, err)
 			break
 		}
 		*hook = func(d float64) float64 { t.Error("a distance was measured after the loop"); return d }

@@ -61,11 +61,16 @@ func (m meter) span(from, to float64) meter {
 func Between[T any](ctx context.Context, left, right *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	left, right = left.Snapshot(), right.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		return searches(right, idsOf(left), left, query, func(out *outlet, id int, hits []bnb.Hit) {
-			for i := range hits {
-				out.put(Pair{id, hits[i].ID, hits[i].Distance})
-			}
-		}).run(ctx, meterOf(options), yield)
+		return across(left, idsOf(left), right, query).run(ctx, meterOf(options), yield)
+	})
+}
+
+// across is the job of finding the neighbours in right of some items of left.
+func across[T any](left *index.Index[T], ids []int, right *index.Index[T], query index.Query) job {
+	return searches(right, ids, left, query, func(out *outlet, id int, hits []bnb.Hit) {
+		for i := range hits {
+			out.put(Pair{id, hits[i].ID, hits[i].Distance})
+		}
 	})
 }
 

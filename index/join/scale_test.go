@@ -130,7 +130,8 @@ func TestMemoryDoesNotGrowWithTheOutput(t *testing.T) {
 	}
 	const n = 2000 // one block, whose answers would take 128 MB
 	x, before, pairs := plane(scatter(n, 1, origin)), heap(), 0
-	for range Between(t.Context(), x, x, index.Within(2)) {
+	for p, err := range Between(t.Context(), x, x, index.Within(2)) {
+		must(p, err)
 		if pairs++; pairs%(n*n/4) == 1 {
 			if grown := heap() - before; grown > 20<<20 {
 				t.Fatalf("the heap grew by %d MB", grown>>20)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -18,12 +19,12 @@ import (
 type tuning struct {
 	block, hits int // the most queries and results of a batch, for each core
 	crowd       int // an item with more neighbours than this is in a crowd
-	sampling    int // one item in so many looks for crowds
+	sampling    int // one item in 2^sampling looks for crowds
 	buildPrice  int // indexing an item costs about as much as finding so many
 }
 
 // limits is a variable so that tests can cross them with small inputs.
-var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, buildPrice: 16}
+var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 5, buildPrice: 16}
 
 func block() int { return limits.block * parallel.Workers() }
 
@@ -130,27 +131,15 @@ func idsOf[T any](x *index.Index[T]) []int {
 	return ids
 }
 
-// shuffled returns the ids in a fixed order that has nothing to do with the items.
-func shuffled[T any](x *index.Index[T]) []int {
-	ids := idsOf(x)
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
-	return ids
-}
-
-// growingBlocks cuts ids into blocks that start small, for work that learns as
-// it goes. It reports the progress.
-func growingBlocks(ids []int, progress meter) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		for done := 0; done < len(ids); {
-			end := min(done+min(done+1, block()), len(ids))
-			progress(float64(done) / float64(len(ids)))
-			if !yield(ids[done:end]) {
-				return
-			}
-			done = end
-		}
-		progress(1)
+// rounds deals the ids at random, but repeatably, into ascending lists. The last
+// has about half of them, the one before a quarter, and so on down to one or none.
+func rounds[T any](x *index.Index[T]) [][]int {
+	lists, random := make([][]int, 64), rand.NewPCG(1, 2)
+	for id := range x.All() {
+		i := 63 - bits.TrailingZeros64(random.Uint64()|1<<63)
+		lists[i] = append(lists[i], id)
 	}
+	return lists
 }
 
 func symmetric[T any](x *index.Index[T]) bool { return metric.TraitsOf(x.Metric()).Symmetric }

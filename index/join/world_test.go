@@ -95,7 +95,7 @@ func (w world) draw(t *rapid.T) *index.Index[point] {
 func property(t *testing.T, check func(*rapid.T, world)) {
 	old := limits
 	defer func() { limits = old }()
-	limits = tuning{block: 8, hits: 16, crowd: 3, sampling: 2, buildPrice: 1}
+	limits = tuning{block: 8, hits: 16, crowd: 3, sampling: 1, buildPrice: 1}
 	rapid.Check(t, func(t *rapid.T) { check(t, worlds.Draw(t, "world")) })
 }
 
