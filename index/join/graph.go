@@ -31,13 +31,15 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	if 0 < k && k < math.MaxInt {
 		query = query.Nearest(k + 1)
 	}
-	return searches(x, ids, x, query, func(out *outlet, id int, hits []bnb.Hit) {
-		for i, n := 0, 0; i < len(hits) && n < k; i++ {
-			if hits[i].ID != id {
-				out.put(Pair{id, hits[i].ID, hits[i].Distance})
-				n++
+	return blocks(ids, func(ctx context.Context, ids []int, out *outlet) error {
+		return search(ctx, x, ids, x, query, func(id int, hits []bnb.Hit) {
+			for i, n := 0, 0; i < len(hits) && n < k; i++ {
+				if hits[i].ID != id {
+					out.put(Pair{id, hits[i].ID, hits[i].Distance})
+					n++
+				}
 			}
-		}
+		})
 	})
 }
 

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -42,6 +43,7 @@ type grouper[T any] struct {
 	widen     func(float64) float64
 	all, rest *index.Index[T] // rest holds at least the items that are not gone
 	gone      []bool          // by place: the item's links are known, or soon will be
+	patience  int             // the neighbours that the sample may yet find before crowds matter
 	waste     int             // how often rest has found an item that is gone
 }
 
@@ -58,6 +60,7 @@ func (g *grouper[T]) link(progress meter) (err error) {
 	g.rest, g.widen = g.all, widener(g.all)
 
 	// The larger a crowd, the sooner it is met, and so the smaller the round that meets it.
+	g.patience = g.all.Len() >> limits.sampling * limits.crowd
 	samples := rounds(g.all)
 	samples = samples[:len(samples)-limits.sampling]
 	for i, sample := range samples {
@@ -80,17 +83,18 @@ func (g *grouper[T]) link(progress meter) (err error) {
 	return nil
 }
 
-// explore takes out the crowds that some items are in.
+// explore takes out the crowds that some items are in. Joining is faster than
+// that, unless the sample shows that the average item is in a crowd.
 func (g *grouper[T]) explore(ids []int) error {
 	var crowded []int
 	err := g.search(ids, func(id int, hits []bnb.Hit) {
-		if len(hits) > limits.crowd {
+		if g.patience -= min(len(hits), g.patience); g.patience == 0 && len(hits) > limits.crowd {
 			crowded = append(crowded, id)
 		}
 	})
 	for _, id := range crowded {
 		if err == nil && !g.isGone(id) {
-			err = g.flood(id)
+			err = cmp.Or(g.flood(id), g.ctx.Err())
 		}
 	}
 	return err

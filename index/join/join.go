@@ -11,6 +11,7 @@ package join
 import (
 	"context"
 	"iter"
+	"os"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -67,10 +68,12 @@ func Between[T any](ctx context.Context, left, right *index.Index[T], query inde
 
 // across is the job of finding the neighbours in right of some items of left.
 func across[T any](left *index.Index[T], ids []int, right *index.Index[T], query index.Query) job {
-	return searches(right, ids, left, query, func(out *outlet, id int, hits []bnb.Hit) {
-		for i := range hits {
-			out.put(Pair{id, hits[i].ID, hits[i].Distance})
-		}
+	return blocks(ids, func(ctx context.Context, ids []int, out *outlet) error {
+		return search(ctx, right, ids, left, query, func(id int, hits []bnb.Hit) {
+			for _, hit := range hits {
+				out.put(Pair{id, hit.ID, hit.Distance})
+			}
+		})
 	})
 }
 
@@ -84,14 +87,20 @@ func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, option
 			return err
 		}
 		own, rest := x.SelfJoin(radius)
-		general := searches(x, rest, x, query, func(out *outlet, id int, hits []bnb.Hit) {
-			for i := range hits {
-				if other := hits[i].ID; other > id {
-					out.put(Pair{id, other, hits[i].Distance})
-				} else if own != nil && !contains(rest, other) { // other will not search for itself
-					out.put(Pair{other, id, hits[i].Distance})
-				}
+		general := blocks(rest, func(ctx context.Context, ids []int, out *outlet) error {
+			query := query
+			if own == nil && len(ids) > 0 && os.Getenv("HALF") != "" { // earlier items have found their pairs
+				query = query.Where(func(id int) bool { return id > ids[0] })
 			}
+			return search(ctx, x, ids, x, query, func(id int, hits []bnb.Hit) {
+				for _, hit := range hits {
+					if hit.ID > id {
+						out.put(Pair{id, hit.ID, hit.Distance})
+					} else if own != nil && !contains(rest, hit.ID) { // that item does not search
+						out.put(Pair{hit.ID, id, hit.Distance})
+					}
+				}
+			})
 		})
 		progress, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
 		fast := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, out *outlet) error {

@@ -28,15 +28,13 @@ var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 5, buildPr
 
 func block() int { return limits.block * parallel.Workers() }
 
-// searches is the job of searching x from some items of source.
-func searches[T any](x *index.Index[T], ids []int, source *index.Index[T], query index.Query, put func(out *outlet, id int, hits []bnb.Hit)) job {
+// blocks is the job with a task for each block of the ids. Even with no ids
+// there is one, so that a search checks its query.
+func blocks(ids []int, task func(ctx context.Context, ids []int, out *outlet) error) job {
 	size := block()
 	// A batch uses all cores, so it is enough to run one while another is read.
-	// Even with no ids there is a task, which checks the query.
 	return job{max((len(ids)+size-1)/size, 1), 2, func(ctx context.Context, i int, out *outlet) error {
-		return search(ctx, x, ids[i*size:min((i+1)*size, len(ids))], source, query, func(id int, hits []bnb.Hit) {
-			put(out, id, hits)
-		})
+		return task(ctx, ids[i*size:min((i+1)*size, len(ids))], out)
 	}}
 }
 
