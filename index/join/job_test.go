@@ -47,8 +47,7 @@ var calls = map[string]call{
 // eachJoin runs a test in a bubble, which fails if a goroutine is left behind.
 // Every distance passes through the hook, if one is set.
 func eachJoin(t *testing.T, test func(t *testing.T, join call, x *index.Index[point], hook *func(float64) float64)) {
-	old := limits
-	defer func() { limits = old }()
+	restoreLimits(t)
 	limits.block, limits.hits = 8, 64
 	for name, join := range calls {
 		for _, b := range []bnb.Builder{trees.VP{}, pairwise{}} {

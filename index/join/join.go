@@ -11,7 +11,6 @@ package join
 import (
 	"context"
 	"iter"
-	"os"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -89,7 +88,7 @@ func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, option
 		own, rest := x.SelfJoin(radius)
 		general := blocks(rest, func(ctx context.Context, ids []int, out *outlet) error {
 			query := query
-			if own == nil && len(ids) > 0 && os.Getenv("HALF") != "" { // earlier items have found their pairs
+			if own == nil && len(ids) > 0 { // earlier items have found their pairs
 				query = query.Where(func(id int) bool { return id > ids[0] })
 			}
 			return search(ctx, x, ids, x, query, func(id int, hits []bnb.Hit) {

@@ -119,8 +119,7 @@ func TestReverseSearchDoesNotScan(t *testing.T) {
 
 func TestMemoryDoesNotGrowWithTheOutput(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	old := limits
-	defer func() { limits = old }()
+	restoreLimits(t)
 	limits.hits = 1 << 14
 	heap := func() int64 {
 		var stats runtime.MemStats
@@ -140,5 +139,17 @@ func TestMemoryDoesNotGrowWithTheOutput(t *testing.T) {
 	}
 	if pairs != n*n {
 		t.Errorf("got %d pairs", pairs)
+	}
+}
+
+func TestAScanMeasuresEachPairAboutOnce(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	restoreLimits(t)
+	limits.block = 16
+	const n = 500
+	var calls atomic.Int64
+	x := must(index.New(scatter(n, 9, origin), metric.NonMetric(func(a, b point) float64 { calls.Add(1); return euclid(a, b) }), trees.Linear{}))
+	if must(collect(Pairs(t.Context(), x, 0.1))); calls.Load() > n*n*0.6 {
+		t.Errorf("%d items took %d distance calls", n, calls.Load())
 	}
 }

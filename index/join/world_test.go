@@ -91,10 +91,14 @@ func (w world) draw(t *rapid.T) *index.Index[point] {
 	return x
 }
 
+func restoreLimits(t *testing.T) {
+	old := limits
+	t.Cleanup(func() { limits = old })
+}
+
 // property runs a check with tiny limits, so that small inputs cross all of them.
 func property(t *testing.T, check func(*rapid.T, world)) {
-	old := limits
-	defer func() { limits = old }()
+	restoreLimits(t)
 	limits = tuning{block: 8, hits: 16, crowd: 3, sampling: 1, buildPrice: 1}
 	rapid.Check(t, func(t *rapid.T) { check(t, worlds.Draw(t, "world")) })
 }
