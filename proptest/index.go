@@ -144,7 +144,7 @@ func checkSearch[T any](x *index.Index[T], q T, question question, ranking []hit
 func checkVariants[T any](x *index.Index[T], q T, question question, ranking []hit) error {
 	query, want := question.query(), question.answer(ranking)
 	if n, err := x.Count(q, query); err != nil || n != len(want) {
-		return fmt.Errorf("Count gives %d and the error %v, want %d", n, err, len(want)) //nolint:errorlint // it may be nil
+		return fmt.Errorf("counting gives %d and the error %v, want %d", n, err, len(want)) //nolint:errorlint // it may be nil
 	}
 
 	const enough = 50

@@ -22,8 +22,8 @@ const groupSize = 16
 //
 //   - the axioms of [metric.Metric], unless m declares that it has none;
 //   - each promise in its [metric.Traits];
-//   - that its store returns the items, and its probes measure as Distance does;
-//   - the contract of [bnb.Points], if its store has coordinates.
+//   - that its stores return the items, and their probes measure as Distance does;
+//   - the contracts of the optional probes of package bnb, such as [bnb.PointProbe].
 //
 // Faults hide among items that are close, so draw from a small alphabet or range.
 func Metric[T any](t rapid.TB, m metric.Metric[T], items *rapid.Generator[T]) {
@@ -72,7 +72,7 @@ func MetricOn[T any](t rapid.TB, m metric.Metric[T], items []T) {
 // checkMetric returns the first fault, with the items that show it.
 func checkMetric[T any](m metric.Metric[T], items []T) error {
 	traits, d := metric.TraitsOf(m), make(table, len(items))
-	store, err := traits.Pack(items)
+	_, err := traits.Pack(items)
 	if err == nil {
 		for i, a := range items {
 			for _, b := range items {
@@ -83,8 +83,8 @@ func checkMetric[T any](m metric.Metric[T], items []T) error {
 			Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
 			Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
 		}
-		if err = d.check(sp); err == nil {
-			err = checkStore(m, store, items, d)
+		if err = d.check(sp, traits.Symmetric); err == nil {
+			err = checkStores(m, items, d)
 		}
 	}
 	blamed, ok := errors.AsType[*bnb.ItemError](err)
@@ -110,7 +110,7 @@ type row []float64
 func (r row) Distance(item int, _ float64) float64 { return r[item] }
 
 // check tries the axioms and promises with the slack that a build would allow.
-func (d table) check(sp *bnb.Space) error {
+func (d table) check(sp *bnb.Space, symmetric bool) error {
 	if err := sp.Check(); err != nil {
 		return err
 	}
@@ -121,14 +121,14 @@ func (d table) check(sp *bnb.Space) error {
 				return blame(pair, "their distance is %v", ab)
 			case sp.Integer && ab != math.Trunc(ab):
 				return blame(pair, "their distance is %v, but the metric promises integers", ab)
+			case symmetric && math.Abs(ab-d[b][a]) > sp.Slack(math.Abs(ab)):
+				return blame(pair, "their distance is %v one way and %v the other", ab, d[b][a])
 			case sp.NoTriangle:
 				continue
 			case ab < 0:
 				return blame(pair, "their distance is %v, but a metric is never negative", ab)
 			case a == b && ab > sp.Noise:
 				return blame(pair[:1], "its distance to itself is %v", ab)
-			case math.Abs(ab-d[b][a]) > sp.Slack(ab):
-				return blame(pair, "their distance is %v one way and %v the other", ab, d[b][a])
 			}
 			for c := 0; c < b && b < a; c++ {
 				if err := sp.CheckTriangle(c, b, a, d[c][b], d[b][a], d[c][a]); err != nil {

@@ -1,7 +1,9 @@
 package proptest
 
 import (
+	"cmp"
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -10,34 +12,101 @@ import (
 	"github.com/nearby-go/nearby/metric"
 )
 
-// checkStore compares a metric's fast paths with its distances d.
-func checkStore[T any](m metric.Metric[T], all metric.Store[T], items []T, d table) error {
-	// A query may be unlike anything stored, so half of the items are packed too.
-	half := (len(items) + 1) / 2
-	some, err := metric.TraitsOf(m).Pack(items[:half])
-	if err != nil {
-		return err
+// checkStores compares a metric's fast paths with its distances d.
+func checkStores[T any](m metric.Metric[T], items []T, d table) error {
+	traits := metric.TraitsOf(m)
+	// A query may be unlike anything stored, so half of the items are tried too.
+	for _, n := range []int{len(items), (len(items) + 1) / 2} {
+		lent := slices.Clone(items[:n])
+		store, err := traits.Pack(lent)
+		if slices.Reverse(lent); err == nil { // which shows if Pack has kept it
+			err = checkStore(m, store, n, items, d)
+		}
+		if joined, ok := join(items[:n]); ok && err == nil && traits.Adopt != nil {
+			if store, err = traits.Adopt(joined); err == nil {
+				err = checkStore(m, store, n, items, d)
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	for i, store := range []metric.Store[T]{all, some} {
-		stored := []int{len(items), half}[i]
-		probe, aim := store.Probe()
-		for q, query := range items {
-			if err := aim(query); err != nil {
-				return blame([]int{q}, "Pack takes it, but a probe refuses it: %w", err)
+	return nil
+}
+
+// join lays strings, or slices of one length, end to end.
+func join[T any](items []T) (joined metric.Joined[T], ok bool) {
+	all := reflect.ValueOf(&joined.All).Elem()
+	for _, item := range items {
+		switch v := reflect.ValueOf(item); {
+		case all.Kind() == reflect.String:
+			joined.Starts = append(joined.Starts, all.Len())
+			all.SetString(all.String() + v.String())
+		case all.Kind() == reflect.Slice && v.Len() > 0 && (joined.Width == 0 || v.Len() == joined.Width):
+			joined.Width = v.Len()
+			all.Set(reflect.AppendSlice(all, v))
+		default:
+			return joined, false
+		}
+	}
+	if joined.Starts != nil {
+		joined.Starts = append(joined.Starts, all.Len())
+	}
+	return joined, true
+}
+
+// checkStore is for a store of the first n items. All the items serve as queries.
+func checkStore[T any](m metric.Metric[T], store metric.Store[T], n int, items []T, d table) error {
+	probe, aim := store.Probe()
+	for q, query := range items {
+		if err := aim(query); err != nil {
+			return blame([]int{q}, "Pack takes it, but a probe refuses it: %w", err)
+		}
+		for item, want := range d[q][:n] {
+			if got := m.Distance(query, store.Item(item)); got != want {
+				return blame([]int{q, item}, "their distance is %v, but %v once the store has held the second", want, got)
 			}
-			for item, want := range d[q][:stored] {
-				if got := m.Distance(query, store.Item(item)); got != want {
-					return blame([]int{q, item}, "their distance is %v, but %v once the store has held the second", want, got)
-				}
-				if err := checkProbe(probe, q, item, d[q]); err != nil {
-					return err
-				}
+			if err := cmp.Or(checkProbe(probe, q, item, d[q]), checkTerms(store.Data, probe, q, item, want)); err != nil {
+				return err
 			}
-			if points, ok := store.Data.(bnb.Points); ok {
-				if err := checkPoints(points, probe, q, d[q][:stored]); err != nil {
-					return err
-				}
-			}
+		}
+		if err := cmp.Or(checkBulk(probe, q, d[q][:n]), checkPoints(store.Data, probe, q, d[q][:n])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkBulk(probe bnb.Probe, q int, d row) error {
+	bulk, ok := probe.(bnb.BulkProbe)
+	if !ok {
+		return nil
+	}
+	items, got := make([]int32, len(d)), make([]float64, len(d))
+	for i := range items {
+		items[i] = int32(len(d) - 1 - i)
+	}
+	bulk.Distances(items, got)
+	for i, item := range items {
+		if got[i] != d[item] {
+			return blame([]int{q, int(item)}, "their distance is %v, but a probe's Distances gives %v", d[item], got[i])
+		}
+	}
+	return nil
+}
+
+func checkTerms(data any, probe bnb.Probe, q, item int, distance float64) error {
+	terms, ok := data.(bnb.Terms)
+	if !ok {
+		return nil
+	}
+	p, ok := probe.(bnb.TermProbe)
+	if !ok {
+		return blame([]int{q}, "the store has Terms, but its probe, a %T, is no TermProbe", probe)
+	}
+	for n := range terms.Terms() + 1 {
+		if sum := p.Partial(item, n); !(sum <= distance) {
+			return blame([]int{q, item}, "their distance is %v, but its first %d terms sum to %v", distance, n, sum)
 		}
 	}
 	return nil
@@ -58,7 +127,11 @@ func checkProbe(probe bnb.Probe, q, item int, d row) error {
 	return nil
 }
 
-func checkPoints(points bnb.Points, probe bnb.Probe, q int, d row) error {
+func checkPoints(data any, probe bnb.Probe, q int, d row) error {
+	points, ok := data.(bnb.Points)
+	if !ok {
+		return nil
+	}
 	p, ok := probe.(bnb.PointProbe)
 	if !ok {
 		return blame([]int{q}, "the store has Points, but its probe, a %T, is no PointProbe", probe)

@@ -42,12 +42,34 @@ func (b Adaptive) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		if spread(d) > 2*widest {
 			best = c.addPivot(fresh)
 		}
-		c.rings(best, 2) // each bounded by shellBound
+		if !c.aroundTies(best) { // either way, into shells for shellBound
+			c.rings(best, 2)
+		}
 	})
 }
 
 // Blanks implements [bnb.Restorer].
 func (Adaptive) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, adaptiveName) }
+
+// aroundTies makes three rings, if many members lie at exactly the median
+// distance. A cut through those would leave both halves to be searched.
+func (c *cell) aroundTies(pivot int) bool {
+	n := len(c.items) - len(c.pivots)
+	members := c.ranked(pivot, n/2)
+	median := c.distance(members[n/2], pivot)
+	var rings [3][]int
+	for _, member := range members {
+		ring := &rings[1+cmp.Compare(c.distance(member, pivot), median)]
+		*ring = append(*ring, member)
+	}
+	if ties := len(rings[1]); ties < n/16 || ties > n-n/4 {
+		return false
+	}
+	for _, ring := range rings {
+		c.branch(ring, c.shell(pivot, ring))
+	}
+	return true
+}
 
 // spread returns the mean absolute deviation.
 func spread(values []float64) (deviation float64) {

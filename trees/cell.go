@@ -41,10 +41,10 @@ func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, 
 // A tree splits it by adding pivots and then branches; with no branch, it is a leaf.
 type cell struct {
 	*growth
-	items  []int32  // ascending
-	path   []column // the pivots that are not shared, from the root down
-	fences []fence
-	depth  int
+	items           []int32  // ascending
+	path            []column // the pivots that are not shared, from the root down
+	fences          []fence
+	depth, leafSize int
 
 	random   *rand.Rand
 	pivots   []int // the members that are this node's pivots
@@ -139,7 +139,7 @@ func (c *cell) branch(members []int, fences ...fence) {
 		in[member>>6] |= 1 << (member & 63)
 	}
 	members = slices.AppendSeq(make([]int, 0, len(members)), ones(in))
-	child := &cell{growth: c.growth, items: pick(c.items, members), fences: fences, depth: c.depth + 1}
+	child := &cell{growth: c.growth, items: pick(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
 	for _, col := range c.path {
 		child.path = append(child.path, column{col.pivot, pick(col.distances, members)})
 	}

@@ -14,7 +14,7 @@
 // Two fields tune this in every metric tree:
 //
 //   - LeafSize is the number of items above which a node is split. The default
-//     is 32, and 128 for Adaptive.
+//     is 32, and 128 for Adaptive. Items too close for the filter get smaller leaves.
 //   - Pivots is the number of shared pivots. Each costs one call for each item
 //     and each query, and two bytes an item. The default picks up to 64, for as long as
 //     they save more calls than they cost. A negative number means none.

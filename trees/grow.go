@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -16,10 +17,9 @@ import (
 
 // A growth is what the cells of one build share.
 type growth struct {
-	sp       *bnb.Space
-	leafSize int
-	table    *table
-	split    func(*cell)
+	sp    *bnb.Space
+	table *table
+	split func(*cell)
 }
 
 // grow builds a metric tree. Its leafSize and pivots are the builder's fields.
@@ -46,8 +46,8 @@ func grow(sp *bnb.Space, name string, leafSize, pivots int, split func(*cell)) (
 		shared: int32(len(shared.pivots)), items: append(make([]int32, 0, sp.Len), shared.pivots...),
 	}
 	return t, t.fill(&cell{
-		growth: &growth{sp, cmp.Or(leafSize, kernel.GapBlock), shared, split},
-		items:  slices.DeleteFunc(items, func(item int32) bool { return item < 0 }),
+		growth: &growth{sp, shared, split}, leafSize: cmp.Or(leafSize, kernel.GapBlock),
+		items: slices.DeleteFunc(items, func(item int32) bool { return item < 0 }),
 	})
 }
 
@@ -96,6 +96,9 @@ func (t *tree) fill(root *cell) error {
 // it have on average not even halved the items every third level, the data resists
 // this partition, and it stays one large leaf. So the depth is O(log n) on any data.
 func (c *cell) divide(seed int) error {
+	if len(c.items) <= c.leafSize && c.blurred() {
+		c.leafSize = tinyLeaf
+	}
 	if len(c.items) <= c.leafSize || c.depth > 4+3*bits.Len(uint(c.sp.Len/len(c.items))) {
 		return nil
 	}
@@ -105,6 +108,28 @@ func (c *cell) divide(seed int) error {
 		c.path = c.path[:inherited]
 	}
 	return c.err
+}
+
+// tinyLeaf is the leaf size where the filter is of no use.
+const tinyLeaf = 4
+
+// blurred reports whether some members are closer than the codes can resolve, as
+// in a town on a map of the world. Only more nodes can tell those apart.
+func (c *cell) blurred() bool {
+	if len(c.items) <= 2*tinyLeaf || exact(c.sp, c.table.step) {
+		return false
+	}
+	alike := 0 // the first or the second member, in turns
+	for member := range c.items {
+		pivot, other := 0, member%2
+		for pivot < c.known() && math.Abs(c.distance(member, pivot)-c.distance(other, pivot)) <= 3*c.table.step {
+			pivot++
+		}
+		if pivot == c.known() {
+			alike++
+		}
+	}
+	return c.known() > 0 && alike > 2*tinyLeaf
 }
 
 // encode appends a leaf's codes, in the blocks that the filter reads.

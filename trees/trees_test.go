@@ -13,6 +13,8 @@ import (
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/sets"
+	"github.com/nearby-go/nearby/strs"
 	"github.com/nearby-go/nearby/trees"
 	"github.com/nearby-go/nearby/vector"
 )
@@ -113,10 +115,10 @@ func TestRoundingLosesNothing(t *testing.T) {
 		draw func() float64
 	}{
 		"tenths":       {line, func() float64 { return float64(random.IntN(300)) / 10 }},
-		"jitter":       {fourPoint{metric.Func(jitter)}, func() float64 { return float64(random.IntN(3)*1000) + float64(random.IntN(100))/1000 }},
-		"huge":         {fourPoint{line}, func() float64 { return random.Float64() * math.MaxFloat64 }},
-		"subnormal":    {fourPoint{line}, func() float64 { return float64(random.IntN(500)) * math.SmallestNonzeroFloat64 }},
-		"every scale":  {fourPoint{line}, func() float64 { return math.Ldexp(random.Float64(), random.IntN(2000)-1000) }},
+		"jitter":       {fourPoint[float64]{metric.Func(jitter)}, func() float64 { return float64(random.IntN(3)*1000) + float64(random.IntN(100))/1000 }},
+		"huge":         {fourPoint[float64]{line}, func() float64 { return random.Float64() * math.MaxFloat64 }},
+		"subnormal":    {fourPoint[float64]{line}, func() float64 { return float64(random.IntN(500)) * math.SmallestNonzeroFloat64 }},
+		"every scale":  {fourPoint[float64]{line}, func() float64 { return math.Ldexp(random.Float64(), random.IntN(2000)-1000) }},
 		"outliers":     {whole, func() float64 { return float64(random.Int64N(100) << (random.IntN(33) / 32 * 40)) }},
 		"big integers": {whole, func() float64 { return float64(random.Int64N(1 << 20)) }},
 	}
@@ -131,10 +133,29 @@ func TestRoundingLosesNothing(t *testing.T) {
 	}
 }
 
-type fourPoint struct{ metric.Metric[float64] }
+type fourPoint[T any] struct{ metric.Metric[T] }
 
-func (m fourPoint) Traits() metric.Traits[float64] {
-	return metric.Traits[float64]{Owner: m, FourPoint: true}
+func (m fourPoint[T]) Traits() metric.Traits[T] { return metric.Traits[T]{Owner: m, FourPoint: true} }
+
+func TestEveryMetricUnderEveryTree(t *testing.T) {
+	small := rapid.IntRange(0, 15)
+	underEveryTree(t, vector.L1[float32]{}, rapid.SliceOfN(rapid.Float32Range(-9, 9), 4, 4))
+	underEveryTree(t, vector.Haversine{}, rapid.Custom(func(t *rapid.T) vector.LatLon {
+		return vector.LatLon{Lat: rapid.Float64Range(-90, 90).Draw(t, "lat"), Lon: rapid.Float64Range(-180, 180).Draw(t, "lon")}
+	}))
+	underEveryTree(t, vector.Hamming64{}, rapid.Uint64())
+	underEveryTree(t, vector.Hamming{}, rapid.SliceOfN(rapid.Byte(), 3, 3))
+	underEveryTree(t, strs.Levenshtein{}, rapid.StringMatching("[abé]{0,8}"))
+	underEveryTree(t, strs.Damerau{}, rapid.StringMatching("[abé]{0,8}"))
+	underEveryTree(t, sets.Jaccard[int]{}, rapid.Map(rapid.SliceOf(small), func(e []int) sets.Set[int] { return sets.Of(e...) }))
+	underEveryTree(t, sets.Hausdorff(line), rapid.SliceOfN(rapid.Float64Range(0, 9), 1, 4))
+}
+
+func underEveryTree[T any](t *testing.T, m metric.Metric[T], generator *rapid.Generator[T]) {
+	items := rapid.SliceOfN(generator, 303, 303).Example(1)
+	t.Run(fmt.Sprintf("%T", m), func(t *testing.T) {
+		each(t, metricTrees(6, 0), func(t *testing.T, b bnb.Builder) { proptest.Index(t, build(t, items[2:], m, b), items[:3]) })
+	})
 }
 
 // In many dimensions, most candidates go through the backlog.
