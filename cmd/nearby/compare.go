@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/trees"
 )
 
 type compareCommand struct {
@@ -116,9 +118,10 @@ func (t *typed[T]) compare(c *compareCommand, out *output) error {
 // draw returns the items and queries of a comparison, the same on each run.
 func (t *typed[T]) draw(c *compareCommand) (items, queries []T, err error) {
 	b, err := t.readData()
-	if err == nil {
-		err = t.check(t.data, b)
+	if err != nil {
+		return nil, nil, err
 	}
+	x, err := t.indexOf(b, trees.Linear{}) // blames a bad item while its place is known
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,18 +130,8 @@ func (t *typed[T]) draw(c *compareCommand) (items, queries []T, err error) {
 	if c.Queries == "" {
 		n := min(trialQueries, (len(items)+8)/10)
 		queries, items = items[:n], items[n:]
-	} else {
-		s, err := t.openQueries(&c.Flags.Read, place{c.paths, 1}, nil)
-		if b = new(batch[T]); err == nil {
-			_, err = t.read(s, b, trialQueries)
-		}
-		if err == nil {
-			err = t.check(s, b)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		queries = b.items[:min(len(b.items), trialQueries)]
+	} else if queries, err = t.firstQueries(c, x); err != nil {
+		return nil, nil, err
 	}
 	if len(queries) == 0 {
 		return nil, nil, errors.New("a comparison needs a query besides the items")
@@ -150,10 +143,22 @@ func (t *typed[T]) draw(c *compareCommand) (items, queries []T, err error) {
 	return items, queries, nil
 }
 
-// check has the metric validate the items, while their places are still known.
-func (t *typed[T]) check(s *source, b *batch[T]) error {
-	_, err := t.indexOf(s, b, structures["linear"])
-	return err
+// firstQueries reads some queries, and checks that they suit the index.
+func (t *typed[T]) firstQueries(c *compareCommand, x *index.Index[T]) ([]T, error) {
+	s, err := t.openQueries(&c.Flags.Read, place{c.paths, 1}, nil)
+	if err != nil {
+		return nil, err
+	}
+	var b batch[T]
+	if _, err := t.read(s, &b, trialQueries); err != nil {
+		return nil, err
+	}
+	queries := b.items[:min(len(b.items), trialQueries)]
+	_, err = x.Batch(context.Background(), queries, index.Nearest(0))
+	if e, ok := errors.AsType[*index.QueryError](err); ok {
+		err = b.blame(s, e.Err, e.Query)
+	}
+	return queries, err
 }
 
 // A trial is what one structure cost, and answered.

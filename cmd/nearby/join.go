@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/internal/report"
@@ -75,9 +77,37 @@ func (t *typed[T]) join(c *joinCommand, out *output) error {
 	case c.Groups:
 		return writeGroups(out.table([]string{"group", "id"}, rows.Names), rows, join.Groups(ctx, x, *c.Goal.Within, progress))
 	case c.Goal.Within != nil && c.Goal.K == nil:
-		return writePairs(table(rows.Names, rows.Names), rows, join.Pairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
+		return writePairs(table(rows.Names, rows.Names), rows, inOrder(join.Pairs(ctx, x, *c.Goal.Within, progress)), c.Unmatched, true)
 	}
 	return writePairs(table(rows.Names, rows.Names), rows, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
+}
+
+// inOrder sorts pairs as other results are. Beyond mostHits, they pass as they come.
+func inOrder(pairs iter.Seq2[join.Pair, error]) iter.Seq2[join.Pair, error] {
+	return func(yield func(join.Pair, error) bool) {
+		var held []join.Pair
+		release := func() bool {
+			slices.SortFunc(held, func(a, b join.Pair) int {
+				if a.Left != b.Left {
+					return a.Left - b.Left
+				}
+				return cmp.Or(cmp.Compare(a.Distance, b.Distance), a.Right-b.Right)
+			})
+			return !slices.ContainsFunc(held, func(pair join.Pair) bool { return !yield(pair, nil) })
+		}
+		sorting := true
+		for pair, err := range pairs {
+			if sorting && err == nil && len(held) < mostHits {
+				held = append(held, pair)
+				continue
+			}
+			if sorting && !release() || !yield(pair, err) {
+				return
+			}
+			sorting, held = false, nil
+		}
+		release()
+	}
 }
 
 // writePairs writes the pairs within one sheet, then the rows with no match if
@@ -85,7 +115,7 @@ func (t *typed[T]) join(c *joinCommand, out *output) error {
 func writePairs(w *report.Writer, rows *sheet, pairs iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
 	matched := make([]bool, rows.Rows)
 	for pair, err := range pairs {
-		if err = errors.Join(err, w.Err()); err != nil {
+		if err = cmp.Or(err, w.Err()); err != nil {
 			return err
 		}
 		left, right := rows.row(pair.Left), rows.row(pair.Right)

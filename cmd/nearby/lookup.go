@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
@@ -26,11 +26,16 @@ type lookup[T any] struct {
 	w       *report.Writer
 	waiting batch[T]
 	first   int // the id of the first waiting row
+	answers [][]bnb.Hit
 	step    int // how many queries to answer at a time
 }
 
-// mostWaiting is the most queries that are read before they are answered.
-const mostWaiting = 1 << 14
+const (
+	mostWaiting = 1 << 14 // queries that are read before they are answered
+	mostHits    = 1 << 20 // matches that are held before they are written, unless one query has more
+)
+
+func fullStep() int { return 512 * parallel.Workers() }
 
 func (l *lookup[T]) run(path string, open func() (*source, error), table func(queries, items []string) *report.Writer) (err error) {
 	// A fault in a file's header is found before the long work, but a pipe is not waited for.
@@ -51,7 +56,7 @@ func (l *lookup[T]) run(path string, open func() (*source, error), table func(qu
 	if l.queries, err = open(); err != nil {
 		return err
 	}
-	l.w, l.step = table(l.queries.names, l.rows.Names), 16*parallel.Workers()
+	l.w, l.step = table(l.queries.names, l.rows.Names), fullStep()
 	var failed error
 	if piped {
 		l.queries.file.before = func() error { failed = l.answer(); return failed }
@@ -79,37 +84,52 @@ func (l *lookup[T]) answer() error {
 		return nil
 	}
 	l.complete(b)
-	var answers [][]bnb.Hit
-	for done := 0; done < len(b.items) && l.w.Err() == nil; {
-		start, n := time.Now(), min(l.step, len(b.items)-done)
-		answers = slices.Grow(answers[:0], n)[:n]
-		err := l.x.Each(context.Background(), b.items[done:done+n], l.query, func(i int, hits []bnb.Hit) {
-			answers[i] = append(answers[i][:0], hits...)
-		})
-		if e, ok := errors.AsType[*index.QueryError](err); ok {
-			return b.blame(l.queries, e.Err, done+e.Query)
-		} else if err != nil {
+	for done := 0; done < len(b.items) && l.w.Err() == nil; done += len(l.answers) {
+		if err := l.search(done); err != nil {
 			return err
 		}
-		l.w.Rows(n, func(w *report.Writer, i int) { l.write(w, done+i, answers[i]) })
-
-		// Large steps are faster, but must neither hold too many matches nor stall the bar.
-		found := 0
-		for i, hits := range answers {
-			if found += len(hits); len(hits) > 100 {
-				answers[i] = nil // too much to keep for the next step
-			}
-		}
-		room := min(16, (1<<14)/float64(found+1), 0.5/time.Since(start).Seconds())
-		l.step, done = max(int(room*float64(n)), parallel.Workers()), done+n
-		if file := l.queries.file; file.size > 0 {
-			l.progress(float64(file.done) / float64(file.size) * float64(l.first+done) / float64(l.first+b.Rows))
-		}
+		l.w.Rows(len(l.answers), func(w *report.Writer, i int) { l.write(w, done+i, l.answers[i]) })
 	}
 	l.write(l.w, len(b.items), nil)
 	l.first += b.Rows
 	*b = batch[T]{sheet: sheet{Names: b.Names, ends: b.ends[:0], text: b.text[:0]}, items: b.items[:0]}
 	return l.w.Flush()
+}
+
+// search sets answers to those of some waiting items, from one on. It takes
+// enough to keep all cores at their best pace, or fewer if they match too much.
+func (l *lookup[T]) search(from int) error {
+	b, file := &l.waiting, l.queries.file
+	share := float64(file.done) / float64(max(file.size, 1)) / float64(l.first+b.Rows) // of the work, for each row
+	for {
+		n := min(l.step, len(b.items)-from)
+		l.answers = slices.Grow(l.answers[:0], n)[:n]
+		var found, answered atomic.Int64
+		ctx, cancel := context.WithCancel(context.Background())
+		err := l.x.Each(ctx, b.items[from:from+n], l.query, func(i int, hits []bnb.Hit) {
+			if found.Add(int64(len(hits))) > mostHits && n > 1 {
+				cancel()
+				return
+			}
+			if cap(l.answers[i]) > 4*len(hits)+64 {
+				l.answers[i] = nil // or each would keep the room of its longest answer
+			}
+			l.answers[i] = append(l.answers[i][:0], hits...)
+			l.progress(share * float64(int64(l.first+from)+answered.Add(1)))
+		})
+		overflow := ctx.Err() != nil
+		if cancel(); overflow {
+			l.step, l.answers = max(int(answered.Load())/2, 1), nil
+			continue
+		}
+		if e, ok := errors.AsType[*index.QueryError](err); ok {
+			return b.blame(l.queries, e.Err, from+e.Query)
+		}
+		if found.Load() < mostHits/4 {
+			l.step = min(2*l.step, fullStep())
+		}
+		return err
+	}
 }
 
 // write writes the matches of a waiting item, after the blank rows before it.

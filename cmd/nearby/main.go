@@ -55,7 +55,11 @@ func main() {
 	// A closed pipe needs no handler: it ends a Go program quietly.
 	c := newConsole()
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
 	done := make(chan error)
 	go func() { done <- run.Run(c) }()
 	select {

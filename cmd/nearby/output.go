@@ -1,15 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/nearby-go/nearby/internal/atomicfile"
+	"github.com/nearby-go/nearby/internal/records"
 	"github.com/nearby-go/nearby/internal/report"
 )
 
@@ -26,14 +24,21 @@ type output struct {
 	format report.Format
 }
 
-// write runs a command that reads the inputs, and keeps its output file only if it succeeds.
-func (f *outputFlags) write(c *console, inputs []string, run func(*output) error) (err error) {
+// write runs a command that reads the paths, and keeps its output file only if it succeeds.
+func (f *outputFlags) write(c *console, paths []string, run func(*output) error) (err error) {
 	out := &output{Writer: c, format: report.TSV}
 	target, _ := os.Stdout.Stat()
 	toFile := f.Output != "" && f.Output != "-"
 	if toFile {
 		target, _ = os.Stat(f.Output)
-		out.format = cmp.Or(formats[strings.ToLower(strings.TrimPrefix(filepath.Ext(f.Output), "."))], report.TSV)
+		switch ending := extension(f.Output); {
+		case ending == "gz" || foreign[ending] != "":
+			return fmt.Errorf("nearby does not write .%s files", ending)
+		case inputs[ending] == records.JSONL:
+			out.format = report.JSONL
+		case ending == "csv":
+			out.format = report.CSV
+		}
 	} else if isTerminal(os.Stdout) {
 		out.format = report.Table
 	} else if isRegular(target) {
@@ -44,7 +49,7 @@ func (f *outputFlags) write(c *console, inputs []string, run func(*output) error
 			return err
 		}
 	}
-	for _, path := range inputs {
+	for _, path := range paths {
 		if input := stat(path); isRegular(input) && os.SameFile(input, target) {
 			return fmt.Errorf("%s is both an input and the output; write to another file", displayName(path))
 		}

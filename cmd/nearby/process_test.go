@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -91,6 +92,33 @@ func TestIdsRunOnAcrossBatches(t *testing.T) {
 		}
 		if err := p.Wait(); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+func TestMoreMatchesThanAreHeld(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes two million rows")
+	}
+	const n = 1450 // has a few more than mostHits pairs
+	for want, args := range map[int][]string{n * (n - 1) / 2: {"data"}, n * 730: {"-", "data"}} {
+		p := launch(t, strings.Repeat("a\n", n), append([]string{"join", "--within", "0"}, args...)...)
+		fmt.Fprint(p.in, strings.Repeat("a\n", 730))
+		p.in.Close()
+		p.expect(t, "left_id\t")
+		var left, right int
+		seen, rows := make([]bool, n*n), 0
+		for lines := bufio.NewScanner(p.out); lines.Scan(); rows++ {
+			first, rest, _ := strings.Cut(lines.Text(), "\t")
+			second, _, _ := strings.Cut(rest, "\t")
+			left, _ = strconv.Atoi(first)
+			if right, _ = strconv.Atoi(second); seen[left*n+right] {
+				t.Fatalf("%v: %d and %d twice", args, left, right)
+			}
+			seen[left*n+right] = true
+		}
+		if err := p.Wait(); err != nil || rows != want || rows <= mostHits {
+			t.Errorf("%v: %d rows, want %d; %v", args, rows, want, err)
 		}
 	}
 }

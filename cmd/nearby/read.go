@@ -138,11 +138,15 @@ func (t *typed[T]) readText(s *source, b *batch[T], limit int) (more bool, err e
 
 // doubtEnd warns of what a file's last row gives away.
 func (j *job) doubtEnd(s *source, label string, compared []string, line int) {
+	if line == 0 {
+		return
+	}
+	_, notNumber := new(records.Numbers).Parse(compared[0], ';')
 	switch {
 	case s.text.Format == records.Table && isOneOf(label, []string{"total", "total:", "totals", "grand total", "sum"}):
 		j.note("%s looks like a row of totals, but is read as an item; remove it if it is not one", s.at(line))
-	case s == j.data && j.assumed && j.Metric == "levenshtein" && compared[0] != "" && j.likelyMetric(compared) != j.Metric:
-		j.note("%s looks like numbers or a hash, but is compared as text, like the first row; --metric chooses", s.at(line))
+	case s == j.data && j.assumed && j.Metric == "levenshtein" && (notNumber == nil || j.likelyMetric(compared) != j.Metric):
+		j.note("%s looks like numbers or a hash, but is compared as text; --metric chooses", s.at(line))
 	}
 }
 
@@ -205,15 +209,15 @@ func (t *typed[T]) index() (*index.Index[T], *sheet, error) {
 		return nil, nil, err
 	}
 	t.stage("indexing", false)
-	x, err := t.indexOf(t.data, b, cmp.Or(t.builder, nearby.Auto(t.metric)))
+	x, err := t.indexOf(b, cmp.Or(t.builder, nearby.Auto(t.metric)))
 	rows := b.sheet // a copy, so that the items can be freed
 	return x, &rows, err
 }
 
-func (t *typed[T]) indexOf(s *source, b *batch[T], builder bnb.Builder) (*index.Index[T], error) {
+func (t *typed[T]) indexOf(b *batch[T], builder bnb.Builder) (*index.Index[T], error) {
 	x, err := index.New(b.items, t.metric, builder)
 	if e, ok := errors.AsType[*bnb.ItemError](err); ok {
-		err = b.blame(s, e.Err, e.Items...)
+		err = b.blame(t.data, e.Err, e.Items...)
 	}
 	return x, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,7 +63,9 @@ func (f *dataFlags) start(c *console, p place, columns []string) (*job, error) {
 		columns = f.inherited
 	}
 	o.Wanted = j.wanted(columns)
-	c.stage("reading", false)
+	if p.paths[p.which] != "-" || !isTerminal(os.Stdin) {
+		c.stage("reading", false)
+	}
 	if j.data, err = f.Read.open(c, p, o); err != nil {
 		return nil, err
 	} else if j.data.text != nil {
@@ -90,7 +93,8 @@ func (j *job) settle() error {
 	case s.matrix != nil && j.Columns != nil:
 		return errors.New("an array has no named columns; leave --columns out")
 	case s.matrix != nil:
-		j.Metric, j.Narrow, j.Size = cmp.Or(j.Metric, "l2"), s.matrix.Float64 == nil, s.matrix.Dim
+		j.Metric, j.Size = cmp.Or(j.Metric, "l2"), s.matrix.Dim
+		j.Narrow = s.matrix.Float64 == nil && metrics[j.Metric].family == vectors
 		return nil
 	}
 	first, err := s.text.Peek()

@@ -97,6 +97,10 @@ func stat(path string) os.FileInfo {
 	return info
 }
 
+func extension(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
 func isRegular(info os.FileInfo) bool { return info != nil && info.Mode().IsRegular() }
 
 // A place is one of a command's files: the first of one, or either of two.
@@ -142,8 +146,8 @@ func (f *readFlags) open(c *console, p place, o records.Options) (*source, error
 }
 
 func (f *readFlags) options(p place, o *records.Options) (err error) {
-	extension := strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(p.paths[p.which]), ".gz")), ".")
-	o.Format, o.Encoding, o.Skip, o.NoHeader = inputs[extension], pick(f.Encoding, p), pick(f.Skip, p), f.NoHeader
+	ending := extension(strings.TrimSuffix(strings.ToLower(p.paths[p.which]), ".gz"))
+	o.Format, o.Encoding, o.Skip, o.NoHeader = inputs[ending], pick(f.Encoding, p), pick(f.Skip, p), f.NoHeader
 	o.Insist = o.Insist || !o.Prompt && (f.NoHeader || f.Separator != "")
 	if max(len(f.Input), len(f.Encoding), len(f.Skip)) > len(p.paths) {
 		return errors.New("--input, --encoding and --skip take at most one value for each file")
@@ -152,8 +156,8 @@ func (f *readFlags) options(p place, o *records.Options) (err error) {
 		if o.Format, err = choose("kind of input", pick(f.Input, p), inputs); err != nil {
 			return err
 		}
-	} else if better := foreign[extension]; better != "" {
-		return fmt.Errorf("nearby does not read .%s files; save the data as %s", extension, better)
+	} else if better := foreign[ending]; better != "" {
+		return fmt.Errorf("nearby does not read .%s files; save the data as %s", ending, better)
 	}
 	if separator := []rune(cmp.Or(map[string]string{"tab": "\t", `\t`: "\t"}[f.Separator], f.Separator)); len(separator) > 0 {
 		if o.Separator = separator[0]; len(separator) > 1 || strings.ContainsRune("\"\r\n"+string(utf8.RuneError), o.Separator) {

@@ -27,6 +27,9 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 		window = 1
 	}
 	h, err := r.findHeader(o, window)
+	if err == nil && known && h.line == 0 {
+		return true, io.EOF
+	}
 	// A list of words may well have a column's name among them.
 	if err != nil || !known && (h.matches < len(o.Wanted) || h.names == 1 && h.title > 0) {
 		return false, err
@@ -68,7 +71,7 @@ func (r *Reader) findHeader(o *Options, window int) (best header, err error) {
 	defer func() { r.lines.unread(seen...) }()
 	for filled, size, separator := 0, 0, o.Separator; filled < window && size < MaxLine; {
 		line, err := r.lines.next()
-		if errors.Is(err, io.EOF) && best.line > 0 {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return best, err
