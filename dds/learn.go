@@ -177,7 +177,7 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 	pairs := float64(len(t.radii) * (len(images) - len(t.radii)))
 	cost, survivors = cost/pairs, survivors/pairs
 	// Blocks are read for the slowest of their items, and a point costs four bytes a dimension.
-	cost = (7*cost+float64(p.dims))/8 + survivors*16*float64(len(p.origin)) + 4*float64(len(p.axes))/float64(t.items)
+	cost = cost + float64(p.dims)/24 + survivors*32*float64(len(p.origin)) + 4*float64(len(p.axes))/float64(t.items)
 	if p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
 		cost *= 4
 	}

@@ -34,6 +34,8 @@ func (q *query) host(h *scan) *sweep {
 	return q.sweep
 }
 
+var dueA, dueB = 2.0, 3.0
+
 // mostCandidates bounds the memory of a query whose items all survive.
 const mostCandidates = 1 << 12
 
@@ -71,8 +73,8 @@ func (q *query) nominate(slot int, gap float64) {
 // confirm measures the n nearest candidates, and drops those that are then out of reach.
 func (q *query) confirm(n int) {
 	all := q.candidates
-	if len(all) > mostCandidates {
-		n = max(n, len(all)/2)
+	if len(all)/8 > max(n, mostCandidates/8) {
+		n = len(all) / 2
 	}
 	if n = min(n, len(all)); n < len(all) {
 		kernel.Select(all, n)
@@ -87,7 +89,7 @@ func (q *query) confirm(n int) {
 			q.candidates = append(q.candidates, c)
 		}
 	}
-	q.due = min(2*len(q.candidates)+n, mostCandidates+1)
+	q.due = int(dueA*float64(len(q.candidates)) + dueB*float64(n))
 }
 
 // settle measures candidates until none is within reach.

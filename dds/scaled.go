@@ -24,7 +24,11 @@ type scaled struct{}
 // is a little above that of random rounding.
 func (scaled) encode(c *code, point []float64, slack float64, f frame) {
 	c.unit = math.Sqrt(float64(len(point))/12) + 0.2
-	c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/127, 64*slack))
+	largest := 127.0
+	if !c.item {
+		largest = kernel.SieveRange()
+	}
+	c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/largest, 64*slack))
 	for ; ; c.scale *= grow {
 		if c.item {
 			c.scale = kernel.Coarse(c.scale)

@@ -23,11 +23,11 @@ type sweep struct {
 var seeds = 4.0
 
 func (w *sweep) seed(q *query) {
-	var nearest [32]kernel.Key
+	var nearest [8]kernel.Key
 	for i := range nearest {
 		nearest[i] = kernel.NoKey
 	}
-	kernel.Merge(nearest[:(int(seeds)+7)&^7], q.leaves, w.leaves())
+	kernel.Merge(nearest[:], q.leaves, w.leaves())
 	for _, key := range nearest[:int(seeds)] {
 		if key <= q.last {
 			w.tile = append(w.tile[:0], q)

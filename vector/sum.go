@@ -59,8 +59,8 @@ func (m Sum[F]) pack(items [][]F) (metric.Store[[]F], error) {
 	rows := packed.Data.(*store[F])
 	packed.Data = terms(rows.width)
 	packed.Probe = func() (bnb.Probe, func([]F) error) {
-		p, aim := rows.probe()
-		return sumProbe[F]{p, p.(*probe[F])}, aim
+		p := &probe[F]{store: rows}
+		return sumProbe[F]{p}, p.aim
 	}
 	return packed, nil
 }
@@ -71,11 +71,6 @@ type terms int
 func (n terms) Terms() int { return int(n) }
 
 // A sumProbe implements bnb.TermProbe.
-type sumProbe[F Element] struct {
-	bnb.Probe
-	rows *probe[F]
-}
+type sumProbe[F Element] struct{ *probe[F] }
 
-func (p sumProbe[F]) Partial(item, n int) float64 {
-	return p.rows.distance(p.rows.query[:n], p.rows.row(item), nil)
-}
+func (p sumProbe[F]) Partial(item, n int) float64 { return p.distance(p.query[:n], p.row(item), nil) }

@@ -23,6 +23,15 @@ type Sieve struct {
 	Scale, Margin, Limit float32
 }
 
+// SieveRange returns the largest code of a sieve for a Product. AVX2 adds two
+// products in 16 bits, and so has one bit less.
+func SieveRange() float64 {
+	if active == avx2 {
+		return 64
+	}
+	return 127
+}
+
 // Sifted is what passed a sieve.
 type Sifted struct {
 	Blocks uint64               // a bit for each block that has an item whose score is at most the limit
@@ -61,8 +70,8 @@ func (w Word) Second() float32 { return math.Float32frombits(math.Float32bits(fl
 //	sum + |word - Scale| - second         for AbsoluteGap
 //	max(sum, |word - Scale|) - second     for LargestGap
 //
-// A Product is of an item's byte less 128, and a sieve's byte as an int8; neither
-// may be -128. Levels differ in the last bits of its score, as some fuse the arithmetic.
+// A Product is of an item's byte less 128, and a sieve's byte as an int8 within
+// ±[SieveRange]. Levels differ in the last bits of its score, as some fuse the arithmetic.
 func Sift(term Term, codes []byte, stride, dims int, words []Word, sieves []*Sieve, out *[Tile]Sifted, found func(int, *Sifted)) {
 	blocks := len(words) / Block
 	_, _ = codes[(blocks-1)*stride+dims*Block-1], out[0].Masks[blocks-1]

@@ -30,6 +30,7 @@ func TestSift(t *testing.T) {
 		for i := range words { // the last bit of such a word is worth 1
 			words[i] = NewWord(float32(1<<23+1<<22+random.IntN(1<<16)), float32(1+random.IntN(3)))
 		}
+		reach := rapid.SampledFrom([]int{64, 127}).Draw(t, "range")
 		sieves := make([]*Sieve, rapid.IntRange(1, 2*Tile+1).Draw(t, "sieves"))
 		want := make([]Sifted, len(sieves))
 		for q := range sieves {
@@ -38,7 +39,7 @@ func TestSift(t *testing.T) {
 				s.Scale = float32(words[random.IntN(len(words))])
 			}
 			for i := 0; term == Product && i < dims; i++ {
-				s.Codes[i] -= 128
+				s.Codes[i] = byte((int(s.Codes[i]) - 128) * reach / 127)
 				s.Offset -= 128 * int32(int8(s.Codes[i]))
 			}
 			sums, scores := make([]int32, len(words)), make([]float32, len(words))
@@ -56,6 +57,9 @@ func TestSift(t *testing.T) {
 			}
 		}
 		eachLevel(func(l level) {
+			if term == Product && float64(reach) > SieveRange() {
+				return
+			}
 			guard := Sifted{Blocks: 5, Masks: [Blocks]uint64{1, 2, 3, 4}, Sums: [Blocks][Block]int32{Blocks - 1: {Block - 1: 6}}}
 			got, out := make([]Sifted, len(sieves)), slices.Repeat([]Sifted{guard}, Tile+2)
 			Sift(term, codes, stride, dims, words, sieves, (*[Tile]Sifted)(out[1:]), func(q int, passed *Sifted) {

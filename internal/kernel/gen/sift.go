@@ -111,7 +111,7 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 			case i > 0:
 				s.VMOVAPS(sums[q][0], sum)
 				sums[q] = append(sums[q], sum)
-			case term == product && s.lanes == 16: // Σ(x-128)q = Σxq - 128Σq
+			case term == product: // Σ(x-128)q = Σxq - 128Σq
 				sums[q] = append(sums[q], s.broadcast(sieve.Offset(sieveOffset)))
 			default:
 				s.VXORPS(sum, sum, sum)
@@ -121,7 +121,7 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 		queries[q] = sieve.Base
 		s.MOVQ(sieve.Offset(sieveCodes), queries[q])
 	}
-	prepare, add := s.operations(term)
+	add := s.operation(term)
 	row, dim := s.GP64(), s.GP64()
 	s.MOVQ(s.codes, row)
 	s.XORQ(dim, dim)
@@ -142,12 +142,13 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 	prefetch(operand.Mem{Base: row, Index: ahead, Scale: 1})
 	items := make([]reg.VecVirtual, columns)
 	for q := range sums {
-		step := add(s.broadcast(operand.Mem{Base: queries[q], Index: dim, Scale: 1}))
+		query := s.broadcast(operand.Mem{Base: queries[q], Index: dim, Scale: 1})
 		for i := range items {
 			if q == 0 {
-				items[i] = prepare(operand.Mem{Base: row, Disp: 4 * (first + i*s.lanes)})
+				items[i] = s.vector()
+				s.VMOVUPS(operand.Mem{Base: row, Disp: 4 * (first + i*s.lanes)}, items[i])
 			}
-			step(items[i], sums[q][i])
+			add(items[i], query, sums[q][i])
 		}
 	}
 	s.ADDQ(operand.U32(siftRow), row)
@@ -157,65 +158,31 @@ func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg
 	return sums
 }
 
-type siftStep func(items, sum reg.VecVirtual)
-
-// operations returns how to load four codes of each item, and how to add their terms.
-func (s sifter) operations(term int) (func(operand.Mem) reg.VecVirtual, func(query reg.VecVirtual) siftStep) {
-	load := func(from operand.Mem) reg.VecVirtual {
-		v := s.vector()
-		s.VMOVUPS(from, v)
-		return v
-	}
-	var pairs reg.VecVirtual
-	if s.lanes == 8 && term != largestGap {
-		pairs = s.constant(0x00010001)
-	}
-	dot := func(unsigned, signed, sum, spare reg.VecVirtual) {
-		if s.lanes == 16 {
-			s.VPDPBUSD(signed, unsigned, sum)
-			return
-		}
-		s.VPMADDUBSW(signed, unsigned, spare)
-		s.VPMADDWD(pairs, spare, spare)
-		s.VPADDD(spare, sum, sum)
-	}
-	switch {
-	case term == product && s.lanes == 16:
-		return load, func(query reg.VecVirtual) siftStep {
-			return func(items, sum reg.VecVirtual) { dot(items, query, sum, nil) }
-		}
-	case term == product: // moving the query's signs to the items keeps VPMADDUBSW from saturating
-		signs := s.constant(0x80808080)
-		signed := func(from operand.Mem) reg.VecVirtual {
+// operation returns how to add the terms of four codes of each item.
+func (s sifter) operation(term int) func(items, query, sum reg.VecVirtual) {
+	dot := func(unsigned, signed, sum reg.VecVirtual) { s.VPDPBUSD(signed, unsigned, sum) }
+	if s.lanes == 8 {
+		pairs := s.constant(0x00010001)
+		dot = func(unsigned, signed, sum reg.VecVirtual) {
 			v := s.vector()
-			s.VPXOR(from, signs, v)
-			return v
-		}
-		return signed, func(query reg.VecVirtual) siftStep {
-			size := s.vector()
-			s.VPABSB(query, size)
-			return func(items, sum reg.VecVirtual) {
-				v := s.vector()
-				s.VPSIGNB(query, items, v)
-				dot(size, v, sum, v)
-			}
+			s.VPMADDUBSW(signed, unsigned, v)
+			s.VPMADDWD(pairs, v, v)
+			s.VPADDD(v, sum, sum)
 		}
 	}
-	var ones reg.VecVirtual
-	if term == absoluteGap {
-		ones = s.constant(0x01010101)
+	if term == product {
+		return dot
 	}
-	return load, func(query reg.VecVirtual) siftStep {
-		return func(items, sum reg.VecVirtual) {
-			gap, low := s.vector(), s.vector()
-			s.VPMAXUB(query, items, gap)
-			s.VPMINUB(query, items, low)
-			s.VPSUBB(low, gap, gap)
-			if term == absoluteGap {
-				dot(gap, ones, sum, gap)
-			} else {
-				s.VPMAXUB(gap, sum, sum)
-			}
+	ones := s.constant(0x01010101)
+	return func(items, query, sum reg.VecVirtual) {
+		gap, low := s.vector(), s.vector()
+		s.VPMAXUB(query, items, gap)
+		s.VPMINUB(query, items, low)
+		s.VPSUBB(low, gap, gap)
+		if term == absoluteGap {
+			dot(gap, ones, sum)
+		} else {
+			s.VPMAXUB(gap, sum, sum)
 		}
 	}
 }
