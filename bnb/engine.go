@@ -62,6 +62,7 @@ type Engine struct {
 	err      error
 
 	distances []float64 // for ScanAll
+	run       [64]int32 // for ScanEvery
 }
 
 // Start begins a query.

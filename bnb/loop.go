@@ -7,6 +7,14 @@ import "math"
 func (s *Search) ScanEvery() {
 	e, n := s.engine, s.part.Space.Len
 	switch where := e.goal.Where; {
+	case !s.filtered && s.bulk != nil:
+		for from := 0; from < n && e.err == nil && e.Stats.Calls <= e.budget; from += len(e.run) {
+			run := e.run[:min(len(e.run), n-from)]
+			for i := range run {
+				run[i] = int32(from + i)
+			}
+			s.ScanAll(run)
+		}
 	case !s.filtered && int64(n) <= e.budget-e.Stats.Calls:
 		e.Stats.Calls += int64(n)
 		for item := 0; item < n && e.err == nil; item++ {

@@ -73,7 +73,7 @@ func (s *Search) scan(item int) {
 // ScanAll scans items that are all likely to be results, best given nearest first.
 func (s *Search) ScanAll(items []int32) {
 	e := s.engine
-	if s.bulk == nil || e.goal.Where != nil {
+	if s.bulk == nil || e.goal.Where != nil || int64(len(items)) > e.budget-e.Stats.Calls {
 		for _, item := range items {
 			s.Scan(int(item))
 		}
@@ -100,9 +100,11 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	e := s.engine
 	affordable := int(min(int64(len(items)), max(e.budget-e.Stats.Calls, 0)))
 	for i, d := range distances[:affordable] {
-		if item := int(items[i]); !s.part.Space.valid(d) {
+		switch item := int(items[i]); {
+		case d > e.results.radius && d <= math.MaxFloat64 || !s.Admits(item):
+		case !s.part.Space.valid(d):
 			s.reject(item, d)
-		} else if d <= e.results.radius && s.Admits(item) {
+		default:
 			e.results.add(Hit{d, s.part.id(item), s.number, int32(item)})
 		}
 	}

@@ -115,3 +115,10 @@ type plainProbe[T any] struct {
 func (p *plainProbe[T]) Distance(item int, _ float64) float64 {
 	return p.distance(p.query, p.items[item])
 }
+
+func (p *plainProbe[T]) Distances(items []int32, out []float64) {
+	distance, all := p.distance, p.items
+	for i, item := range items {
+		out[i] = distance(p.query, all[item])
+	}
+}

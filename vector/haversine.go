@@ -56,8 +56,10 @@ func sincos(degrees float64) (sin, cos float64) {
 	rest := (degrees - 90*quarters) * (math.Pi / 180)
 	sin, cos = math.Sincos(math.Abs(rest))
 	sin = math.Copysign(sin, rest)
-	turn, q := [4]float64{sin, cos, -sin, -cos}, int(quarters)
-	return turn[q&3], turn[(q+1)&3]
+	// Each quarter turn takes (sin, cos) to (cos, -sin). Bits do that without a branch.
+	q, s, c := uint64(int64(quarters)), math.Float64bits(sin), math.Float64bits(cos)
+	swap := (s ^ c) & -(q & 1)
+	return math.Float64frombits(s ^ swap ^ q>>1<<63), math.Float64frombits(c ^ swap ^ (q+1)>>1<<63)
 }
 
 func greatCircle(a, b *[3]float64) float64 {
