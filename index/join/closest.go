@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -27,7 +28,7 @@ func ClosestPairs[T any](ctx context.Context, x *index.Index[T], n int, options 
 
 // closest searches from each item, as far as the n-th best pair so far. The items
 // come in rounds, of ever larger random samples, so that radius is never far too long.
-func closest[T any](ctx context.Context, left, right *index.Index[T], n int, self bool, progress meter) iter.Seq2[Pair, error] {
+func closest[T any](ctx context.Context, left, right *index.Index[T], n int, self bool, meter progress.Meter) iter.Seq2[Pair, error] {
 	k, m := n, right.Metric()
 	traits := metric.TraitsOf(m)
 	switch {
@@ -57,7 +58,7 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 		}
 		done := 0
 		from := func(ids []int, radius float64) error {
-			stage := progress.span(float64(done)/float64(left.Len()), float64(done+len(ids))/float64(left.Len()))
+			stage := meter.Span(float64(done)/float64(left.Len()), float64(done+len(ids))/float64(left.Len()))
 			if done += len(ids); len(ids) == 0 || radius < 0 && !traits.NoTriangle {
 				return nil
 			}
@@ -75,7 +76,7 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			}
 			best.trim()
 		}
-		progress(1)
+		meter.Report(1)
 		for _, p := range best.pairs {
 			if !yield(p, nil) {
 				break

@@ -9,6 +9,7 @@ import (
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 // Graph pairs each item with the other items that the query finds for it: under
@@ -17,11 +18,11 @@ import (
 func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	x = x.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		k, progress := query.K(), meterOf(options)
+		k, meter := query.K(), meterOf(options)
 		if own := x.SelfGraph(query); own != nil && x.Len() <= maxEdges/k {
-			return tabulate(ctx, x, k, own, progress, yield)
+			return tabulate(ctx, x, k, own, meter, yield)
 		}
-		return others(x, idsOf(x), query).run(ctx, progress, yield)
+		return others(x, idsOf(x), query).run(ctx, meter, yield)
 	})
 }
 
@@ -47,7 +48,7 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 const maxEdges = 1 << 24
 
 // tabulate puts what a structure's own tasks find in order, and searches for what they leave out.
-func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.Seq2[int, []bnb.Hit], progress meter, yield func(Pair, error) bool) error {
+func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.Seq2[int, []bnb.Hit], meter progress.Meter, yield func(Pair, error) bool) error {
 	type edge struct {
 		right    int
 		distance float64
@@ -65,7 +66,7 @@ func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.S
 			found[item] = true
 		}
 		return nil
-	}}.run(ctx, progress.span(0, 0.5), nil)
+	}}.run(ctx, meter.Span(0, 0.5), nil)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.S
 		}
 		return true
 	}
-	err = others(x, rest, index.Nearest(k)).run(ctx, progress.span(0.5, 1), func(p Pair, _ error) bool {
+	err = others(x, rest, index.Nearest(k)).run(ctx, meter.Span(0.5, 1), func(p Pair, _ error) bool {
 		return catchUp(p.Left) && (ctx.Err() != nil || yield(p, nil))
 	})
 	if err != nil || !catchUp(math.MaxInt) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
 )
@@ -47,7 +48,7 @@ type grouper[T any] struct {
 	waste     int             // how often rest has found an item that is gone
 }
 
-func (g *grouper[T]) link(progress meter) (err error) {
+func (g *grouper[T]) link(meter progress.Meter) (err error) {
 	if err := check(g.ctx, g.all, index.Within(g.radius)); err != nil {
 		return err
 	}
@@ -69,12 +70,12 @@ func (g *grouper[T]) link(progress meter) (err error) {
 				return err
 			}
 		}
-		progress(math.Ldexp(0.1, i+1-len(samples)))
+		meter.Report(math.Ldexp(0.1, i+1-len(samples)))
 	}
 	if err := g.shrink(); err != nil {
 		return err
 	}
-	for p, err := range Pairs(g.ctx, g.rest, g.radius, Progress(progress.span(0.1, 1))) {
+	for p, err := range Pairs(g.ctx, g.rest, g.radius, Progress(meter.Span(0.1, 1))) {
 		if err != nil {
 			return err
 		}

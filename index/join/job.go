@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"errors"
+	"github.com/nearby-go/nearby/internal/progress"
 	"iter"
 	"sync"
 )
@@ -28,7 +29,7 @@ type job struct {
 	task          func(ctx context.Context, i int, out *outlet) error
 }
 
-func (j job) run(ctx context.Context, progress meter, yield func(Pair, error) bool) error {
+func (j job) run(ctx context.Context, meter progress.Meter, yield func(Pair, error) bool) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -45,10 +46,10 @@ func (j job) run(ctx context.Context, progress meter, yield func(Pair, error) bo
 			return err
 		}
 		outlets = outlets[1:]
-		progress(float64(i+1) / float64(j.tasks))
+		meter.Report(float64(i+1) / float64(j.tasks))
 	}
 	if j.tasks == 0 {
-		progress(1)
+		meter.Report(1)
 	}
 	return nil
 }

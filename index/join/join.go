@@ -16,6 +16,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 // A Pair is the ids of two items, and the distance from the left to the right.
@@ -28,32 +29,21 @@ type Pair struct {
 type Option func(*settings)
 
 type settings struct {
-	progress func(done float64)
+	meter progress.Meter
 }
 
 // Progress has a join report the share of its work that is done, rising to 1.
 // The calls come from the caller's goroutine.
 func Progress(report func(done float64)) Option {
-	return func(s *settings) { s.progress = report }
+	return func(s *settings) { s.meter = report }
 }
 
-// A meter takes the share of some work that is done.
-type meter func(done float64)
-
-func meterOf(options []Option) meter {
+func meterOf(options []Option) progress.Meter {
 	var s settings
 	for _, option := range options {
 		option(&s)
 	}
-	if s.progress == nil {
-		return func(float64) {}
-	}
-	return s.progress
-}
-
-// span returns the meter for one stage of the work.
-func (m meter) span(from, to float64) meter {
-	return func(done float64) { m(min(from+done*(to-from), to)) }
+	return s.meter
 }
 
 // Between pairs each item of left with the neighbours that the query finds for it
@@ -101,15 +91,15 @@ func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, option
 				}
 			})
 		})
-		progress, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
+		meter, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
 		fast := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, out *outlet) error {
 			own[i](func(p bnb.Pair) bool { return out.put(Pair{p.A, p.B, p.Distance}) })
 			return nil
 		}}
-		if err := fast.run(ctx, progress.span(0, share), yield); err != nil {
+		if err := fast.run(ctx, meter.Span(0, share), yield); err != nil {
 			return err
 		}
-		return general.run(ctx, progress.span(share, 1), yield)
+		return general.run(ctx, meter.Span(share, 1), yield)
 	})
 }
 

@@ -20,6 +20,7 @@ import (
 
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 // A Choice is some sites, and how well they serve the clients.
@@ -33,9 +34,9 @@ type Choice struct {
 type Option func(*settings)
 
 type settings struct {
-	weight   func(id int) float64
-	seed     uint64
-	progress func(done float64)
+	weight func(id int) float64
+	seed   uint64
+	meter  progress.Meter
 }
 
 // Weights makes each client count so many times, instead of once.
@@ -47,7 +48,7 @@ func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
 
 // Progress has the search report the share of its work that is done, rising to 1.
 // The calls come from the caller's goroutine.
-func Progress(report func(done float64)) Option { return func(s *settings) { s.progress = report } }
+func Progress(report func(done float64)) Option { return func(s *settings) { s.meter = report } }
 
 // Find chooses k of the items as sites, or all if there are fewer. Every item is a client.
 func Find[T any](ctx context.Context, x *index.Index[T], k int, options ...Option) (Choice, error) {
@@ -72,7 +73,7 @@ func Among[T any](ctx context.Context, clients, sites *index.Index[T], k int, op
 	if err != nil {
 		return Choice{}, err
 	}
-	p.progress(1)
+	p.meter.Report(1)
 	return c, nil
 }
 
@@ -100,9 +101,6 @@ func newProblem[T any](ctx context.Context, clients, sites *index.Index[T], k in
 	for _, option := range options {
 		option(&p.settings)
 	}
-	if p.progress == nil {
-		p.progress = func(float64) {}
-	}
 	p.random = rand.New(rand.NewPCG(p.seed, 0))
 	for id, item := range clients.All() {
 		c := client[T]{id, item, 1}
@@ -125,23 +123,23 @@ func (p *problem[T]) solve() (Choice, error) {
 		return p.assign(p.siteIDs[:p.k])
 	}
 	if len(p.siteIDs) <= maxCells/len(p.demand) {
-		return p.solveTable(p.demand, p.siteIDs, p.progress)
+		return p.solveTable(p.demand, p.siteIDs, p.meter)
 	}
-	c, err := p.sketch(func(done float64) { p.progress(done / 4) })
+	c, err := p.sketch(p.meter.Span(0, 0.5))
 	if err != nil {
 		return c, err
 	}
-	return p.refine(c, func(done float64) { p.progress((1 + 3*done) / 4) })
+	return p.refine(c, p.meter.Span(0.5, 1))
 }
 
 // solveTable chooses among some sites for some of the demand.
-func (p *problem[T]) solveTable(demand []client[T], sites []int, progress func(float64)) (Choice, error) {
-	t, err := p.measure(demand, sites)
+func (p *problem[T]) solveTable(demand []client[T], sites []int, meter progress.Meter) (Choice, error) {
+	t, err := p.measure(demand, sites, meter.Span(0, 0.3))
 	if err != nil {
 		return Choice{}, err
 	}
 	work := 1e9 + 500*t.cells() // a second or a few
-	best, err := t.search(p.ctx, p.random.Perm(len(sites))[:p.k], p.random.Uint64(), work, progress)
+	best, err := t.search(p.ctx, p.random.Perm(len(sites))[:p.k], p.random.Uint64(), work, meter.Span(0.3, 1))
 	if err != nil {
 		return Choice{}, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 const (
@@ -29,9 +30,9 @@ type region[T any] struct {
 }
 
 // refine swaps within regions, which differ from round to round.
-func (p *problem[T]) refine(c Choice, progress func(float64)) (Choice, error) {
+func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
 	for round, idle := 0, 0; round < maxRounds && idle < 2; round++ {
-		progress(float64(round) / float64(maxRounds))
+		meter.Report(float64(round) / float64(maxRounds))
 		regions, err := p.divide(c)
 		if err == nil {
 			err = p.propose(regions, c.IDs)
@@ -129,14 +130,14 @@ func (p *problem[T]) improve(r *region[T]) (open []int, err error) {
 	if len(r.sites) == r.open {
 		return r.sites, nil
 	}
-	t, err := p.measure(r.demand, r.sites)
+	t, err := p.measure(r.demand, r.sites, nil)
 	if err != nil {
 		return nil, err
 	}
 	for row := range r.open {
 		open = append(open, row)
 	}
-	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells(), func(float64) {})
+	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells(), nil)
 	if err != nil {
 		return nil, err
 	}

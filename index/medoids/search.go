@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 const (
@@ -15,14 +16,14 @@ const (
 
 // search is an iterated local search from some open sites. It stops after
 // reading about maxWork cells, which unlike time is repeatable.
-func (t table) search(ctx context.Context, open []int, seed uint64, maxWork float64, progress func(float64)) (*plan, error) {
+func (t table) search(ctx context.Context, open []int, seed uint64, maxWork float64, meter progress.Meter) (*plan, error) {
 	best := t.plan(open)
 	if err := best.descend(ctx, 0); err != nil || len(open) == 1 { // one site has been compared with all
 		return best, err
 	}
 	plans := make([]*plan, trials)
 	for work, idle := float64(best.work), 0; work < maxWork && idle < patience; idle++ {
-		progress(work / maxWork)
+		meter.Report(work / maxWork)
 		seed++
 		err := parallel.For(ctx, parallel.Workers(), trials, func(_, i int) error {
 			random := rand.New(rand.NewPCG(seed, uint64(i)))

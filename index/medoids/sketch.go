@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 // sketch makes a first choice for a problem that is too large for a table. A few
 // clients stand in for those around them, and choose among the sites near them.
-func (p *problem[T]) sketch(progress func(float64)) (Choice, error) {
+func (p *problem[T]) sketch(meter progress.Meter) (Choice, error) {
 	size := min(int(math.Sqrt(float64(maxCells))), len(p.demand))
 	tooFew := p.k > size/4 // to choose k sites well, so k clients take one each
 	if tooFew {
 		size = min(p.k, len(p.demand))
 	}
-	agents, err := p.spread(size)
+	agents, err := p.spread(size, meter.Span(0, 0.3))
 	if err != nil {
 		return Choice{}, err
 	}
@@ -34,7 +35,7 @@ func (p *problem[T]) sketch(progress func(float64)) (Choice, error) {
 	if len(sites) == p.k {
 		return p.assign(sites)
 	}
-	return p.solveTable(agents, sites, progress)
+	return p.solveTable(agents, sites, meter.Span(0.3, 1))
 }
 
 // distinct returns the ids of some sites, and random others to make at least n.
@@ -56,11 +57,12 @@ func (p *problem[T]) distinct(sites []index.Neighbor[T], n int) (ids []int) {
 // spread draws n clients, each with the weight of all that are nearest to it.
 // As in k-means++, a client's chance is its cost under the earlier draws, so a
 // remote few are not overlooked. Each round doubles the draws.
-func (p *problem[T]) spread(n int) ([]client[T], error) {
+func (p *problem[T]) spread(n int, meter progress.Meter) ([]client[T], error) {
 	var agents []client[T]
 	agent, distance := make([]int, len(p.demand)), make([]float64, len(p.demand))
 	keys, rest := make([]float64, len(p.demand)), p.random.Perm(len(p.demand))
 	for len(agents) < n {
+		meter.Report(float64(len(agents)) / float64(n))
 		// The least exponential variates are a draw without replacement.
 		floor := min(slices.Min(distance), 0)
 		for _, i := range rest {

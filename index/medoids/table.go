@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -25,7 +26,7 @@ func (c *client[T]) cost(site int, distance float64) (float64, error) {
 		c.id, site, distance, c.weight, maxCost)
 }
 
-func (p *problem[T]) measure(demand []client[T], sites []int) (table, error) {
+func (p *problem[T]) measure(demand []client[T], sites []int, meter progress.Meter) (table, error) {
 	items := make([]T, len(sites))
 	for i, id := range sites {
 		items[i], _ = p.sites.Item(id)
@@ -36,23 +37,27 @@ func (p *problem[T]) measure(demand []client[T], sites []int) (table, error) {
 	}
 	t := table(slices.Collect(slices.Chunk(make([]float64, len(sites)*len(demand)), len(demand))))
 	const stripe = 16 // clients to a task: whole cache lines
-	return t, parallel.For(p.ctx, parallel.Workers(), (len(demand)+stripe-1)/stripe, func(_, task int) error {
-		probe, aim := store.Probe()
-		for i := task * stripe; i < min((task+1)*stripe, len(demand)); i++ {
-			c := &demand[i]
-			err := aim(c.item)
-			if err != nil {
-				return fmt.Errorf("item %d: %w", c.id, err)
-			}
-			for j, id := range sites {
-				if t[j][i], err = c.cost(id, probe.Distance(j, math.Inf(1))); err != nil {
-					return err
+	for from, step := 0, 16*stripe*parallel.Workers(); from < len(demand); from += step {
+		meter.Report(float64(from) / float64(len(demand)))
+		err := parallel.For(p.ctx, parallel.Workers(), (min(step, len(demand)-from)+stripe-1)/stripe, func(_, task int) error {
+			probe, aim := store.Probe()
+			for i := from + task*stripe; i < min(from+(task+1)*stripe, len(demand)) && p.ctx.Err() == nil; i++ {
+				c := &demand[i]
+				err := aim(c.item)
+				if err != nil {
+					return fmt.Errorf("item %d: %w", c.id, err)
+				}
+				for j, id := range sites {
+					if t[j][i], err = c.cost(id, probe.Distance(j, math.Inf(1))); err != nil {
+						return err
+					}
 				}
 			}
-			if err := p.ctx.Err(); err != nil {
-				return err
-			}
+			return p.ctx.Err()
+		})
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
+	}
+	return t, nil
 }
