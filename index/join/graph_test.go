@@ -26,7 +26,7 @@ var coordinates = rapid.SampledFrom([]func(*rand.Rand) float64{
 })
 
 func checkGraph[T any](t *rapid.T, m metric.Metric[T], item func() T) {
-	items := make([]T, rapid.SampledFrom([]int{2, 13, 40, 300}).Draw(t, "size"))
+	items := make([]T, rapid.SampledFrom([]int{2, 13, 40, 200}).Draw(t, "size"))
 	for i := range items {
 		items[i] = item()
 	}

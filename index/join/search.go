@@ -73,7 +73,7 @@ func (s *searcher[T]) answers(ids []int, limit int) iter.Seq2[int, []bnb.Hit] {
 		var again func() (int, []bnb.Hit, bool)
 		if crowded != nil {
 			var stop func()
-			again, stop = iter.Pull2(s.longAnswers(crowded, 32*min(limit, s.x.Len()/32+1)))
+			again, stop = iter.Pull2(s.longAnswers(crowded, min(32*min(limit, s.x.Len()/32+1), s.query.K())))
 			defer stop()
 		}
 		for i, hits := range answers {

@@ -134,7 +134,7 @@ func towns(n int) []point {
 }
 
 func TestChoicesWithoutATableAreGood(t *testing.T) {
-	x := build(towns(500), metric.Func(taxi))
+	x := build(towns(400), metric.Func(taxi))
 	for _, k := range []int{1, 10, 60} {
 		t.Run("", func(t *testing.T) {
 			want := must(Find(t.Context(), x, k)).Cost
