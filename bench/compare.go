@@ -9,7 +9,7 @@ import (
 
 // whole tells whether a mode is timed as one job, not by the query.
 func whole(mode string) bool {
-	return slices.Contains([]string{"build", "stall", "join", "graph", "save", "load", "command"}, mode)
+	return slices.Contains([]string{"build", "stall", "rebuild", "join", "graph", "save", "load", "command"}, mode)
 }
 
 // task says what a contender must do for a row. Only nearby has joins and a

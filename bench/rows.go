@@ -39,6 +39,7 @@ var (
 	avx2     = contender{command: "go nearby", variant: "avx2", env: "GODEBUG=cpu.avx512f=off"}
 	twoCores = contender{command: "go nearby", variant: "two cores", env: "GOMAXPROCS=2"}
 	grown    = contender{command: "go grown", variant: "grown"}
+	loose    = contender{command: "go nearby", variant: "approximate"}
 	loop     = contender{command: "go loop", batched: true}
 )
 
@@ -117,6 +118,7 @@ func headline() (rows []row) {
 	search("within 4", 20, 20, batched("python faiss_multihash 2 4"))
 	search("within 8", 5, 5, binary)
 	search("nearest 10", 12, 12, binary)
+	other("within 16", "flat", "python faiss_binary 0")
 	join("join", "within 4", 30, batched("python faiss_multihash 3 4"))
 	on("hashes256", "bits")
 	search("within 31", 6, 6, batched("python faiss_multihash 11 31"))
@@ -173,11 +175,11 @@ func wide() (rows []row) {
 			if large && k.name == "points" {
 				add("growth", "nearest 10", grown, batched("nanoflann dynamic 16"), "build", "stall", "single")
 			}
-			if large && (k.name == "points" || k.name == "patches") {
-				add("approximate", "nearest 10", nearby, self, "epsilon=0.1", "epsilon=0.5", "epsilon=2", "budget=20", "budget=100", "budget=500")
+			if large && (k.name == "patches" || k.name == "func") {
+				add("approximate", "nearest 10", loose, self, "epsilon=0.1", "epsilon=0.5", "epsilon=2", "budget=10", "budget=30", "budget=60")
 			}
 			if large && k.name != "tracks" && k.name != "func" {
-				add("cores", "nearest 10", twoCores, self, "build", "batch")
+				add("cores", "nearest 10", twoCores, self, "rebuild", "batch")
 			}
 			// Writes come last, as they change what the other rows would see.
 			add("wide", "nearest 10", nearby, plain, "insert", "update", "delete")

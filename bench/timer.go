@@ -18,7 +18,7 @@ import (
 
 // An effort says how long to time each task.
 type effort struct {
-	pass   float64 // the seconds that a pass should take at most; a batch gets four times that
+	pass   float64 // the seconds that a pass should take at most; batches and whole jobs get more
 	oracle int     // the fewest queries that the loop answers
 }
 
@@ -159,6 +159,9 @@ func (e effort) best(task task, best timing, pass func(count int) (protocol.Repl
 		count = e.oracle
 	case task.mode == "batch":
 		count, limit = 64, 4*limit
+	}
+	if whole(task.mode) {
+		limit *= 6
 	}
 	count = min(count, best.Queries)
 	for passes, start := 0, time.Now(); passes == 0 || passes < 5 && time.Since(start).Seconds() < 2*limit; {

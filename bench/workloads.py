@@ -152,7 +152,7 @@ def patches(n):
     """7×7 patches of the Fashion-MNIST test images, less their means, and not flat."""
     windows = np.lib.stride_tricks.sliding_window_view(images("t10k"), (7, 7), axis=(1, 2))
     rows = windows[:, ::2, ::2].reshape(-1, 49)
-    rows = rows[np.random.default_rng(13).permutation(np.flatnonzero(rows.any(axis=1)))[:n + QUERIES]]
+    rows = rows[np.random.default_rng(13).permutation(np.flatnonzero(np.ptp(rows, axis=1)))[:n + QUERIES]]
     return split(rows - rows.mean(axis=1, keepdims=True))
 
 

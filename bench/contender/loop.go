@@ -42,7 +42,7 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 	if r.Kind == "within" {
 		k, radius = math.MaxInt, r.Arg
 	}
-	filtered := r.Mode == "filtered"
+	nearest, filtered := r.Kind == "nearest", r.Mode == "filtered"
 	return func(into *index.Result[T], q T) {
 		hits := into.Neighbors[:0]
 		for id := range s.items {
@@ -55,10 +55,13 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 			}
 			hits = hits[:min(len(hits), k-1)]
 			at := len(hits)
-			for at > 0 && hits[at-1].Distance > d {
+			for nearest && at > 0 && hits[at-1].Distance > d {
 				at--
 			}
 			hits = slices.Insert(hits, at, index.Neighbor[T]{ID: id, Item: s.items[id], Distance: d})
+		}
+		if !nearest {
+			sortHits(hits)
 		}
 		into.Neighbors = hits
 	}

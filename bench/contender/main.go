@@ -10,6 +10,7 @@
 //	count                   count the neighbours
 //	epsilon=E, budget=B     search approximately
 //	insert, update, delete  one write and one search
+//	rebuild                 build again, now that the process has its memory
 //	join, graph             all pairs within the radius; all items' nearest others
 //	save, load              write a file; read it and answer one query
 //	command                 run the nearby command on the files

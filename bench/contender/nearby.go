@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -84,6 +83,13 @@ func (l *library[T]) pass(r protocol.Request) protocol.Reply {
 		return l.saved(r, l.x.Save, func(file io.Reader) func(*index.Result[T], T) {
 			return searcher(must(nearby.Load(file, l.metric)), query)
 		})
+	case "rebuild":
+		var x *index.Index[T]
+		runtime.GC()
+		seconds := timed(func() { x = must(nearby.New(l.base, l.metric)) })
+		reply := l.listed(r, searcher(x, query))
+		reply.Seconds = seconds
+		return reply
 	case "join", "graph":
 		return l.joined(r)
 	case "command":
@@ -143,9 +149,7 @@ func (l *library[T]) joined(r protocol.Request) protocol.Reply {
 		}
 	})
 	for _, hits := range lists {
-		slices.SortFunc(hits, func(a, b index.Neighbor[T]) int {
-			return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
-		})
+		sortHits(hits)
 	}
 	reply := described(r, seconds, lists)
 	reply.Note = fmt.Sprint(pairs, " pairs")

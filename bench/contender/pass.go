@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"os"
+	"slices"
 
 	"github.com/nearby-go/nearby/bench/protocol"
 	"github.com/nearby-go/nearby/index"
@@ -21,14 +25,23 @@ func counted[T any](r protocol.Request, queries []T, search func(q T) float64) p
 	return protocol.Reply{Seconds: seconds, Digests: digests[:min(r.Count, protocol.Checked)]}
 }
 
+func sortHits[T any](hits []index.Neighbor[T]) {
+	slices.SortFunc(hits, func(a, b index.Neighbor[T]) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
+	})
+}
+
 // described is the reply for lists of neighbours.
 func described[T any](r protocol.Request, seconds float64, lists [][]index.Neighbor[T]) protocol.Reply {
 	reply := protocol.Reply{Seconds: seconds}
+	var raw [16]byte
 	for _, hits := range lists[:min(len(lists), protocol.Checked)] {
 		digest, hash := 0.0, fnv.New64a()
 		for _, hit := range hits {
 			digest += hit.Distance
-			fmt.Fprintln(hash, hit.ID, hit.Distance)
+			binary.LittleEndian.PutUint64(raw[:8], uint64(hit.ID))
+			binary.LittleEndian.PutUint64(raw[8:], math.Float64bits(hit.Distance))
+			hash.Write(raw[:])
 		}
 		if r.Kind == "within" {
 			digest = float64(len(hits))
