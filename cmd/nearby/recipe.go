@@ -183,8 +183,10 @@ func (j *job) openQueries(f *readFlags, p place, columns []string) (*source, err
 			err = fmt.Errorf("its items are not read as those of %s are; give the file that it was built from", j.data.name)
 		}
 	case s.text != nil:
-		if s.text.Format == records.Lines && len(columns) > 1 && metrics[j.Metric].family == texts {
-			j.note("%s has no header with the columns %s, so each line is compared whole", s.name, list(columns))
+		if s.text.Format == records.Lines && columns != nil && metrics[j.Metric].family == texts {
+			if first, _ := s.text.Peek(); len(columns) > 1 || first != nil && strings.ContainsAny(first[0], ",;\t") {
+				j.note("%s has no header with the columns %s, so each line is compared whole", s.name, list(columns))
+			}
 		}
 		if err = j.choose(s, columns); err == nil {
 			err = j.arrange(s)

@@ -54,7 +54,7 @@ type searchCommand struct {
 func (*searchCommand) Help() string {
 	return `Examples:
 
-  nearby search words.txt recive nieghbor -k 3
+  nearby search words.txt recive speling -k 3
   nearby search words.txt --queries typos.txt --within 2 --metric damerau
   nearby search stores.csv -33.87,151.21 --within 25
   nearby search genes.fasta --queries reads.fasta -k 1`

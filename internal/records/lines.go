@@ -63,6 +63,9 @@ func (l *lines) nextFilled() (string, error) {
 	}
 }
 
+// ready reports whether next can do without reading.
+func (l *lines) ready() bool { return len(l.back) > 0 || l.whole != "" }
+
 // unread takes back the last lines that next returned.
 func (l *lines) unread(last ...string) {
 	l.back, l.number = append(last, l.back...), l.number-len(last)

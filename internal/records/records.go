@@ -43,7 +43,7 @@ type Options struct {
 	Wanted [][]string
 
 	Insist    bool   // text of no other format is a table, even without such a header
-	Prompt    bool   // only the first line may tell the format, as the next may be long in coming
+	Prompt    bool   // the format is told by the lines that have come, as more may be long in coming
 	Encoding  string // of text without a byte-order mark; UTF-8 if empty
 	Skip      int    // lines to ignore at the top
 	Separator rune   // of a table; found from the header if 0

@@ -20,13 +20,10 @@ const maxTitle = 50
 // the format is unknown and nothing shows that the text is a table.
 func (r *Reader) startTable(o *Options) (found bool, err error) {
 	known := r.Format == Table || o.Insist
-	window := maxTitle
 	if len(o.Wanted) == 0 && !known {
 		return false, nil
-	} else if o.Prompt && !known {
-		window = 1
 	}
-	h, err := r.findHeader(o, window)
+	h, err := r.findHeader(o, known || !o.Prompt)
 	if err == nil && known && h.line == 0 {
 		return true, io.EOF
 	}
@@ -66,10 +63,10 @@ func (h header) rank() int { return 2*h.matches + min(h.names, 2) }
 
 // findHeader looks ahead for the first line with all the wanted columns. Failing
 // that, it takes one with the most, and one with several names before a title.
-func (r *Reader) findHeader(o *Options, window int) (best header, err error) {
+func (r *Reader) findHeader(o *Options, wait bool) (best header, err error) {
 	var seen []string
 	defer func() { r.lines.unread(seen...) }()
-	for filled, size, separator := 0, 0, o.Separator; filled < window && size < MaxLine; {
+	for filled, size, separator := 0, 0, o.Separator; filled < maxTitle && size < MaxLine && (wait || r.lines.ready()); {
 		line, err := r.lines.next()
 		if errors.Is(err, io.EOF) {
 			break
