@@ -3,14 +3,14 @@ package dds
 import (
 	"fmt"
 	"math"
-	"slices"
+	"math/bits"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// coded reads one-byte codes of projected points. A projection never stretches
-// a gap, and by the triangle inequality
+// coded reads one-byte codes of projected points. A projection bounds gaps
+// from below, and by the triangle inequality
 //
 //	gap(q, x) ≥ gap(code(q), code(x)) - error(q) - error(x).
 //
@@ -24,54 +24,12 @@ type coded struct {
 	projection
 
 	items  []int32       // for each slot
-	boxes  []uint32      // for each leaf, as kernel.Near wants them
 	copies []int32       // for each item, the next that equals it, or 0; only the first has a slot
+	boxes  []uint32      // for each leaf, as kernel.Near wants them
 	leaves []int32       // each one's frame
 	frames []float64     // a centre and a step for each frame; the first is shared
 	codes  []byte        // block after block
 	words  []kernel.Word // for each slot; under L2, again for each stage
-}
-
-var aheadK = 4096.0
-
-// A float32 operation errs by a factor of at most 1 ± 2⁻²⁴. These cover sixteen.
-const (
-	grow   = 1 + 0x1p-20
-	shrink = 1 - 0x1p-20
-)
-
-// A frame is where the codes of a leaf are measured from.
-type frame struct {
-	centre []float64
-	step   float64 // the side of a cell, for a coder that has a grid
-}
-
-// A code is a point in bytes.
-type code struct {
-	item  bool // or a query
-	bytes []byte
-	frame int32
-	scale float32 // what kernel.Sift takes for it
-	error float64
-	unit  float64 // under L2 an item's error over its scale; else the frame's step
-
-	totals []kernel.Total // under L2
-}
-
-func (c *coded) newCode() code {
-	return code{bytes: make([]byte, c.padded()), totals: make([]kernel.Total, ceilDiv(int(c.dims), 8))}
-}
-
-// A coder is the arithmetic of the codes under one norm.
-type coder interface {
-	// encode codes a point, which may itself be off by slack.
-	encode(c *code, point []float64, slack float64, f frame)
-	// word returns an item's word for a stage.
-	word(c *code, stage int) kernel.Word
-	// aim sets a sieve to pass all items within reach.
-	aim(sieve *kernel.Sieve, c *code, stage int, reach float64)
-	// gap returns a lower bound for an item from its sum and word at a stage.
-	gap(c *code, stage int, sum int32, word kernel.Word) float64
 }
 
 // newCoded serves any Lp by the codes of the nearest norm that has a kernel.
@@ -107,11 +65,9 @@ func (c *coded) alike(first, n int) int {
 	return n
 }
 
-var fc, fo = 1.5, 96.0
-
 // failureCost counts the setting up, and that a failure is read for one query alone.
 func (c *coded) failureCost(queries int) float64 {
-	return fc * (1 + fo/float64(c.dims)) * float64(min(queries, kernel.Tile))
+	return (1.5 + 150/float64(c.dims)) * float64(min(queries, kernel.Tile))
 }
 
 func (c *coded) frame(number int32) frame {
@@ -119,14 +75,21 @@ func (c *coded) frame(number int32) frame {
 	return frame{f[:c.dims], f[c.dims]}
 }
 
-// A codedQuery is a query's point, and its codes in the shared frame and the latest other.
+// wordsAt returns each slot's word for a stage.
+func (c *coded) wordsAt(stage int) []kernel.Word {
+	slots := ceilDiv(len(c.items), kernel.Block) * kernel.Block
+	return c.words[min(stage*slots, len(c.words)-slots):]
+}
+
+// A codedQuery is what a query needs to read codes.
 type codedQuery struct {
-	aimed aim // what the sieve is set for
+	reach float64 // the radius as a gap
+	aimed aim     // what the sieve is set for
 	sieve kernel.Sieve
+	codes [2]code // in the shared frame, and in the latest other
 	probe bnb.PointProbe
 	image
-	codes [2]code
-	items []int32
+	shortlist
 }
 
 type aim struct {
@@ -134,30 +97,42 @@ type aim struct {
 	reach        float64
 }
 
+// A codedRun is the memory in which a run is sifted.
+type codedRun struct {
+	sieves      [runQueries]*kernel.Sieve
+	sieve       kernel.Sieve // for the rest of a block
+	first, rest [kernel.Tile]kernel.Sifted
+}
+
 func (c *coded) begin(q *query) {
 	if q.probe = q.search.Probe().(bnb.PointProbe); q.point == nil {
-		q.image, q.codes = c.newImage(), [2]code{c.newCode(), c.newCode()}
+		q.image, q.codes = c.newImage(), [2]code{newCode(int(c.dims)), newCode(int(c.dims))}
 	}
 	q.aimed.frame, q.codes[0].frame, q.codes[1].frame = -1, -1, -1
+	q.candidates, q.due, q.reach = q.candidates[:0], 1, farthest
 	c.apply(&q.image, q.probe.Point(), int(c.dims))
 	kernel.Near(c.boxTerm, kernel.Boxes, q.lead[:], c.boxes, ceilDiv(len(c.leaves), kernel.Group), math.MaxFloat32, 0, q.leaves)
+	c.refresh(q)
 }
 
 // farthest exceeds every gap in a projection, and its square fits a float32.
 const farthest = 0x1p52
 
-func (c *coded) limits(q *query) (float64, kernel.Key) {
-	reach := q.probe.Reach(q.radius)
-	if reach < 0 || math.IsInf(q.radius, -1) {
-		return -1, 0
+// refresh catches up with the search's radius.
+func (c *coded) refresh(q *query) {
+	radius := q.search.Radius()
+	reach := q.probe.Reach(radius)
+	if reach < 0 || math.IsInf(radius, -1) {
+		q.reach, q.last = -1, 0
+		return
 	}
-	reach = min(reach*c.unit*c.gain, farthest)
+	q.reach = min(q.reach, reach*c.unit*c.gain)
 	// The sum for a box takes a few operations in each dimension, from a rounded point.
-	sum := (reach + q.slack + q.size*0x1p-23) * (1 + 0x1p-17)
+	sum := (q.reach + q.slack + q.size*0x1p-23) * (1 + 0x1p-17)
 	if c.boxTerm == kernel.SquaredGap {
 		sum *= sum
 	}
-	return reach, key(float32(sum), math.MaxUint32)
+	q.last = key(float32(sum), math.MaxUint32)
 }
 
 // code returns the query's code in a frame.
@@ -179,81 +154,59 @@ func (c *coded) aim(q *query, frame int32, stage int) *kernel.Sieve {
 	return &q.sieve
 }
 
-func (c *coded) sift(w *sweep, tile []*query) {
-	sieves, frame := w.sieves[:0], c.leaves[w.leaf]
-	for _, q := range tile {
-		sieves = append(sieves, c.aim(q, frame, w.stage))
+// sift reads some blocks, from a slot on, between a dimension and the end of a stage.
+func (c *coded) sift(slot, blocks, from, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
+	size, words := padded(int(c.dims)), c.wordsAt(stage)[slot:][:blocks*kernel.Block]
+	kernel.Sift(c.term, c.codes[slot*size+from*kernel.Block:], kernel.Block*size, min(ends[stage], size)-from, words, sieves, out, found)
+}
+
+func (c *coded) read(r *run, tile []*query) (failures int) {
+	frame, predicted := c.leaves[r.leaf], int64(r.items*r.end(r.stage))
+	for i, q := range tile {
+		r.sieves[i], q.dimensions = c.aim(q, frame, r.stage), q.dimensions+predicted
 	}
-	w.sieves = sieves
-	c.run(w.leaf*leafSize, ceilDiv(w.items, kernel.Block), w.stage, sieves, &w.first, func(i int, passed *kernel.Sifted) {
-		w.revisit(tile[i], passed)
+	c.sift(r.leaf*leafSize, ceilDiv(r.items, kernel.Block), 0, r.stage, r.sieves[:len(tile)], &r.first, func(i int, passed *kernel.Sifted) {
+		q := tile[i]
+		for blocks := passed.Blocks; blocks != 0; blocks &= blocks - 1 {
+			// A run may hold leaves that this query has read, or does not need.
+			if block := bits.TrailingZeros64(blocks); q.leaves[r.leaf+block/leafBlocks] <= q.last {
+				failures += c.finish(r, q, block, passed.Masks[block], &passed.Sums[block])
+			}
+		}
+		if len(q.candidates) >= q.due {
+			c.narrow(q)
+		}
 	})
+	return failures
 }
 
-// run sifts some blocks, from a slot on.
-func (c *coded) run(slot, blocks, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
-	size, n := c.padded(), blocks*kernel.Block
-	kernel.Sift(c.term, c.codes[slot*size:], kernel.Block*size, min(ends[stage], size),
-		c.wordsAt(stage)[slot:][:n], sieves, out, found)
-}
-
-// wordsAt returns each slot's word for a stage.
-func (c *coded) wordsAt(stage int) []kernel.Word {
-	slots := (len(c.items) + kernel.Block - 1) &^ (kernel.Block - 1)
-	return c.words[min(stage*slots, len(c.words)-slots):]
-}
-
-func (c *coded) finish(w *sweep, q *query, first int, survivors uint64, sums *[kernel.Block]int32) int {
-	frame, last := c.leaves[w.leaf], w.count-1
-	if w.stage < last {
-		items, passed := min(len(c.items)-first, kernel.Block), uint64(0)
-		q.dimensions += int64(items * (w.total - w.end(w.stage)))
-		c.run(first, 1, last, []*kernel.Sieve{c.aim(q, frame, last)}, &w.rest, func(_ int, rest *kernel.Sifted) {
-			passed, sums = rest.Masks[0], &rest.Sums[0]
-		})
-		if survivors &= passed; survivors == 0 {
-			return items
+// finish reads the rest of a block that has survivors, and nominates those that
+// still do. If there are any, no prediction would have done, and this one has not failed.
+func (c *coded) finish(r *run, q *query, block int, survivors uint64, sums *[kernel.Block]int32) (failures int) {
+	code, last := c.code(q, c.leaves[r.leaf]), r.count-1
+	first, items := r.leaf*leafSize+block*kernel.Block, min(r.items-block*kernel.Block, kernel.Block)
+	var rest *[kernel.Block]int32
+	if r.stage < last {
+		from, sieve := r.end(r.stage), &r.sieve
+		c.coder.aim(sieve, code, last, q.reach)
+		sieve.Codes, sieve.Offset, sieve.Limit = sieve.Codes[from:], sieve.Offset-q.sieve.Offset, float32(math.Inf(1))
+		c.sift(first, 1, from, last, []*kernel.Sieve{sieve}, &r.rest, func(_ int, all *kernel.Sifted) { rest = &all.Sums[0] })
+		q.dimensions, failures = q.dimensions+int64(items*(r.total-from)), items
+	}
+	words, filtered := c.wordsAt(last), q.search.Filtered()
+	for survivors &= math.MaxUint64 >> (kernel.Block - items); survivors != 0; survivors &= survivors - 1 {
+		i := bits.TrailingZeros64(survivors)
+		sum := sums[i]
+		if rest != nil && c.term == kernel.LargestGap {
+			sum = max(sum, rest[i])
+		} else if rest != nil {
+			sum += rest[i]
 		}
-	}
-	code, words, filtered := c.code(q, frame), c.wordsAt(last), q.search.Filtered()
-	for i := range eachBit(survivors) {
-		if slot := first + i; !filtered || c.admitted(q.search, c.items[slot]) >= 0 {
-			q.nominate(slot, c.coder.gap(code, last, sums[i], words[slot]))
-		}
-	}
-	return 0
-}
-
-// next returns the next copy of an item, or -1.
-func (c *coded) next(item int32) int32 {
-	if len(c.copies) == 0 || c.copies[item] == 0 {
-		return -1
-	}
-	return c.copies[item]
-}
-
-// admitted returns the first of an item and its copies that the search admits, or -1.
-func (c *coded) admitted(s *bnb.Search, item int32) int32 {
-	for item >= 0 && !s.Admits(int(item)) {
-		item = c.next(item)
-	}
-	return item
-}
-
-func (c *coded) measure(q *query, candidates []kernel.Key) {
-	s, items := q.search, q.items[:0]
-	for _, slot := range candidates {
-		if item := c.items[uint32(slot)]; c.next(item) < 0 {
-			items = append(items, item)
-		} else if item = c.admitted(s, item); item >= 0 { // measure once for all copies
-			for d := s.Measure(int(item)); item >= 0 && s.Wants(int(item), d); item = c.next(item) {
-				s.Offer(int(item), d)
+		if gap := c.coder.gap(code, last, sum, words[first+i]); gap*shrink <= q.reach {
+			if failures = 0; !filtered || c.admitted(q.search, c.items[first+i]) >= 0 {
+				q.nominate(first+i, gap)
 			}
 		}
 	}
-	// ScanAll fetches its items at once, so give it no more than the cache holds.
-	for some := range slices.Chunk(items, 1+int(aheadK)/len(c.origin)) {
-		s.ScanAll(some)
-	}
-	q.items = items
+	return failures
 }

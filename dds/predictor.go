@@ -27,43 +27,45 @@ func (s stages) end(stage int) int { return min(ends[stage], s.total) }
 // is below the threshold, and down when it is above.
 //
 // The paper moves by one dimension for each item, by the ratio since the start.
-// In steps of a whole stage and leaf that swings from end to end. So the ratio is
-// the last leaf's, and the step is a fraction of a stage, in proportion to the
+// In steps of a whole stage and run that swings from end to end. So the ratio is
+// the last run's, and the step is a fraction of a stage, in proportion to the
 // miss. Over a scan, the ratio then comes out at the threshold.
 type predictor struct {
 	stages
-	fixed       float64 // the user's threshold, or 0
-	predicted   float64 // in stages, from 0 to count
+	threshold   float64 // the user's, or 0
+	failureCost float64 // where reading all dimensions at first costs 1
+	predicted   float64 // in stages
 	steps       float64
-	failureCost float64
 }
 
-func newPredictor(dims int, threshold, failureCost float64) predictor {
-	s := newStages(dims)
-	return predictor{stages: s, fixed: threshold, failureCost: failureCost, predicted: float64(s.count) - 0.5}
+func newPredictor(s stages, threshold, failureCost float64) predictor {
+	return predictor{stages: s, threshold: threshold, failureCost: failureCost, predicted: float64(s.count) - 0.5}
 }
 
+// predict returns a stage.
 func (p *predictor) predict() int { return min(int(p.predicted), p.count-1) }
 
-// wanted returns the wanted ratio of successes. Unless it is fixed, it lets
-// failures cost as much as the part of the dimensions that the prediction reads,
-// or the part that it saves if that is less.
-func (p *predictor) wanted() float64 {
-	if p.fixed > 0 {
-		return p.fixed
+// tolerance returns 1 - the threshold. Unless that is fixed, it lets failures cost
+// as much as the dimensions that the prediction reads, or those that it saves if
+// they are fewer. A little is always allowed, or it would never try fewer.
+func (p *predictor) tolerance() float64 {
+	if p.threshold > 0 {
+		return 1 - p.threshold
 	}
-	read := float64(p.end(p.predict())) / float64(p.total)
-	return 1 - max(min(read, 1-read), 1.0/32)/p.failureCost
+	read := p.end(p.predict())
+	return float64(max(32*min(read, p.total-read), p.total)) / (float64(32*p.total) * p.failureCost)
 }
 
 // record moves the prediction after some items, of which it failed for some.
 func (p *predictor) record(items, failures int) {
-	ratio, threshold := 1-float64(failures)/float64(items), p.wanted()
+	allowed := p.tolerance() * float64(items)
+	if allowed == 0 {
+		return
+	}
 	p.steps++
-	gain := 0.05 + 4/(4+p.steps) // find the level quickly, then hold it
-	miss := (threshold - ratio) / max(1-threshold, 0x1p-10)
-	step := gain * miss
-	// A bad leaf costs one stage at most. At the last, the rest is a debt that delays the next try.
+	gain := 0.03 + 5/(2+p.steps) // find the level quickly, then hold it
+	step := gain * (float64(failures)/allowed - 1)
+	// A bad run costs one stage at most. At the last, the rest is a debt that delays the next try.
 	if step > 1 && p.predict() < p.count-2 {
 		step = 1
 	}

@@ -39,9 +39,6 @@ func (p *projection) newImage() image {
 	return image{point: make([]float64, p.dims, p.dims+kernel.PanelWidth), centred: make([]float64, len(p.origin))}
 }
 
-// padded returns the number of bytes in a code.
-func (p *projection) padded() int { return int(p.dims+3) &^ 3 }
-
 func (p *projection) describe() string {
 	switch {
 	case len(p.axes) > 0:
@@ -94,29 +91,5 @@ func addGroups(dst, point []float64, groups []int32) {
 		if group := groups[i]; group >= 0 {
 			dst[group] += x
 		}
-	}
-}
-
-// A matrix is kept as panels of kernel.PanelWidth columns.
-type matrix []float32
-
-// newMatrix makes a matrix whose elements come from a function.
-func newMatrix(rows, columns int, at func(row, column int) float64) matrix {
-	const width = kernel.PanelWidth
-	m := make(matrix, ceilDiv(columns, width)*width*rows)
-	for first := 0; first < columns; first += width {
-		for row := range rows {
-			for j := range min(width, columns-first) {
-				m[first*rows+row*width+j] = float32(at(row, first+j))
-			}
-		}
-	}
-	return m
-}
-
-// multiply sets dst to the first columns of x·m. It overwrites up to a panel's width past the end.
-func (m matrix) multiply(dst, x []float64) {
-	for first := 0; first < len(dst); first += kernel.PanelWidth {
-		kernel.Project((*[kernel.PanelWidth]float64)(dst[first:first+kernel.PanelWidth]), x, m[first*len(x):])
 	}
 }

@@ -1,114 +1,152 @@
 package dds
 
-import "slices"
-import "github.com/nearby-go/nearby/internal/kernel"
+import (
+	"math"
+	"slices"
 
-// A sweep is one pass over the leaves, for some queries that share a prediction.
-type sweep struct {
-	*scan
-	predictor
-	queries, tile []*query // the tile is those that need the leaf
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
 
-	needy       []*query
-	needs       []uint64 // for each query, a bit for each leaf of a run
-	leaf, items int      // the first leaf that is being read, and the size of all
-	stage       int      // the prediction for it
-	failures    int
+const (
+	leafBlocks = 4
+	leafSize   = leafBlocks * kernel.Block // the items in one box
+	runLeaves  = kernel.Blocks / leafBlocks
+	seeds      = 4  // the nearest leaves, which a query reads by itself
+	runQueries = 16 // the most queries under one prediction, which bounds the cost of a bad one
+)
 
-	sieves      []*kernel.Sieve
-	first, rest [kernel.Tile]kernel.Sifted
+// A query is the state of one search.
+type query struct {
+	leaves     []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
+	last       kernel.Key   // the greatest of those that is within the radius
+	dimensions int64        // read so far
+	codedQuery
+
+	search *bnb.Search
+	sweep  *sweep // for when the query is the first of its batch
 }
 
-// seeds is the number of nearest leaves that a query reads by itself.
-var seeds = 4.0
+// key packs a float32, which is not negative, and a tag.
+func key(value float32, tag uint32) kernel.Key {
+	return kernel.Key(math.Float32bits(value))<<32 | kernel.Key(tag)
+}
+
+// A run is some leaves in a row that are read under one prediction.
+type run struct {
+	stages
+	stage       int // the prediction
+	leaf, items int // the first leaf, and the size of all
+	codedRun
+}
+
+// A sweep is one pass over the leaves, for some queries that share a predictor.
+type sweep struct {
+	reader    reader
+	leaves    int
+	predictor predictor
+	run       run
+
+	queries, needy, tile []*query
+	needs                []uint64 // for each needy query, a byte for each leaf that is 1 if it needs that
+}
+
+// Sweep gives each query a tight radius from its nearest leaves. Then it takes
+// each leaf to all the queries that still need it, while it is in the cache.
+func (h *scan) Sweep(searches []*bnb.Search) {
+	host := bnb.Scratch[query](searches[0])
+	if host.sweep == nil {
+		host.sweep = &sweep{reader: h.reader, leaves: ceilDiv(h.reader.slots(), leafSize)}
+		host.sweep.run.stages = newStages(int(h.dims))
+	}
+	w := host.sweep
+	w.queries = w.queries[:0]
+	for _, s := range searches {
+		q := bnb.Scratch[query](s)
+		if q.search, q.dimensions = s, 0; q.leaves == nil {
+			q.leaves = make([]kernel.Key, w.leaves+kernel.Group+3) // the kernels write past the end
+		}
+		w.reader.begin(q)
+		w.queries = append(w.queries, q)
+	}
+	for _, q := range w.queries {
+		w.predictor = newPredictor(w.run.stages, h.threshold, w.reader.failureCost(1))
+		w.seed(q)
+	}
+	w.predictor.failureCost = w.reader.failureCost(len(searches))
+	for leaf := 0; leaf < w.leaves; {
+		n := w.reader.alike(leaf, min(w.leaves-leaf, runLeaves))
+		w.visit(leaf, n)
+		leaf += n
+	}
+	for _, q := range w.queries {
+		w.reader.end(q)
+		q.search.Stats().Dimensions += q.dimensions
+	}
+	// The host may outlive the others.
+	clear(w.queries)
+	clear(w.needy[:cap(w.needy)])
+	clear(w.tile[:cap(w.tile)])
+	clear(w.run.sieves[:])
+}
 
 func (w *sweep) seed(q *query) {
-	var nearest [8]kernel.Key
+	var nearest [(seeds + 7) &^ 7]kernel.Key
 	for i := range nearest {
 		nearest[i] = kernel.NoKey
 	}
-	kernel.Merge(nearest[:], q.leaves, w.leaves())
-	for _, key := range nearest[:int(seeds)] {
-		if key <= q.last {
-			w.tile = append(w.tile[:0], q)
-			w.read(int(uint32(key)), 1)
-			q.leaves[uint32(key)] = kernel.NoKey
+	kernel.Merge(nearest[:], q.leaves, w.leaves)
+	w.tile = append(w.tile[:0], q)
+	for _, key := range nearest[:seeds] {
+		if leaf := int(uint32(key)); key <= q.last {
+			w.read(leaf, 1)
+			q.leaves[leaf] = kernel.NoKey
 		}
 	}
-	q.confirm(q.search.K())
 }
 
-var runK, chunkK = 8.0, 16.0
-
-// visit takes n leaves to the queries that need them, and returns n. Leaves that most
-// of those need are read together, since short codes take less time to read than to set up.
-func (w *sweep) visit(first, n int) int {
-	const ones = 0x01010101_01010101
-	var counts uint64 // a byte for each leaf, from at most 255 queries
+// visit takes n leaves to the queries that need them. Those that most of these
+// need make one run, since short codes take less time to read than to set up.
+func (w *sweep) visit(first, n int) {
+	ones := func(n int) uint64 { return 0x01010101_01010101 >> (64 - 8*n) }
+	var votes uint64 // a byte for each leaf
 	w.needy, w.needs = w.needy[:0], w.needs[:0]
 	for _, q := range w.queries {
-		var needs uint64
+		needs := ones(n)
 		for i, key := range q.leaves[first:][:n] {
-			needs |= (q.last - key) >> 63 << (8 * i & 63)
+			needs ^= (q.last - key) >> 63 << (8 * i & 63)
 		}
-		if needs ^= ones >> (64 - 8*n); needs != 0 {
-			if len(w.needy) < 255 {
-				counts += needs
-			}
-			w.needy, w.needs = append(w.needy, q), append(w.needs, needs)
+		if needs == 0 {
+			continue
+		}
+		if w.needy, w.needs = append(w.needy, q), append(w.needs, needs); len(w.needy) <= math.MaxUint8 {
+			votes += needs
 		}
 	}
-	popular := func(i int) bool { return 3*int(uint8(counts>>(8*i))) >= 2*len(w.needy) }
+	popular := func(i int) bool { return 3*int(uint8(votes>>(8*i))) >= 2*len(w.needy) }
 	for from, to := 0, 1; from < n && len(w.needy) > 0; from, to = to, to+1 {
 		for to < n && popular(from) && popular(to) {
 			to++
 		}
-		tile, run := w.tile[:0], uint64(ones)>>(64-8*(to-from))<<(8*from)
+		tile, leaves := w.tile[:0], ones(to-from)<<(8*from)
 		for i, q := range w.needy {
-			if w.needs[i]&run != 0 {
+			if w.needs[i]&leaves != 0 {
 				tile = append(tile, q)
 			}
 		}
-		if w.tile = tile; len(tile) > 0 {
-			w.read(first+from, to-from)
-		}
+		w.tile = tile
+		w.read(first+from, to-from)
 	}
-	return n
 }
 
-// read is one step of the paper's loop, for some leaves and the tile: it reads the
+// read is a step of the paper's loop, for n leaves and the tile: it reads the
 // predicted dimensions, then the rest where those did not reject, and moves the prediction.
 func (w *sweep) read(leaf, n int) {
-	w.leaf, w.items = leaf, min(w.reader.slots()-leaf*leafSize, n*leafSize)
-	for tile := range slices.Chunk(w.tile, int(chunkK)) {
-		w.stage, w.failures = w.predict(), 0
-		w.reader.sift(w, tile)
-		read := int64(w.items * w.end(w.stage))
-		for _, q := range tile {
-			q.dimensions += read
-		}
-		w.record(w.items*len(tile), w.failures)
+	r := &w.run
+	r.leaf, r.items = leaf, min(w.reader.slots()-leaf*leafSize, n*leafSize)
+	for tile := range slices.Chunk(w.tile, runQueries) {
+		r.stage = w.predictor.predict()
+		failures := w.reader.read(r, tile)
+		w.predictor.record(r.items*len(tile), failures)
 	}
-}
-
-// revisit comes back to the items that the predicted dimensions did not reject.
-func (w *sweep) revisit(q *query, passed *kernel.Sifted) {
-	for block := range eachBit(passed.Blocks) {
-		survivors := passed.Masks[block] & lowBits(w.items-block*kernel.Block)
-		if survivors != 0 && q.leaves[w.leaf+block/leafBlocks] <= q.last { // a run may hold a seed
-			w.failures += w.reader.finish(w, q, w.leaf*leafSize+block*kernel.Block, survivors, &passed.Sums[block])
-		}
-	}
-	if len(q.candidates) >= q.due {
-		q.confirm(q.search.K())
-	}
-}
-
-// release lets go of the other searches, which the sweep's host may outlive.
-func (w *sweep) release() {
-	clear(w.queries)
-	clear(w.needy[:cap(w.needy)])
-	clear(w.tile[:cap(w.tile)])
-	clear(w.sieves[:cap(w.sieves)])
-	w.queries = w.queries[:0]
 }

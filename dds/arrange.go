@@ -1,0 +1,92 @@
+package dds
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// arrange puts the items in the order of a k-d tree's leaves.
+func (c *coded) arrange(sp *bnb.Space) {
+	n := sp.Len
+	keys := make([]uint64, n)
+	for item := range keys {
+		keys[item] = uint64(item)
+	}
+	if n > leafSize {
+		leads, weights := bnb.Make[[leadDims]float32](sp, n), make([]float64, c.points.Dim())
+		for dim := range weights {
+			weights[dim] = math.Sin(float64(dim + 1))
+		}
+		parallel.Each(ceilDiv(n, 1024), func(chunk int) {
+			point, image := make([]float64, c.points.Dim()), c.newImage()
+			for item := chunk * 1024; item < min((chunk+1)*1024, n); item++ {
+				c.points.Point(item, point)
+				c.apply(&image, point, len(c.leads))
+				hash := math.Float64bits(kernel.Fold(kernel.Product, image.centred, weights)) * 0x9e3779b97f4a7c15
+				leads[item], keys[item] = image.lead, hash&^math.MaxUint32|keys[item]
+			}
+		})
+		keys = c.distinct(keys)
+		split(keys, leads)
+	}
+	c.items = make([]int32, len(keys))
+	for slot, key := range keys {
+		c.items[slot] = int32(uint32(key))
+	}
+}
+
+// distinct chains equal items together, and returns the first of each chain.
+// A key is a hash above an item.
+func (c *coded) distinct(keys []uint64) []uint64 {
+	slices.Sort(keys)
+	firsts, previous := keys[:1], keys[0]
+	for _, key := range keys[1:] {
+		if key>>32 != previous>>32 || !c.points.Same(int(uint32(previous)), int(uint32(key))) {
+			firsts = append(firsts, key)
+		} else {
+			if c.copies == nil {
+				c.copies = make([]int32, len(keys))
+			}
+			c.copies[uint32(previous)] = int32(uint32(key))
+		}
+		previous = key
+	}
+	return firsts
+}
+
+// split halves some items, down to blocks, along the dimension in which they vary most.
+// The low half of a key is an item.
+func split(keys []uint64, leads [][leadDims]float32) {
+	if len(keys) <= kernel.Block {
+		return
+	}
+	// The sum of absolute differences is swayed less by outliers than the variance.
+	var spreads [leadDims]float32
+	for i, stride := 0, len(keys)/256+1; i+len(keys)/2 < len(keys); i += stride {
+		a, b := &leads[uint32(keys[i])], &leads[uint32(keys[i+len(keys)/2])]
+		for dim := range spreads {
+			spreads[dim] += float32(math.Abs(float64(a[dim] - b[dim])))
+		}
+	}
+	dim := slices.Index(spreads[:], slices.Max(spreads[:]))
+	for i, key := range keys {
+		bits := math.Float32bits(leads[uint32(key)][dim])
+		keys[i] = uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | key&math.MaxUint32
+	}
+	run := leafSize
+	if len(keys) <= leafSize {
+		run = kernel.Block
+	}
+	half := ceilDiv(ceilDiv(len(keys), run), 2) * run
+	kernel.Select(keys, half)
+	if halves := [2][]uint64{keys[:half], keys[half:]}; len(keys) > 1<<14 {
+		parallel.Each(2, func(i int) { split(halves[i], leads) })
+	} else {
+		split(halves[0], leads)
+		split(halves[1], leads)
+	}
+}

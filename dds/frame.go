@@ -1,0 +1,52 @@
+package dds
+
+import (
+	"slices"
+
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// A frame is where the codes of a leaf are measured from.
+type frame struct {
+	centre []float64
+	step   float64 // the side of a cell, for a coder that has a grid
+}
+
+// fit returns a frame that suits all but the outliers among some points, from about size of them.
+func fit(points [][]float64, size int) frame {
+	centre := middle(points, size, 0.14)
+	typical, largest := spread(points, centre)
+	return frame{centre, max(min(largest, 2*typical)/127, 0x1p-40)}
+}
+
+// middle returns the midrange of each coordinate, after trimming a share from both ends.
+func middle(points [][]float64, size int, trim float64) []float64 {
+	centre, column := make([]float64, len(points[0])), make([]float64, min(size, len(points)))
+	skip := int(trim*float64(len(column)-1) + 0.49)
+	for dim := range centre {
+		for i := range column {
+			column[i] = points[i*len(points)/len(column)][dim]
+		}
+		slices.Sort(column)
+		centre[dim] = column[skip]/2 + column[len(column)-1-skip]/2
+	}
+	return centre
+}
+
+// spread returns the median and the greatest L∞ gap to a centre from some of the
+// points that are not on it.
+func spread(points [][]float64, centre []float64) (typical, largest float64) {
+	const enough = 32
+	gaps := make([]float64, 0, enough)
+	for i := 0; i < len(points) && len(gaps) < enough; i++ {
+		const stride = 7919 // a prime, so that all parts of a leaf are tried
+		if gap := kernel.Fold(kernel.LargestGap, points[i*stride%len(points)], centre); gap > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(gaps) == 0 {
+		return 0, 0
+	}
+	slices.Sort(gaps)
+	return gaps[len(gaps)/2], gaps[len(gaps)-1]
+}

@@ -1,0 +1,60 @@
+package dds
+
+import (
+	"math"
+
+	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
+)
+
+// Above roomyCodes bytes in all, codes of more than modestDims must be much faster to be chosen.
+const roomyCodes, modestDims = 1 << 27, 160
+
+// A trial searches among points that no projection has learnt from.
+type trial struct {
+	points [][]float64
+	radii  []float64 // from each of the first points to its nearest other, as a sum of terms
+	items  int
+	term   kernel.Term
+}
+
+func newTrial(points [][]float64, n int, norm float64) *trial {
+	t := &trial{points: points, radii: make([]float64, 24), items: n, term: kernel.SquaredGap}
+	if norm == 1 {
+		t.term = kernel.AbsoluteGap
+	}
+	parallel.Each(len(t.radii), func(i int) {
+		t.radii[i] = math.Inf(1)
+		for _, x := range points[len(t.radii):] {
+			t.radii[i] = min(t.radii[i], kernel.Fold(t.term, points[i], x))
+		}
+	})
+	return t
+}
+
+// cost returns the bytes that a scan would read for each item, and the share of
+// items that would survive in vain.
+func (t *trial) cost(p *projection) (cost, survivors float64) {
+	images, s := newRows(len(t.points), int(p.dims)), newStages(int(p.dims))
+	parallel.Each(len(images), func(i int) { p.reduce(images[i], t.points[i], int(p.dims)) })
+	for i, radius := range t.radii {
+		survivors-- // the nearest
+		for _, x := range images[len(t.radii):] {
+			read, sum := 0, 0.0
+			for stage := 0; stage < s.count && sum <= radius*grow; stage++ {
+				read, sum = s.end(stage), sum+kernel.Fold(t.term, images[i][read:s.end(stage)], x[read:])
+			}
+			if cost += float64(read); sum <= radius*grow {
+				survivors++
+			}
+		}
+	}
+	pairs := float64(len(t.radii) * (len(images) - len(t.radii)))
+	// A survivor is four bytes a dimension, from memory that is eight times slower. All
+	// of a code is seldom read, but takes room. The axes are read once for all items.
+	cost = (cost+survivors*32*float64(len(p.origin)))/pairs + float64(p.dims)/10 + 4*float64(len(p.axes))/float64(t.items)
+	if p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
+		cost *= 4
+	}
+	return cost, survivors / pairs
+}
