@@ -12,7 +12,7 @@ import (
 )
 
 // minText is the size in bytes below which measuring the items beats any filter.
-const minText = 2048
+const minText = 512
 
 type builder struct{}
 
@@ -53,6 +53,13 @@ type worker struct {
 
 // sort makes the groups and the order.
 func (d *dictionary) sort() {
+	lengths := make([]int, d.len())
+	parallel.Each(d.blocks(), func(block int) {
+		first := block * kernel.TextBlock
+		for i := range min(kernel.TextBlock, d.len()-first) {
+			lengths[first+i] = length(d.item(first + i))
+		}
+	})
 	// Lengths are mostly short, and a map is too slow for them.
 	var short [256]int32
 	long := map[int]*int32{}
@@ -66,12 +73,10 @@ func (d *dictionary) sort() {
 		return long[length]
 	}
 	var distinct []int
-	lengths := make([]int, d.len())
-	for i := range lengths {
-		lengths[i] = length(d.item(i))
-		size := counter(lengths[i])
+	for _, n := range lengths {
+		size := counter(n)
 		if *size++; *size == 1 {
-			distinct = append(distinct, lengths[i])
+			distinct = append(distinct, n)
 		}
 	}
 	slices.Sort(distinct)

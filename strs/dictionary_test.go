@@ -19,6 +19,7 @@ import (
 	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/trees"
 )
 
 var metrics = []metric.Metric[string]{hamming: Hamming{}, levenshtein: Levenshtein{}, damerau: Damerau{}}
@@ -55,6 +56,18 @@ func TestProperties(t *testing.T) {
 	})
 }
 
+func TestUnderEveryTree(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		items, queries := mixture(e)
+		for _, b := range []bnb.Builder{
+			trees.VP{}, trees.MVP{}, trees.BK{}, trees.PostOffice{}, trees.GH{},
+			trees.Bisector{}, trees.Bisector{Monotone: true}, trees.GNAT{}, trees.Linear{},
+		} {
+			proptest.Index(t, must(index.New(items[:150], m, b)), queries[len(queries)-3:])
+		}
+	})
+}
+
 // families returns n strings of about one length, each a few edits from an earlier one or new.
 func (w writer) families(e edits, n, size, spread int) []string {
 	items := make([]string, n)
@@ -69,18 +82,18 @@ func (w writer) families(e edits, n, size, spread int) []string {
 // Each radius has its own tables, and each pair must be found by one of few lookups.
 func TestEveryRadiusFindsWhatIsJustWithinIt(t *testing.T) {
 	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
-		for _, c := range []struct{ alphabet, size, tables int }{{2, 4, 2}, {2, 7, 5}, {5, 4, 2}, {3, 20, 11}, {5, 23, 22}, {1, 70, 22}, {0, 140, 22}} {
+		for _, c := range []struct{ alphabet, size, tables int }{{5, 3, 5}, {5, 7, 5}, {5, 8, 11}, {2, 4, 2}, {2, 7, 5}, {5, 4, 2}, {3, 20, 11}, {5, 23, 22}, {1, 70, 22}, {0, 140, 22}} {
 			w := writer{rand.New(rand.NewPCG(1, 1)), alphabets[c.alphabet]}
-			items := w.families(hamming, 1100, c.size, 4)
+			items := w.families(hamming, 1100, c.size, 16)
 			if d := build(m, items); int(d.groups[0].tables) < c.tables {
 				t.Fatalf("%+v has only %d tables", c, d.groups[0].tables)
 			}
 			x := must(nearby.New(items, m))
 			for range 1500 {
 				id := w.IntN(len(items))
-				q := w.garble(items[id], e, w.IntN(min(c.size/2+1, 13)))
+				q := w.garble(items[id], e, w.IntN(min(c.size/2+2, 13)))
 				r := m.Distance(q, items[id])
-				if hits := must(x.Search(q, index.Within(r).Where(func(i int) bool { return i == id }))); len(hits) != 1 {
+				if !slices.ContainsFunc(must(x.Within(q, r)), func(h index.Neighbor[string]) bool { return h.ID == id }) {
 					t.Fatalf("%q within %v did not find %q", q, r, items[id])
 				}
 			}

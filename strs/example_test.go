@@ -13,12 +13,12 @@ import (
 )
 
 func ExampleLevenshtein() {
-	words := []string{"believe", "deceive", "receive", "recipe", "relieve"}
+	words := []string{"bitten", "kitchen", "kitten", "mitten", "sitting"}
 	x, err := nearby.New(words, strs.Levenshtein{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	hits, err := x.Nearest("recieve", 3)
+	hits, err := x.Nearest("kiten", 3)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -26,14 +26,14 @@ func ExampleLevenshtein() {
 		fmt.Println(hit.Item, hit.Distance)
 	}
 	// Output:
-	// relieve 1
-	// believe 2
-	// receive 2
+	// kitten 1
+	// bitten 2
+	// kitchen 2
 }
 
 func ExampleDamerau() {
-	fmt.Println(strs.Levenshtein{}.Distance("recieve", "receive"))
-	fmt.Println(strs.Damerau{}.Distance("recieve", "receive"))
+	fmt.Println(strs.Levenshtein{}.Distance("form", "from"))
+	fmt.Println(strs.Damerau{}.Distance("form", "from"))
 	fmt.Println(strs.Damerau{}.Distance("on", "neo"))
 	// Output:
 	// 2

@@ -112,7 +112,8 @@ func banded[S byte | rune](p *pattern, text []S, e edits, limit int) int {
 	// A swap looks one diagonal to each side, so the band is a little wider.
 	low, high := band(m-n, limit+2)
 	// A zero carry says that D grows, as it does along the top and beyond the band.
-	p.carries = append(p.carries[:0], make([]carry, n)...)
+	p.carries = slices.Grow(p.carries[:0], n)[:n]
+	clear(p.carries)
 	from, corner := 0, 0 // corner is D[top][from]
 	for top := 0; ; top += 64 {
 		to := min(top+64-low, n)

@@ -14,8 +14,8 @@ func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 	if n == bnb.Root {
 		f.dictionary = d
 		f.aim(s.Probe().(*probe).symbols)
-		if n = 1; s.K() >= d.len() || len(d.columns) == 0 {
-			n = unlimited // a small radius would spare nothing
+		if n = 1; s.K() >= d.len() || len(d.text) < 4*minText {
+			n = unlimited // a small radius would spare little
 		}
 	}
 	r := min(int(n), whole(s.Radius()))

@@ -44,10 +44,6 @@ func (d *dictionary) layTables(chance float64) {
 		minGroup = 2 * kernel.TextBlock
 		maxShare = 0.02 // of a group, that a query may expect to look at
 	)
-	shortest := 1
-	if d.edits == damerau {
-		shortest = 2 // so that a swap over deleted symbols costs an edit for each segment that it touches
-	}
 	var end table
 	for i := range d.groups {
 		g := &d.groups[i]
@@ -55,7 +51,7 @@ func (d *dictionary) layTables(chance float64) {
 		for _, n := range cuts {
 			share := float64(n*n) / 2 * math.Pow(chance, float64(g.length)/float64(n))
 			room := (math.MaxInt32 - kernel.BitsPadding - int(g.entry)) / g.size()
-			if g.size() < minGroup || g.length < int64(shortest*n) || share > maxShare || int(g.tables)+n > room {
+			if g.size() < minGroup || g.length < int64(n) || share > maxShare || int(g.tables)+n > room {
 				break
 			}
 			g.tables += int32(n)
@@ -137,7 +133,8 @@ func (f *finder) lookUp(g *group, lowest int32, r int) bool {
 			limit := 2*r - abs(shift) - abs(m-length-shift)
 			key, sides := f.cut(from+shift, to+shift)
 			note(t, key, sides, limit)
-			// A swap across a border counts for the later segment, so try it undone.
+			// A swap across a border counts for the later segment, and leaves this one
+			// untouched but for its last symbol. So try that swapped back.
 			if f.edits == damerau && i < r && to+shift < m {
 				a, b := f.symbols[to+shift-1], f.symbols[to+shift]
 				note(t, key-uint64(a)+uint64(b), sides^1<<f.alphabet.class(a)^1<<f.alphabet.class(b), limit-2)

@@ -3,6 +3,9 @@
 // They count runes, at any length. Each byte of invalid UTF-8 counts as a symbol
 // that equals only the same byte. Nothing is normalised: fold case and compose
 // accents first if they should not count.
+//
+// The metrics bring an index of their own, which nearby.New picks. It serves
+// every radius and every k, for words and long strings alike, in any script.
 package strs
 
 import (

@@ -59,7 +59,14 @@ type writer struct {
 var alphabets = [][]string{
 	split("ab"), split("ACGT"), split("abcdefghijklmnopqrstuvwxyz"), split("aáбв語誤😀\x00\uFFFD\U0010FFFF"),
 	{"a", "é", "\xc3", "\xa9", "\xe8", "\xe9", "\xed\xb3\xa9", "\uFFFD"}, // some of these join into runes
-	split("的一是不了人我在有他这为之大来以个中上们到说国和地也子时道出而要于就下得可你年生自会那后能对着事其里所去行过家十用发天如然作方成者多日都三小军二无同么经法当起与好看学进种将还分此心前面又定见只主没公从"),
+	han(2000),
+}
+
+func han(n int) (letters []string) {
+	for i := range n {
+		letters = append(letters, string(rune(0x4E00+37*i)))
+	}
+	return letters
 }
 
 func drawWriter(t *rapid.T) writer {
@@ -167,6 +174,25 @@ func TestKnownDistances(t *testing.T) {
 	} {
 		if ab, ba := c.m.Distance(c.a, c.b), c.m.Distance(c.b, c.a); ab != c.want || ba != c.want {
 			t.Errorf("%T(%q, %q) = %v, and back %v, want %v", c.m, c.a, c.b, ab, ba, c.want)
+		}
+	}
+}
+
+func TestSymbolsAreRunesOrInvalidBytes(t *testing.T) {
+	var got []rune
+	for pair := range 1 << 16 {
+		for _, rest := range []string{"", "a", "\x80", "\xbf\xbf"} {
+			s := string([]byte{byte(pair >> 8), byte(pair)}) + rest
+			var want []rune
+			for i, c := range s {
+				if !strings.HasPrefix(s[i:], string(c)) {
+					c = 0xDC00 | rune(s[i])
+				}
+				want = append(want, c)
+			}
+			if got = symbols(got, s); !slices.Equal(got, want) || length(s) != len(want) {
+				t.Fatalf("%q has %d symbols %x, want %x", s, length(s), got, want)
+			}
 		}
 	}
 }

@@ -52,7 +52,8 @@ func (a *Aligner) Next(dst []int32, planes []uint64, columns []int64, texts Span
 	}
 	width := band.High - band.Low + 1
 	// Rows outside the query cannot change those inside, whatever they match.
-	a.rows = append(a.rows[:0], make([]Symbol, len(columns)+width)...)
+	a.rows = slices.Grow(a.rows[:0], len(columns)+width)[:len(columns)+width]
+	clear(a.rows)
 	for i, s := range query[:min(len(query), len(columns)+band.High)] {
 		a.rows[1-band.Low+i] = Symbol{s[0] & planeStarts, s[1] & planeStarts}
 	}
