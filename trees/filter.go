@@ -87,25 +87,32 @@ func (f *filter) limit(radius float64) int16 { return code(max(radius, 0)*f.scal
 
 // scan measures those items of a leaf that the filter lets through.
 func (f *filter) scan(s *bnb.Search, l leaf) {
-	done := int16(-1)
-	if f.sifted == 0 && s.K() < len(l.items) {
-		// The first leaf sets the radius, so take its likeliest items first.
+	done, hopeless := int16(-1), s.Radius() > f.futile
+	switch {
+	case hopeless: // only a near duplicate can save the search from a full scan
+		done = f.limit(f.typical / 64)
+		f.try(s, f.sift(l, -1, done), l.floor)
+	case f.sifted == 0 && s.K() < len(l.items): // the first leaf sets the radius, so take its likeliest items first
 		for limit := f.limit(f.typical / 2); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/4 + 1 {
-			f.sift(s, l, done, limit)
+			f.try(s, f.sift(l, done, limit), l.floor)
 			done = limit
 		}
 	}
-	f.sift(s, l, done, f.limit(s.Radius()))
+	if found := f.sift(l, done, f.limit(s.Radius())); hopeless || f.passed > f.patience {
+		f.postpone(s, found)
+	} else {
+		f.try(s, found, l.floor)
+	}
 	switch f.sifted += len(l.items); {
-	case f.waiting > 0 && s.Radius() > f.futile:
+	case f.sifted > f.size/64 && s.Radius() > f.futile:
 		f.giveUp(s)
-	case f.due():
+	case !hopeless && f.due():
 		f.flush(s)
 	}
 }
 
-// sift takes the items whose gaps are above done and at most limit.
-func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) {
+// sift returns the items whose gaps are above done and at most limit.
+func (f *filter) sift(l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0; {
 		n := min(len(items), kernel.GapBlock)
@@ -116,12 +123,14 @@ func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) {
 		}
 		items, codes = items[n:], codes[n*len(f.query):]
 	}
-	if f.found, f.passed = found, f.passed+len(found); f.passed > f.patience {
-		f.postpone(s, found)
-		return
-	}
+	f.found, f.passed = found, f.passed+len(found)
+	return found
+}
+
+// try scans the candidates that the shrinking radius does not rule out first.
+func (f *filter) try(s *bnb.Search, found []candidate, floor float64) {
 	for _, c := range found {
-		if item := int(c.item); s.Wants(item, f.bound(c.gap, l.floor)) && !f.repeated(s, item) {
+		if item := int(c.item); s.Wants(item, f.bound(c.gap, floor)) && !f.repeated(s, item) {
 			s.Scan(item)
 		}
 	}
@@ -132,5 +141,5 @@ func (f *filter) bound(gap int16, floor float64) float64 {
 	return max((float64(gap)-f.blur)*f.step, floor)
 }
 
-// repeated reports whether the search has met an item in another node.
+// repeated reports whether the search has measured an item before. If not, it must do so now.
 func (f *filter) repeated(s *bnb.Search, item int) bool { return f.repeats && s.Seen(item) }

@@ -159,6 +159,20 @@ func TestFewCalls(t *testing.T) {
 	}
 }
 
+func TestNearDuplicatesAreFoundWhereNeighboursNeedAScan(t *testing.T) {
+	points, queries := uniform(20_000, 100), uniform(50, 100)
+	for i, q := range queries {
+		for j := range q {
+			q[j] = points[i][j] + (q[j]-0.5)/50
+		}
+	}
+	if got := calls(t, build(t, points, euclid, trees.Adaptive{}), queries, index.Nearest(1)); got > 1000 {
+		t.Errorf("%v calls", got)
+	} else {
+		t.Log(got)
+	}
+}
+
 func TestHilbertExclusionSavesCalls(t *testing.T) {
 	points := uniform(3050, 6)
 	promising := fourPoint[[]float64]{euclid}
