@@ -18,10 +18,10 @@ import (
 // of g stands for more than g − 1 steps, and the slack of a triangle under the
 // ceiling is less than one more step.
 type filter struct {
-	step, scale     float64 // the tree's step, and its inverse
-	blur            float64 // the steps that a gap may overstate
-	typical, futile float64
-	repeats         bool // whether a search can meet an item twice
+	step, typical, futile float64 // the tree's
+	scale                 float64 // the inverse of step
+	blur                  float64 // the steps that a gap may overstate
+	repeats               bool    // whether a search can meet an item twice: in overlapping nodes, or on giving up
 
 	query []int16 // the query's codes
 	gaps  [kernel.GapBlock]int16
@@ -93,7 +93,7 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 		done = f.limit(f.typical / 64)
 		f.try(s, f.sift(l, -1, done), l.floor)
 	case f.sifted == 0 && s.K() < len(l.items): // the first leaf sets the radius, so take its likeliest items first
-		for limit := f.limit(f.typical / 2); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/4 + 1 {
+		for limit := f.limit(f.typical * 0.6); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/3 + 1 {
 			f.try(s, f.sift(l, done, limit), l.floor)
 			done = limit
 		}
@@ -114,7 +114,7 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 // sift returns the items whose gaps are above done and at most limit.
 func (f *filter) sift(l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
-	for items, codes := l.items, l.codes; len(items) > 0; {
+	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
 		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
 			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done {

@@ -54,7 +54,7 @@ func (PostOffice) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, postOffice
 //
 //	inner, with the fence [r − δ, r]:   d(q, x) ≥ d − (r − δ)   if d > r
 //	outer, with the fence [r, r + δ]:   d(q, x) ≥ (r + δ) − d   if d ≤ r
-func overlapBound(sp *bnb.Space, d float64, f fence) float64 {
+func overlapBound(sp *bnb.Space, d float64, f *fence) float64 {
 	switch {
 	case f.Kind == innerOverlap && d > f.High:
 		return shellBound(sp, d, 0, f.Low)

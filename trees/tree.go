@@ -51,7 +51,8 @@ const (
 
 // lowerBound raises a bound to the best that a node's fences give.
 func (t *tree) lowerBound(w *walk, n int32, bound float64) float64 {
-	for _, f := range t.fences[t.nodes[n].Fences:t.nodes[n+1].Fences] {
+	for i := t.nodes[n].Fences; i < t.nodes[n+1].Fences; i++ {
+		f := &t.fences[i]
 		switch d := w.distanceTo(f.Pivot); f.Kind {
 		case shell:
 			bound = max(bound, shellBound(t.sp, d, f.Low, f.High))
