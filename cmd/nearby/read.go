@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"runtime"
 	"sort"
 	"strconv"
 	"strings"
@@ -204,6 +205,9 @@ func (t *typed[T]) index() (*index.Index[T], *sheet, error) {
 	if t.data.saved != nil {
 		return t.load(t.data)
 	}
+	// Nearly all that follows stays in use, so collecting it is wasted. These
+	// untouched bytes cost no memory, but put the collector off in proportion to the file.
+	defer runtime.KeepAlive(make([]byte, min(8*t.data.file.size, 128<<20)))
 	b, err := t.readData()
 	if err != nil {
 		return nil, nil, err
