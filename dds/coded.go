@@ -181,7 +181,7 @@ func (c *coded) read(r *run, tile []*query) (failures int) {
 }
 
 // finish reads the rest of a block that has survivors, and nominates those that
-// still do. If there are any, no prediction would have done, and this one has not failed.
+// still do. The prediction has then failed for the whole block.
 func (c *coded) finish(r *run, q *query, block int, survivors uint64, sums *[kernel.Block]int32) (failures int) {
 	code, last := c.code(q, c.leaves[r.leaf]), r.count-1
 	first, items := r.leaf*leafSize+block*kernel.Block, min(r.items-block*kernel.Block, kernel.Block)
@@ -202,10 +202,9 @@ func (c *coded) finish(r *run, q *query, block int, survivors uint64, sums *[ker
 		} else if rest != nil {
 			sum += rest[i]
 		}
-		if gap := c.coder.gap(code, last, sum, words[first+i]); gap*shrink <= q.reach {
-			if failures = 0; !filtered || c.admitted(q.search, c.items[first+i]) >= 0 {
-				q.nominate(first+i, gap)
-			}
+		gap := c.coder.gap(code, last, sum, words[first+i])
+		if gap*shrink <= q.reach && (!filtered || c.admitted(q.search, c.items[first+i]) >= 0) {
+			q.nominate(first+i, gap)
 		}
 	}
 	return failures

@@ -38,8 +38,9 @@ type predictor struct {
 	steps       float64
 }
 
-func newPredictor(s stages, threshold, failureCost float64) predictor {
-	return predictor{stages: s, threshold: threshold, failureCost: failureCost, predicted: float64(s.count) - 0.5}
+// restart predicts all dimensions.
+func (p *predictor) restart(failureCost float64) {
+	p.predicted, p.failureCost = float64(p.count)-0.5, failureCost
 }
 
 // predict returns a stage.
@@ -53,7 +54,7 @@ func (p *predictor) tolerance() float64 {
 		return 1 - p.threshold
 	}
 	read := p.end(p.predict())
-	return float64(max(32*min(read, p.total-read), p.total)) / (float64(32*p.total) * p.failureCost)
+	return float64(max(64*min(read, p.total-read), p.total)) / (float64(64*p.total) * p.failureCost)
 }
 
 // record moves the prediction after some items, of which it failed for some.

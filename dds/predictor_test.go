@@ -9,7 +9,8 @@ import (
 // returns the ratio of successes, and the cost of an item in dimensions.
 func play(threshold, failureCost float64) (ratio, cost float64) {
 	const runs, items, dims = 400, 2048, 256
-	p := newPredictor(newStages(dims), threshold, failureCost)
+	p := predictor{stages: newStages(dims), threshold: threshold}
+	p.restart(failureCost)
 	for range runs {
 		read := float64(p.end(p.predict()))
 		failing := math.Exp2(-read / 16)

@@ -70,10 +70,12 @@ func (h *scan) Sweep(searches []*bnb.Search) {
 		w.queries = append(w.queries, q)
 	}
 	for _, q := range w.queries {
-		w.predictor = newPredictor(w.run.stages, h.threshold, w.reader.failureCost(1))
+		w.predictor = predictor{stages: w.run.stages, threshold: h.threshold}
+		w.predictor.restart(w.reader.failureCost(1))
 		w.seed(q)
 	}
-	w.predictor.failureCost = w.reader.failureCost(len(searches))
+	// The nearest leaves say little of the others, so the prediction starts again.
+	w.predictor.restart(w.reader.failureCost(len(searches)))
 	for leaf := 0; leaf < w.leaves; {
 		n := w.reader.alike(leaf, min(w.leaves-leaf, runLeaves))
 		w.visit(leaf, n)
