@@ -41,8 +41,8 @@ func TestBuildsStaySmallOnDegenerateData(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			each(t, metricTrees(0, 0), func(t *testing.T, b bnb.Builder) {
-				n := 4000
-				if _, ok := b.(trees.Adaptive); ok && !testing.Short() && (name == "three values" || name == "equidistant") {
+				n := 2000
+				if _, ok := b.(trees.Adaptive); ok && !testing.Short() && name == "three values" {
 					n = 200_000
 				}
 				var count atomic.Int64

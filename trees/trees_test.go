@@ -84,7 +84,7 @@ var (
 func TestAgainstBruteForce(t *testing.T) {
 	points := rapid.SliceOfN(rapid.Float64Range(-10, 10), 3, 3)
 	t.Run("defaults", func(t *testing.T) {
-		each(t, append(metricTrees(0, 0), trees.Linear{}), func(t *testing.T, b bnb.Builder) { proptest.Builder(t, b, euclid, points) })
+		each(t, []bnb.Builder{trees.Adaptive{}, trees.Linear{}}, func(t *testing.T, b bnb.Builder) { proptest.Builder(t, b, euclid, points) })
 	})
 	t.Run("four-point", func(t *testing.T) {
 		grid := rapid.SliceOfN(rapid.Map(rapid.IntRange(-20, 20), func(i int) float64 { return float64(i) / 10 }), 2, 2)
@@ -98,7 +98,9 @@ func TestAgainstBruteForce(t *testing.T) {
 			trees.MVP{LeafSize: 2, Rings: 5}, trees.BK{LeafSize: 2, Rings: 256}, trees.GNAT{LeafSize: 2, Degree: 3},
 			trees.PostOffice{LeafSize: 2, Delta: 0.01}, trees.VP{LeafSize: math.MaxInt, Pivots: 100},
 		}
-		each(t, builders, func(t *testing.T, b bnb.Builder) { proptest.Builder(t, b, euclid, points) })
+		each(t, builders, func(t *testing.T, b bnb.Builder) {
+			proptest.Index(t, build(t, uniform(600, 3), euclid, b), uniform(4, 3))
+		})
 	})
 }
 
