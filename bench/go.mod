@@ -3,21 +3,12 @@ module github.com/nearby-go/nearby/bench
 go 1.26.0
 
 require (
-	codeberg.org/sbinet/npyio v0.14.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/kong v1.17.0
-	github.com/edsrzf/mmap-go v1.2.0
-	github.com/google/go-cmp v0.7.0
 	github.com/hbollon/go-edlib v1.8.0
-	github.com/rogpeppe/go-internal v1.16.0
-	github.com/schollz/progressbar/v3 v3.19.1
-	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
-	golang.org/x/sync v0.25.0
-	golang.org/x/sys v0.50.0
-	golang.org/x/term v0.48.0
-	golang.org/x/text v0.44.0
+	github.com/jszwec/csvutil v1.10.0
 	gonum.org/v1/gonum v0.17.0
-	pgregory.net/rapid v1.3.0
+	gonum.org/v1/plot v0.17.0
 )
 
 require (
@@ -26,18 +17,14 @@ require (
 	codeberg.org/go-pdf/fpdf v0.11.1 // indirect
 	git.sr.ht/~sbinet/gg v0.7.0 // indirect
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect
+	github.com/edsrzf/mmap-go v1.2.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
-	github.com/jszwec/csvutil v1.10.0 // indirect
+	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
 	golang.org/x/image v0.30.0 // indirect
-	gonum.org/v1/plot v0.17.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
 )
 
-require (
-	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
-	github.com/nearby-go/nearby v0.0.0
-	github.com/nlpodyssey/gopickle v0.3.0 // indirect
-	github.com/rivo/uniseg v0.4.7 // indirect
-	golang.org/x/tools v0.53.0 // indirect
-)
+require github.com/nearby-go/nearby v0.0.0
 
 replace github.com/nearby-go/nearby => ..

@@ -24,6 +24,7 @@ func render(docs string) error {
 		return slices.DeleteFunc(slices.Clone(all), func(r result) bool { return r.Table != table })
 	}
 	blocks["search"], blocks["builds"], blocks["wide"] = searchTable(of("search")), buildTable(of("search")), matrix(of("wide"))
+	blocks["files"] = fileTable(of("wide"))
 	for _, name := range []string{"joins", "others", "growth", "approximate", "cores"} {
 		blocks[name] = list(of(name))
 	}
@@ -117,6 +118,16 @@ func buildTable(results []result) string {
 			theirs = append(theirs, q[0].PeerBuild.duration()+", "+q[0].PeerMB.megabytes())
 		}
 		t.add(g[0].Workload, g[0].Structure, g[0].Build.duration(), g[0].MB.megabytes(), strings.Join(slices.Compact(theirs), "; "))
+	}
+	return t.String()
+}
+
+// fileTable sets saving and loading beside building, for the largest workloads.
+func fileTable(results []result) string {
+	t := newTable("Workload", "File", "Build", "Save", "Load and one query")
+	results = slices.DeleteFunc(results, func(r result) bool { return r.Items < 1e6 || r.Mode != "save" && r.Mode != "load" })
+	for _, g := range groups(results, result.question) {
+		t.add(g[0].Workload, g[0].Note, g[0].Build.duration(), g[0].Seconds.duration(), g[len(g)-1].Seconds.duration())
 	}
 	return t.String()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"log"
+	"strings"
 
 	"github.com/nearby-go/nearby/bench/protocol"
 )
@@ -24,7 +25,7 @@ type symSpell struct {
 func newSymSpell(w *workload[string], g *protocol.Greeting, prefix, radius int) contender {
 	g.Name = fmt.Sprint("SymSpell, prefix ", prefix)
 	var letters alphabet
-	words, queries := converted(w.base, letters.narrow), converted(w.queries, letters.narrow)
+	words, queries := letters.narrow(w.base), letters.narrow(w.queries)
 	s := &symSpell{words: words, radius: radius, prefix: prefix, seed: maphash.MakeSeed(),
 		variants: map[uint32][]int32{}, seen: make([]int32, len(words))}
 	for id, word := range words {
@@ -91,16 +92,16 @@ type alphabet struct {
 	size  byte
 }
 
-func (a *alphabet) narrow(word string) string {
-	narrow := make([]byte, 0, 64)
-	for _, letter := range word {
-		if a.codes[letter] == 0 {
+// narrow returns the words with one byte a letter, side by side in memory.
+func (a *alphabet) narrow(words []string) []string {
+	text := strings.Map(func(letter rune) rune {
+		if letter != '\n' && a.codes[letter] == 0 {
 			if a.size++; a.size == 128 {
 				log.Fatal("SymSpell takes 127 different letters at most")
 			}
 			a.codes[letter] = a.size
 		}
-		narrow = append(narrow, a.codes[letter])
-	}
-	return string(narrow)
+		return rune(a.codes[letter])
+	}, strings.Join(words, "\n"))
+	return strings.Split(text, "\x00")
 }

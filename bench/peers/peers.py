@@ -105,6 +105,8 @@ def scipy_postings(_, base, sparse):
     def answer(common, item_sizes, size, kind, arg):
         if kind == "nearest":
             similar, k = common / (item_sizes + np.float32(size) - common), int(arg)
+            if len(similar) > 4096:  # partitioning many equal values is slow
+                similar = similar[similar >= np.partition(similar[:2048], -k)[-k]]
             return k - float((np.partition(similar, -k)[-k:] if len(similar) > k else similar).sum())
         keep = np.flatnonzero(common >= (1 - arg) * size - 1e-4)
         union = item_sizes[keep] + size - common[keep]
