@@ -100,7 +100,6 @@ type aim struct {
 // A codedRun is the memory in which a run is sifted.
 type codedRun struct {
 	sieves      [runQueries]*kernel.Sieve
-	sieve       kernel.Sieve // for the rest of a block
 	first, rest [kernel.Tile]kernel.Sifted
 }
 
@@ -154,10 +153,10 @@ func (c *coded) aim(q *query, frame int32, stage int) *kernel.Sieve {
 	return &q.sieve
 }
 
-// sift reads some blocks, from a slot on, between a dimension and the end of a stage.
-func (c *coded) sift(slot, blocks, from, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
+// sift reads some blocks, from a slot on, up to the end of a stage.
+func (c *coded) sift(slot, blocks, stage int, sieves []*kernel.Sieve, out *[kernel.Tile]kernel.Sifted, found func(int, *kernel.Sifted)) {
 	size, words := padded(int(c.dims)), c.wordsAt(stage)[slot:][:blocks*kernel.Block]
-	kernel.Sift(c.term, c.codes[slot*size+from*kernel.Block:], kernel.Block*size, min(ends[stage], size)-from, words, sieves, out, found)
+	kernel.Sift(c.term, c.codes[slot*size:], kernel.Block*size, min(ends[stage], size), words, sieves, out, found)
 }
 
 func (c *coded) read(r *run, tile []*query) (failures int) {
@@ -165,7 +164,7 @@ func (c *coded) read(r *run, tile []*query) (failures int) {
 	for i, q := range tile {
 		r.sieves[i], q.dimensions = c.aim(q, frame, r.stage), q.dimensions+predicted
 	}
-	c.sift(r.leaf*leafSize, ceilDiv(r.items, kernel.Block), 0, r.stage, r.sieves[:len(tile)], &r.first, func(i int, passed *kernel.Sifted) {
+	c.sift(r.leaf*leafSize, ceilDiv(r.items, kernel.Block), r.stage, r.sieves[:len(tile)], &r.first, func(i int, passed *kernel.Sifted) {
 		q := tile[i]
 		for blocks := passed.Blocks; blocks != 0; blocks &= blocks - 1 {
 			// A run may hold leaves that this query has read, or does not need.
@@ -183,28 +182,22 @@ func (c *coded) read(r *run, tile []*query) (failures int) {
 // finish reads the rest of a block that has survivors, and nominates those that
 // still do. The prediction has then failed for the whole block.
 func (c *coded) finish(r *run, q *query, block int, survivors uint64, sums *[kernel.Block]int32) (failures int) {
-	code, last := c.code(q, c.leaves[r.leaf]), r.count-1
+	frame, last := c.leaves[r.leaf], r.count-1
 	first, items := r.leaf*leafSize+block*kernel.Block, min(r.items-block*kernel.Block, kernel.Block)
-	var rest *[kernel.Block]int32
-	if r.stage < last {
-		from, sieve := r.end(r.stage), &r.sieve
-		c.coder.aim(sieve, code, last, q.reach)
-		sieve.Codes, sieve.Offset, sieve.Limit = sieve.Codes[from:], sieve.Offset-q.sieve.Offset, float32(math.Inf(1))
-		c.sift(first, 1, from, last, []*kernel.Sieve{sieve}, &r.rest, func(_ int, all *kernel.Sifted) { rest = &all.Sums[0] })
-		q.dimensions, failures = q.dimensions+int64(items*(r.total-from)), items
+	if survivors &= math.MaxUint64 >> (kernel.Block - items); survivors != 0 && r.stage < last {
+		// The first dimensions are in the cache, and quicker to sum again than to carry over.
+		var passed uint64
+		c.sift(first, 1, last, []*kernel.Sieve{c.aim(q, frame, last)}, &r.rest, func(_ int, all *kernel.Sifted) {
+			passed, sums = all.Masks[0], &all.Sums[0]
+		})
+		survivors, failures = survivors&passed, items
+		q.dimensions += int64(items * (r.total - r.end(r.stage)))
 	}
-	words, filtered := c.wordsAt(last), q.search.Filtered()
-	for survivors &= math.MaxUint64 >> (kernel.Block - items); survivors != 0; survivors &= survivors - 1 {
+	code, words, filtered := c.code(q, frame), c.wordsAt(last), q.search.Filtered()
+	for ; survivors != 0; survivors &= survivors - 1 {
 		i := bits.TrailingZeros64(survivors)
-		sum := sums[i]
-		if rest != nil && c.term == kernel.LargestGap {
-			sum = max(sum, rest[i])
-		} else if rest != nil {
-			sum += rest[i]
-		}
-		gap := c.coder.gap(code, last, sum, words[first+i])
-		if gap*shrink <= q.reach && (!filtered || c.admitted(q.search, c.items[first+i]) >= 0) {
-			q.nominate(first+i, gap)
+		if slot := first + i; !filtered || c.admitted(q.search, c.items[slot]) >= 0 {
+			q.nominate(slot, c.coder.gap(code, last, sums[i], words[slot]))
 		}
 	}
 	return failures

@@ -64,7 +64,7 @@ func (p *predictor) record(items, failures int) {
 		return
 	}
 	p.steps++
-	gain := 0.03 + 5/(2+p.steps) // find the level quickly, then hold it
+	gain := 0.03 + 4/(4+p.steps) // find the level quickly, then hold it
 	step := gain * (float64(failures)/allowed - 1)
 	// A bad run costs one stage at most. At the last, the rest is a debt that delays the next try.
 	if step > 1 && p.predict() < p.count-2 {

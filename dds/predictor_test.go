@@ -8,7 +8,7 @@ import (
 // play runs a predictor on items of which half survive each 16 dimensions. It
 // returns the ratio of successes, and the cost of an item in dimensions.
 func play(threshold, failureCost float64) (ratio, cost float64) {
-	const runs, items, dims = 400, 2048, 256
+	const runs, items, dims = 2000, 2048, 256
 	p := predictor{stages: newStages(dims), threshold: threshold}
 	p.restart(failureCost)
 	for range runs {

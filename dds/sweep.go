@@ -3,6 +3,7 @@ package dds
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -22,9 +23,7 @@ type query struct {
 	last       kernel.Key   // the greatest of those that is within the radius
 	dimensions int64        // read so far
 	codedQuery
-
 	search *bnb.Search
-	sweep  *sweep // for when the query is the first of its batch
 }
 
 // key packs a float32, which is not negative, and a tag.
@@ -54,13 +53,8 @@ type sweep struct {
 // Sweep gives each query a tight radius from its nearest leaves. Then it takes
 // each leaf to all the queries that still need it, while it is in the cache.
 func (h *scan) Sweep(searches []*bnb.Search) {
-	host := bnb.Scratch[query](searches[0])
-	if host.sweep == nil {
-		host.sweep = &sweep{reader: h.reader, leaves: ceilDiv(h.reader.slots(), leafSize)}
-		host.sweep.run.stages = newStages(int(h.dims))
-	}
-	w := host.sweep
-	w.queries = w.queries[:0]
+	w := sweeps.Get().(*sweep)
+	w.reader, w.leaves, w.run.stages = h.reader, ceilDiv(h.reader.slots(), leafSize), newStages(int(h.dims))
 	for _, s := range searches {
 		q := bnb.Scratch[query](s)
 		if q.search, q.dimensions = s, 0; q.leaves == nil {
@@ -85,11 +79,20 @@ func (h *scan) Sweep(searches []*bnb.Search) {
 		w.reader.end(q)
 		q.search.Stats().Dimensions += q.dimensions
 	}
-	// The host may outlive the others.
+	w.release()
+}
+
+var sweeps = sync.Pool{New: func() any { return new(sweep) }}
+
+// release returns the sweep to the pool, where it must keep no index alive.
+func (w *sweep) release() {
+	n := len(w.queries)
 	clear(w.queries)
-	clear(w.needy[:cap(w.needy)])
-	clear(w.tile[:cap(w.tile)])
+	clear(w.needy[:min(n, cap(w.needy))])
+	clear(w.tile[:min(n, cap(w.tile))])
+	w.reader, w.queries = nil, w.queries[:0]
 	clear(w.run.sieves[:])
+	sweeps.Put(w)
 }
 
 func (w *sweep) seed(q *query) {
