@@ -24,7 +24,7 @@ func (s *Search) ScanIfSparse(oneIn int) bool {
 	}
 	const enough = 3
 	n, passed := uint64(s.part.Space.Len), 0
-	for i := range min(uint32(enough*oneIn), uint32(n/16)) {
+	for i := range uint32(min(enough*uint64(oneIn), n/16)) {
 		// Steps of the golden ratio fall in with no pattern of ids.
 		if s.passes(int(uint64(i*0x9e3779b9) * n >> 32)) {
 			if passed++; passed == enough {

@@ -15,7 +15,7 @@ func (s *Search) ScanEvery() {
 			}
 			s.ScanAll(run)
 		}
-	case !s.filtered && int64(n) <= e.budget-e.Stats.Calls:
+	case !s.filtered && int64(n) <= s.Budget():
 		e.Stats.Calls += int64(n)
 		for item := 0; item < n && e.err == nil; item++ {
 			var d float64

@@ -52,7 +52,3 @@ type RawProbe interface {
 	// DistancesTo sets out[i] to the distance to the item that is row i of points.
 	DistancesTo(points []float32, out []float64)
 }
-
-// Budget returns the number of distances that the query may still measure. A scan
-// that ranks items by their points can keep a small one for the most promising.
-func (s *Search) Budget() int64 { return max(s.engine.budget-s.engine.Stats.Calls, 0) }

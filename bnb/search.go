@@ -73,7 +73,7 @@ func (s *Search) scan(item int) {
 // ScanAll scans items that are all likely to be results, best given nearest first.
 func (s *Search) ScanAll(items []int32) {
 	e := s.engine
-	if s.bulk == nil || e.goal.Where != nil || int64(len(items)) > e.budget-e.Stats.Calls {
+	if s.bulk == nil || e.goal.Where != nil || int64(len(items)) > s.Budget() {
 		for _, item := range items {
 			s.Scan(int(item))
 		}
@@ -98,7 +98,7 @@ func (s *Search) Offer(item int, distance float64) {
 // counts those as calls.
 func (s *Search) OfferAll(items []int32, distances []float64) {
 	e := s.engine
-	affordable := int(min(int64(len(items)), max(e.budget-e.Stats.Calls, 0)))
+	affordable := int(min(int64(len(items)), s.Budget()))
 	for i, d := range distances[:affordable] {
 		switch item := int(items[i]); {
 		case d > e.results.radius && d <= math.MaxFloat64 || !s.Admits(item):
@@ -113,11 +113,15 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	s.Spend(len(items) - affordable)
 }
 
+// Budget returns the number of distances that the query may still measure. A scan
+// that ranks items by their points can keep a small one for the most promising.
+func (s *Search) Budget() int64 { return max(s.engine.budget-s.engine.Stats.Calls, 0) }
+
 // Spend counts distances that the hierarchy is about to compute and offer itself.
 // If the budget does not cover them, it ends the query and reports false.
 func (s *Search) Spend(calls int) bool {
 	e := s.engine
-	if int64(calls) > e.budget-e.Stats.Calls {
+	if int64(calls) > s.Budget() {
 		e.Exact = false
 		e.stop()
 		return false

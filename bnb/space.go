@@ -22,6 +22,17 @@ type BulkProbe interface {
 	Distances(items []int32, out []float64)
 }
 
+// Distances sets out[i] to a probe's distance to items[i], in bulk where it can.
+func Distances(p Probe, items []int32, out []float64) {
+	if bulk, ok := p.(BulkProbe); ok {
+		bulk.Distances(items, out)
+		return
+	}
+	for i, item := range items {
+		out[i] = p.Distance(int(item), math.Inf(1))
+	}
+}
+
 // A Space is a list of items under a distance, as a [Builder] sees it.
 // It is safe for concurrent use.
 type Space struct {
@@ -54,17 +65,14 @@ func (sp *Space) Slack(total float64) float64 {
 }
 
 // Distances sets out[i] to the distance between the items from and to[i].
-func (sp *Space) Distances(from int, to []int32, out []float64) (err error) {
-	sp.From(from, func(p Probe) {
-		for i, item := range to {
-			out[i] = p.Distance(int(item), math.Inf(1))
-			if !sp.valid(out[i]) {
-				err = &ItemError{[]int{from, int(item)}, fmt.Errorf("their distance is %w", invalid(out[i]))}
-				return
-			}
+func (sp *Space) Distances(from int, to []int32, out []float64) error {
+	sp.From(from, func(p Probe) { Distances(p, to, out) })
+	for i, item := range to {
+		if !sp.valid(out[i]) {
+			return &ItemError{[]int{from, int(item)}, fmt.Errorf("their distance is %w", invalid(out[i]))}
 		}
-	})
-	return err
+	}
+	return nil
 }
 
 func (sp *Space) valid(d float64) bool {

@@ -65,5 +65,5 @@ func (x *Index[T]) SelfGraph(query Query) []iter.Seq2[int, []bnb.Hit] {
 	if !ok || p.dead > 0 || st.len() > p.Space.Len || g.Where != nil || g.Radius != math.Inf(1) || g.Budget != math.MaxInt64 || g.Epsilon != 0 {
 		return nil
 	}
-	return grapher.Graph(p.Space, g.K)
+	return grapher.Graph(g.K)
 }

@@ -24,6 +24,7 @@ type KD struct {
 // child, and a leaf's groups with their items.
 type kdTree struct {
 	frame
+	space         *bnb.Space
 	groups, inner int32 // in a leaf; inner nodes
 	boxes, leaves []uint32
 }
@@ -43,21 +44,23 @@ func (b KD) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	case b.LeafSize == 0:
 		b.LeafSize = 64
 	}
-	t := &kdTree{frame: newFrame(sp, points), groups: int32(ceilDiv(min(b.LeafSize, sp.Len), kernel.Group))}
+	t := &kdTree{space: sp, frame: newFrame(sp, points), groups: int32(ceilDiv(min(b.LeafSize, sp.Len), kernel.Group))}
 	t.fill(sp, points)
 	return t, nil
 }
 
 // Blanks implements [bnb.Restorer].
-func (KD) Blanks(*bnb.Space) []bnb.Flat { return []bnb.Flat{new(kdTree)} }
+func (KD) Blanks(sp *bnb.Space) []bnb.Flat { return []bnb.Flat{&kdTree{space: sp}} }
 
 func (t *kdTree) Layout() (string, []any) {
 	return "kd/1", []any{&t.centre, &t.scale, &t.norm, &t.raw, &t.groups, &t.inner, &t.boxes, &t.leaves}
 }
 
 func (t *kdTree) String() string {
-	return fmt.Sprintf("k-d tree with leaves of %d", t.groups*kernel.Group)
+	return fmt.Sprintf("k-d tree with leaves of %d", t.leafSize())
 }
+
+func (t *kdTree) leafSize() int { return int(t.groups) * kernel.Group }
 
 func (t *kdTree) node(n int) []uint32 {
 	size := fanOut * (2*len(t.centre) + 1)
@@ -65,7 +68,7 @@ func (t *kdTree) node(n int) []uint32 {
 }
 
 func (t *kdTree) leaf(n int) []uint32 {
-	size := int(t.groups) * kernel.Group * (len(t.centre) + 1)
+	size := t.leafSize() * (len(t.centre) + 1)
 	return t.leaves[(n-int(t.inner))*size:][:size]
 }
 

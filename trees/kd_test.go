@@ -1,11 +1,14 @@
 package trees_test
 
 import (
+	"maps"
 	"math"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/trees"
@@ -31,6 +34,46 @@ func TestKD(t *testing.T) {
 			t.Parallel()
 			var m metric.Metric[[]float64] = vector.L2[float64]{}
 			proptest.Builder(t, trees.KD{LeafSize: 16 * (c.dim - 1)}, m, rapid.SliceOfN(c.coordinate, c.dim, c.dim))
+			checkKDPairs(t, m, rapid.SliceOfN(c.coordinate, c.dim, c.dim))
 		})
+	}
+}
+
+func TestKDPairsUnderOtherMetrics(t *testing.T) {
+	points := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 40), func(i int) float32 { return float32(i) / 3 }), 3, 3)
+	for _, m := range []metric.Metric[[]float32]{vector.L1[float32]{}, vector.Lp[float32]{P: 3}, vector.Cosine[float32]{}, vector.InnerProduct[float32]{}} {
+		checkKDPairs(t, m, points)
+	}
+}
+
+// checkKDPairs joins enough points for two levels of nodes and two tasks.
+func checkKDPairs[T any](t *testing.T, m metric.Metric[T], points *rapid.Generator[T]) {
+	items := make([]T, 530)
+	for i := range items {
+		items[i] = points.Example(i)
+	}
+	x, err := index.New(items, m, trees.KD{LeafSize: 16})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hits, err := x.Nearest(items[0], 5)
+	if err != nil {
+		t.Fatal(err)
+	}
+	radius, surplus := hits[4].Distance, map[join.Pair]int{}
+	for pair, err := range join.Pairs(t.Context(), x, radius) {
+		if surplus[pair]++; err != nil {
+			t.Fatal(err)
+		}
+	}
+	for b := range items {
+		for a := range b {
+			if d := m.Distance(items[a], items[b]); d <= radius {
+				surplus[join.Pair{Left: a, Right: b, Distance: d}]--
+			}
+		}
+	}
+	if maps.DeleteFunc(surplus, func(_ join.Pair, n int) bool { return n == 0 }); len(surplus) > 0 {
+		t.Errorf("%T within %v: pairs too many or too few: %v", m, radius, surplus)
 	}
 }

@@ -11,14 +11,15 @@ import (
 
 // Graph implements [bnb.Grapher]. In few dimensions the points of a leaf need
 // much the same leaves, so each group of them walks the tree as one.
-func (t *kdTree) Graph(sp *bnb.Space, k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
+func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
+	sp := t.space
 	const maxDim, maxK, taskSize = 3, 37, 1024
 	if t.norm != 2 || len(t.centre) > maxDim || k < 1 || k > maxK || k >= sp.Len {
 		return nil
 	}
 	for i := range ceilDiv(sp.Len, taskSize) {
 		tasks = append(tasks, func(yield func(int, []bnb.Hit) bool) {
-			w := groupWalk{kdTree: t, space: sp, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
+			w := groupWalk{kdTree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
 			for from := i * taskSize; from < i*taskSize+min(taskSize, sp.Len-i*taskSize); from += kernel.Group {
 				w.shortlist(uint32(from), min(kernel.Group, sp.Len-from))
 				for lane := range w.lanes {
@@ -36,7 +37,6 @@ func (t *kdTree) Graph(sp *bnb.Space, k int) (tasks []iter.Seq2[int, []bnb.Hit])
 type groupWalk struct {
 	*kdTree
 	ruler
-	space     *bnb.Space
 	k         int
 	queries   []uint32
 	lanes     int            // the queries that are not padding
@@ -50,8 +50,6 @@ type groupWalk struct {
 	hits      []bnb.Hit
 	home      int // the queries' leaf
 }
-
-func (w *groupWalk) leafSize() int { return int(w.groups) * kernel.Group }
 
 func (w *groupWalk) shortlist(position uint32, lanes int) {
 	w.space.From(w.item(position), func(p bnb.Probe) { w.aim(&w.frame, p.(bnb.PointProbe)) })
@@ -138,14 +136,7 @@ func (w *groupWalk) settle(lane, item int) bool {
 				w.items = append(w.items, int32(other))
 			}
 		}
-		resize(&w.distances, len(w.items))
-		if bulk, ok := p.(bnb.BulkProbe); ok {
-			bulk.Distances(w.items, w.distances)
-			return
-		}
-		for i, other := range w.items {
-			w.distances[i] = p.Distance(int(other), math.Inf(1))
-		}
+		bnb.Distances(p, w.items, resize(&w.distances, len(w.items)))
 	})
 	hits := resize(&w.hits, len(w.items))
 	for i, other := range w.items { // they are nearly in order

@@ -30,6 +30,10 @@ const maxShortlist = 200
 func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
 	w := bnb.Scratch[kdWalk](s)
 	if n == bnb.Root {
+		// The walk meets several points for each that it keeps, and more in more dimensions.
+		if s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(max(t.space.Len/s.K()>>min(len(t.centre)/2+1, 5), 16)) {
+			return
+		}
 		if w.kdTree == nil {
 			w.kdTree, w.keys = t, make([]kernel.Key, t.groups*kernel.Group+3)
 		}

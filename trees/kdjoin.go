@@ -1,0 +1,89 @@
+package trees
+
+import (
+	"iter"
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// Join implements [bnb.Joiner]. Each point looks only at those that lie after it
+// in the leaves, so a pair is met once, and in memory that was just read.
+func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
+	const taskSize = 512
+	if math.IsInf(radius, 1) {
+		return nil
+	}
+	for from := 0; from < t.space.Len; from += min(taskSize, t.space.Len-from) {
+		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
+			w := pairWalk{kdTree: t, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
+			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
+				w.position = from + i
+				t.space.From(t.item(uint32(w.position)), w.start)
+			}
+		})
+	}
+	return tasks
+}
+
+// A pairWalk finds the pairs of one point after another.
+type pairWalk struct {
+	*kdTree
+	ruler
+	radius    float64
+	yield     func(bnb.Pair) bool // nil once it has asked to stop
+	position  int
+	probe     bnb.PointProbe
+	limit     float32
+	keys      []kernel.Key
+	items     []int32
+	distances []float64
+}
+
+func (w *pairWalk) start(p bnb.Probe) {
+	w.probe = p.(bnb.PointProbe)
+	w.aim(&w.frame, w.probe)
+	w.limit = w.sum(w.probe.Reach(w.radius))
+	span := int64(w.leafSize())
+	for span*fanOut < int64(w.space.Len) {
+		span *= fanOut
+	}
+	w.visit(int(bnb.Root), 0, span)
+}
+
+// visit takes a node whose points start at a position, with span in each child.
+func (w *pairWalk) visit(n int, start, span int64) {
+	var children [fanOut]kernel.Key
+	node := w.node(n)
+	for _, key := range children[:kernel.Near(w.term, kernel.Boxes, w.query, node, 1, w.limit, 0, children[:])] {
+		child, from := int(node[len(node)-1]+uint32(key)), start+int64(uint32(key))*span
+		switch {
+		case from+span <= int64(w.position)+1 || w.yield == nil:
+		case child < int(w.inner):
+			w.visit(child, from, span/fanOut)
+		default:
+			w.scan(uint32(from))
+		}
+	}
+}
+
+func (w *pairWalk) scan(leaf uint32) {
+	w.items = w.items[:0]
+	for _, key := range w.keys[:kernel.Near(w.term, kernel.Points, w.query, w.row(leaf), int(w.groups), w.limit, leaf, w.keys)] {
+		if uint32(key) > uint32(w.position) {
+			w.items = append(w.items, int32(w.item(uint32(key))))
+		}
+	}
+	if len(w.items) == 0 {
+		return
+	}
+	a, distances := w.item(uint32(w.position)), resize(&w.distances, len(w.items))
+	bnb.Distances(w.probe, w.items, distances)
+	for i, b := range w.items {
+		if d := distances[i]; d <= w.radius && !w.yield(bnb.Pair{A: min(a, int(b)), B: max(a, int(b)), Distance: d}) {
+			w.yield = nil
+			return
+		}
+	}
+}
