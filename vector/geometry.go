@@ -44,7 +44,8 @@ type gauge struct {
 }
 
 // direct is the gauge of an Lp distance, which sums at most MaxDim terms.
-var direct = gauge{relative: 2 * MaxDim * unit, absolute: 0x1p-1050}
+// Its absolute error is kept well above the denormals, which CPUs are slow on.
+var direct = gauge{relative: 2 * MaxDim * unit, absolute: 0x1p-900}
 
 // blind is the gauge of a query whose gaps say nothing of its distances.
 var blind = gauge{absolute: math.Inf(1)}

@@ -178,14 +178,14 @@ func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.R
 }
 
 // merge emits kernel.Merge. With four keys sorted as k₁ ≤ … ≤ k₄, the list becomes
-// best[i] = min(best[i], max(best[i-j], kⱼ) for each j). Keys compare as float64s do.
+// best[i] = min(best[i], max(best[i-j], kⱼ) for each j).
 func merge(c *build.Context, name string, lanes int) {
 	begin(c, name, "func(best *uint64, size int, keys *uint64, n int)")
 	best, size := c.Load(c.Param("best"), c.GP64()), c.Load(c.Param("size"), c.GP64())
 	keys, n := c.Load(c.Param("keys"), c.GP64()), c.Load(c.Param("n"), c.GP64())
-	vector := c.ZMM
-	if lanes == 4 {
-		vector = c.YMM
+	vector, lesser, greater := c.ZMM, c.VPMINUQ, c.VPMAXUQ
+	if lanes == 4 { // AVX2 has no such minimum, but keys compare as float64s do
+		vector, lesser, greater = c.YMM, c.VMINPD, c.VMAXPD
 	}
 	var k [4]reg.VecVirtual
 	eachFour := func(label string, merge func(before reg.VecVirtual)) {
@@ -196,8 +196,8 @@ func merge(c *build.Context, name string, lanes int) {
 		}
 		for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
 			a, b, low := pair[0], pair[1], vector()
-			c.VMINPD(k[a], k[b], low)
-			c.VMAXPD(k[a], k[b], k[b])
+			lesser(k[a], k[b], low)
+			greater(k[a], k[b], k[b])
 			k[a] = low
 		}
 		before := vector()
@@ -222,12 +222,12 @@ func merge(c *build.Context, name string, lanes int) {
 		}
 		c.VMOVAPD(list, before)
 		for j, s := range shifted {
-			c.VMAXPD(k[j], s, s)
+			greater(k[j], s, s)
 		}
-		c.VMINPD(shifted[3], list, list)
-		c.VMINPD(shifted[0], shifted[1], shifted[0])
-		c.VMINPD(shifted[2], list, list)
-		c.VMINPD(shifted[0], list, list)
+		lesser(shifted[3], list, list)
+		lesser(shifted[0], shifted[1], shifted[0])
+		lesser(shifted[2], list, list)
+		lesser(shifted[0], list, list)
 	}
 
 	// The shortest list stays in registers, which halves the time.
