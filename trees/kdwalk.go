@@ -24,6 +24,9 @@ type kdWalk struct {
 	distances []float64
 }
 
+// cached is the number of words in leaves up to which fetching them ahead costs more than it saves.
+const cached = 1 << 21
+
 // maxShortlist is the largest k for which a sorted list of keys beats the engine's heap.
 const maxShortlist = 200
 
@@ -103,7 +106,7 @@ func (w *kdWalk) visit(n int) {
 		case i > 0 && w.best == nil:
 			w.search.Push(bnb.Node(uint32(key)), w.probe.Bound(w.gap(kernel.Sum(key))))
 		default:
-			if next := children[(i+1)%fanOut]; int32(next) >= w.inner && next <= bound(w.reach) {
+			if next := children[(i+1)%fanOut]; len(w.leaves) > cached && int32(next) >= w.inner && next <= bound(w.reach) {
 				kernel.Prefetch(w.leaf(int(uint32(next))))
 			}
 			w.descend(key)
