@@ -2,6 +2,7 @@ package dds_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -154,6 +155,10 @@ func TestRounding(t *testing.T) {
 		x, err := index.New(items, m, dds.Scan{})
 		if err != nil {
 			t.Fatal(err)
+		}
+		nearest := slices.MinFunc(items, func(a, b point) int { return cmp.Compare(m.Distance(q, a), m.Distance(q, b)) })
+		if hits, err := x.Within(q, m.Distance(q, nearest)); err != nil || len(hits) == 0 { // it is on the side of a box
+			t.Fatalf("the least distance as a radius gives %v and the error %v", hits, err)
 		}
 		for id := 0; id < len(items); id += 3 {
 			only := index.Within(m.Distance(q, items[id])).Where(func(other int) bool { return other == id })
