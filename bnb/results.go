@@ -21,19 +21,21 @@ func (h Hit) before(other Hit) bool {
 const few = 48
 
 // results keeps the k best hits. For a small k they are always in order.
-// Otherwise they pile up until there are k, and then form a max-heap.
+// Otherwise they pile up until there are k, and then form a max-heap, unless
+// they have all come in order.
 type results struct {
 	hits, spare []Hit
 	k           int
 	radius      float64 // the query's radius, then the k-th distance
 	lastID      int     // the highest id that wins a tie at the radius
+	shuffled    bool    // the hits are out of order
 	counting    bool
 	counted     int
 }
 
 func (r *results) reset(goal *Goal) {
 	r.hits, r.k, r.radius, r.lastID = r.hits[:0], goal.K, goal.Radius, math.MaxInt
-	r.counting, r.counted = goal.Count && goal.K == math.MaxInt, 0
+	r.shuffled, r.counting, r.counted = false, goal.Count && goal.K == math.MaxInt, 0
 }
 
 func (r *results) wants(distance float64, id int) bool {
@@ -54,16 +56,28 @@ func (r *results) add(h Hit) {
 			r.limit(r.hits[r.k-1])
 		}
 	case len(r.hits) < r.k:
-		if r.hits = append(r.hits, h); len(r.hits) == r.k {
-			for i := r.k/2 - 1; i >= 0; i-- {
-				sink(r.hits, i, r.hits[i])
-			}
-			r.limit(r.hits[0])
+		r.shuffled = r.shuffled || len(r.hits) > 0 && h.before(r.hits[len(r.hits)-1])
+		r.hits = append(r.hits, h)
+		if len(r.hits) == r.k && r.shuffled {
+			r.heapify()
+		} else if len(r.hits) == r.k {
+			r.limit(h)
 		}
 	default:
+		if !r.shuffled {
+			r.heapify()
+		}
 		sink(r.hits, 0, h)
 		r.limit(r.hits[0])
 	}
+}
+
+func (r *results) heapify() {
+	for i := r.k/2 - 1; i >= 0; i-- {
+		sink(r.hits, i, r.hits[i])
+	}
+	r.shuffled = true
+	r.limit(r.hits[0])
 }
 
 func (r *results) limit(worst Hit) { r.radius, r.lastID = worst.Distance, worst.ID }
@@ -92,7 +106,7 @@ func sink(heap []Hit, i int, h Hit) {
 }
 
 func (r *results) sorted() []Hit {
-	if r.k > few {
+	if r.shuffled {
 		r.spare = slices.Grow(r.spare[:0], len(r.hits))[:len(r.hits)]
 		sortHits(r.hits, r.spare)
 	}

@@ -42,6 +42,10 @@ func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 		}
 		return
 	}
+	// The radius stays wide until k sets have passed the query's filter.
+	if s.Radius() >= 1 && s.ScanIfSparse(1+len(x.items)/20/s.K()) {
+		return
+	}
 	w := bnb.Scratch[search](s)
 	w.inverted, w.sink, w.query, w.end = x, s, s.Probe().(*probe), len(x.items)
 	w.run()

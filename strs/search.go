@@ -10,33 +10,54 @@ import (
 // Expand implements [bnb.Hierarchy]. A node is a radius: it stands for the items
 // within that, but beyond the node before. The radius grows until it holds k items.
 func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
-	f := bnb.Scratch[finder](s)
+	if d.len() == 0 {
+		return
+	}
+	f, query := bnb.Scratch[finder](s), s.Probe().(*probe).symbols
+	farthest := max(len(query), int(d.groups[len(d.groups)-1].length)) // d ≤ the greater length
 	if n == bnb.Root {
+		if whole(s.Radius()) >= farthest && d.scanIfCheaper(s) {
+			return
+		}
 		f.dictionary = d
-		f.aim(s.Probe().(*probe).symbols)
-		if n = 1; s.K() >= d.len() || len(d.text) < 4*minText {
-			n = unlimited // a small radius would spare little
+		f.aim(query)
+		if n = 1; s.K() >= d.len() {
+			n = unlimited // the radius cannot shrink
 		}
 	}
 	r := min(int(n), whole(s.Radius()))
-	if r < 0 || d.len() == 0 {
-		return
-	}
-	nearest := f.plan(r)
+	nearest := f.plan(s, r)
 	f.verify(s, f.sift())
 	for _, g := range f.scans {
 		f.sweep(s, g, r)
 	}
-	if r < max(len(f.symbols), int(d.groups[len(d.groups)-1].length)) { // or else everything is within it
+	if r < farthest {
 		s.Push(bnb.Node(max(r+1+r/3, nearest)), float64(max(r+1, nearest)))
 	}
 }
 
+// scanIfCheaper measures every item if k is a large share of those that the query
+// admits. The filters would then reject too few to pay.
+func (d *dictionary) scanIfCheaper(s *bnb.Search) bool {
+	if s.K() < d.len()/4 {
+		return s.ScanIfSparse(1 + d.len()/64/s.K())
+	}
+	s.ScanEvery()
+	return true
+}
+
+// A group of fewer items is measured whole. That costs less than one scan of it,
+// or than one for each size of a growing radius.
+const fewToScan, fewToScanAgain = 3, 16
+
 // plan chooses a filter for each group that may have items within r edits, and
 // returns the least bound of all groups. It goes outwards from the query's
 // length m, since d ≥ |m - length|.
-func (f *finder) plan(r int) (nearest int) {
-	m := len(f.symbols)
+func (f *finder) plan(s *bnb.Search, r int) (nearest int) {
+	m, few := len(f.symbols), fewToScan
+	if s.K() < f.len() {
+		few = fewToScanAgain
+	}
 	bound := func(i int) int {
 		if i < 0 || i == len(f.groups) {
 			return math.MaxInt
@@ -46,15 +67,20 @@ func (f *finder) plan(r int) (nearest int) {
 	above := sort.Search(len(f.groups), func(i int) bool { return int(f.groups[i].length) >= m })
 	below := above - 1
 	nearest, f.scans = min(bound(below), bound(above)), f.scans[:0]
-	for min(bound(below), bound(above)) <= r {
+	for gap := nearest; gap <= r; gap = min(bound(below), bound(above)) {
 		i := above
-		if bound(below) < bound(above) {
+		if bound(below) == gap {
 			i, below = below, below-1
 		} else {
 			above++
 		}
-		if g := &f.groups[i]; !f.lookUp(g, 0, r) {
-			f.scans = append(f.scans, g)
+		switch g := &f.groups[i]; {
+		case g.size() >= few:
+			if !f.lookUp(g, 0, r) {
+				f.scans = append(f.scans, g)
+			}
+		case float64(gap) >= s.Bound(): // or else an earlier node has measured it
+			measure(s, f.order[g.ranks.From:g.ranks.To], float64(gap))
 		}
 	}
 	return nearest
@@ -83,7 +109,12 @@ func (f *finder) verify(s *bnb.Search, items []int32) {
 		}
 	}
 	f.prefetch(fresh)
-	for _, item := range fresh {
+	measure(s, fresh, bound)
+}
+
+// measure scans those of some items, all at least bound away, that are still wanted.
+func measure(s *bnb.Search, items []int32, bound float64) {
+	for _, item := range items {
 		if s.Wants(int(item), bound) {
 			s.Scan(int(item))
 		}

@@ -20,6 +20,8 @@ type scratch struct {
 	spans  []kernel.Span
 	found  []int32
 	tally  tally
+
+	distances [64]float64 // of the items to offer
 }
 
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
@@ -27,6 +29,10 @@ type scratch struct {
 // found by stage d, so n is a lower bound on all that the stages before it missed.
 func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 	stage := int(n)
+	// The radius stays wide until k hashes have passed the query's filter.
+	if n == bnb.Root && s.Radius() >= float64(4*x.store.size) && s.ScanIfSparse(1+x.store.n/24/s.K()) {
+		return
+	}
 	if s.Radius() >= float64(x.Stages) && (stage >= int(x.Patience) || !x.hopeful(s)) {
 		s.Defer(float64(stage))
 		return
@@ -72,7 +78,7 @@ func (x *index) filter(s *bnb.Search, w *scratch, tb *table, spans []kernel.Span
 	w.found = kernel.NearBits(w.found[:0], tb.groups, 0, spans, w.groups[tb.g:][:1], (reach-tb.g)/groups)
 	kernel.PrefetchRows(tb.items, 1, w.found)
 	once := !x.hopeful(s) && groups == 1 // no sweep or other group will meet these items
-	var distances [64]float64
+	distances := &w.distances
 	for found := range slices.Chunk(w.found, len(distances)) {
 		n, reach := 0, x.tableReach(s)
 		for _, at := range found {

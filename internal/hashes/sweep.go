@@ -2,13 +2,14 @@ package hashes
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// A tally selects the k nearest items of a scan by counting those at each
-// distance, which costs far less than replacing results one by one.
+// A tally selects and sorts the k nearest items of a scan by counting those at
+// each distance, which costs far less than replacing results one by one.
 type tally struct {
 	reach  int   // of the items still to come; k earlier ones beat any farther
 	within int   // the items so far that are within reach
@@ -34,47 +35,65 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		for _, s := range tile {
 			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*Probe).query
 			*found = kernel.NearBits((*found)[:0], x.columns, n, block, query, t.reach)
-			for _, item := range *found {
-				d := 0
-				for i, word := range query {
-					d += bits.OnesCount64(word ^ x.columns[i*n+int(item)])
-				}
-				if d <= t.reach && s.Admits(int(item)) {
-					t.add(candidate{item, int32(d)}, s.K())
-				}
-			}
+			x.enter(t, s, *found)
 		}
 	}
 	for _, s := range tile {
-		bnb.Scratch[scratch](s).tally.offer(s, x.hopeful(s))
+		*found = bnb.Scratch[scratch](s).tally.sort(*found)
+		bnb.Scratch[scratch](s).offer(s, *found, x.hopeful(s))
 	}
 }
 
-func (t *tally) add(c candidate, k int) {
-	t.kept = append(t.kept, c)
-	t.counts[c.distance]++
-	for t.within++; t.within >= k; t.reach-- {
-		t.within -= t.counts[t.reach]
-	}
-}
-
-// offer hands over the items within reach, and then those that tie for the last
-// places. In that order none displaces another.
-func (t *tally) offer(s *bnb.Search, skipSeen bool) {
-	offer := func(c candidate) {
-		if (!skipSeen || !s.Seen(int(c.item))) && s.Spend(1) {
-			s.Offer(int(c.item), float64(c.distance))
+// enter tallies the items that are admitted, and still within reach.
+func (x *index) enter(t *tally, s *bnb.Search, items []int32) {
+	query, n, k := s.Probe().(*Probe).query, x.store.n, s.K()
+	for _, item := range items {
+		d := bits.OnesCount64(query[0] ^ x.columns[item])
+		for i := 1; i < len(query); i++ {
+			d += bits.OnesCount64(query[i] ^ x.columns[i*n+int(item)])
+		}
+		if d > t.reach || !s.Admits(int(item)) {
+			continue
+		}
+		t.kept = append(t.kept, candidate{item, int32(d)})
+		t.counts[d]++
+		for t.within++; t.within >= k; t.reach-- {
+			t.within -= t.counts[t.reach]
 		}
 	}
-	ties := t.kept[:0]
+}
+
+// sort returns, in the memory of items, those within reach and those that tie for
+// the last places, by distance and number. It leaves in counts where each distance ends.
+func (t *tally) sort(items []int32) []int32 {
+	t.counts = t.counts[:min(t.reach+2, len(t.counts))]
+	next, total := t.counts, 0
+	for d, count := range next {
+		next[d], total = total, total+count
+	}
+	items = slices.Grow(items[:0], total)[:total]
 	for _, c := range t.kept {
-		if d := int(c.distance); d <= t.reach {
-			offer(c)
-		} else if d == t.reach+1 {
-			ties = append(ties, c)
+		if d := int(c.distance); d < len(next) {
+			items[next[d]] = c.item
+			next[d]++
 		}
 	}
-	for _, c := range ties {
-		offer(c)
+	return items
+}
+
+// offer hands over the sorted items. In that order none displaces another.
+func (w *scratch) offer(s *bnb.Search, items []int32, skipSeen bool) {
+	d, ends := 0, w.tally.counts
+	for from := 0; from < len(items); from += len(w.distances) {
+		chunk, n := items[from:min(from+len(w.distances), len(items))], 0
+		for i, item := range chunk {
+			for from+i >= ends[d] {
+				d++
+			}
+			if chunk[n], w.distances[n] = item, float64(d); !skipSeen || !s.Seen(int(item)) {
+				n++
+			}
+		}
+		s.OfferAll(chunk[:n], w.distances[:n])
 	}
 }
