@@ -35,6 +35,7 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		for _, s := range tile {
 			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*Probe).query
 			*found = kernel.NearBits((*found)[:0], x.columns, n, block, query, t.reach)
+			kernel.PrefetchRows(x.store.rows, 8*x.store.words, *found) // to return them
 			x.enter(t, s, *found)
 		}
 	}
