@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 )
 
 // ErrNotMetric is wrapped by the error of a build that saw an axiom broken.
@@ -16,17 +17,51 @@ func notMetric(items []int, format string, args ...any) error {
 		ErrNotMetric, fmt.Sprintf(format, args...))}
 }
 
+// A rounding is what the checks of a space know of its distances' errors.
+//
+// Many true metrics end in the square root or arc cosine of a rounded number.
+// That blurs a distance d by up to g²/max(d, g), for some grain g, which is far
+// more than [Rounding] where items are close. The checks tell such errors from
+// faults, and raise [Space.Noise] to cover the grain that they imply.
+type rounding struct {
+	floor    float64 // the noise that the items' distances to themselves show
+	coarsest float64 // the largest grain that passes for rounding
+	extent   float64 // a distance that an eighth of the pairs reach; 0 if not yet measured
+	mutex    sync.Mutex
+}
+
+// excuse reports whether rounding explains that some distances, of which it is
+// given the sum and the shortest, miss an axiom by this excess.
+func (sp *Space) excuse(excess, shortest, sum float64) bool {
+	if excess <= sum*Rounding+sp.floor {
+		return true
+	}
+	grain := math.Sqrt(excess) * math.Sqrt(max(excess, shortest))
+	// A function with a grain returns nothing between 0 and about that.
+	if grain > sp.coarsest || shortest > 0 && excess > 16*shortest || sp.whole(sum) {
+		return false
+	}
+	sp.mutex.Lock()
+	defer sp.mutex.Unlock()
+	sp.Noise = max(sp.Noise, sp.floor+4*grain)
+	return true
+}
+
+// whole reports whether a distance is a count, which no rounding has touched.
+func (sp *Space) whole(d float64) bool { return sp.Integer || d == math.Trunc(d) && d < 1<<20 }
+
 // CheckTriangle returns a counterexample if three items' distances break the
-// triangle inequality by more than rounding can explain.
+// triangle inequality by more than rounding can explain. Many goroutines may call
+// it at once. It can raise Noise, so leave [Space.Slack] to the searches.
 func (sp *Space) CheckTriangle(a, b, c int, ab, bc, ac float64) error {
-	longest, sum := max(ab, bc, ac), ab+bc+ac
 	switch {
-	case longest-(sum-longest) <= sp.Slack(sum):
-		return nil
-	case longest == ab:
+	case ab > bc && ab > ac:
 		b, c, ab, ac = c, b, ac, ab
-	case longest == bc:
+	case bc > ac:
 		a, b, ac, bc = b, a, bc, ac
+	}
+	if ac <= ab+bc || sp.excuse(ac-ab-bc, min(ab, bc), ab+bc+ac) {
+		return nil
 	}
 	return notMetric([]int{a, b, c},
 		"they break the triangle inequality: from the first to the third is %v, but by way of the second %v + %v", ac, ab, bc)
@@ -35,35 +70,51 @@ func (sp *Space) CheckTriangle(a, b, c int, ab, bc, ac float64) error {
 // Check looks for a broken axiom, and sets Noise. It measures each item against
 // itself, which also finds an item that makes distances NaN, and tries every
 // pair and triple of a small sample. An index calls it before any builder runs.
-func (sp *Space) Check() error {
-	sp.Noise = 8 * math.SmallestNonzeroFloat64
-	if sp.Proven {
+//
+// A few close items say nothing of a metric's scale, against which errors are
+// judged. So it takes the space that they are being added to, or nil.
+func (sp *Space) Check(larger *Space) error {
+	sp.floor = 8 * math.SmallestNonzeroFloat64
+	if sp.Noise = sp.floor; sp.Proven {
 		return nil
 	}
-	worst, self, err := sp.largestSelfDistance()
-	if err != nil || sp.NoTriangle {
+	worst, least, most, err := sp.selfDistances()
+	if err != nil || sp.NoTriangle || sp.Len == 0 {
 		return err
 	}
-	sp.Noise += 4 * self
+	sample, d, err := sp.survey()
+	if err != nil {
+		return err
+	}
+	scale := max(sp.extent, larger.knownExtent())
+	sp.floor += 4 * most
+	sp.Noise, sp.coarsest = sp.floor, scale/128
 
-	sample, scale := sp.sample(), 1.0
-	d := make([][]float64, len(sample))
-	for i, item := range sample {
-		d[i] = make([]float64, len(sample))
-		if err := sp.Distances(int(item), sample, d[i]); err != nil {
-			return err
-		}
-		scale = max(scale, slices.Max(d[i]))
+	// Among items that differ, rounding is small, and not the same for all.
+	varied := len(d) >= 8 && len(slices.Compact(slices.Sorted(slices.Values(d[0])))) >= 8
+	if most > 0 && sp.whole(most) || varied && (most > scale/2 || least == most && most > scale*Rounding) {
+		return notMetric([]int{worst}, "its distance to itself is %v", most)
 	}
-	if self > scale*Rounding {
-		return notMetric([]int{worst}, "its distance to itself is %v", self)
+	return sp.checkMatrix(sample, d)
+}
+
+// CheckGroup tries every pair and triple of a few items. Faults and rounding both
+// show best among close items, so a builder that knows of some should pass them.
+func (sp *Space) CheckGroup(items []int32) error {
+	d, err := sp.matrix(items)
+	if err != nil {
+		return err
 	}
-	for i, a := range sample {
-		for j, b := range sample[:i] {
-			if math.Abs(d[i][j]-d[j][i]) > sp.Slack(d[i][j]) {
-				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", d[i][j], d[j][i])
+	return sp.checkMatrix(items, d)
+}
+
+func (sp *Space) checkMatrix(items []int32, d [][]float64) error {
+	for i, a := range items {
+		for j, b := range items[:i] {
+			if there, back := d[i][j], d[j][i]; !sp.excuse(math.Abs(there-back), min(there, back), there+back) {
+				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", there, back)
 			}
-			for k, c := range sample[:j] {
+			for k, c := range items[:j] {
 				if err := sp.CheckTriangle(int(c), int(b), int(a), d[k][j], d[j][i], d[k][i]); err != nil {
 					return err
 				}
@@ -73,28 +124,55 @@ func (sp *Space) Check() error {
 	return nil
 }
 
-func (sp *Space) largestSelfDistance() (worst int, largest float64, err error) {
-	for item := range sp.Len {
-		var d float64
-		sp.From(item, func(p Probe) { d = p.Distance(item, math.Inf(1)) })
-		if !sp.valid(d) {
-			return 0, 0, &ItemError{[]int{item}, fmt.Errorf("its distance to itself is %w", invalid(d))}
+// selfDistances returns the range of the items' distances to themselves, and who has the largest.
+func (sp *Space) selfDistances() (worst int, least, most float64, err error) {
+	var item int
+	var d float64
+	measure := func(p Probe) { d = p.Distance(item, math.Inf(1)) }
+	for least = math.Inf(1); item < sp.Len; item++ {
+		if sp.From(item, measure); !sp.valid(d) {
+			return 0, 0, 0, &ItemError{[]int{item}, fmt.Errorf("its distance to itself is %w", invalid(d))}
 		}
-		if d > largest {
-			worst, largest = item, d
+		if least = min(least, d); d > most {
+			worst, most = item, d
 		}
 	}
-	return worst, largest, nil
+	return worst, least, most, nil
 }
 
-// sample draws one item from each of some equal stretches, so few that all
-// their pairs cost at most 16 distances for each item of the space.
-func (sp *Space) sample() []int32 {
-	sample := make([]int32, min(sp.Len, 48, int(4*math.Sqrt(float64(sp.Len)))))
-	random := rand.New(rand.NewPCG(1, uint64(sp.Len)))
-	for i := range sample {
-		stride := sp.Len / len(sample)
-		sample[i] = int32(i*stride + random.IntN(stride))
+// knownExtent also serves a space that was loaded, and so never checked.
+func (sp *Space) knownExtent() float64 {
+	if sp == nil {
+		return 0
 	}
-	return sample
+	sp.mutex.Lock()
+	defer sp.mutex.Unlock()
+	if sp.extent == 0 {
+		_, _, _ = sp.survey() // with no extent, the checks are only stricter
+	}
+	return sp.extent
+}
+
+// survey measures all the pairs of a sample, and sets the extent. It draws one item
+// from each of some equal stretches, so few that this costs at most 16 calls an item.
+func (sp *Space) survey() (sample []int32, d [][]float64, err error) {
+	n, random := min(sp.Len, 48, int(4*math.Sqrt(float64(sp.Len)))), rand.New(rand.NewPCG(1, uint64(sp.Len)))
+	for i := range n {
+		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
+	}
+	if d, err = sp.matrix(sample); err == nil && n > 0 {
+		all := slices.Concat(d...)
+		slices.Sort(all)
+		sp.extent = max(all[len(all)-1-len(all)/8], math.SmallestNonzeroFloat64)
+	}
+	return sample, d, err
+}
+
+func (sp *Space) matrix(items []int32) (d [][]float64, err error) {
+	d = make([][]float64, len(items))
+	for i := 0; i < len(items) && err == nil; i++ {
+		d[i] = make([]float64, len(items))
+		err = sp.Distances(int(items[i]), items, d[i])
+	}
+	return d, err
 }

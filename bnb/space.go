@@ -41,7 +41,7 @@ type Space struct {
 	// What the metric promises; see metric.Traits.
 	Integer, FourPoint, NoTriangle, Proven bool
 
-	// Noise is the absolute rounding error that a distance may have.
+	// Noise is what absolute rounding errors may add to one side of a triangle.
 	Noise float64
 
 	// Data is the metric's packed storage, if it has any, such as [Points].
@@ -52,6 +52,8 @@ type Space struct {
 
 	// From lends use a probe that is aimed at an item.
 	From func(item int, use func(Probe))
+
+	rounding
 }
 
 // Rounding is the relative error that a distance may have. It leaves room for

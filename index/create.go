@@ -94,7 +94,7 @@ func (s *saver[T]) pour(vectors iter.Seq2[T, error]) (n, width int, err error) {
 // overRows builds a part whose rows stay where they are.
 func (r *recipe[T]) overRows(data []byte, n, width int, arrays *spill) (part[T], error) {
 	if n == 0 {
-		return r.build(nil, nil)
+		return r.build(nil, nil, nil)
 	}
 	store, err := r.adopt(metric.Joined[T]{Width: width}, data)
 	if err != nil {

@@ -66,7 +66,7 @@ func create[T any](items []T, ids []int, nextID int, m metric.Metric[T], b bnb.B
 		return nil, err
 	}
 	x := &Index[T]{recipe: r}
-	p, err := x.build(items, ids)
+	p, err := x.build(items, ids, nil)
 	if err != nil {
 		return nil, err
 	}

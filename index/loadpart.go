@@ -47,7 +47,7 @@ func (l *loader[T]) part() (p part[T], err error) {
 		p.Hierarchy, err = l.restore(p.Space, s.Cache, s.fields)
 	}
 	if err == nil && p.Hierarchy == nil {
-		err = l.organize(&p)
+		err = l.organize(&p, nil)
 	}
 	return p, err
 }

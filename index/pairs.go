@@ -23,7 +23,22 @@ func (x *Index[T]) Subset(ids []int) (*Index[T], error) {
 			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
 		}
 	}
-	return create(items, ids, x.state.Load().nextID, x.metric, x.builder)
+	st, subset := x.state.Load(), &Index[T]{recipe: &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder}}
+	p, err := subset.build(items, ids, st.parts[0].Space)
+	if err != nil {
+		return nil, err
+	}
+	subset.state.Store(&state[T]{parts: []part[T]{p}, nextID: st.nextID})
+	return subset, nil
+}
+
+// Slack is [bnb.Space.Slack] for the whole index.
+func (x *Index[T]) Slack(total float64) (slack float64) {
+	parts := x.state.Load().parts
+	for i := range parts {
+		slack = max(slack, parts[i].Space.Slack(total))
+	}
+	return slack
 }
 
 // SelfJoin serves package join, which is the way to find pairs. It returns the

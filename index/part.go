@@ -60,7 +60,8 @@ type probe[T any] struct {
 }
 
 // build makes a part of items with ascending ids. Nil ids count from 0.
-func (r *recipe[T]) build(items []T, ids []int) (part[T], error) {
+// The larger space, which may be nil, is for [bnb.Space.Check].
+func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], error) {
 	if len(ids) == 0 || ids[len(ids)-1] == len(ids)-1 {
 		ids = nil
 	}
@@ -68,13 +69,13 @@ func (r *recipe[T]) build(items []T, ids []int) (part[T], error) {
 	if err != nil {
 		return p, err
 	}
-	err = r.organize(&p)
+	err = r.organize(&p, larger)
 	return p, err
 }
 
 // organize gives a packed part its hierarchy.
-func (r *recipe[T]) organize(p *part[T]) (err error) {
-	if err = p.Space.Check(); err == nil {
+func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) (err error) {
+	if err = p.Space.Check(larger); err == nil {
 		p.Hierarchy, err = r.builder.Build(p.Space)
 	}
 	return blame(err, p.IDs)

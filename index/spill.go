@@ -36,7 +36,7 @@ func (r *recipe[T]) organizeOnDisk(p *part[T], s *spill) (err error) {
 		}
 		return memory
 	}
-	return r.organize(p)
+	return r.organize(p, nil)
 }
 
 func (s *spill) reserve(size int) ([]byte, error) {

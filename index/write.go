@@ -120,7 +120,7 @@ func (w *draft[T]) add(items []T, first int) error {
 	}
 	store, err := w.traits.Pack(all)
 	if err == nil && !w.traits.Proven {
-		err = w.newPart(store, len(all), ids).Space.Check()
+		err = w.newPart(store, len(all), ids).Space.Check(w.parts[0].Space)
 	}
 	if err != nil {
 		return blame(err, ids)
@@ -177,6 +177,6 @@ func (r *recipe[T]) rebuild(st *state[T], from int) ([]part[T], error) {
 	if len(items) == 0 && from > 0 {
 		return parts, nil
 	}
-	p, err := r.build(items, ids)
+	p, err := r.build(items, ids, st.parts[0].Space)
 	return append(parts, p), err
 }

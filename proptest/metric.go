@@ -111,7 +111,7 @@ func (r row) Distance(item int, _ float64) float64 { return r[item] }
 
 // check tries the axioms and promises with the slack that a build would allow.
 func (d table) check(sp *bnb.Space, symmetric bool) error {
-	if err := sp.Check(); err != nil {
+	if err := sp.Check(nil); err != nil {
 		return err
 	}
 	for a := range d {

@@ -46,7 +46,7 @@ type leaf struct {
 // stepFor returns the finest step whose codes reach a distance. It is a power of
 // two, so that scaling is exact.
 func stepFor(sp *bnb.Space, reach float64) float64 {
-	_, exponent := math.Frexp(max(min(reach, math.MaxFloat64)/kernel.MaxCode, 0x1p-1000))
+	_, exponent := math.Frexp(max(min(reach, math.MaxFloat64)/kernel.MaxCode, 0x1p-1022))
 	if sp.Integer {
 		exponent = max(exponent, 0)
 	}
@@ -67,7 +67,7 @@ func (f *filter) reset(s *bnb.Search, t *tree) {
 	if f.step == 0 { // the first search of this tree
 		f.step, f.scale, f.typical, f.futile = t.step, 1/t.step, t.typical, t.futile
 		f.repeats = len(t.items) > t.sp.Len || !math.IsInf(t.futile, 1)
-		if f.blur = 2 * t.sp.Noise * f.scale; !exact(t.sp, t.step) {
+		if f.blur = t.sp.Noise * f.scale; !exact(t.sp, t.step) {
 			f.blur += 2
 		}
 	}

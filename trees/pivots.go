@@ -34,6 +34,11 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 	random := rand.New(rand.NewPCG(uint64(sp.Len), 0))
 	typical, reach, err := scout(sp, all, random)
 	t := &table{step: stepFor(sp, reach), typical: typical, futile: math.Inf(1)}
+	if !sp.Proven && !sp.Integer {
+		// Where items are far apart, no check sees how a function rounds short
+		// distances. But there it costs little to allow for float32's worst.
+		sp.Noise = max(sp.Noise, min(reach/1024, typical/64))
+	}
 	least, most := count, min(count, sp.Len/2)
 	if count == 0 {
 		least, most = (bits.Len(uint(sp.Len))-1)/2, min(mostPivots, sp.Len/16)
@@ -67,7 +72,8 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 }
 
 // scout measures from three items, to learn a typical distance to the fifth
-// neighbour, and a distance that few pairs exceed.
+// neighbour that is no copy, and a distance that few pairs exceed. It also checks
+// the axioms among each one's neighbours.
 func scout(sp *bnb.Space, all []int32, random *rand.Rand) (typical, reach float64, err error) {
 	var radii [3]float64
 	for i := range radii {
@@ -75,15 +81,30 @@ func scout(sp *bnb.Space, all []int32, random *rand.Rand) (typical, reach float6
 		if err != nil {
 			return 0, 0, err
 		}
-		keys := make([]uint64, sp.Len)
+		keys, copies := make([]uint64, sp.Len), 0
 		for item, d := range c.distances {
-			keys[item] = rankKey(d, item)
+			if keys[item] = rankKey(d, item); d == 0 {
+				copies++
+			}
 		}
 		nth := func(n int) float64 {
 			kernel.Select(keys, n)
 			return c.distances[keyed(keys[n])]
 		}
-		radii[i], reach = nth(min(5, sp.Len-1)), max(reach, 2*nth(sp.Len-1-sp.Len/16))
+		radii[i], reach = nth(min(copies+4, sp.Len-1)), max(reach, 2*nth(sp.Len-1-sp.Len/16))
+		if sp.Proven {
+			continue
+		}
+		end, near := min(copies+min(24, int(math.Sqrt(float64(sp.Len)))), sp.Len), []int32{c.pivot}
+		kernel.Select(keys, end-1)
+		for _, key := range keys[:end] {
+			if item := keyed(key); c.distances[item] > 0 {
+				near = append(near, int32(item))
+			}
+		}
+		if err := sp.CheckGroup(near); err != nil {
+			return 0, 0, err
+		}
 	}
 	slices.Sort(radii[:])
 	return radii[1], reach, nil

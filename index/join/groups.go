@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -41,7 +42,6 @@ type grouper[T any] struct {
 	forest
 	ctx       context.Context
 	radius    float64
-	widen     func(float64) float64
 	all, rest *index.Index[T] // rest holds at least the items that are not gone
 	gone      []bool          // by place: the item's links are known, or soon will be
 	patience  int             // the neighbours that the sample may yet find before crowds matter
@@ -58,7 +58,7 @@ func (g *grouper[T]) link(meter progress.Meter) (err error) {
 			return err
 		}
 	}
-	g.rest, g.widen = g.all, widener(g.all)
+	g.rest = g.all
 
 	// The larger a crowd, the sooner it is met, and so the smaller the round that meets it.
 	g.patience = g.all.Len() >> limits.sampling * limits.crowd
@@ -134,9 +134,9 @@ func (g *grouper[T]) takeBall(seed int) (open []int, err error) {
 	}
 	// If nothing outside the ball is nearer to the seed than gap, an item at d
 	// from the seed is at least gap - d from it all.
-	gap := math.Inf(-1)
-	if !metric.TraitsOf(g.all.Metric()).NoTriangle {
-		gap = g.widen(g.widen(g.radius + ball[len(ball)-1].Distance))
+	gap, triangle := math.Inf(-1), !metric.TraitsOf(g.all.Metric()).NoTriangle
+	if triangle {
+		gap = widen(g.all, widen(g.all, g.radius+ball[len(ball)-1].Distance))
 		beyond, err := g.rest.Within(item, gap)
 		if err != nil {
 			return nil, err
@@ -148,7 +148,9 @@ func (g *grouper[T]) takeBall(seed int) (open []int, err error) {
 	for _, hit := range ball {
 		if !g.isGone(hit.ID) {
 			g.union(seed, hit.ID)
-			if g.gone[g.place(hit.ID)] = true; g.widen(g.radius+hit.Distance) >= gap {
+			g.gone[g.place(hit.ID)] = true
+			// A copy has the seed's own links, however narrow the gap.
+			if widen(g.all, g.radius+hit.Distance) >= gap && (!triangle || hit.Distance > 0 || !reflect.DeepEqual(hit.Item, item)) {
 				open = append(open, hit.ID)
 			}
 		}

@@ -21,7 +21,6 @@ type Reverse[T any] struct {
 	served  map[int][]served // by site
 	reach   map[int]float64  // the distance to each client's k-th site
 	bands   []band[T]
-	widen   func(float64) float64
 }
 
 type served struct {
@@ -52,7 +51,7 @@ func newReverse[T any](ctx context.Context, clients *index.Index[T], k int, near
 	if k < 1 {
 		return nil, fmt.Errorf("k is %d, but must be at least 1", k)
 	}
-	r := &Reverse[T]{clients: clients, metric: clients.Metric(), widen: widener(clients), served: map[int][]served{}, reach: make(map[int]float64, clients.Len())}
+	r := &Reverse[T]{clients: clients, metric: clients.Metric(), served: map[int][]served{}, reach: make(map[int]float64, clients.Len())}
 	ids := idsOf(clients)
 	for _, id := range ids {
 		r.reach[id] = math.Inf(1)
@@ -126,11 +125,11 @@ func (r *Reverse[T]) Search(site T) ([]index.Neighbor[T], error) {
 	var near index.Result[T]
 	for _, b := range r.bands {
 		// Reaches were measured from the clients, and rounding may differ the other way.
-		if err := b.clients.SearchInto(&near, site, index.Within(r.widen(b.reach))); err != nil {
+		if err := b.clients.SearchInto(&near, site, index.Within(widen(r.clients, b.reach))); err != nil {
 			return nil, err
 		}
 		for _, hit := range near.Neighbors {
-			if reach := r.reach[hit.ID]; hit.Distance <= r.widen(reach) {
+			if reach := r.reach[hit.ID]; hit.Distance <= widen(r.clients, reach) {
 				if hit.Distance = r.metric.Distance(hit.Item, site); hit.Distance <= reach {
 					found = append(found, hit)
 				}

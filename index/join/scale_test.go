@@ -48,7 +48,7 @@ func TestGroupsOfCrowdsTakeFewSteps(t *testing.T) {
 		groups int
 	}{
 		"copies":           {scatter(n, 0, origin), 1},
-		"copies of many":   {scatter(n, 0, row(40, 1.01)), 40},
+		"copies of many":   {scatter(n, 0, row(40, 1.000001)), 40},
 		"a chain of heaps": {scatter(n, 0, row(10, 1)), 1},
 		"close clusters":   {scatter(n, 0.5, row(2, 1.51)), 2},
 		"a wide cluster":   {scatter(n, 4, origin), 1},

@@ -142,14 +142,7 @@ func rounds[T any](x *index.Index[T]) [][]int {
 
 func symmetric[T any](x *index.Index[T]) bool { return metric.TraitsOf(x.Metric()).Symmetric }
 
-// widener returns a function that adds to a distance, or to the sum of two, what
-// rounding may take from it in the index's own bounds.
-func widener[T any](x *index.Index[T]) func(float64) float64 {
-	noise, m := 8*math.SmallestNonzeroFloat64, x.Metric()
-	if t := metric.TraitsOf(m); !t.Proven && !t.NoTriangle {
-		for _, item := range x.All() {
-			noise = max(noise, 8*m.Distance(item, item))
-		}
-	}
-	return func(d float64) float64 { return d + 4*bnb.Rounding*math.Abs(d) + noise }
+// widen adds to a distance, or to the sum of two, what rounding may take from it.
+func widen[T any](x *index.Index[T], d float64) float64 {
+	return d + x.Slack(4*math.Abs(d))
 }
