@@ -178,3 +178,15 @@ func TestJoinTasksStayShortAmongCopies(t *testing.T) {
 		t.Errorf("the largest of a sample of %d tasks has %d pairs", len(tasks), largest)
 	}
 }
+
+func TestABudgetMayEndBeforeAPartWithNoTables(t *testing.T) {
+	items := clusters(9100, 8, 0xff)
+	x := build(t, items[:9000], hashes.Builder{})
+	if _, err := x.InsertAll(items[9000:]); err != nil {
+		t.Fatal(err)
+	}
+	var r index.Result[[]byte]
+	if err := x.SearchInto(&r, items[0], index.Nearest(1).Budget(0)); err != nil || r.Exact || len(r.Neighbors) > 0 {
+		t.Errorf("the result is %+v, error %v; want an empty one that is not exact", r, err)
+	}
+}

@@ -29,6 +29,9 @@ type scratch struct {
 // found by stage d, so n is a lower bound on all that the stages before it missed.
 func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 	stage := int(n)
+	if s.Radius() < 0 { // an earlier part has ended the query
+		return
+	}
 	// The radius stays wide until k hashes have passed the query's filter.
 	if n == bnb.Root && s.Radius() >= float64(4*x.store.size) && s.ScanIfSparse(1+x.store.n/24/s.K()) {
 		return
