@@ -17,6 +17,7 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/input"
 	"github.com/nearby-go/nearby/internal/report"
 	"github.com/nearby-go/nearby/trees"
 )
@@ -30,8 +31,6 @@ type compareCommand struct {
 	Histogram bool        `help:"Write the histogram of distances as the result, and try no structure."`
 	Flags     dataFlags   `embed:""`
 	Out       outputFlags `embed:""`
-
-	paths []string
 }
 
 func (*compareCommand) Help() string {
@@ -43,49 +42,40 @@ Examples:
   nearby compare embeddings.npy --metric cosine --index vp --sample 0`
 }
 
-func (c *compareCommand) Run(con *console) error {
-	if c.paths = []string{c.Data}; c.Queries != "" {
-		c.paths = append(c.paths, c.Queries)
-	}
+func (c *compareCommand) Run(out *output) error {
 	if c.Sample < 0 {
 		return fmt.Errorf("--sample is %d, but must not be negative", c.Sample)
 	}
-	return c.Out.write(con, c.paths, func(out *output) error {
-		j, err := c.Flags.start(con, place{c.paths, 0}, c.Flags.Columns)
-		if err != nil {
-			return err
-		}
-		return j.runner().compare(c, out)
-	})
+	return c.Flags.run(out, c.Out, paths(c.Data, c.Queries), 0, func(r runner) error { return r.compare(c) })
 }
 
 // trialQueries is the most queries that a structure is tried on.
 const trialQueries = 100
 
-func (t *typed[T]) compare(c *compareCommand, out *output) error {
-	items, queries, err := t.draw(c)
+func (j *job[T]) compare(c *compareCommand) error {
+	items, queries, err := j.draw(c)
 	if err != nil {
 		return err
 	}
-	spread := distances(t.metric, items, queries)
+	spread := distances(j.Measure, items, queries)
 	if c.Histogram {
-		return spread.write(out.table(histogramColumns))
+		return spread.write(j.out.table(histogramColumns))
 	}
 	order := slices.Sorted(maps.Keys(structures))
 	if c.Flags.Index != "" {
 		order = []string{strings.ToLower(c.Flags.Index)}
 	}
 	order = slices.DeleteFunc(order, func(name string) bool { return name == "linear" || name == "auto" })
-	w := out.table([]string{"index", "build_ms", "memory_mb", "query_us", "calls", "agrees", "structure"})
+	w := j.out.table([]string{"index", "build_ms", "memory_mb", "query_us", "calls", "agrees", "structure"})
 	var truth [][]bnb.Hit
 	var wrong []string
 	for _, name := range append([]string{"linear", "auto"}, order...) {
-		t.stage("trying "+name, false)
-		r, err := t.try(cmp.Or(structures[name], nearby.Auto(t.metric)), items, queries, c.Goal.query(10))
+		j.Stage("trying " + name)
+		r, err := j.try(cmp.Or(structures[name], nearby.Auto(j.Measure)), items, queries, c.Goal.query(10))
 		if err != nil && truth == nil {
 			return err
 		} else if err != nil {
-			t.note("%s is left out: %v", name, err)
+			j.Note("%s is left out: %v", name, err)
 			continue
 		}
 		if truth == nil {
@@ -109,56 +99,53 @@ func (t *typed[T]) compare(c *compareCommand, out *output) error {
 	if wrong != nil {
 		return fmt.Errorf("the answers of %s differ from a plain scan's, which is a fault in nearby", strings.Join(wrong, ", "))
 	}
-	t.note("all structures agree on %d queries among %d items", len(queries), len(items))
-	t.note("%v", spread)
-	t.print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns...)) })
+	j.Note("all structures agree on %d queries among %d items", len(queries), len(items))
+	j.Note("%v", spread)
+	j.Print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns...)) })
 	return err
 }
 
 // draw returns the items and queries of a comparison, the same on each run.
-func (t *typed[T]) draw(c *compareCommand) (items, queries []T, err error) {
-	b, err := t.readData()
+func (j *job[T]) draw(c *compareCommand) (items, queries []T, err error) {
+	b, err := j.ReadAll(j.Data)
 	if err != nil {
 		return nil, nil, err
 	}
-	x, err := t.indexOf(b, trees.Linear{}) // blames a bad item while its place is known
+	x, err := index.New(b.Items, j.Measure, trees.Linear{}) // blames a bad item while its place is known
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, b.Blame(err, 0)
 	}
-	items = b.items
+	items = b.Items
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	if c.Queries == "" {
 		n := min(trialQueries, (len(items)+8)/10)
 		queries, items = items[:n], items[n:]
-	} else if queries, err = t.firstQueries(c, x); err != nil {
+	} else if queries, err = j.firstQueries(x); err != nil {
 		return nil, nil, err
 	}
 	if len(queries) == 0 {
 		return nil, nil, errors.New("a comparison needs a query besides the items")
 	}
 	if c.Sample > 0 && len(items) > c.Sample {
-		t.note("drawing %d of the %d items; --sample 0 takes all", c.Sample, len(items))
+		j.Note("drawing %d of the %d items; --sample 0 takes all", c.Sample, len(items))
 		items = items[:c.Sample]
 	}
 	return items, queries, nil
 }
 
 // firstQueries reads some queries, and checks that they suit the index.
-func (t *typed[T]) firstQueries(c *compareCommand, x *index.Index[T]) ([]T, error) {
-	s, err := t.openQueries(&c.Flags.Read, place{c.paths, 1}, nil)
+func (j *job[T]) firstQueries(x *index.Index[T]) ([]T, error) {
+	f, err := j.Other(nil)
 	if err != nil {
 		return nil, err
 	}
-	var b batch[T]
-	if _, err := t.read(s, &b, trialQueries); err != nil {
+	var b input.Batch[T]
+	if _, err := j.Read(f, &b, trialQueries); err != nil {
 		return nil, err
 	}
-	queries := b.items[:min(len(b.items), trialQueries)]
+	queries := b.Items[:min(len(b.Items), trialQueries)]
 	_, err = x.Batch(context.Background(), queries, index.Nearest(0))
-	if e, ok := errors.AsType[*index.QueryError](err); ok {
-		err = b.blame(s, e.Err, e.Query)
-	}
-	return queries, err
+	return queries, b.Blame(err, 0)
 }
 
 // A trial is what one structure cost, and answered.
@@ -169,9 +156,9 @@ type trial struct {
 	answers      [][]bnb.Hit
 }
 
-func (t *typed[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial, err error) {
+func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial, err error) {
 	before, start := liveHeap(), time.Now()
-	x, err := index.New(items, t.metric, builder)
+	x, err := index.New(items, j.Measure, builder)
 	if err != nil {
 		return r, err
 	}

@@ -7,7 +7,9 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/internal/input"
 	"github.com/nearby-go/nearby/internal/report"
 )
 
@@ -32,105 +34,101 @@ func (*joinCommand) Help() string {
   nearby join hashes.txt --metric bits --within 4 --groups`
 }
 
-func (c *joinCommand) Run(con *console) error {
-	if c.Right != "" {
-		c.Flags.inherit(c.Left)
-	}
-	data, columns := place{[]string{c.Left, c.Right}, 1}, c.Flags.Columns
+func (c *joinCommand) Run(out *output) error {
+	flags, paths := c.Flags, paths(c.Left, c.Right)
 	switch {
 	case c.Groups && (c.Right != "" || c.Goal.Within == nil || c.Goal.K != nil || c.Unmatched):
 		return errors.New("--groups takes one file and --within, and neither -k nor --unmatched")
 	case c.Right == "" && c.RightColumns != nil:
 		return errors.New("--right-columns needs a second file")
-	case c.Right == "":
-		data = place{data.paths[:1], 0}
 	case c.RightColumns != nil:
-		columns = c.RightColumns
+		flags.Columns = c.RightColumns
 	}
-	return c.Out.write(con, data.paths, func(out *output) error {
-		j, err := c.Flags.start(con, data, columns)
-		if err != nil {
-			return err
-		}
-		return j.runner().join(c, out)
-	})
+	return flags.run(out, c.Out, paths, len(paths)-1, func(r runner) error { return r.join(c) })
 }
 
-func (t *typed[T]) join(c *joinCommand, out *output) error {
-	table := func(left, right []string) *report.Writer {
-		return out.table([]string{"left_id", "right_id", "distance"}, prefixed("left_", left), prefixed("right_", right))
-	}
+func (j *job[T]) join(c *joinCommand) error {
 	if c.Right != "" {
-		l := &lookup[T]{typed: t, query: c.Goal.query(1), unmatched: c.Unmatched}
-		open := func() (*source, error) {
-			return t.openQueries(&c.Flags.Read, place{[]string{c.Left, c.Right}, 0}, c.Flags.Columns)
-		}
-		return l.run(c.Left, open, table)
+		l := &lookup[T]{job: j, query: c.Goal.query(1), unmatched: c.Unmatched, left: "left_", right: "right_"}
+		return l.run(c.Left, func() (*input.File, error) { return j.Other(c.Flags.Columns) })
 	}
-	x, rows, err := t.index()
+	x, rows, err := j.Index(j.Data, j.builder)
 	if err != nil {
 		return err
 	}
-	t.stage("joining", true)
-	ctx, progress := context.Background(), join.Progress(t.progress)
-	switch {
-	case c.Groups:
-		return writeGroups(out.table([]string{"group", "id"}, rows.Names), rows, join.Groups(ctx, x, *c.Goal.Within, progress))
-	case c.Goal.Within != nil && c.Goal.K == nil:
-		return writePairs(table(rows.Names, rows.Names), rows, inOrder(join.Pairs(ctx, x, *c.Goal.Within, progress)), c.Unmatched, true)
+	j.Stage("joining")
+	ctx, progress := context.Background(), join.Progress(j.Progress)
+	if c.Groups {
+		return writeGroups(j.out.table([]string{"group", "id"}, rows.Names), rows, join.Groups(ctx, x, *c.Goal.Within, progress))
 	}
-	return writePairs(table(rows.Names, rows.Names), rows, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
+	w := j.out.pairs("left_", rows.Names, "right_", rows.Names)
+	if c.Goal.Within != nil && c.Goal.K == nil {
+		return writePairs(w, rows, sortedPairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
+	}
+	return writePairs(w, rows, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
 }
 
-// inOrder sorts pairs as other results are. Beyond mostHits, they pass as they come.
-func inOrder(pairs iter.Seq2[join.Pair, error]) iter.Seq2[join.Pair, error] {
+// sortedPairs is [join.Pairs] in the order of other results. If there are too
+// many to hold, it starts again with a search from each item, which is slower.
+func sortedPairs[T any](ctx context.Context, x *index.Index[T], radius float64, progress join.Option) iter.Seq2[join.Pair, error] {
 	return func(yield func(join.Pair, error) bool) {
 		var held []join.Pair
-		release := func() bool {
-			slices.SortFunc(held, func(a, b join.Pair) int {
-				if a.Left != b.Left {
-					return a.Left - b.Left
-				}
-				return cmp.Or(cmp.Compare(a.Distance, b.Distance), a.Right-b.Right)
-			})
-			return !slices.ContainsFunc(held, func(pair join.Pair) bool { return !yield(pair, nil) })
-		}
-		sorting := true
-		for pair, err := range pairs {
-			if sorting && err == nil && len(held) < mostHits {
-				held = append(held, pair)
-				continue
+		most := max(mostHits, 4*x.Len())
+		for pair, err := range join.Pairs(ctx, x, radius, progress) {
+			if err != nil {
+				yield(pair, err)
+				return
+			} else if held = append(held, pair); len(held) > most {
+				break
 			}
-			if sorting && !release() || !yield(pair, err) {
+		}
+		if len(held) > most {
+			for pair, err := range join.Graph(ctx, x, index.Within(radius), progress) {
+				if (err != nil || pair.Left < pair.Right) && !yield(pair, err) {
+					return
+				}
+			}
+			return
+		}
+		slices.SortFunc(held, func(a, b join.Pair) int {
+			if a.Left != b.Left {
+				return a.Left - b.Left
+			}
+			return cmp.Or(cmp.Compare(a.Distance, b.Distance), a.Right-b.Right)
+		})
+		for _, pair := range held {
+			if !yield(pair, nil) {
 				return
 			}
-			sorting, held = false, nil
 		}
-		release()
 	}
 }
 
-// writePairs writes the pairs within one sheet, then the rows with no match if
-// they are wanted. A mutual pair is a match for both its rows.
-func writePairs(w *report.Writer, rows *sheet, pairs iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
-	matched := make([]bool, rows.Rows)
+// writePairs writes sorted pairs within one sheet, and among them the rows with
+// no match if they are wanted. A mutual pair is a match for both its rows.
+func writePairs(w *report.Writer, rows *input.Sheet, pairs iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
+	matched, next := make([]bool, rows.Rows), 0
+	catchUp := func(end int) {
+		for ; unmatched && next < end; next++ {
+			if !matched[next] {
+				writeMatch(w, 0, rows, next, nil, 0, 0)
+			}
+		}
+	}
 	for pair, err := range pairs {
 		if err = cmp.Or(err, w.Err()); err != nil {
-			return err
+			return rows.Blame(err, 0)
 		}
-		left, right := rows.row(pair.Left), rows.row(pair.Right)
+		left, right := rows.Row(pair.Left), rows.Row(pair.Right)
+		catchUp(left)
 		writeMatch(w, 0, rows, left, rows, right, pair.Distance)
 		matched[left], matched[right] = true, matched[right] || mutual
 	}
-	for row := range matched {
-		if unmatched && !matched[row] {
-			writeMatch(w, 0, rows, row, nil, 0, 0)
-		}
-	}
+	catchUp(rows.Rows)
 	return w.Flush()
 }
 
-func writeGroups(w *report.Writer, rows *sheet, groups iter.Seq2[[]int, error]) error {
+func writeGroups(w *report.Writer, rows *input.Sheet, groups iter.Seq2[[]int, error]) error {
 	group := 0
 	for items, err := range groups {
 		if err != nil {
@@ -138,8 +136,8 @@ func writeGroups(w *report.Writer, rows *sheet, groups iter.Seq2[[]int, error]) 
 		}
 		for _, item := range items {
 			w.Int(group)
-			w.Int(rows.row(item))
-			rows.write(w, rows.row(item))
+			w.Int(rows.Row(item))
+			rows.Write(w, rows.Row(item))
 			w.End()
 		}
 		group++

@@ -14,6 +14,9 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/nearby-go/nearby/internal/console"
+	"github.com/nearby-go/nearby/internal/suggest"
 )
 
 type commands struct {
@@ -45,7 +48,7 @@ func main() {
 	}
 	parser := kong.Must(new(commands), kong.Name("nearby"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.WithHyphenPrefixedParameters(true),
-		kong.Vars{"version": "nearby " + version, "metrics": names(metrics), "structures": names(structures)})
+		kong.Vars{"version": "nearby " + version, "metrics": suggest.Names(metrics), "structures": suggest.Names(structures)})
 	run, err := parser.Parse(arguments(os.Args[1:]))
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "nearby: %v\nRun nearby --help for examples.\n", err)
@@ -53,7 +56,7 @@ func main() {
 	}
 
 	// A closed pipe needs no handler: it ends a Go program quietly.
-	c := newConsole()
+	out := &output{console: console.New()}
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
@@ -61,18 +64,18 @@ func main() {
 		}
 	}
 	done := make(chan error)
-	go func() { done <- run.Run(c) }()
+	go func() { done <- run.Run(out) }()
 	select {
 	case s := <-signals:
-		c.close()
+		out.close()
 		number, _ := s.(syscall.Signal)
 		os.Exit(128 + int(number))
 	case err := <-done:
-		if c.close(); err != nil {
+		if out.close(); err != nil {
 			if e, ok := errors.AsType[*os.PathError](err); ok && e.Error() == err.Error() {
 				err = fmt.Errorf("%s: %w", e.Path, e.Err)
 			}
-			c.note("%v", err)
+			out.console.Note("%v", err)
 			os.Exit(1)
 		}
 	}

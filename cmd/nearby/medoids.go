@@ -2,19 +2,24 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/nearby-go/nearby/index/medoids"
+	"github.com/nearby-go/nearby/internal/records"
 )
 
 type medoidsCommand struct {
 	Data string `arg:"" help:"A file, a saved index, or - for standard input."`
 
-	K      int         `short:"k" name:"sites" required:"" placeholder:"N" help:"How many items to choose."`
-	Assign bool        `help:"Write every item with its nearest medoid, not the medoids alone."`
-	Flags  dataFlags   `embed:""`
-	Out    outputFlags `embed:""`
+	K           int         `short:"k" name:"count" required:"" placeholder:"N" help:"How many items to choose."`
+	Sites       string      `placeholder:"FILE" help:"Choose among the rows of this file, not among the items themselves."`
+	SiteColumns []string    `placeholder:"A,B" help:"The columns of the sites, if they are named otherwise."`
+	Weights     string      `placeholder:"COLUMN" help:"Count each item as many times as this column says."`
+	Assign      bool        `help:"Write every item with its nearest medoid, not the medoids alone."`
+	Flags       dataFlags   `embed:""`
+	Out         outputFlags `embed:""`
 }
 
 func (*medoidsCommand) Help() string {
@@ -23,51 +28,69 @@ func (*medoidsCommand) Help() string {
 Examples:
 
   nearby medoids customers.csv -k 5 --columns lat,lon
-  nearby medoids customers.csv -k 5 --assign -o depots.csv`
+  nearby medoids customers.csv -k 5 --assign -o depots.csv
+  nearby medoids towns.csv -k 1 --sites stores.csv --weights orders`
 }
 
-func (c *medoidsCommand) Run(con *console) error {
+func (c *medoidsCommand) Run(out *output) error {
 	if c.K < 1 {
 		return fmt.Errorf("-k is %d, but must be at least 1", c.K)
+	} else if c.Sites == "" && c.SiteColumns != nil {
+		return errors.New("--site-columns needs --sites")
 	}
-	paths := []string{c.Data}
-	return c.Out.write(con, paths, func(out *output) error {
-		j, err := c.Flags.start(con, place{paths, 0}, c.Flags.Columns)
-		if err != nil {
-			return err
-		}
-		return j.runner().medoids(c, out)
-	})
+	return c.Flags.run(out, c.Out, paths(c.Data, c.Sites), 0, func(r runner) error { return r.medoids(c) })
 }
 
-func (t *typed[T]) medoids(c *medoidsCommand, out *output) error {
-	x, rows, err := t.index()
+func (j *job[T]) medoids(c *medoidsCommand) error {
+	x, rows, err := j.Index(j.Data, j.builder)
 	if err != nil {
 		return err
 	}
-	t.stage("choosing", true)
-	choice, err := medoids.Find(context.Background(), x, c.K, medoids.Progress(t.progress))
+	weight, options := func(int) float64 { return 1 }, []medoids.Option{medoids.Progress(j.Progress)}
+	if c.Weights != "" {
+		if c.Flags.Columns == nil && records.Find(j.Columns, c.Weights) != nil {
+			return errors.New("the weights would be compared too; name the other columns with --columns")
+		}
+		weights, err := rows.Weights(c.Weights)
+		if err != nil {
+			return err
+		}
+		weight = func(item int) float64 { return weights[item] }
+		options = append(options, medoids.Weights(weight))
+	}
+	sites, siteRows := x, rows
+	if c.Sites != "" {
+		f, err := j.Other(c.SiteColumns)
+		if err != nil {
+			return err
+		}
+		if sites, siteRows, err = j.Index(f, j.builder); err != nil {
+			return err
+		}
+	}
+	j.Stage("choosing")
+	choice, err := medoids.Among(context.Background(), x, sites, c.K, options...)
 	if err != nil {
 		return err
 	}
 	if c.Assign {
-		w := out.table([]string{"id", "medoid_id", "distance"}, rows.Names, prefixed("medoid_", rows.Names))
+		w := j.out.pairs("", rows.Names, "medoid_", siteRows.Names)
 		for _, pair := range choice.Nearest {
-			writeMatch(w, 0, rows, rows.row(pair.Left), rows, rows.row(pair.Right), pair.Distance)
+			writeMatch(w, 0, rows, rows.Row(pair.Left), siteRows, siteRows.Row(pair.Right), pair.Distance)
 		}
 		return w.Flush()
 	}
 	sizes, costs := make([]int, len(choice.IDs)), make([]float64, len(choice.IDs))
 	for _, pair := range choice.Nearest {
 		i, _ := slices.BinarySearch(choice.IDs, pair.Right)
-		sizes[i], costs[i] = sizes[i]+1, costs[i]+pair.Distance
+		sizes[i], costs[i] = sizes[i]+1, costs[i]+float64(weight(pair.Left)*pair.Distance)
 	}
-	w := out.table([]string{"id", "size", "cost"}, rows.Names)
+	w := j.out.table([]string{"id", "size", "cost"}, siteRows.Names)
 	for i, item := range choice.IDs {
-		w.Int(rows.row(item))
+		w.Int(siteRows.Row(item))
 		w.Int(sizes[i])
 		w.Float(costs[i])
-		rows.write(w, rows.row(item))
+		siteRows.Write(w, siteRows.Row(item))
 		w.End()
 	}
 	return w.Flush()

@@ -96,6 +96,25 @@ func TestIdsRunOnAcrossBatches(t *testing.T) {
 	}
 }
 
+func TestKeysThatComeLate(t *testing.T) {
+	objects := strings.Repeat(`{"v": [0]}`+"\n", 200) + `{"V": [9], "note": "late"}` + "\n"
+	p := launch(t, objects, "search", "data", "9", "-k", "2")
+	p.expect(t, "query_id\tid\tdistance\tquery_text\tnote\n")
+	p.expect(t, "0\t200\t0\t9\tlate\n")
+	p.expect(t, "0\t0\t9\t9\t\n")
+	if err := p.Wait(); err != nil {
+		t.Error(err)
+	}
+
+	p = launch(t, "[0]\n", "search", "data")
+	fmt.Fprintln(p.in, `{"v": [0]}`)
+	p.expect(t, "query_id\t")
+	fmt.Fprintln(p.in, `{"v": [0], "note": "late"}`)
+	if said, _ := io.ReadAll(p.stderr); p.Wait() == nil || !strings.Contains(string(said), `"note" first appears after the header`) {
+		t.Errorf("%v: %s", p.ProcessState, said)
+	}
+}
+
 func TestMoreMatchesThanAreHeld(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it writes two million rows")
@@ -106,16 +125,16 @@ func TestMoreMatchesThanAreHeld(t *testing.T) {
 		fmt.Fprint(p.in, strings.Repeat("a\n", 730))
 		p.in.Close()
 		p.expect(t, "left_id\t")
-		var left, right int
-		seen, rows := make([]bool, n*n), 0
+		last, rows := -1, 0
 		for lines := bufio.NewScanner(p.out); lines.Scan(); rows++ {
 			first, rest, _ := strings.Cut(lines.Text(), "\t")
 			second, _, _ := strings.Cut(rest, "\t")
-			left, _ = strconv.Atoi(first)
-			if right, _ = strconv.Atoi(second); seen[left*n+right] {
-				t.Fatalf("%v: %d and %d twice", args, left, right)
+			left, _ := strconv.Atoi(first)
+			right, _ := strconv.Atoi(second)
+			if left*n+right <= last {
+				t.Fatalf("%v: %d and %d are out of order", args, left, right)
 			}
-			seen[left*n+right] = true
+			last = left*n + right
 		}
 		if err := p.Wait(); err != nil || rows != want || rows <= mostHits {
 			t.Errorf("%v: %d rows, want %d; %v", args, rows, want, err)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/internal/input"
 )
 
 type queryFlags struct {
@@ -39,7 +39,7 @@ func (f *queryFlags) query(k int) index.Query {
 
 type searchCommand struct {
 	Data  string   `arg:"" help:"A file, a saved index, or - for standard input."`
-	Query []string `arg:"" optional:"" help:"Text, a hash, or numbers such as 48.86,2.35. Without any, standard input has the queries."`
+	Query []string `arg:"" optional:"" help:"Text, a hash, or numbers such as 48.86,2.35 for a latitude and a longitude. Without any, standard input has the queries."`
 
 	Queries      string      `short:"q" placeholder:"FILE" help:"Read the queries from a file."`
 	Goal         queryFlags  `embed:"" set:"k=10"`
@@ -47,8 +47,6 @@ type searchCommand struct {
 	Unmatched    bool        `aliases:"keep-unmatched" help:"Also write the queries with no match."`
 	Flags        dataFlags   `embed:""`
 	Out          outputFlags `embed:""`
-
-	paths []string
 }
 
 func (*searchCommand) Help() string {
@@ -60,39 +58,37 @@ func (*searchCommand) Help() string {
   nearby search genes.fasta --queries reads.fasta -k 1`
 }
 
-func (c *searchCommand) Run(con *console) error {
+func (c *searchCommand) Run(out *output) error {
 	if c.Queries == "" && (len(c.Query) == 0 || slices.Equal(c.Query, []string{"-"})) {
 		c.Queries, c.Query = "-", nil
 	}
-	switch c.paths = []string{c.Data, c.Queries}; {
-	case c.Queries == "":
-		c.paths = c.paths[:1]
-	case len(c.Query) > 0:
+	switch {
+	case c.Queries != "" && len(c.Query) > 0:
 		return errors.New("give the queries as arguments or with --queries, not both")
 	case c.Data == "-" && c.Queries == "-":
 		return errors.New("standard input has the data, so give the queries as arguments or with --queries")
 	}
 	for _, query := range c.Query {
-		if filepath.Ext(query) != "" && isRegular(stat(query)) {
-			con.note("%s is taken as a query; to read that file, give --queries", query)
+		if filepath.Ext(query) != "" && input.Regular(query) != nil {
+			out.console.Note("%s is taken as a query; to read that file, give --queries", query)
 		}
 	}
-	return c.Out.write(con, c.paths, func(out *output) error {
-		j, err := c.Flags.start(con, place{c.paths, 0}, c.Flags.Columns)
-		if err != nil {
-			return err
-		}
-		return j.runner().search(c, out)
-	})
+	return c.Flags.run(out, c.Out, paths(c.Data, c.Queries), 0, func(r runner) error { return r.search(c) })
 }
 
-func (t *typed[T]) search(c *searchCommand, out *output) error {
-	l := &lookup[T]{typed: t, query: c.Goal.query(10), unmatched: c.Unmatched}
-	open := func() (*source, error) { return t.openQueries(&c.Flags.Read, place{c.paths, 1}, c.QueryColumns) }
-	if c.Queries == "" {
-		open = func() (*source, error) { return t.typedQueries(&c.Flags.Read, c.Query) }
+// paths lists a command's files, of which the second is optional.
+func paths(first, second string) []string {
+	if second == "" {
+		return []string{first}
 	}
-	return l.run(c.Queries, open, func(queries, items []string) *report.Writer {
-		return out.table([]string{"query_id", "id", "distance"}, prefixed("query_", queries), items)
-	})
+	return []string{first, second}
+}
+
+func (j *job[T]) search(c *searchCommand) error {
+	open := func() (*input.File, error) { return j.Other(c.QueryColumns) }
+	if c.Queries == "" {
+		open = func() (*input.File, error) { return j.Arguments(c.Query) }
+	}
+	l := &lookup[T]{job: j, query: c.Goal.query(10), unmatched: c.Unmatched, left: "query_"}
+	return l.run(c.Queries, open)
 }

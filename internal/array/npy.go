@@ -57,7 +57,8 @@ type header struct {
 	shape   []int64
 }
 
-// The header is a Python dictionary literal with these keys, in any order.
+// The header is a Python dictionary literal with these keys, in any order. Package
+// npyio panics on another order or spacing and on a short header, and lacks version 3.
 var (
 	descrKey = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([^'"]*)['"]|\[)`)
 	orderKey = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // MaxLine is the most bytes in a line, a quoted row or a sequence.
@@ -18,11 +20,13 @@ func tooLong(line int, what string) error {
 }
 
 // lines splits text at LF, CRLF and CR. It reads only when it has no whole line
-// left, and its lines share one string for each read.
+// left, and its lines share a few large blocks, since fresh memory in small pages
+// costs more than all the rest.
 type lines struct {
 	source  io.Reader
 	err     error    // what the source said last
-	partial []byte   // the start of a line
+	partial []byte   // the start of a line, in what is left of a block
+	room    int      // the size of that block
 	whole   string   // lines that end in LF
 	suspect bool     // whether one of them is not text
 	afterCR bool     // whether the last byte read was a CR
@@ -83,7 +87,10 @@ func (l *lines) fill() error {
 		return l.err
 	}
 	old := len(l.partial)
-	l.partial = slices.Grow(l.partial, 32<<10)
+	if old == cap(l.partial) {
+		l.room = min(max(4*l.room, 64<<10), 16<<20)
+		l.partial = append(huge.Make[byte](max(l.room, 2*old))[:0], l.partial...)
+	}
 	n, err := l.source.Read(l.partial[old:cap(l.partial)])
 	fresh := l.unify(l.partial[old : old+n])
 	l.partial, l.err = l.partial[:old+len(fresh)], err
@@ -94,8 +101,8 @@ func (l *lines) fill() error {
 }
 
 func (l *lines) take(n int) {
-	l.whole = string(l.partial[:n])
-	l.partial, l.suspect = append(l.partial[:0], l.partial[n:]...), !isText(l.whole)
+	l.whole = unsafe.String(&l.partial[0], n) // these bytes are never written again
+	l.partial, l.suspect = l.partial[n:], !isText(l.whole)
 }
 
 // unify turns each line end into LF, in place.
@@ -126,7 +133,8 @@ func notText(line string, number int) error {
 				number, column)
 		}
 		if r == utf8.RuneError && size == 1 {
-			return fmt.Errorf("line %d, character %d: the byte %#x is not UTF-8; name the file's encoding, such as --encoding windows-1252",
+			return fmt.Errorf("line %d, character %d: the byte %#x is not UTF-8; name the file's encoding, such as --encoding windows-1252, "+
+				"or one for each of two files, such as --encoding utf-8,windows-1252",
 				number, column, line[good])
 		}
 		good += size

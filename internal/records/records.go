@@ -1,9 +1,8 @@
 // Package records reads text files as rows of named cells: plain lines,
 // delimited tables, JSON Lines and FASTA.
 //
-// It skips empty rows and the space around cells. It reads no further than the
-// row that it returns, so rows from a slow pipe come at once. An error names the
-// line, and the command's flag that mends it.
+// It skips empty rows and the space around cells. Rows from a slow pipe come at
+// once. An error names the line, and the command's flag that mends it.
 package records
 
 import (
@@ -48,21 +47,28 @@ type Options struct {
 	Skip      int    // lines to ignore at the top
 	Separator rune   // of a table; found from the header if 0
 	NoHeader  bool   // a table's columns are named 1, 2, 3 and so on
+	Extra     Extra
 }
 
 // A Reader reads the rows of one file.
 type Reader struct {
 	Format    Format
-	Columns   []string
-	Separator rune // of a table
-	Header    int  // the line of a table's header, if it has one
-	Title     int  // the number of rows that were skipped above it
-	Line      int  // where the last row began
+	Columns   []string // a later JSON object may add some
+	Separator rune     // of a table
+	Header    int      // the line of a table's header, if it has one
+	Title     int      // the number of rows that were skipped above it
+	Line      int      // where the last row began
 
 	lines  lines
 	row    func() ([]string, error)
-	peeked []string
+	prompt bool
+	ahead  []peeked
 	err    error // from a peek, which Read must not lose
+}
+
+type peeked struct {
+	cells []string
+	line  int
 }
 
 // NewReader reads up to the first row.
@@ -76,7 +82,7 @@ func NewReader(source io.Reader, o Options) (*Reader, error) {
 			fallback = named
 		}
 	}
-	r := &Reader{Format: o.Format, lines: lines{source: transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder()))}}
+	r := &Reader{Format: o.Format, prompt: o.Prompt, lines: lines{source: transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder()))}}
 	if err := r.start(&o); errors.Is(err, io.EOF) {
 		r.err = err
 	} else if err != nil {
@@ -87,13 +93,9 @@ func NewReader(source io.Reader, o Options) (*Reader, error) {
 
 // FromStrings returns a reader of [Lines] with a row for each string, numbered from 0.
 func FromStrings(rows []string) *Reader {
-	r := &Reader{Format: Lines, Columns: []string{"text"}, Line: -1}
-	r.row = func() ([]string, error) {
-		if r.Line+1 == len(rows) {
-			return nil, io.EOF
-		}
-		r.Line++
-		return []string{strings.TrimSpace(rows[r.Line])}, nil
+	r := &Reader{Format: Lines, Columns: []string{"text"}, err: io.EOF}
+	for i, row := range rows {
+		r.ahead = append(r.ahead, peeked{[]string{strings.TrimSpace(row)}, i})
 	}
 	return r
 }
@@ -148,21 +150,29 @@ func formatOf(first string) Format {
 // Read returns the next row, with a cell for each column, or [io.EOF].
 // The next call may reuse the slice.
 func (r *Reader) Read() ([]string, error) {
-	if cells := r.peeked; cells != nil || r.err != nil {
-		r.peeked = nil
-		return cells, r.err
+	if len(r.ahead) > 0 {
+		next := r.ahead[0]
+		r.ahead, r.Line = r.ahead[1:], next.line
+		return next.cells, nil
+	} else if r.err != nil {
+		return nil, r.err
 	}
 	return r.row()
 }
 
-// Peek returns the row that Read will return next.
-func (r *Reader) Peek() ([]string, error) {
-	if r.peeked == nil && r.err == nil {
-		if r.peeked, r.err = r.row(); r.err != nil {
-			r.peeked = nil
+// Peek returns up to n of the rows that Read will return next. It stops at an
+// error, which it leaves to Read. Under [Options.Prompt] it waits for one row only.
+func (r *Reader) Peek(n int) (rows [][]string) {
+	for len(r.ahead) < n && r.err == nil && (len(r.ahead) == 0 || !r.prompt || r.lines.ready()) {
+		var cells []string
+		if cells, r.err = r.row(); r.err == nil {
+			r.ahead = append(r.ahead, peeked{slices.Clone(cells), r.Line})
 		}
 	}
-	return r.peeked, r.err
+	for _, next := range r.ahead[:min(n, len(r.ahead))] {
+		rows = append(rows, next.cells)
+	}
+	return rows
 }
 
 // Find returns the places of the columns that have one of the names. Letter

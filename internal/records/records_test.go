@@ -73,6 +73,28 @@ func TestTableAsPeopleSaveIt(t *testing.T) {
 	expect(t, strings.ReplaceAll(clean, ",", "~"), records.Options{Format: records.Table, Separator: '~'}, want)
 }
 
+func TestUnitsAndTotals(t *testing.T) {
+	const header, items = "shop,area\n", "Total,5\nsum,1\nAral,2\nEsso,3\nJet,4\n"
+	want := [][]string{{"shop", "area"}, {"Total", "5"}, {"sum", "1"}, {"Aral", "2"}, {"Esso", "3"}, {"Jet", "4"}}
+	expect(t, header+items, table, want)
+	expect(t, header+strings.Replace(items, "Jet", header+"Jet", 1), table, want)
+	for text, complaint := range map[string]string{
+		",-\n" + items:                           "line 2 looks like a row of units",
+		"(name),m2\n" + items:                    "line 2 looks like a row of units",
+		items + "TOTAL:,15\n,\n":                 "line 7 looks like a row of totals",
+		items + "\nTotal,\"1,500\"\nAverage,3\n": "line 8 looks like a row of totals",
+		"Subtotal,0\n" + items:                   "line 2 looks like a row of totals",
+	} {
+		if _, err := readAll(strings.NewReader(header+text), table); err == nil || !strings.Contains(err.Error(), complaint) {
+			t.Errorf("%q gave %v", text, err)
+		}
+		expect(t, header+text, records.Options{Format: records.Table, Extra: records.Skip}, want)
+		if rows, err := readAll(strings.NewReader(header+text), records.Options{Format: records.Table, Extra: records.Keep}); len(rows) <= len(want) {
+			t.Errorf("%q kept %q, %v", text, rows, err)
+		}
+	}
+}
+
 func TestFormats(t *testing.T) {
 	var none records.Options
 	expect(t, "", none, [][]string{nil})
@@ -82,7 +104,7 @@ func TestFormats(t *testing.T) {
 	expect(t, "c,\"a;\nb\"\n5\" disk,\n", table, [][]string{{"c", "a;\nb"}, {`5" disk`, ""}})
 	expect(t, ">a 1\nAC GT\n;note\n\nac*\n>b\n>c\nN", none, [][]string{{"name", "sequence"}, {"a 1", "ACGTac*"}, {"b", ""}, {"c", "N"}})
 	expect(t, `{"v": [1, 2], "id": 12345678901234567890}`+"\n"+`{"id": "\u00e9", "v": null, "x": 1}`+"\n{}", none,
-		[][]string{{"id", "v"}, {"12345678901234567890", "[1, 2]"}, {"é", ""}, {"", ""}})
+		[][]string{{"id", "v", "x"}, {"12345678901234567890", "[1, 2]", ""}, {"é", "", "1"}, {"", "", ""}})
 	expect(t, "[1,2]\n", records.Options{Format: records.JSONL}, [][]string{{"value"}, {"[1,2]"}})
 }
 
@@ -186,7 +208,7 @@ func FuzzReader(f *testing.F) {
 			t.Fatalf("%q, %v at once, but %q, %v byte by byte", rows, err, slowly, slowErr)
 		}
 		for _, cells := range rows {
-			if len(cells) != len(rows[0]) || len(cells) == 0 && len(rows) > 1 || !utf8.ValidString(strings.Join(cells, " ")) {
+			if len(cells) < len(rows[0]) || len(cells) == 0 && len(rows) > 1 || !utf8.ValidString(strings.Join(cells, " ")) {
 				t.Fatalf("the row %q under %q", cells, rows[0])
 			}
 			_, _ = new(records.Numbers).AppendList(nil, strings.Join(cells, " "))

@@ -32,7 +32,7 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 		return false, err
 	}
 	r.Format, r.Separator, r.Title = Table, h.separator, h.title
-	t := &table{Reader: r, separator: string(h.separator)}
+	t := &table{Reader: r, separator: string(h.separator), extra: o.Extra}
 	for r.lines.number+1 < h.line {
 		_, _ = r.lines.next() // findHeader has read it once
 	}
@@ -43,12 +43,12 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 	r.row, t.header = t.row, r.Line
 	if !o.NoHeader {
 		r.Columns, r.Header = slices.Clone(withoutEmptyEnd(cells)), r.Line
-		return true, nil
+		return true, t.skipUnits()
 	}
 	for i := range cells {
 		r.Columns = append(r.Columns, strconv.Itoa(i+1))
 	}
-	r.peeked = cells
+	r.ahead = []peeked{{slices.Clone(cells), r.Line}}
 	return true, nil
 }
 
@@ -119,6 +119,7 @@ func separatorOf(line string) rune {
 type table struct {
 	*Reader
 	separator string
+	extra     Extra
 	header    int // its line
 	cells     []string
 	quoted    *csv.Reader
@@ -134,14 +135,21 @@ func (t *table) row() ([]string, error) {
 		filled, width := len(withoutEmptyEnd(cells)), len(t.Columns)
 		switch {
 		case filled == 0:
+		case width > 1 && t.Header > 0 && slices.Equal(cells[:filled], t.Columns): // where files were put together
 		case filled > width:
 			return nil, fmt.Errorf("line %d: the row has %d cells, but line %d has %d; "+
 				"quote a cell that holds %q, or skip a title with --skip", t.Line, filled, t.header, width, t.separator)
 		case len(cells) < width:
 			return nil, fmt.Errorf("line %d: the row that starts %.20q has only %d of the %d cells that line %d has",
 				t.Line, cells[0], len(cells), width, t.header)
-		default:
+		case t.extra == Keep:
 			return cells[:width], nil
+		default:
+			if totals, err := t.isTotals(cells[:width]); err != nil || !totals {
+				return cells[:width], err
+			} else if err := t.extra.check(t.Line, "totals"); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

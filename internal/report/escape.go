@@ -65,7 +65,8 @@ func appendJSON(dst, text []byte) []byte {
 	return append(appendEscaped(append(dst, '"'), text, inJSON), '"')
 }
 
-var signedNumber = regexp.MustCompile(`^[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$`)
+// signedNumber leaves out a plus before a whole number, which is mostly a telephone's.
+var signedNumber = regexp.MustCompile(`^(-\d+|[-+](\d+[.,]\d*|[.,]\d+)|[-+](\d+[.,]?\d*|[.,]\d+)[eE][-+]?\d+)$`)
 
 // appendCSV puts an apostrophe before text that a spreadsheet would take for a
 // formula. It quotes the separators of other locales too, lest they start a cell.

@@ -1,14 +1,26 @@
-package main
+package input
 
 import (
 	"encoding/hex"
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/nearby-go/nearby/vector"
 )
 
+// ShortHashes reads hashes of at most 16 digits.
+func ShortHashes(j *Job) *Loader[uint64] {
+	return &Loader[uint64]{Job: j, Measure: vector.Hamming64{}, parse: j.shortHash}
+}
+
+// LongHashes reads hashes of any one length.
+func LongHashes(j *Job) *Loader[[]byte] {
+	return &Loader[[]byte]{Job: j, Measure: vector.Hamming{}, parse: j.longHash}
+}
+
 // cutHash splits a line into a hash and what follows it, such as a path.
-func (r *recipe) cutHash(line string) (hash, rest string) {
+func (r *Recipe) cutHash(line string) (hash, rest string) {
 	if len(line) == r.Size { // the common case needs no scan
 		return line, ""
 	}
@@ -41,14 +53,14 @@ var nibbles = func() (table [256]byte) {
 	return table
 }()
 
-func (r *recipe) badHash(hash string) error {
+func (r *Recipe) badHash(hash string) error {
 	if _, ok := fromHex(hexDigits(hash)); !ok {
 		return cellError{0, fmt.Errorf("%.70q is not a hash in hexadecimal", hash)}
 	}
 	return cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", hash, len(hexDigits(hash)), r.Size)}
 }
 
-func (r *recipe) shortHash(_ *source, cells []string) (uint64, error) {
+func (r *Recipe) shortHash(_ *File, cells []string) (uint64, error) {
 	digits := hexDigits(cells[0])
 	hash, ok := fromHex(digits)
 	if !ok || len(digits) != r.Size {
@@ -57,13 +69,13 @@ func (r *recipe) shortHash(_ *source, cells []string) (uint64, error) {
 	return hash, nil
 }
 
-func (r *recipe) longHash(s *source, cells []string) ([]byte, error) {
+func (r *Recipe) longHash(f *File, cells []string) ([]byte, error) {
 	size := (r.Size + 1) / 2
-	if len(s.room) < size {
-		s.room = make([]byte, max(size, 64<<10))
+	if len(f.room) < size {
+		f.room = make([]byte, max(size, 64<<10))
 	}
-	hash := s.room[:size:size]
-	s.room = s.room[size:]
+	hash := f.room[:size:size]
+	f.room = f.room[size:]
 	digits := hexDigits(cells[0])
 	if _, err := hex.Decode(hash, []byte("0"[:r.Size%2]+digits[:min(len(digits), r.Size)])); err != nil || len(digits) != r.Size {
 		return nil, r.badHash(cells[0])

@@ -1,4 +1,5 @@
-package main
+// Package suggest answers a misspelt name with the nearest choice.
+package suggest
 
 import (
 	"fmt"
@@ -11,21 +12,22 @@ import (
 	"github.com/nearby-go/nearby/strs"
 )
 
-func names[V any](choices map[string]V) string {
+// Names lists the choices.
+func Names[V any](choices map[string]V) string {
 	return strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
 }
 
-// choose looks up the value of a flag.
-func choose[V any](what, name string, choices map[string]V) (V, error) {
+// Choose looks up the value of a flag.
+func Choose[V any](what, name string, choices map[string]V) (V, error) {
 	chosen, ok := choices[strings.ToLower(name)]
 	if !ok {
-		return chosen, unknown(what, name, slices.Sorted(maps.Keys(choices)))
+		return chosen, Unknown(what, name, slices.Sorted(maps.Keys(choices)))
 	}
 	return chosen, nil
 }
 
-// unknown suggests the choice nearest to a misspelt name, or lists the choices.
-func unknown(what, name string, choices []string) error {
+// Unknown suggests the choice nearest to a misspelt name, or lists the choices.
+func Unknown(what, name string, choices []string) error {
 	x, err := nearby.New(choices, metric.By(strings.ToLower, strs.Damerau{}))
 	if err != nil {
 		return err
@@ -33,11 +35,11 @@ func unknown(what, name string, choices []string) error {
 	if hits, _ := x.Within(name, float64(min(1+len(name)/4, len(name)/2))); len(hits) > 0 {
 		return fmt.Errorf("there is no %s %q; did you mean %q?", what, name, hits[0].Item)
 	}
-	return fmt.Errorf("there is no %s %q, only %s", what, name, list(choices))
+	return fmt.Errorf("there is no %s %q, only %s", what, name, List(choices))
 }
 
-// list quotes the first few names.
-func list(names []string) string {
+// List quotes the first few names.
+func List(names []string) string {
 	var quoted []string
 	for _, name := range names[:min(len(names), 20)] {
 		quoted = append(quoted, fmt.Sprintf("%.40q", name))

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/dds"
+	"github.com/nearby-go/nearby/internal/input"
+	"github.com/nearby-go/nearby/internal/suggest"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/strs"
+	"github.com/nearby-go/nearby/trees"
+	"github.com/nearby-go/nearby/vector"
+)
+
+type dataFlags struct {
+	Metric     string      `short:"m" placeholder:"NAME" group:"Comparing" help:"One of ${metrics}. The default suits the file."`
+	Columns    []string    `short:"c" placeholder:"A,B" group:"Comparing" help:"The columns, or JSON keys, to compare."`
+	IgnoreCase bool        `short:"i" aliases:"fold-case" group:"Comparing" help:"Compare text without regard to letter case."`
+	Words      bool        `group:"Comparing" help:"Under jaccard, compare sets of words, not of 3-grams."`
+	Index      string      `placeholder:"NAME" group:"Comparing" help:"One of ${structures}. All give the same answers."`
+	Read       input.Flags `embed:"" group:"Reading"`
+}
+
+// A runner runs the commands on items of the type that a metric measures.
+type runner interface {
+	search(*searchCommand) error
+	join(*joinCommand) error
+	build() error
+	medoids(*medoidsCommand) error
+	compare(*compareCommand) error
+}
+
+// A job is the runner for items of type T.
+type job[T any] struct {
+	*input.Loader[T]
+	setting
+}
+
+// A setting is the part of a job that is the same for all types.
+type setting struct {
+	out     *output
+	builder bnb.Builder // nil leaves the choice to the library
+}
+
+// run opens paths[data] and the output, and gives a command the runner for that data.
+func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, command func(runner) error) (err error) {
+	s := setting{out: out}
+	if s.builder, err = suggest.Choose("index", cmp.Or(f.Index, "auto"), structures); err != nil {
+		return err
+	}
+	r := input.Recipe{Metric: strings.ToLower(f.Metric), Columns: f.Columns, IgnoreCase: f.IgnoreCase, Words: f.Words}
+	r.Metric = cmp.Or(synonyms[r.Metric], r.Metric)
+	if _, err := suggest.Choose("metric", cmp.Or(r.Metric, "l2"), metrics); err != nil {
+		return err
+	}
+	return out.during(o, paths, func() error {
+		j, err := f.Read.Start(out.console, r, paths, data)
+		if err != nil {
+			return err
+		}
+		runnerOf, err := suggest.Choose("metric", j.Metric, metrics) // a later nearby may have saved another
+		if err != nil {
+			return j.Data.Blame(err)
+		}
+		return command(runnerOf(j, s))
+	})
+}
+
+// A kind makes the runner of one metric.
+type kind func(*input.Job, setting) runner
+
+var metrics = map[string]kind{
+	"levenshtein": ofText(strs.Levenshtein{}),
+	"damerau":     ofText(strs.Damerau{}),
+	"hamming":     ofText(strs.Hamming{}),
+	"l2":          ofVectors(vector.L2[float32]{}, vector.L2[float64]{}),
+	"l1":          ofVectors(vector.L1[float32]{}, vector.L1[float64]{}),
+	"linf":        ofVectors(vector.LInf[float32]{}, vector.LInf[float64]{}),
+	"cosine":      ofVectors(vector.Cosine[float32]{}, vector.Cosine[float64]{}),
+	"dot":         ofVectors(vector.InnerProduct[float32]{}, vector.InnerProduct[float64]{}),
+	"jaccard":     func(j *input.Job, s setting) runner { return newJob(input.Sets(j), s) },
+	"haversine":   func(j *input.Job, s setting) runner { return newJob(input.Places(j), s) },
+	"bits": func(j *input.Job, s setting) runner {
+		if j.Size <= 16 {
+			return newJob(input.ShortHashes(j), s)
+		}
+		return newJob(input.LongHashes(j), s)
+	},
+}
+
+func newJob[T any](l *input.Loader[T], s setting) runner { return &job[T]{l, s} }
+
+func ofText(m metric.Metric[string]) kind {
+	return func(j *input.Job, s setting) runner { return newJob(input.Strings(j, m), s) }
+}
+
+func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) kind {
+	return func(j *input.Job, s setting) runner {
+		if j.Narrow {
+			return newJob(input.Vectors(j, narrow), s)
+		}
+		return newJob(input.Vectors(j, wide), s)
+	}
+}
+
+var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein"}
+
+var structures = map[string]bnb.Builder{
+	"auto":       nil,
+	"dds":        dds.Scan{},
+	"linear":     trees.Linear{},
+	"kd":         trees.KD{},
+	"adaptive":   trees.Adaptive{},
+	"mvp":        trees.MVP{},
+	"bk":         trees.BK{},
+	"postoffice": trees.PostOffice{},
+	"gh":         trees.GH{},
+	"bisector":   trees.Bisector{},
+	"monotone":   trees.Bisector{Monotone: true},
+	"gnat":       trees.GNAT{},
+	"vp":         trees.VP{},
+}

@@ -1,0 +1,176 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/internal/suggest"
+)
+
+// A selection says what becomes of a file's columns.
+type selection struct {
+	compared indexes
+	shown    indexes
+	names    []string // of the shown columns
+	width    int      // how many columns have been sorted into these
+}
+
+type indexes []int
+
+func (p indexes) of(cells []string) (chosen []string) {
+	for _, i := range p {
+		chosen = append(chosen, cells[i])
+	}
+	return chosen
+}
+
+var (
+	latitudes  = []string{"lat", "latitude"}
+	longitudes = []string{"lon", "lng", "long", "longitude"}
+)
+
+func isOneOf(name string, names []string) bool { return records.Find(names, name) != nil }
+
+func hasPlace(columns []string) bool {
+	return records.Find(columns, latitudes...) != nil && records.Find(columns, longitudes...) != nil
+}
+
+// spellings returns the names that stand for the same column.
+func spellings(name string) []string {
+	for _, names := range [][]string{latitudes, longitudes} {
+		if isOneOf(name, names) {
+			return names
+		}
+	}
+	return []string{name}
+}
+
+// wanted returns the columns by which a header is known.
+func (r *Recipe) wanted(columns []string) (wanted [][]string) {
+	if columns == nil && (r.family() == undecided || r.family() == places) {
+		return [][]string{latitudes, longitudes}
+	}
+	for _, name := range columns {
+		wanted = append(wanted, spellings(name))
+	}
+	return wanted
+}
+
+// named reports whether the file names its own columns.
+func (f *File) named() bool {
+	return f.text.Format == records.Table || f.text.Format == records.JSONL
+}
+
+// find returns the place of the one column with a name.
+func find(name string, all []string) (int, error) {
+	found := records.Find(all, name)
+	if found == nil {
+		found = records.Find(all, spellings(name)...)
+	}
+	if found == nil {
+		return 0, suggest.Unknown("column", name, all)
+	} else if len(found) > 1 {
+		return 0, fmt.Errorf("columns %d and %d could both be %q; rename one", found[0]+1, found[1]+1, name)
+	}
+	return found[0], nil
+}
+
+// choose finds the columns to compare, or the obvious ones if none are named.
+func (j *Job) choose(f *File, columns []string) error {
+	all := f.text.Columns
+	switch {
+	case !f.named() && (f.text.Format == records.Lines || len(columns) != 1 || !isOneOf(columns[0], all)):
+		f.compared = indexes{len(all) - 1} // the line, or the sequence
+		return nil
+	case f.text.Format == records.JSONL && slices.Equal(all, []string{"value"}):
+		columns = all
+	case columns == nil && j.wanted(nil) != nil && hasPlace(all):
+		columns = []string{latitudes[0], longitudes[0]}
+	case columns == nil:
+		return j.chooseUnnamed(f)
+	}
+	for _, name := range columns {
+		i, err := find(name, all)
+		if err != nil && len(all) == 1 && f.text.Header > 0 {
+			return fmt.Errorf("%w (for a plain list give --input lines, and for other separators --separator)", err)
+		} else if err != nil {
+			return err
+		}
+		f.compared = append(f.compared, i)
+	}
+	return nil
+}
+
+var (
+	rowNumbers    = regexp.MustCompile(`(?i)^(|index|label|class|unnamed: 0|(.*[ _])?id)$`)
+	longitudeWord = regexp.MustCompile(`(?i:(^|[^a-z])(lon|lng))|[a-z](Lon|Lng)`)
+	latitudeWord  = regexp.MustCompile(`(?i:(^|[^a-z])lat)|[a-z]Lat`)
+)
+
+// chooseUnnamed takes a row's one list of numbers or one hash. Failing that it
+// takes all columns, but not of text under a header, which may be the first item.
+func (j *Job) chooseUnnamed(f *File) error {
+	names, family, sample := f.text.Columns, j.family(), f.text.Peek(sampleRows)
+	var suited indexes
+	for i, name := range names {
+		if _, err := new(records.Numbers).Parse(name, ';'); f.text.Header > 0 && (err == nil || metricOf(name) == "bits" || metricOf(name) == "l2") {
+			return fmt.Errorf("line %d looks more like data than a header; give --no-header, or name the --columns", f.text.Header)
+		}
+		switch f.compared = append(f.compared, i); commonMetric(sample, i) {
+		case "l2":
+			if family != texts && family != hashes {
+				suited = append(suited, i)
+			}
+		case "bits":
+			if family == hashes || family == undecided && len(names) == 1 {
+				suited = append(suited, i)
+			}
+		}
+	}
+	switch numeric := family == vectors || family == places; {
+	case len(suited) == 1:
+		f.compared = suited
+	case numeric && slices.ContainsFunc(names, rowNumbers.MatchString):
+		return errors.New("one of its columns only numbers the rows; name the others with --columns")
+	case numeric && len(names) > 1:
+		j.Note("%s: comparing the columns %s; --columns chooses others", f.Name, suggest.List(names))
+	case numeric, f.text.Header == 0 && (len(names) == 1 || f.text.Format == records.Table):
+	case len(names) == 1:
+		return fmt.Errorf("if line %d is a header, give --columns %.40q; if it is an item, give --input lines", f.text.Header, names[0])
+	case f.text.Header > 0:
+		return fmt.Errorf("choose among its columns %s with --columns; if line %d is no header, give --no-header", suggest.List(names), f.text.Header)
+	default:
+		return fmt.Errorf("choose among its keys %s with --columns", suggest.List(names))
+	}
+	return nil
+}
+
+// arrange checks the compared columns against the metric, and picks those to show.
+func (j *Job) arrange(f *File) error {
+	all, family := f.text.Columns, j.family()
+	switch compared := f.compared.of(all); {
+	case family == hashes && len(compared) > 1, family == places && len(compared) > 2:
+		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(compared), suggest.List(all))
+	case family == places && len(compared) == 2 && longitudeWord.MatchString(compared[0]) && latitudeWord.MatchString(compared[1]):
+		slices.Reverse(f.compared)
+	case family == hashes && f.text.Format == records.Lines:
+		f.shown, f.names, f.width = indexes{0, 1}, []string{"hash", "path"}, 2
+		return nil
+	}
+	if f.widen(); family == vectors && f.named() && len(f.compared) == 1 {
+		if i := f.compared[0]; commonMetric(f.text.Peek(sampleRows), i) == "l2" { // an embedding is too long to show
+			f.shown, f.names = slices.Delete(f.shown, i, i+1), slices.Delete(f.names, i, i+1)
+		}
+	}
+	return nil
+}
+
+// widen shows the columns that are new.
+func (f *File) widen() {
+	for ; f.width < len(f.text.Columns); f.width++ {
+		f.shown, f.names = append(f.shown, f.width), append(f.names, f.text.Columns[f.width])
+	}
+}

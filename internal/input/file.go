@@ -1,0 +1,133 @@
+package input
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/array"
+	"github.com/nearby-go/nearby/internal/records"
+)
+
+// A File is an open file of items. It has one of text, matrix and saved.
+type File struct {
+	Name       string
+	BeforeRead func() error // if set, runs before each read of its bytes, which may wait
+
+	bytes      *os.File
+	size, done int64 // the size of a pipe is 0
+	text       *records.Reader
+	matrix     *array.Matrix
+	saved      *saved
+	mappable   bool // whether the saved index lies in a file of its own, uncompressed
+
+	selection
+	numbers  records.Numbers
+	unit     string // what an error calls a place in it
+	room     []byte // for long hashes, which share allocations
+	hasBlank bool   // whether a row had nothing to compare
+}
+
+func (j *Job) newFile(name, unit string) *File {
+	return &File{Name: name, unit: unit, numbers: records.Numbers{Comma: j.flags.DecimalComma}}
+}
+
+// Regular returns the facts of a path, which may be "-", or nil if it is no regular file.
+func Regular(path string) os.FileInfo {
+	info, err := os.Stat(path)
+	if path == "-" {
+		info, err = os.Stdin.Stat()
+	}
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return info
+}
+
+// open opens one of the job's files, which stays open until the command ends.
+func (j *Job) open(which int, o records.Options) (f *File, err error) {
+	path := j.paths[which]
+	if f = j.newFile(path, "line"); path == "-" {
+		f.Name, f.bytes = "standard input", os.Stdin
+	} else if f.bytes, err = os.Open(path); err != nil {
+		return nil, err
+	}
+	if info := Regular(path); info != nil {
+		f.size, o.Prompt = info.Size(), false
+	}
+	if err = j.flags.options(j.paths, which, &o); err == nil {
+		err = f.start(o)
+	}
+	if err != nil {
+		return nil, f.Blame(err)
+	}
+	if f.text != nil && f.text.Title > 0 {
+		j.Note("%s: line %d is the header, and the text above it is skipped", f.Name, f.text.Header)
+	}
+	return f, nil
+}
+
+// start tells the file's kind by its first bytes, and reads up to its first item.
+func (f *File) start(o records.Options) (err error) {
+	bytes, size := bufio.NewReaderSize(meter{f}, 64<<10), f.size
+	starts := func(magic string) bool {
+		// The first byte of a magic is rare in text, so typed text does not wait for more.
+		if first, _ := bytes.Peek(1); string(first) != magic[:1] {
+			return false
+		}
+		head, _ := bytes.Peek(len(magic))
+		return string(head) == magic
+	}
+	if starts("\x1f\x8b\x08") {
+		unzipped, err := gzip.NewReader(bytes)
+		if err != nil {
+			return err
+		}
+		bytes, size = bufio.NewReaderSize(unzipped, 64<<10), 0
+	}
+	switch {
+	case starts(index.Magic):
+		f.unit, f.mappable = "item", size > 0 && f.bytes != os.Stdin
+		f.saved, err = peekSaved(bytes)
+	case starts(array.Magic), o.Format == npy:
+		f.unit = "vector"
+		f.matrix, err = array.ReadNPY(bytes, size)
+	case o.Format == fvecs:
+		f.unit = "vector"
+		f.matrix, err = array.ReadFvecs(bytes, size)
+	default:
+		f.text, err = records.NewReader(bytes, o)
+	}
+	return err
+}
+
+// A meter reads a file's bytes, and counts them.
+type meter struct{ *File }
+
+func (m meter) Read(p []byte) (int, error) {
+	if m.BeforeRead != nil {
+		if err := m.BeforeRead(); err != nil {
+			return 0, err
+		}
+	}
+	n, err := m.bytes.Read(p)
+	m.done += int64(n)
+	return n, err
+}
+
+// Done returns the share of the file that has been read, or 0 for a pipe.
+func (f *File) Done() float64 { return float64(min(f.done, f.size)) / float64(max(f.size, 1)) }
+
+// Blame names the file in an error, if there is one.
+func (f *File) Blame(err error) error {
+	if err == nil {
+		return nil
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the file is cut short")
+	}
+	return fmt.Errorf("%s: %w", f.Name, err)
+}

@@ -1,0 +1,169 @@
+package input
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"sort"
+	"strings"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/report"
+)
+
+// cellEnd is a byte that UTF-8 never has.
+const cellEnd = 0xff
+
+// A Sheet keeps the rows of a file for the output. It is flat, so that it costs
+// little more than the text, and a saved one is ready at once.
+type Sheet struct {
+	Names  []string // of its columns
+	Rows   int
+	Blanks []int // for each row with nothing to compare, the number of items before it
+
+	ends []int // of each row's text; empty if there are no columns
+	text []byte
+	file *File
+	gaps []gap // give the line of each item, which is mostly that of the last plus one
+}
+
+// A gap says how far the lines are ahead of the items, from one item on.
+type gap struct{ item, ahead int }
+
+func (s *Sheet) mark(item, line int) {
+	if len(s.gaps) == 0 || s.gaps[len(s.gaps)-1].ahead != line-item {
+		s.gaps = append(s.gaps, gap{item, line - item})
+	}
+}
+
+// at names the place of an item in its file.
+func (s *Sheet) at(item int) string {
+	if after := sort.Search(len(s.gaps), func(i int) bool { return s.gaps[i].item > item }); after > 0 {
+		return fmt.Sprint(s.file.unit, " ", item+s.gaps[after-1].ahead)
+	}
+	return fmt.Sprint(s.file.unit, " ", s.Row(item))
+}
+
+// Blame names the file and lines of the items or the query that an error from
+// the library blames. The library was given the items from first on.
+func (s *Sheet) Blame(err error, first int) error {
+	var items []int
+	if e, ok := errors.AsType[*index.QueryError](err); ok {
+		items, err = []int{e.Query}, e.Err
+	} else if e, ok := errors.AsType[*bnb.ItemError](err); ok {
+		items, err = e.Items, e.Err
+	} else {
+		return err
+	}
+	var where []string
+	for _, item := range items {
+		where = append(where, s.at(first+item))
+	}
+	return s.file.Blame(fmt.Errorf("%s: %w", strings.Join(where, " and "), err))
+}
+
+func (s *Sheet) add(shown indexes, cells []string) {
+	if s.Rows++; len(shown) == 0 {
+		return
+	}
+	for len(s.ends) < s.Rows-1 { // the first column has only now appeared
+		s.ends = append(s.ends, 0)
+	}
+	text := s.text
+	for _, i := range shown {
+		text = append(append(text, cells[i]...), cellEnd)
+	}
+	s.text, s.ends = text, append(s.ends, len(text))
+}
+
+// Row returns the row of an item.
+func (s *Sheet) Row(item int) int {
+	if len(s.Blanks) == 0 {
+		return item
+	}
+	return item + sort.SearchInts(s.Blanks, item+1)
+}
+
+// Write writes the cells of a row.
+func (s *Sheet) Write(w *report.Writer, row int) {
+	if len(s.Names) == 0 {
+		return
+	}
+	text := s.cells(row)
+	for range s.Names {
+		end := bytes.IndexByte(text, cellEnd)
+		if end < 0 { // the column appeared after this row
+			w.Text(nil)
+			continue
+		}
+		w.Text(text[:end])
+		text = text[end+1:]
+	}
+}
+
+func (s *Sheet) cells(row int) []byte {
+	if row == 0 {
+		return s.text[:s.ends[0]]
+	}
+	return s.text[s.ends[row-1]:s.ends[row]]
+}
+
+// Weights returns each item's number in a column, which must not be negative.
+func (s *Sheet) Weights(column string) ([]float64, error) {
+	if len(s.Names) == 0 {
+		return nil, s.file.Blame(errors.New("it has no columns to take weights from"))
+	}
+	i, err := find(column, s.Names)
+	if err != nil {
+		return nil, s.file.Blame(err)
+	}
+	weights, numbers, separator := make([]float64, s.Rows-len(s.Blanks)), s.file.numbers, rune(0)
+	if s.file.text != nil {
+		separator = s.file.text.Separator
+	}
+	for item := range weights {
+		var cell string
+		if cells := bytes.Split(s.cells(s.Row(item)), []byte{cellEnd}); i < len(cells) {
+			cell = string(cells[i])
+		}
+		if weights[item], err = numbers.Parse(cell, separator); weights[item] < 0 {
+			err = fmt.Errorf("the weight %s is negative", cell)
+		}
+		if err != nil {
+			return nil, s.file.Blame(fmt.Errorf("%s, column %q: %w", s.at(item), s.Names[i], err))
+		}
+	}
+	return weights, nil
+}
+
+// appendTo appends the length of each row, as a varint, and then the text.
+func (s *Sheet) appendTo(saved []byte) []byte {
+	start := 0
+	for _, end := range s.ends {
+		saved, start = binary.AppendUvarint(saved, uint64(end-start)), end
+	}
+	return append(saved, s.text...)
+}
+
+// restore takes the bytes of a saved sheet, which must suit its number of items.
+func (s *Sheet) restore(saved []byte, items int) error {
+	ok := s.Rows == items+len(s.Blanks) && sort.IntsAreSorted(s.Blanks)
+	end := 0
+	if ok && len(s.Names) > 0 {
+		s.ends = make([]int, s.Rows)
+		for row := 0; ok && row < s.Rows; row++ {
+			length, n := binary.Uvarint(saved)
+			if ok = n > 0 && length < math.MaxInt32 && end+int(length) <= len(saved); ok {
+				saved, end = saved[n:], end+int(length)
+				s.ends[row] = end
+			}
+		}
+	}
+	if s.text = saved; !ok || end != len(saved) {
+		return errors.New("its rows do not match its items; build it again")
+	}
+	return nil
+}
