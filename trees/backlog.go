@@ -1,6 +1,10 @@
 package trees
 
-import "github.com/nearby-go/nearby/bnb"
+import (
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+)
 
 // A backlog holds the candidates of a long search, to be measured in the order
 // of their numbers. That is how the caller's items lie in memory: in the tree's
@@ -12,7 +16,8 @@ type backlog struct {
 	marks    []uint64 // a bit for each item
 	held     []int16  // the gap of each marked item
 	batch    [64]int32
-	finished bool // by giveUp
+	measured []int32 // while the search may yet give up
+	finished bool    // by giveUp
 }
 
 func (b *backlog) reset(size, k int) {
@@ -20,7 +25,7 @@ func (b *backlog) reset(size, k int) {
 		clear(b.marks)
 	}
 	b.size, b.patience, b.waiting, b.finished = size, 128+size/1024, 0, false
-	if k < size {
+	if b.measured = b.measured[:0]; k < size {
 		b.patience += 8 * min(k, size/8)
 	}
 }
@@ -49,7 +54,10 @@ func (f *filter) flush(s *bnb.Search) {
 	batch := f.batch[:0]
 	for item := range ones(f.marks) {
 		if s.Wants(item, f.bound(f.held[item], 0)) && !f.repeated(s, item) {
-			batch = collect(s, batch, item)
+			if batch = append(batch, int32(item)); len(batch) == cap(batch) {
+				s.ScanAll(batch)
+				batch = batch[:0]
+			}
 		}
 	}
 	s.ScanAll(batch)
@@ -59,21 +67,19 @@ func (f *filter) flush(s *bnb.Search) {
 
 // giveUp measures all the items that the search has not, at the speed of a loop.
 func (f *filter) giveUp(s *bnb.Search) {
-	batch := f.batch[:0]
-	for item := range f.size {
-		if !s.Seen(item) {
-			batch = collect(s, batch, item)
+	f.measured = append(f.measured, int32(f.size))
+	slices.Sort(f.measured)
+	from := int32(0)
+	for _, to := range f.measured {
+		for from < to {
+			batch := f.batch[:min(int(to-from), len(f.batch))]
+			for i := range batch {
+				batch[i] = from + int32(i)
+			}
+			s.ScanAll(batch)
+			from += int32(len(batch))
 		}
+		from = to + 1
 	}
-	s.ScanAll(batch)
 	f.finished = true
-}
-
-// collect adds an item to a batch, and scans that when it is full.
-func collect(s *bnb.Search, batch []int32, item int) []int32 {
-	if len(batch) == cap(batch) {
-		s.ScanAll(batch)
-		batch = batch[:0]
-	}
-	return append(batch, int32(item))
 }

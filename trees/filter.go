@@ -21,7 +21,7 @@ type filter struct {
 	step, typical, futile float64 // the tree's
 	scale                 float64 // the inverse of step
 	blur                  float64 // the steps that a gap may overstate
-	repeats               bool    // whether a search can meet an item twice: in overlapping nodes, or on giving up
+	overlaps              bool    // whether an item can be in several nodes
 
 	query []int16 // the query's codes
 	gaps  [kernel.GapBlock]int16
@@ -66,7 +66,7 @@ func code(distance, scale float64) int16 {
 func (f *filter) reset(s *bnb.Search, t *tree) {
 	if f.step == 0 { // the first search of this tree
 		f.step, f.scale, f.typical, f.futile = t.step, 1/t.step, t.typical, t.futile
-		f.repeats = len(t.items) > t.sp.Len || !math.IsInf(t.futile, 1)
+		f.overlaps = len(t.items) > t.sp.Len
 		if f.blur = t.sp.Noise * f.scale; !exact(t.sp, t.step) {
 			f.blur += 2
 		}
@@ -91,14 +91,14 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 	switch {
 	case hopeless: // only a near duplicate can save the search from a full scan
 		done = f.limit(f.typical / 64)
-		f.try(s, f.sift(l, -1, done), l.floor)
+		f.try(s, f.sift(s, l, -1, done), l.floor)
 	case f.sifted == 0 && s.K() < len(l.items): // the first leaf sets the radius, so take its likeliest items first
 		for limit := f.limit(f.typical * 0.6); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/3 + 1 {
-			f.try(s, f.sift(l, done, limit), l.floor)
+			f.try(s, f.sift(s, l, done, limit), l.floor)
 			done = limit
 		}
 	}
-	if found := f.sift(l, done, f.limit(s.Radius())); hopeless || f.passed > f.patience {
+	if found := f.sift(s, l, done, f.limit(s.Radius())); hopeless || f.passed > f.patience {
 		f.postpone(s, found)
 	} else {
 		f.try(s, found, l.floor)
@@ -111,13 +111,13 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 	}
 }
 
-// sift returns the items whose gaps are above done and at most limit.
-func (f *filter) sift(l leaf, done, limit int16) []candidate {
+// sift returns the admitted items whose gaps are above done and at most limit.
+func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
 		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
-			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done {
+			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done && s.Admits(int(items[i])) {
 				found = append(found, candidate{items[i], f.gaps[i]})
 			}
 		}
@@ -142,4 +142,9 @@ func (f *filter) bound(gap int16, floor float64) float64 {
 }
 
 // repeated reports whether the search has measured an item before. If not, it must do so now.
-func (f *filter) repeated(s *bnb.Search, item int) bool { return f.repeats && s.Seen(item) }
+func (f *filter) repeated(s *bnb.Search, item int) bool {
+	if s.Radius() > f.futile {
+		f.measured = append(f.measured, int32(item))
+	}
+	return f.overlaps && s.Seen(item)
+}

@@ -159,6 +159,15 @@ func TestFewCalls(t *testing.T) {
 	}
 }
 
+// A search that postponed its candidates before it had a radius would go through the whole tree.
+func TestAFilteredSearchStaysNearTheQuery(t *testing.T) {
+	points, asked := uniform(20_001, 2), 0
+	query := index.Nearest(5).Where(func(id int) bool { asked++; return id%64 == 0 })
+	if calls(t, build(t, points[1:], euclid, trees.Adaptive{}), points[:1], query); asked > 2000 {
+		t.Errorf("the filter was asked about %d items", asked)
+	}
+}
+
 func TestNearDuplicatesAreFoundWhereNeighboursNeedAScan(t *testing.T) {
 	points, queries := uniform(20_000, 100), uniform(50, 100)
 	for i, q := range queries {
@@ -168,8 +177,6 @@ func TestNearDuplicatesAreFoundWhereNeighboursNeedAScan(t *testing.T) {
 	}
 	if got := calls(t, build(t, points, euclid, trees.Adaptive{}), queries, index.Nearest(1)); got > 1000 {
 		t.Errorf("%v calls", got)
-	} else {
-		t.Log(got)
 	}
 }
 

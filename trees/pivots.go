@@ -65,7 +65,7 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 		}
 		t.pivots, t.codes = append(t.pivots, pivot), append(t.codes, codes)
 	}
-	if float64(len(j.open))*j.weight > 0.9*float64(sp.Len) {
+	if float64(len(j.open))*j.weight > 0.75*float64(sp.Len) {
 		t.futile = 0.9 * typical
 	}
 	return t, nil

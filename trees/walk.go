@@ -32,7 +32,7 @@ func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 	w := bnb.Scratch[walk](s)
 	switch {
 	case n == bnb.Root:
-		if s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(t.sparse(float64(s.K()))) {
+		if s.Filtered() && s.Radius() > min(t.futile, math.MaxFloat64) && s.ScanIfSparse(t.sparse(float64(s.K()))) {
 			return
 		}
 		w.start(s, t)
@@ -90,8 +90,18 @@ func (w *walk) measure(s *bnb.Search, distances []float64, pivots []int32) []flo
 }
 
 // sparse returns how few items, as one in so many, a filter must admit for a scan
-// to beat the tree. Of a admitted items, the k nearest lie beyond about k/a of
-// the inner pivots, and sifting the leaves on the way takes as long as some more calls.
+// to beat the tree, in calls or else by far in time.
 func (t *tree) sparse(k float64) int {
-	return 1 + int(float64(t.sp.Len)/(float64(t.shared)+16*k+math.Sqrt(k*float64(t.inner))))
+	if t.futile < math.Inf(1) { // only a near duplicate would save it from a scan
+		return 8
+	}
+	// Of a admitted items, the k nearest lie beyond about k/a of the inner pivots.
+	n, shared := float64(t.sp.Len), float64(t.shared)
+	byCalls := n / (shared + 16*k + math.Sqrt(k*float64(t.inner)))
+	// The tree must also pass k·n/a items that are not admitted. The number of
+	// shared pivots tells the data's dimension, and by experiment each such item
+	// takes as long as shared³/48 tests of the filter do in a loop.
+	byTime := 48 * n / (1 + k*shared*shared*shared)
+	const costlyCall = 200 // in tests of the filter
+	return 1 + int(min(byCalls, max(byTime, costlyCall)))
 }
