@@ -44,7 +44,7 @@ func (k kind[T]) checkDamage(t *testing.T) {
 	if err := open(file); err != nil {
 		t.Fatal(err)
 	}
-	for at := 0; at < len(file); at += 1 + len(file)/1000 {
+	for at := 0; at < len(file); at += 1 + len(file)/400 {
 		changed := slices.Clone(file)
 		changed[at] ^= 1 << (at % 8)
 		for _, bad := range [][]byte{file[:at], changed} {

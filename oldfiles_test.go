@@ -29,10 +29,10 @@ func TestOldFiles(t *testing.T) {
 	}
 }
 
-// writeOldFile saves n items, less the second and the last, in two parts.
+// writeOldFile saves n items, less the second and the last, in two parts of the kind's last structure.
 func (k kind[T]) writeOldFile(t *testing.T, path string, n int) {
 	items := sample(1, n, k.make)
-	x := indexOf(t, items[:n-3], k.metric, nearby.Auto(k.metric))
+	x := indexOf(t, items[:n-3], k.metric, k.builders()[len(k.others)])
 	if err := x.Delete(1); err != nil {
 		t.Fatal(err)
 	}

@@ -50,8 +50,11 @@ func run() error {
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "index")
 
+	stream := func(yield func([]float32, error) bool) {
+		vectors(1, *n)(func(v []float32) bool { return yield(v, nil) })
+	}
 	start := time.Now()
-	if err := nearby.Create(path, vectors(1, *n), l2); err != nil {
+	if err := nearby.Create(path, stream, l2); err != nil {
 		return err
 	}
 	info, err := os.Stat(path)
@@ -130,19 +133,19 @@ func byLoop(queries [][]float32) [][]index.Neighbor[[]float32] {
 
 // vectors yields points around 4,000 topics. The variance along the i-th axis
 // falls as 1/i, roughly as that of text embeddings does along their principal axes.
-func vectors(seed uint64, count int) iter.Seq2[[]float32, error] {
+func vectors(seed uint64, count int) iter.Seq[[]float32] {
 	scale := make([]float32, *dim)
 	for i := range scale {
 		scale[i] = float32(1 / math.Sqrt(float64(i+1)) / math.MaxInt32)
 	}
-	return func(yield func([]float32, error) bool) {
+	return func(yield func([]float32) bool) {
 		random, v := rand.NewPCG(seed, 0), make([]float32, *dim)
 		for range count {
 			topic := rand.NewPCG(random.Uint64()%4000, 1)
 			for i := range v {
 				v[i] = scale[i] * (float32(int32(topic.Uint64())) + 0.7*float32(int32(random.Uint64())))
 			}
-			if !yield(v, nil) {
+			if !yield(v) {
 				return
 			}
 		}
