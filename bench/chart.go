@@ -16,13 +16,12 @@ import (
 
 // label names the line of the chart that a result is on, if any.
 func (r result) label() string {
-	peer, _, _ := strings.Cut(strings.ReplaceAll(r.Peer, ",", ""), " ")
 	switch {
 	case r.Table == "search" && r.Variant == "":
 		return r.question()
 	case r.Table == "joins":
 		return fmt.Sprintf("%s, %s %s", r.Workload, r.Mode, r.Query)
-	case r.Table == "others" && peer != "gonum":
+	case r.Table == "others" && !strings.HasPrefix(r.Peer, "gonum"):
 		return fmt.Sprintf("%s (%s)", r.question(), r.Peer)
 	case r.Table == "growth":
 		return "growing to a million points"
@@ -40,9 +39,10 @@ func chart(results []result, path string) error {
 	lines := groups(results, result.label)
 	slices.Reverse(lines)
 
+	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	p := plot.New()
 	p.Title.Text = "How many times faster nearby is than the fastest peer, on one thread"
-	p.X.Scale = plot.LogScale{}
+	p.Title.Padding, p.X.Scale = 8, plot.LogScale{}
 	var labels []string
 	points := map[string]plotter.XYs{}
 	for y, line := range lines {
@@ -89,8 +89,7 @@ func chart(results []result, path string) error {
 			p.Legend.Add(series.name, scatter)
 		}
 	}
-	p.Legend.Top = true
+	p.Legend.Top, p.Y.Label.Text = true, " " // a margin
+	p.X.Min, p.X.Max = p.X.Min/1.3, p.X.Max*1.3
 	return p.Save(10*vg.Inch, vg.Length(len(lines)+3)*17, path)
 }
-
-func init() { plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"} }

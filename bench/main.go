@@ -21,7 +21,7 @@ import (
 
 type cli struct {
 	Headline race     `cmd:"" help:"Time the rows that have targets, in about five minutes."`
-	Wide     race     `cmd:"" help:"Time every operation on data that nothing was tuned to, in about four minutes."`
+	Wide     race     `cmd:"" help:"Time every operation on other kinds and sizes of data, in about four minutes."`
 	Render   struct{} `cmd:"" help:"Put the results into docs/benchmarks.md and docs/ratios.png."`
 }
 

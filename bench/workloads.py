@@ -127,7 +127,7 @@ def titles():
     return split(lines)
 
 
-# The wide workloads, to which nothing was tuned. Each takes its number of items.
+# The wide workloads. Each takes its number of items.
 
 
 def points(n, queries=10_000):
