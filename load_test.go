@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -141,6 +142,29 @@ func TestLoadAllowsForRounding(t *testing.T) {
 		}
 		proptest.Index(t, x, cells[:2])
 	}
+}
+
+// An arc cosine in float32 is coarse among near duplicates, and differs where a CPU fuses the sum.
+func TestLoadAllowsForACoarseMetric(t *testing.T) {
+	angle := func(fused bool) metric.Metric[float64] {
+		return metric.Func(func(a, b float64) float64 {
+			ax, ay, bx, by := float32(math.Cos(a)), float32(math.Sin(a)), float32(math.Cos(b)), float32(math.Sin(b))
+			cosine := float32(ax*bx) + float32(ay*by)
+			if fused {
+				cosine = float32(float64(ax)*float64(bx) + float64(float32(ay*by)))
+			}
+			return math.Acos(float64(min(cosine, 1)))
+		})
+	}
+	x := indexOf(t, sample(1, 500, (*rand.Rand).Float64), angle(false), trees.VP{})
+	if _, err := x.InsertAll(sample(2, 60, func(r *rand.Rand) float64 { return 0.7 + r.Float64()/1000 })); err != nil {
+		t.Fatal(err)
+	}
+	y, built := loadWatched(t, saved(t, x), angle(true), trees.VP{})
+	if !built {
+		t.Error("it kept bounds that were measured with other rounding")
+	}
+	proptest.Index(t, y, []float64{0.2, 0.7})
 }
 
 func TestSaveCopesWithInfiniteDistances(t *testing.T) {

@@ -35,6 +35,8 @@ type loader[T any] struct {
 	codec codec.Codec[T]
 	in    *section.Reader
 	file  *mapping // nil unless the sections lie in a memory map
+
+	longest float64 // of the sample distances so far, since a small part may have only short ones
 }
 
 func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
@@ -55,12 +57,14 @@ func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder)
 		return nil, err
 	}
 	st := new(state[T])
+	var first *bnb.Space
 	for range h.Parts {
-		p, err := l.part()
+		p, err := l.part(first)
 		if err != nil {
 			return nil, err
 		}
 		st.parts = append(st.parts, p)
+		first = st.parts[0].Space
 	}
 	var footer fileFooter
 	if err := readRecord(l.in, &footer); err != nil {

@@ -26,7 +26,8 @@ type savedPart struct {
 	fields [][]byte
 }
 
-func (l *loader[T]) part() (p part[T], err error) {
+// part reads the next part. The larger space, which may be nil, is for [bnb.Space.Check].
+func (l *loader[T]) part(larger *bnb.Space) (p part[T], err error) {
 	var (
 		s          savedPart
 		sameMetric bool
@@ -47,7 +48,7 @@ func (l *loader[T]) part() (p part[T], err error) {
 		p.Hierarchy, err = l.restore(p.Space, s.Cache, s.fields)
 	}
 	if err == nil && p.Hierarchy == nil {
-		err = l.organize(&p, nil)
+		err = l.organize(&p, larger)
 	}
 	return p, err
 }

@@ -22,7 +22,9 @@ const samplePairs = 256
 
 func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
 	add := func(a, b int) {
-		pairs = append(pairs, samplePair{uint32(a), uint32(b), r.metric.Distance(p.store.Item(a), p.store.Item(b))})
+		if a != b { // which is nothing but rounding
+			pairs = append(pairs, samplePair{uint32(a), uint32(b), r.metric.Distance(p.store.Item(a), p.store.Item(b))})
+		}
 	}
 	n := p.Space.Len
 	if n < samplePairs && n*n <= samplePairs {
@@ -56,25 +58,25 @@ func (r *recipe[T]) checkName(saved string) error {
 // checkPairs measures the pairs again. Another CPU may round them differently,
 // which is no error, but uses up slack that a saved structure's bounds need.
 // So same reports whether they agree far better than that slack.
-func (r *recipe[T]) checkPairs(p *part[T], pairs []samplePair) (same bool, err error) {
-	scale := 0.0
+func (l *loader[T]) checkPairs(p *part[T], pairs []samplePair) (same bool, err error) {
 	for _, pair := range pairs {
 		if int64(max(pair.A, pair.B)) >= int64(p.Space.Len) {
 			return false, damaged("a sample pair is out of range")
 		}
 		if d := math.Abs(pair.Distance); d <= math.MaxFloat64 {
-			scale = max(scale, d)
+			l.longest = max(l.longest, d)
 		}
 	}
-	same = true
+	same, scale := true, l.longest
 	for _, pair := range pairs {
 		a, b := int(pair.A), int(pair.B)
-		was, now := pair.Distance, r.metric.Distance(p.store.Item(a), p.store.Item(b))
+		was, now := pair.Distance, l.metric.Distance(p.store.Item(a), p.store.Item(b))
 		if was == now || math.IsNaN(was) && math.IsNaN(now) {
 			continue
 		}
+		// Compare squares, since a root or an arc cosine magnifies the error of a short distance.
 		gap := math.Abs(was - now)
-		if !(gap <= scale*bnb.Rounding) {
+		if !(gap/scale*(math.Abs(was)/scale+math.Abs(now)/scale) <= 2*bnb.Rounding) {
 			return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now",
 				ErrWrongMetric, p.id(a), p.id(b), was, now)
 		}
