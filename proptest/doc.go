@@ -5,15 +5,6 @@
 // Items come from a generator of package [rapid], which shrinks a failure to a
 // small counterexample.
 //
-// So that runs repeat, importing this package makes 1 the default of rapid's
-// seed. The test flag -rapid.seed=0 asks for a random seed, and
-// -rapid.checks=10000 for a longer run.
+// The test flags of rapid apply: -rapid.seed=1 makes runs repeat, and
+// -rapid.checks=10000 makes them longer.
 package proptest
-
-import "flag"
-
-func init() {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
-}

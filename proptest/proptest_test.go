@@ -130,6 +130,7 @@ func packing[T any](m metric.Metric[T], tamper func(bnb.Probe) bnb.Probe) metric
 type (
 	capped     struct{ bnb.Probe }
 	lazyBulk   struct{ bnb.Probe }
+	lazyRaw    struct{ bnb.PointProbe }
 	shortReach struct{ bnb.PointProbe }
 	highBound  struct{ bnb.PointProbe }
 	noBlur     struct{ bnb.PointProbe }
@@ -139,6 +140,7 @@ func (p capped) Distance(item int, limit float64) float64 {
 	return min(p.Probe.Distance(item, limit), limit)
 }
 func (lazyBulk) Distances([]int32, []float64)     {}
+func (lazyRaw) DistancesTo([]float32, []float64)  {}
 func (p shortReach) Reach(radius float64) float64 { return radius * 0.999 }
 func (p highBound) Bound(gap float64) float64     { return gap * 1.001 }
 func (noBlur) Blur() float64                      { return -1 }
@@ -160,6 +162,7 @@ func TestMetricFindsBrokenPromises(t *testing.T) {
 	metricBites(t, "bulk", "probe's Distances", packing(line, func(p bnb.Probe) bnb.Probe { return lazyBulk{p} }), numbers)
 
 	var l2 metric.Metric[[]float64] = vector.L2[float64]{}
+	metricBites(t, "raw", "DistancesTo", packing(l2, func(p bnb.Probe) bnb.Probe { return lazyRaw{p.(bnb.PointProbe)} }), points)
 	metricBites(t, "reach", "Reach", packing(l2, func(p bnb.Probe) bnb.Probe { return shortReach{p.(bnb.PointProbe)} }), points)
 	metricBites(t, "bound", "Bound", packing(l2, func(p bnb.Probe) bnb.Probe { return highBound{p.(bnb.PointProbe)} }), points)
 	metricBites(t, "blur", "Blur", packing(l2, func(p bnb.Probe) bnb.Probe { return noBlur{p.(bnb.PointProbe)} }), points)

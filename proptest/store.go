@@ -70,7 +70,8 @@ func checkStore[T any](m metric.Metric[T], store metric.Store[T], n int, items [
 				return err
 			}
 		}
-		if err := cmp.Or(checkBulk(probe, q, d[q][:n]), checkPoints(store.Data, probe, q, d[q][:n])); err != nil {
+		stored := d[q][:n]
+		if err := cmp.Or(checkBulk(probe, q, stored), checkPoints(store.Data, probe, q, stored), checkRaw(store.Data, probe, q, stored)); err != nil {
 			return err
 		}
 	}
@@ -90,6 +91,29 @@ func checkBulk(probe bnb.Probe, q int, d row) error {
 	for i, item := range items {
 		if got[i] != d[item] {
 			return blame([]int{q, int(item)}, "their distance is %v, but a probe's Distances gives %v", d[item], got[i])
+		}
+	}
+	return nil
+}
+
+func checkRaw(data any, probe bnb.Probe, q int, d row) error {
+	raw, isRaw := probe.(bnb.RawProbe)
+	points, hasPoints := data.(bnb.Points)
+	if !isRaw || !hasPoints {
+		return nil
+	}
+	var rows []float32
+	point, got := make([]float64, points.Dim()), make([]float64, len(d))
+	for item := range d {
+		points.Point(item, point)
+		for _, x := range point {
+			rows = append(rows, float32(x))
+		}
+	}
+	raw.DistancesTo(rows, got)
+	for item, want := range d {
+		if got[item] != want {
+			return blame([]int{q, item}, "their distance is %v, but a probe's DistancesTo gives %v", want, got[item])
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package trees_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -40,19 +41,21 @@ func TestBuildsStaySmallOnDegenerateData(t *testing.T) {
 		"a star":       func(a, b int) int { return unless(a == b, a+b) }, // everything is nearer to the lower pivot
 	} {
 		t.Run(name, func(t *testing.T) {
+			n := 2000
+			if !testing.Short() && (name == "three values" || name == "equidistant") {
+				n = 200_000
+			}
+			nearest := map[int][]int{1: upTo(n), n / 2: upTo(n)}
+			for q, ids := range nearest {
+				slices.SortFunc(ids, func(a, b int) int { return cmp.Or(distance(q, a)-distance(q, b), a-b) })
+			}
 			each(t, metricTrees(0, 0), func(t *testing.T, b bnb.Builder) {
-				n := 2000
-				if _, ok := b.(trees.Adaptive); ok && !testing.Short() && name == "three values" {
-					n = 200_000
-				}
 				var count atomic.Int64
 				x := build(t, upTo(n), metric.Func(func(a, b int) int { count.Add(1); return distance(a, b) }), b)
 				if got, most := float64(count.Load())/float64(n), 12*math.Log2(float64(n)); got > most {
 					t.Errorf("the build takes %.0f calls an item, want at most %.0f", got, most)
 				}
-				for _, q := range []int{1, n / 2} {
-					want := upTo(n)
-					slices.SortStableFunc(want, func(a, b int) int { return distance(q, a) - distance(q, b) })
+				for q, want := range nearest {
 					got, err := x.Nearest(q, 40)
 					if !slices.EqualFunc(got, want[:40], func(hit index.Neighbor[int], id int) bool { return hit.ID == id }) {
 						t.Errorf("near %d: got %v and %v, want %v", q, got, err, want[:40])

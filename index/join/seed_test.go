@@ -1,0 +1,3 @@
+package join
+
+import _ "github.com/nearby-go/nearby/internal/seeded"

@@ -1,0 +1,3 @@
+package medoids
+
+import _ "github.com/nearby-go/nearby/internal/seeded"

@@ -1,0 +1,3 @@
+package kernel
+
+import _ "github.com/nearby-go/nearby/internal/seeded"

@@ -1,0 +1,3 @@
+package nearby_test
+
+import _ "github.com/nearby-go/nearby/internal/seeded"

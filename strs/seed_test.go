@@ -1,0 +1,3 @@
+package strs
+
+import _ "github.com/nearby-go/nearby/internal/seeded"
