@@ -34,10 +34,10 @@ func (f *frontier) popStack(radius float64) (entry, bool) {
 			all[i], all[i-1] = all[i-1], all[i]
 		}
 	}
-	for i := len(all) - 1; i >= 0; i-- {
-		if all[i].bound <= radius {
-			f.entries, f.placed = all[:i], i
-			return all[i], true
+	for ; len(all) > 0; all = all[:len(all)-1] {
+		if top := len(all) - 1; all[top].bound <= radius {
+			f.entries, f.placed = all[:top], top
+			return all[top], true
 		}
 	}
 	return entry{}, false

@@ -262,7 +262,8 @@ func TestCountersCountTheCalls(t *testing.T) {
 		t.Error("a search that ends within its budget is not exact")
 	}
 	calls.Store(0)
-	for range x.Stream(point{0.5, 0.5}, index.Within(9)) {
+	for hit, err := range x.Stream(point{0.5, 0.5}, index.Within(9)) {
+		must(hit, err)
 		break
 	}
 	if calls.Load() >= exact.Calls {
