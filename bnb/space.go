@@ -22,6 +22,12 @@ type BulkProbe interface {
 	Distances(items []int32, out []float64)
 }
 
+// An ItemProbe can aim at an item of its space without preparing it again.
+type ItemProbe interface {
+	Probe
+	AimAt(item int)
+}
+
 // Distances sets out[i] to a probe's distance to items[i], in bulk where it can.
 func Distances(p Probe, items []int32, out []float64) {
 	if bulk, ok := p.(BulkProbe); ok {

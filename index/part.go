@@ -44,7 +44,11 @@ func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
 				p = new(probe[T])
 				p.Probe, p.aim = store.Probe()
 			}
-			_ = p.aim(store.Item(item)) // Pack has accepted the item
+			if aimer, ok := p.Probe.(bnb.ItemProbe); ok {
+				aimer.AimAt(item)
+			} else {
+				_ = p.aim(store.Item(item)) // Pack has accepted the item
+			}
 			use(p.Probe)
 			probes.Put(p)
 		},

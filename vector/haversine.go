@@ -132,6 +132,8 @@ func (p *placeProbe) Distances(items []int32, out []float64) {
 	}
 }
 
+func (p *placeProbe) AimAt(item int) { p.query = p.places[item].direction }
+
 func (p *placeProbe) Point() []float64 { return p.query[:] }
 
 func (*placeProbe) Reach(radius float64) float64 {
