@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"runtime"
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -54,6 +55,11 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, com
 	r.Metric = cmp.Or(synonyms[r.Metric], r.Metric)
 	if _, err := suggest.Choose("metric", cmp.Or(r.Metric, "l2"), metrics); err != nil {
 		return err
+	}
+	if file := input.Regular(paths[data]); file != nil {
+		// Nearly all that is read and built stays in use, so collecting it is wasted. These
+		// untouched bytes cost no memory, but put the collector off in proportion to the file.
+		defer runtime.KeepAlive(make([]byte, min(16*file.Size(), 256<<20)))
 	}
 	return out.during(o, paths, func() error {
 		j, err := f.Read.Start(out.console, r, paths, data)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"runtime"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
@@ -179,9 +178,6 @@ func (l *Loader[T]) Index(f *File, builder bnb.Builder) (*index.Index[T], *Sheet
 	} else if builder == nil {
 		builder = nearby.Auto(l.Measure)
 	}
-	// Nearly all that follows stays in use, so collecting it is wasted. These
-	// untouched bytes cost no memory, but put the collector off in proportion to the file.
-	defer runtime.KeepAlive(make([]byte, min(8*f.size, 128<<20)))
 	b, err := l.ReadAll(f)
 	if err != nil {
 		return nil, nil, err

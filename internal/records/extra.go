@@ -30,7 +30,7 @@ func (e Extra) check(line int, what string) error {
 // and words above numbers.
 func (t *table) skipUnits() error {
 	rows := t.Peek(2)
-	if len(rows) < 2 || t.extra == Keep {
+	if len(rows) < 2 || len(t.Columns) == 1 || t.extra == Keep {
 		return nil
 	}
 	for i, cell := range rows[0] {

@@ -134,6 +134,14 @@ func (r *Reader) start(o *Options) error {
 		r.Line = r.lines.number
 		return cells, err
 	}
+	if o.Format == "" {
+		r.Peek(4)
+	}
+	for _, next := range r.ahead {
+		if format := formatOf(next.cells[0]); format != "" {
+			return fmt.Errorf("line %d looks like the start of %s below a title; skip that with --skip, or give --input lines", next.line, format)
+		}
+	}
 	return nil
 }
 

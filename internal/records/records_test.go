@@ -122,6 +122,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 		{"", endless(">a\n", long) + strings.Repeat(long, 2), "line 1: the sequence is longer"},
 		{"", ">a\nAC\nA1\n", "line 3, character 2: '1' is no letter"},
 		{"", "{\"a\": 1}\n{\"a\": NaN}", "line 2, character 7: the line is not one JSON value"},
+		{"", "My genes\n\n>a\nAC\n", "line 3 looks like the start of fasta below a title"},
 		{records.JSONL, "[\n{}]", "one JSON array"},
 		{records.FASTA, "title\n>a\n", "line 1: a FASTA record starts"},
 		{records.Table, "Title\na,b\n", "line 2: the row has 2 cells, but line 1 has 1"},

@@ -153,7 +153,12 @@ func (w *Writer) Rows(n int, write func(w *Writer, i int)) {
 		w.parts[p].buffer = part.buffer
 	})
 	for _, part := range w.parts {
-		w.buffer, part.buffer = append(w.buffer, part.buffer...), part.buffer[:0]
+		if w.format == Table || len(part.buffer) < spillSize {
+			w.buffer = append(w.buffer, part.buffer...)
+		} else if w.Flush() == nil {
+			_, w.err = w.to.Write(part.buffer)
+		}
+		part.buffer = part.buffer[:0]
 		for i, numeric := range part.layout.numeric {
 			w.layout.numeric[i] = w.layout.numeric[i] || numeric
 		}
@@ -161,8 +166,10 @@ func (w *Writer) Rows(n int, write func(w *Writer, i int)) {
 	w.spill()
 }
 
+const spillSize = 64 << 10
+
 func (w *Writer) spill() {
-	if len(w.buffer) >= 64<<10 && w.to != nil {
+	if len(w.buffer) >= spillSize && w.to != nil {
 		_ = w.Flush() // it keeps the error
 	}
 }
