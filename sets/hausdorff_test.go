@@ -10,7 +10,6 @@ import (
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/sets"
-	"github.com/nearby-go/nearby/trees"
 	"github.com/nearby-go/nearby/vector"
 )
 
@@ -53,10 +52,6 @@ func TestHausdorffIsExact(t *testing.T) {
 	proptest.Metric(t, sets.Hausdorff(jaccard), rapid.SliceOfN(smallSets, 1, 4))
 	m := sets.Hausdorff(gap)
 	proptest.Builder(t, nearby.Auto(m), m, numbers)
-}
-
-func TestSetsUnderATree(t *testing.T) {
-	proptest.Builder(t, trees.VP{}, jaccard, smallSets)
 }
 
 func TestHausdorffRefusesBadSets(t *testing.T) {

@@ -3,9 +3,9 @@ package sets
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -48,7 +48,7 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
 	}
 	x := &inverted{family: f, starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
-	x.rank(f)
+	x.rank()
 
 	unfilled := make([]int32, f.distinct) // places in each list
 	for _, token := range f.tokens {
@@ -77,15 +77,14 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 }
 
 // rank orders the sets by size, and then by number.
-func (x *inverted) rank(f *family) {
-	keys := make([]int64, len(f.starts)-1)
-	for item := range keys {
-		keys[item] = int64(len(f.set(item)))<<32 | int64(item)
+func (x *inverted) rank() {
+	sizes := make([]int, len(x.family.starts)-1)
+	for item := range sizes {
+		sizes[item] = len(x.family.set(item))
 	}
-	slices.Sort(keys)
-	x.items, x.sizes = make([]int32, len(keys)), make([]int32, len(keys))
-	for rank, key := range keys {
-		x.items[rank], x.sizes[rank] = int32(key), int32(key>>32)
+	x.items, x.sizes = counting.Order(sizes), make([]int32, len(sizes))
+	for rank, item := range x.items {
+		x.sizes[rank] = int32(sizes[item])
 	}
 }
 

@@ -3,9 +3,9 @@ package strs
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -60,36 +60,12 @@ func (d *dictionary) sort() {
 			lengths[first+i] = length(d.item(first + i))
 		}
 	})
-	// Lengths are mostly short, and a map is too slow for them.
-	var short [256]int32
-	long := map[int]*int32{}
-	counter := func(length int) *int32 {
-		if length < len(short) {
-			return &short[length]
+	d.order = counting.Order(lengths)
+	for rank, item := range d.order {
+		if n := int64(lengths[item]); rank == 0 || n != d.groups[len(d.groups)-1].length {
+			d.groups = append(d.groups, group{length: n, ranks: kernel.Span{From: int32(rank)}})
 		}
-		if long[length] == nil {
-			long[length] = new(int32)
-		}
-		return long[length]
-	}
-	var distinct []int
-	for _, n := range lengths {
-		size := counter(n)
-		if *size++; *size == 1 {
-			distinct = append(distinct, n)
-		}
-	}
-	slices.Sort(distinct)
-	var ranks kernel.Span
-	for _, n := range distinct {
-		ranks = kernel.Span{From: ranks.To, To: ranks.To + *counter(n)}
-		d.groups, *counter(n) = append(d.groups, group{length: int64(n), ranks: ranks}), ranks.From
-	}
-	d.order = make([]int32, len(lengths))
-	for i, n := range lengths {
-		rank := counter(n)
-		d.order[*rank] = int32(i)
-		*rank++
+		d.groups[len(d.groups)-1].ranks.To = int32(rank + 1)
 	}
 }
 

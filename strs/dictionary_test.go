@@ -228,3 +228,14 @@ func TestNoAllocations(t *testing.T) {
 		}
 	}
 }
+
+// Each length has so few items that they are measured when the radius first reaches it.
+func TestManySmallGroups(t *testing.T) {
+	w := writer{rand.New(rand.NewPCG(5, 5)), alphabets[1]}
+	var items []string
+	for range 400 {
+		items = append(items, w.word(w.IntN(70)))
+	}
+	queries := []string{"", items[0], w.garble(items[1], levenshtein, 5), w.word(90)}
+	proptest.Index(t, must(nearby.New(items, Levenshtein{})), queries)
+}

@@ -36,10 +36,10 @@ func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 	}
 }
 
-// scanIfCheaper measures every item if k is a large share of those that the query
-// admits. The filters would then reject too few to pay.
+// scanIfCheaper measures every item if they are few, or if k is a large share of
+// those that the query admits. The filters would then reject too few to pay.
 func (d *dictionary) scanIfCheaper(s *bnb.Search) bool {
-	if s.K() < d.len()/4 {
+	if len(d.text) >= 4*minText && s.K() < d.len()/4 {
 		return s.ScanIfSparse(1 + d.len()/64/s.K())
 	}
 	s.ScanEvery()
@@ -48,7 +48,7 @@ func (d *dictionary) scanIfCheaper(s *bnb.Search) bool {
 
 // A group of fewer items is measured whole. That costs less than one scan of it,
 // or than one for each size of a growing radius.
-const fewToScan, fewToScanAgain = 3, 16
+const fewToScan, fewToScanAgain = 3, 24
 
 // plan chooses a filter for each group that may have items within r edits, and
 // returns the least bound of all groups. It goes outwards from the query's
