@@ -28,9 +28,10 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		t.counts = append(t.counts[:0], make([]int, t.reach+1)...)
 	}
 	n, found := x.store.n, &bnb.Scratch[scratch](tile[0]).found
+	const shortest = 32
 	longest := max(blockSize/x.store.words/kernel.BitsPadding, 1) * kernel.BitsPadding
 	for from, size := 0, 0; from < n; from += size {
-		size = min(max(from, kernel.BitsPadding), longest, n-from)
+		size = min(max(from, shortest), longest, n-from)
 		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
 		for _, s := range tile {
 			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*Probe).query
@@ -40,27 +41,29 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		}
 	}
 	for _, s := range tile {
-		*found = bnb.Scratch[scratch](s).tally.sort(*found)
-		bnb.Scratch[scratch](s).offer(s, *found, x.hopeful(s))
+		w := bnb.Scratch[scratch](s)
+		*found = w.tally.sort(*found)
+		w.offer(s, (*found)[:min(len(*found), s.K())], x.hopeful(s))
 	}
 }
 
-// enter tallies the items that are admitted, and still within reach.
+// enter tallies the admitted items of a block, and then shortens the reach.
 func (x *index) enter(t *tally, s *bnb.Search, items []int32) {
-	query, n, k := s.Probe().(*Probe).query, x.store.n, s.K()
+	query, n, kept, counts := s.Probe().(*Probe).query, x.store.n, t.kept, t.counts
 	for _, item := range items {
+		if !s.Admits(int(item)) {
+			continue
+		}
 		d := bits.OnesCount64(query[0] ^ x.columns[item])
 		for i := 1; i < len(query); i++ {
 			d += bits.OnesCount64(query[i] ^ x.columns[i*n+int(item)])
 		}
-		if d > t.reach || !s.Admits(int(item)) {
-			continue
-		}
-		t.kept = append(t.kept, candidate{item, int32(d)})
-		t.counts[d]++
-		for t.within++; t.within >= k; t.reach-- {
-			t.within -= t.counts[t.reach]
-		}
+		kept = append(kept, candidate{item, int32(d)})
+		counts[d]++
+	}
+	t.within, t.kept = t.within+len(kept)-len(t.kept), kept
+	for ; t.within >= s.K(); t.reach-- {
+		t.within -= counts[t.reach]
 	}
 }
 
