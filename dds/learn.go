@@ -25,7 +25,7 @@ func learn(points bnb.Points, n int, norm float64) (projection, [][]float64) {
 	dim, size := points.Dim(), min(n, 16+n/32, 1024)
 	learning := n >= worthLearning && n >= 1<<21/dim && dim > leadDims && dim <= 1<<13 && !math.IsInf(norm, 1)
 	if learning {
-		size = min(n/6, 4096)
+		size = min(n/6, 8192)
 	}
 	sample := draw(points, n, min(size, max(1<<23/dim, 8)))
 	own := place(sample)
@@ -37,7 +37,7 @@ func learn(points bnb.Points, n int, norm float64) (projection, [][]float64) {
 		return own, sample
 	}
 
-	trial, rows := newTrial(sample[:len(sample)/4], n, norm), tame(sample[len(sample)/4:])
+	trial, rows := newTrial(sample[:min(len(sample)/4,1024)], n, norm), tame(sample[min(len(sample)/4,1024):])
 	own.order(rows)
 	rivals := groupings
 	if norm == 2 {
