@@ -37,7 +37,7 @@ func learn(points bnb.Points, n int, norm float64) (projection, [][]float64) {
 		return own, sample
 	}
 
-	trial, rows := newTrial(sample[:min(len(sample)/4,1024)], n, norm), tame(sample[min(len(sample)/4,1024):])
+	trial, rows := newTrial(sample[:min(len(sample)/4, 1024)], n, norm), tame(sample[min(len(sample)/4, 1024):])
 	own.order(rows)
 	rivals := groupings
 	if norm == 2 {

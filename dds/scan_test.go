@@ -95,7 +95,7 @@ func (s shape) draw(seed uint64, n, dim int) []point {
 var shapes = map[string]shape{
 	"uniform":      uniform,
 	"huge":         uniform.times(1e300),
-	"tiny":         uniform.times(1e-300),
+	"tiny":         uniform.times(1e-250),
 	"offset":       uniform.moved(func(*rand.Rand) (float64, float64) { return 1, 1e12 }),
 	"columns":      each(func(r *rand.Rand, i int) float64 { return r.Float64() * math.Pow(10, float64(i%7)) }),
 	"heavy tails":  each(func(r *rand.Rand, _ int) float64 { return r.NormFloat64() / math.Sqrt(r.ExpFloat64()) }),

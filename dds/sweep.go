@@ -13,7 +13,6 @@ const (
 	leafBlocks = 4
 	leafSize   = leafBlocks * kernel.Block // the items in one box
 	runLeaves  = kernel.Blocks / leafBlocks
-	seeds      = 4  // the nearest leaves, which a query reads by itself
 	runQueries = 16 // the most queries under one prediction, which bounds the cost of a bad one
 )
 
@@ -95,8 +94,13 @@ func (w *sweep) release() {
 	sweeps.Put(w)
 }
 
+// seed reads the leaves that are nearest to a query. A batch shares the others, and so takes fewer.
 func (w *sweep) seed(q *query) {
-	var nearest [(seeds + 7) &^ 7]kernel.Key
+	seeds := 4
+	if len(w.queries) >= runQueries {
+		seeds = 2
+	}
+	var nearest [8]kernel.Key
 	for i := range nearest {
 		nearest[i] = kernel.NoKey
 	}
