@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/nearby-go/nearby/internal/report"
@@ -25,8 +25,9 @@ type Console struct {
 
 	screen sync.Mutex
 	stage  string
-	bar    *progressbar.ProgressBar // nil unless it is on the screen
-	still  time.Time                // when the last text was written
+	began  time.Time
+	drawn  int       // the width of the bar on the screen
+	still  time.Time // when the last text was written
 }
 
 // IsTerminal reports whether a person is at the other end of a file.
@@ -51,10 +52,10 @@ func (c *Console) Stage(name string) {
 	defer c.screen.Unlock()
 	c.erase()
 	c.Progress(0)
-	c.stage = name
+	c.stage, c.began = name, time.Now()
 }
 
-// Progress sets the share of the stage that is done. Until then, a spinner is shown.
+// Progress sets the share of the stage that is done. Until then, only its time is shown.
 func (c *Console) Progress(done float64) { c.done.Store(math.Float64bits(done)) }
 
 func (c *Console) draw() {
@@ -63,23 +64,18 @@ func (c *Console) draw() {
 	if c.stage == "" || time.Since(c.still) < patience {
 		return
 	}
-	done, steps := math.Float64frombits(c.done.Load()), 1000
-	if done == 0 {
-		steps = -1
-	} else if c.bar != nil && c.bar.GetMax() != steps {
-		c.erase()
+	line := fmt.Sprint(c.stage, " ", time.Since(c.began).Round(time.Second))
+	if done := min(math.Float64frombits(c.done.Load()), 1); done > 0 {
+		line += fmt.Sprintf(" [%-20s] %.0f%%", strings.Repeat("#", int(20*done)), 100*done)
 	}
-	if c.bar == nil {
-		c.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(20),
-			progressbar.OptionSetDescription(c.stage), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetPredictTime(false))
-	}
-	_ = c.bar.Set(int(999 * min(done, 1))) // a full bar would stop
+	c.drawn = max(c.drawn, len(line))
+	fmt.Fprintf(os.Stderr, "\r%-*s", c.drawn, line)
 }
 
 func (c *Console) erase() {
-	if c.bar != nil {
-		_ = c.bar.Clear()
-		c.bar = nil
+	if c.drawn > 0 {
+		fmt.Fprintf(os.Stderr, "\r%*s\r", c.drawn, "")
+		c.drawn = 0
 	}
 }
 
