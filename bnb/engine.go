@@ -103,7 +103,9 @@ func (e *Engine) Run() (deferred bool) {
 		return false
 	}
 	for _, s := range e.searches {
-		e.expand(s, Root, math.Inf(-1))
+		if e.radius > math.Inf(-1) { // else the query has stopped
+			e.expand(s, Root, math.Inf(-1))
+		}
 	}
 	for {
 		next, ok := e.frontier.pop(e.radius)

@@ -63,27 +63,25 @@ func sincos(degrees float64) (sin, cos float64) {
 }
 
 func greatCircle(a, b *[3]float64) float64 {
-	chord := hypot(a[0]-b[0], a[1]-b[1], a[2]-b[2])
-	if chord < 1.5 {
-		return arc(chord)
+	square := squares(a[0]-b[0], a[1]-b[1], a[2]-b[2])
+	switch {
+	case square < short*short: // the first five terms of the series of 2·asin(chord/2)
+		s := square
+		return math.Sqrt(s) * (earthRadius + s*(earthRadius/24) + s*s*(earthRadius*3/640+s*(earthRadius*5/7168)+s*s*(earthRadius*35/294912)))
+	case square < 2:
+		return arc(math.Sqrt(square))
 	}
 	// Near the antipode a chord hardly changes, so measure from there.
-	return math.Pi*earthRadius - arc(hypot(a[0]+b[0], a[1]+b[1], a[2]+b[2]))
+	return math.Pi*earthRadius - arc(math.Sqrt(squares(a[0]+b[0], a[1]+b[1], a[2]+b[2])))
 }
 
-func hypot(x, y, z float64) float64 { return math.Sqrt(float64(x*x) + float64(y*y) + float64(z*z)) }
+func squares(x, y, z float64) float64 { return float64(x*x) + float64(y*y) + float64(z*z) }
 
-// short is a chord of 200 km. Below it, five terms of arcsine's series are exact to rounding.
+// short is a chord of 200 km, below which a short series is exact to rounding.
 const short = 1.0 / 32
 
 // arc returns the kilometres over a chord of the unit sphere.
-func arc(chord float64) float64 {
-	if chord >= short {
-		return 2 * earthRadius * math.Asin(chord/2)
-	}
-	s := chord * chord / 4
-	return earthRadius * chord * (1 + s*(1.0/6+s*(3.0/40+s*(15.0/336+s*(105.0/3456)))))
-}
+func arc(chord float64) float64 { return 2 * earthRadius * math.Asin(chord/2) }
 
 // places implements bnb.Points: the gaps are chords.
 type places []place
@@ -144,6 +142,11 @@ func (*placeProbe) Reach(radius float64) float64 {
 	return 2*math.Sin(min(angle, math.Pi)/2) + chordError
 }
 
-func (*placeProbe) Bound(gap float64) float64 { return arc(min(max(gap-chordError, 0), 2-chordError)) }
+func (*placeProbe) Bound(gap float64) float64 {
+	if gap < short { // an arc is no shorter than its chord
+		return earthRadius * (gap - chordError)
+	}
+	return arc(min(gap, 2) - chordError)
+}
 
 func (*placeProbe) Blur() float64 { return 2 * chordError }
