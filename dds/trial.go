@@ -52,7 +52,7 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 	pairs := float64(len(t.radii) * (len(images) - len(t.radii)))
 	// A survivor is four bytes a dimension, from memory that is eight times slower. All
 	// of a code is seldom read, but takes room in the cache. The axes are read once for all items.
-	cost = (cost+survivors*32*float64(len(p.origin)))/pairs + 0.4*float64(p.dims) + 4*float64(len(p.axes))/float64(t.items)
+	cost = (cost+survivors*32*float64(len(p.origin)))/pairs + float64(p.dims)/6 + 4*float64(len(p.axes))/float64(t.items)
 	if p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
 		cost *= 4
 	}
