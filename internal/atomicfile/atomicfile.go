@@ -3,58 +3,81 @@ package atomicfile
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 )
 
 // Write makes the file at path from what fill writes to a temporary file beside
 // it. Whatever stops it, path holds all of the old content or all of the new,
 // and the new is on disk once Write returns. A file that exists keeps its
-// permissions, and a link to it stays a link.
+// permissions, and its owner and group where the system allows that.
+// A symbolic link stays one, and leads to the new file.
 func Write(path string, fill func(*os.File) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	mode := fs.FileMode(0o666)
 	old, err := os.Stat(path)
-	exists, mode := err == nil, os.FileMode(0o666)
-	if exists {
-		if mode = old.Mode(); !mode.IsRegular() {
-			return fmt.Errorf("%s is not a regular file", path)
-		}
+	if err == nil {
+		mode = old.Mode()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	dir := filepath.Dir(path)
+	if !mode.IsRegular() {
+		return fmt.Errorf("%s is not a regular file", path)
+	}
+	path = follow(path)
+	dir, _ := filepath.Split(path)
 	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
-	f, err := os.OpenFile(filepath.Join(dir, ".nearby-"+rand.Text()[:12]+".tmp"), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	f, err := os.OpenFile(dir+".nearby-"+rand.Text()[:12]+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	if exists {
+	if old != nil {
+		keepOwner(f, old)
 		_ = f.Chmod(mode) // undoes the umask, on the file systems that have permissions
 	}
 	if err := fill(f); err != nil {
 		return err
 	}
-	if err := syncAndClose(f); err != nil {
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil || runtime.GOOS == "windows" { // which cannot sync a directory
+	if err := os.Rename(f.Name(), path); err != nil {
 		return err
 	}
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return syncAndClose(d)
+	return syncDir(dir + ".")
 }
 
-func syncAndClose(f *os.File) error {
-	if err := f.Sync(); err != nil {
-		f.Close()
-		return err
+// follow is [filepath.EvalSymlinks] for a file that need not exist yet. It never
+// cleans a path, because link/.. is not the folder that holds the link.
+func follow(path string) string {
+	for range 255 { // more than any system allows
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = dir + target
+		}
+		path = target
 	}
-	return f.Close()
+	return path
+}
+
+// syncDir makes a rename last. Windows, some network file systems and a folder
+// that may not be listed offer no way to, which does not undo the rename.
+func syncDir(dir string) error {
+	d, err := os.Open(dir)
+	if err == nil {
+		err = errors.Join(d.Sync(), d.Close())
+	}
+	if runtime.GOOS == "windows" || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
 }

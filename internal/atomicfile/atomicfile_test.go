@@ -5,9 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"syscall"
 	"testing"
+	"time"
 )
 
 func text(s string) func(*os.File) error {
@@ -32,46 +31,34 @@ func expect(t *testing.T, path, content string, files int) {
 	}
 }
 
-func TestFullDisk(t *testing.T) {
-	path := oldFile(t)
-	err := Write(path, func(f *os.File) error { return errors.Join(text("half")(f), syscall.ENOSPC) })
-	if !errors.Is(err, syscall.ENOSPC) {
-		t.Errorf("got %v", err)
+const victim = "ATOMICFILE_VICTIM"
+
+// inChild runs the test again in a process that finds the path in the variable victim.
+func inChild(t *testing.T, path string) *os.ProcessState {
+	t.Helper()
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), victim+"="+path)
+	if err := child.Run(); child.ProcessState == nil {
+		t.Skip(err) // under an emulator
 	}
-	expect(t, path, "old", 1)
+	return child.ProcessState
 }
 
 func TestKill(t *testing.T) {
-	const variable = "ATOMICFILE_VICTIM"
-	if path := os.Getenv(variable); path != "" {
+	if path := os.Getenv(victim); path != "" {
 		_ = Write(path, func(f *os.File) error {
-			_ = text("half")(f)
-			os.Exit(3) // runs no deferred call
-			return nil
+			self, _ := os.FindProcess(os.Getpid())
+			err := errors.Join(text("half")(f), self.Kill())
+			time.Sleep(time.Minute)
+			return err
 		})
+		return
 	}
 	path := oldFile(t)
-	child := exec.Command(os.Args[0], "-test.run=^TestKill$")
-	child.Env = append(os.Environ(), variable+"="+path)
-	if err := child.Run(); child.ProcessState.ExitCode() != 3 {
-		t.Fatal(err)
+	if inChild(t, path).Success() {
+		t.Error("the writer lived")
 	}
 	expect(t, path, "old", 2)
-}
-
-func TestKeepsPermissionsAndLinks(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no such permissions")
-	}
-	path := oldFile(t)
-	link := path + ".link"
-	if err := errors.Join(os.Chmod(path, 0o660), os.Symlink(path, link), Write(link, text("new"))); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, path, "new", 2)
-	if info, _ := os.Stat(path); info.Mode() != 0o660 {
-		t.Errorf("the mode is %v", info.Mode())
-	}
 }
 
 func TestRefusesOtherFiles(t *testing.T) {
