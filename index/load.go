@@ -15,18 +15,25 @@ import (
 )
 
 // Load reads what [Index.Save] wrote, and no further. The metric must be the one
-// that the index had; to change it, load and then call [Index.WithMetric].
+// that the index had; for another, call [Reindex].
 //
 // The index gets the builder b, unless it was built by a builder of the same
 // type as one of the known: then it gets that one, with the saved values of its
 // exported fields if it is a struct.
 // The saved structure is used if the builder can restore it, and else built again.
 func Load[T any](r io.Reader, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Index[T], error) {
-	if err := readPreamble(r); err != nil {
+	return new(loader[T]).stream(r, m, b, known)
+}
+
+// Reindex reads only the items and ids of a saved index, and builds a new index
+// of them. Unlike [Load] it takes any metric, and trusts no saved structure.
+func Reindex[T any](r io.Reader, m metric.Metric[T], b bnb.Builder) (*Index[T], error) {
+	l := loader[T]{itemsOnly: true}
+	x, err := l.stream(r, metric.NonMetric(func(_, _ T) int { return 0 }), b, nil)
+	if err != nil {
 		return nil, err
 	}
-	l := loader[T]{in: section.NewReader(preamble(), r)}
-	return l.load(m, b, known)
+	return x.WithMetric(m, b)
 }
 
 // A loader reads one file.
@@ -35,8 +42,17 @@ type loader[T any] struct {
 	codec codec.Codec[T]
 	in    *section.Reader
 	file  *mapping // nil unless the sections lie in a memory map
+	scale scale
 
-	longest float64 // of the sample distances so far, since a small part may have only short ones
+	itemsOnly bool // the parts get no hierarchy, and the metric is not checked
+}
+
+func (l *loader[T]) stream(r io.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
+	if err := readPreamble(r); err != nil {
+		return nil, err
+	}
+	l.in = section.NewReader(preamble(), r)
+	return l.load(m, b, known)
 }
 
 func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
@@ -50,7 +66,10 @@ func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder)
 	if l.codec, err = codec.For[T](); err != nil {
 		return nil, err
 	}
-	if err = l.checkName(h.Metric); h.Item != l.codec.Name() {
+	if !l.itemsOnly {
+		err = l.checkName(h.Metric)
+	}
+	if h.Item != l.codec.Name() {
 		err = errors.Join(fmt.Errorf("the saved items are of type %s, not %s", h.Item, l.codec.Name()), err)
 	}
 	if err != nil {

@@ -47,7 +47,7 @@ func (l *loader[T]) part(larger *bnb.Space) (p part[T], err error) {
 	if err == nil && s.Cache != nil && sameMetric {
 		p.Hierarchy, err = l.restore(p.Space, s.Cache, s.fields)
 	}
-	if err == nil && p.Hierarchy == nil {
+	if err == nil && p.Hierarchy == nil && !l.itemsOnly {
 		err = l.organize(&p, larger)
 	}
 	return p, err
@@ -90,8 +90,8 @@ func (l *loader[T]) unpack(s *savedPart) (p part[T], sameMetric bool, err error)
 	if err != nil {
 		return p, false, blame(err, s.ids)
 	}
-	if p = l.newPart(store, s.Len, s.ids); onDisk {
-		return p, true, nil
+	if p = l.newPart(store, s.Len, s.ids); onDisk || l.itemsOnly {
+		return p, onDisk, nil
 	}
 	sameMetric, err = l.checkPairs(&p, s.pairs)
 	return p, sameMetric, err

@@ -1,12 +1,14 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/codec"
 )
 
 // ErrWrongMetric is wrapped by the error for a file that was saved under another metric.
@@ -43,7 +45,7 @@ func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
 }
 
 func (r *recipe[T]) checkName(saved string) error {
-	if saved == r.traits.Name {
+	if saved == string([]rune(r.traits.Name)) { // as JSON mends invalid UTF-8
 		return nil
 	}
 	call := func(name string) string {
@@ -59,28 +61,69 @@ func (r *recipe[T]) checkName(saved string) error {
 // which is no error, but uses up slack that a saved structure's bounds need.
 // So same reports whether they agree far better than that slack.
 func (l *loader[T]) checkPairs(p *part[T], pairs []samplePair) (same bool, err error) {
+	l.scale.cover(pairs)
+	same = true
 	for _, pair := range pairs {
 		if int64(max(pair.A, pair.B)) >= int64(p.Space.Len) {
 			return false, damaged("a sample pair is out of range")
 		}
-		if d := math.Abs(pair.Distance); d <= math.MaxFloat64 {
-			l.longest = max(l.longest, d)
-		}
-	}
-	same, scale := true, l.longest
-	for _, pair := range pairs {
 		a, b := int(pair.A), int(pair.B)
 		was, now := pair.Distance, l.metric.Distance(p.store.Item(a), p.store.Item(b))
-		if was == now || math.IsNaN(was) && math.IsNaN(now) {
-			continue
+		if !l.scale.excuses(was, now) {
+			return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now; "+
+				"if the function has changed, use index.Reindex", ErrWrongMetric, p.id(a), p.id(b), was, now)
 		}
-		// Compare squares, since a root or an arc cosine magnifies the error of a short distance.
-		gap := math.Abs(was - now)
-		if !(gap/scale*(math.Abs(was)/scale+math.Abs(now)/scale) <= 2*bnb.Rounding) {
-			return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now",
-				ErrWrongMetric, p.id(a), p.id(b), was, now)
-		}
-		same = same && gap <= math.Abs(was)*0x1p-40
+		same = same && sameDistance(was, now)
 	}
 	return same, nil
+}
+
+// rehearse replaces the pairs' distances by those that the items will have once
+// they are loaded, so that Save fails rather than Load. Only times are allowed
+// to shift, as they cannot help it. Its results are those of checkPairs.
+func (s *saver[T]) rehearse(p *part[T], pairs []samplePair) (same bool, err error) {
+	if s.codec.Fidelity() == codec.Exact {
+		return true, nil
+	}
+	s.scale.cover(pairs)
+	same = true
+	for i, pair := range pairs {
+		slots, copies := []int{int(pair.A), int(pair.B)}, []T(nil)
+		data, err := s.codec.Encode(2, func(i int) T { return p.store.Item(slots[i]) })
+		if err == nil {
+			copies, err = s.codec.Decode(2, data)
+		}
+		if err != nil {
+			return false, blame(err, slots)
+		}
+		was, now := pair.Distance, s.metric.Distance(copies[0], copies[1])
+		if s.codec.Fidelity() != codec.Clock && !s.scale.excuses(was, now) {
+			return false, &bnb.ItemError{Items: slots, Err: fmt.Errorf("they are %v apart, but would be %v apart once loaded; "+
+				"the metric compares pointers, or a MarshalBinary method leaves something out", was, now)}
+		}
+		pairs[i].Distance, same = now, same && sameDistance(was, now)
+	}
+	return same, nil
+}
+
+func sameDistance(was, now float64) bool {
+	return cmp.Compare(was, now) == 0 || math.Abs(was-now) <= min(math.Abs(was), math.Abs(now))*0x1p-40
+}
+
+// A scale is the longest sample distance in a file so far, since a small part may have only short ones.
+type scale float64
+
+func (s *scale) cover(pairs []samplePair) {
+	for _, pair := range pairs {
+		if d := math.Abs(pair.Distance); d <= math.MaxFloat64 {
+			*s = max(*s, scale(d))
+		}
+	}
+}
+
+// excuses reports whether rounding explains a change. It compares squares,
+// since a root or an arc cosine magnifies the error of a short distance.
+func (s *scale) excuses(was, now float64) bool {
+	share := func(d float64) float64 { return math.Abs(d) / float64(*s) }
+	return sameDistance(was, now) || share(was-now)*(share(was)+share(now)) <= 2*bnb.Rounding
 }

@@ -73,6 +73,7 @@ type saver[T any] struct {
 	*recipe[T]
 	codec codec.Codec[T]
 	out   *section.Writer
+	scale scale
 }
 
 func (r *recipe[T]) newSaver() (*saver[T], error) {
@@ -139,15 +140,18 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 		ids[i] = int64(id)
 	}
 	pairs := s.samplePairs(p)
+	same, err := s.rehearse(p, pairs)
+	if err != nil {
+		return blame(err, p.IDs)
+	}
 	s.out.Section(codec.Bytes(&ids))
 	s.out.Section(codec.Bytes(&pairs))
 
 	record := partRecord{Len: p.Space.Len, Width: width}
 	var fields []any
-	if flat, ok := p.Hierarchy.(bnb.Flat); ok {
+	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same {
 		c := &cache{Promises: s.promises(), Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		c.Layout, fields = flat.Layout()
-		var err error
 		if c.Fields, err = shapes(fields); err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)
 		}

@@ -8,14 +8,17 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"reflect"
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 )
 
-// maxDepth limits the nesting in a value of a recursive type, and so the stack.
-const maxDepth = 10_000
+const (
+	maxDepth = 10_000 // limits the nesting in a value of a recursive type, and so the stack
+	shallow  = 16     // is the nesting from which on cycles are looked for
+)
 
 var (
 	errDeep = fmt.Errorf("it has a cycle of pointers, or is nested more than %d deep; %s", maxDepth, advice)
@@ -38,6 +41,19 @@ func (c Codec[T]) Name() string { return c.form.name }
 
 // NumberSize returns the size of F if T is a slice of numbers F of fixed size, or else 0.
 func (c Codec[T]) NumberSize() int { return c.form.numberSize }
+
+// A Fidelity says how far a decoded value can differ from the one that was encoded.
+type Fidelity int
+
+// From best to worst; a type has the worst of its parts.
+const (
+	Exact  Fidelity = iota
+	Copied          // pointers lose their identity, and a type's own methods may lose anything
+	Clock           // a time.Time loses its monotonic reading and its zone's rules
+)
+
+// Fidelity returns that of T.
+func (c Codec[T]) Fidelity() Fidelity { return c.form.fidelity }
 
 // Encode encodes n items. It blames a bad one with a [bnb.ItemError].
 func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
@@ -78,12 +94,28 @@ func (c Codec[T]) Decode(n int, data []byte) ([]T, error) {
 	return items, nil
 }
 
+// Checksum returns the CRC-32 of a slice's elements as they are encoded.
+func Checksum(slice any) (sum uint32, err error) {
+	list := reflect.ValueOf(slice)
+	f, err := compile(list.Type().Elem(), nil)
+	if err != nil {
+		return 0, err
+	}
+	s := stream{open: map[any]bool{}}
+	for i, n := 0, list.Len(); i < n && s.err == nil; i++ {
+		if f.write(&s, list.Index(i)); len(s.data) > 1<<14 || i == n-1 {
+			sum, s.data = crc32.Update(sum, crc32.IEEETable, s.data), s.data[:0]
+		}
+	}
+	return sum, s.err
+}
+
 // A stream is the bytes that are written so far, or are left to read.
 type stream struct {
 	data   []byte
 	credit int // the bytes that no allocation has been justified by yet
 	depth  int
-	open   map[any]bool // the addresses of the values that nest is within
+	open   map[any]bool // the addresses that have been entered
 	text   strings.Builder
 	err    error // the first
 }
@@ -99,18 +131,22 @@ func (s *stream) nest(visit func(*stream, reflect.Value), v reflect.Value) {
 	if s.depth++; s.depth > maxDepth {
 		s.fail(errDeep)
 	}
-	if s.depth > 16 { // end a cycle long before it has filled the memory
-		address := v.Addr().Interface()
-		if s.open[address] {
-			s.fail(errDeep)
-		}
-		s.open[address] = true
-		defer delete(s.open, address)
+	if s.depth > shallow {
+		defer s.enter(v.Addr().Interface())()
 	}
 	if s.err == nil {
 		visit(s, v)
 	}
 	s.depth--
+}
+
+// enter ends a cycle long before it has filled the memory.
+func (s *stream) enter(address any) (leave func()) {
+	if s.open[address] {
+		s.fail(errDeep)
+	}
+	s.open[address] = true
+	return func() { delete(s.open, address) }
 }
 
 // claim returns n if the data can hold so many more values of at least this

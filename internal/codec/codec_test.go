@@ -77,7 +77,12 @@ func (s secret) MarshalBinary() ([]byte, error) {
 	return []byte(s.text), nil
 }
 
-func (s *secret) UnmarshalBinary(data []byte) error { s.text = string(data); return nil }
+func (s *secret) UnmarshalBinary(data []byte) error {
+	if s.text = string(data); s.text == "one way" {
+		return errors.New("unreadable")
+	}
+	return nil
+}
 
 func TestValuesComeBackWhole(t *testing.T) {
 	roundTrip(t, "string", "", "café", "\xe9", strings.Repeat("long", 5000), "after")
@@ -139,6 +144,12 @@ func TestRefusals(t *testing.T) {
 	roundTrip(t, "", deep)
 	loop := &tree{Label: strings.Repeat("x", 1<<18)}
 	loop.Kids = []*tree{loop, loop}
+	type web struct {
+		Label string
+		Links map[int]web
+	}
+	knot := web{loop.Label, map[int]web{}}
+	knot.Links[0], knot.Links[1] = knot, knot
 	last := func(_ any, _ []byte, err error) error { return err }
 	for want, err := range map[string]error{
 		"unexported field hidden; export it, or implement encoding.BinaryMarshaler": last(encode([]*hidden{{1, 2}})),
@@ -147,6 +158,8 @@ func TestRefusals(t *testing.T) {
 		"func() cannot be saved":                                                    last(encode[struct{ F func() }]()),
 		"item 1: it has a cycle":                                                    last(encode(nil, loop)),
 		"nested more than 10000 deep":                                               last(encode(&tree{Kids: []*tree{deep}})),
+		"item 0: it has a cycle":                                                    last(encode(knot)),
+		"cannot read what it has written: unreadable":                               last(encode(secret{"one way"})),
 		"item 1: refused":                                                           last(encode(secret{}, secret{"refuse"})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

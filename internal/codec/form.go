@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 )
 
@@ -20,6 +21,7 @@ type form struct {
 	size        int  // the fewest bytes that a value takes; never 0
 	raw         bool // a value is written as it lies in memory
 	numberSize  int
+	fidelity    Fidelity
 	write, read func(*stream, reflect.Value)
 }
 
@@ -66,6 +68,7 @@ func compile(t reflect.Type, outer []*form) (*form, error) {
 		if forms[i], err = compile(inner[i], append(outer, f)); err != nil {
 			return nil, err
 		}
+		f.fidelity = max(f.fidelity, forms[i].fidelity)
 	}
 	finish(forms)
 	return f, nil
@@ -99,12 +102,18 @@ func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), u
 	if !reflect.PointerTo(f.typ).Implements(reflect.TypeFor[M]()) || embeds[M](f.typ) != "" {
 		return false
 	}
-	f.name = name
+	if f.name, f.fidelity = name, Copied; f.typ == reflect.TypeFor[time.Time]() {
+		f.fidelity = Clock
+	}
 	f.write = func(s *stream, v reflect.Value) {
 		data, err := marshal(v.Addr().Interface().(M))
-		s.fail(err)
 		s.putUint(uint64(len(data)))
 		s.data = append(s.data, data...)
+		if s.fail(err); err == nil { // one such value would make the whole file useless
+			if err := unmarshal(reflect.New(f.typ).Interface().(M), slices.Clone(data)); err != nil {
+				s.fail(fmt.Errorf("%v cannot read what it has written: %w", f.typ, err))
+			}
+		}
 	}
 	f.read = func(s *stream, v reflect.Value) {
 		if data := s.take(s.uint()); s.err == nil {
@@ -173,7 +182,7 @@ func (f *form) scalar() bool {
 
 func (f *form) pointer(inner []*form) {
 	elem := inner[0]
-	f.name = "*" + elem.name
+	f.name, f.fidelity = "*"+elem.name, max(f.fidelity, Copied)
 	f.write = func(s *stream, v reflect.Value) {
 		if s.putCount(v, 0); !v.IsNil() {
 			elem.write(s, v.Elem())
@@ -241,10 +250,13 @@ func (f *form) mapping(inner []*form) {
 	key, elem := inner[0], inner[1]
 	f.name = fmt.Sprintf("map[%s]%s", key.name, elem.name)
 	f.write = func(s *stream, v reflect.Value) {
+		if s.depth > shallow { // the entries are copied, so nest sees no address twice
+			defer s.enter(v.UnsafePointer())()
+		}
 		s.putCount(v, v.Len())
 		before, entries := s.data, make([][]byte, 0, v.Len())
 		k, e := reflect.New(f.typ.Key()).Elem(), reflect.New(f.typ.Elem()).Elem()
-		for entry := v.MapRange(); entry.Next(); entries = append(entries, s.data) {
+		for entry := v.MapRange(); s.err == nil && entry.Next(); entries = append(entries, s.data) {
 			k.SetIterKey(entry)
 			e.SetIterValue(entry)
 			s.data = nil
