@@ -122,3 +122,22 @@ func TestSeveralIndexesInASlowStream(t *testing.T) {
 		}
 	}
 }
+
+// Each new key keeps the distances, but not the coordinates or letters that the structure holds.
+func TestLoadNoticesOtherKeys(t *testing.T) {
+	mirror := func(v []float64) []float64 { return []float64{-v[1], v[0]} }
+	checkKeys(t, sample(1, 2500, someVector[float64](2)), vector.L2[float64]{}, slices.Clone, mirror)
+	words := sample(1, 2500, func(r *rand.Rand) string { return letters(r, "a B c D", 7) })
+	checkKeys(t, words, strs.Levenshtein{}, strings.ToLower, strings.ToUpper)
+	checkKeys(t, words, metric.By(strings.Clone, strs.Levenshtein{}), strings.ToLower, strings.ToUpper)
+}
+
+func checkKeys[T any](t *testing.T, items []T, inner metric.Metric[T], was, now func(T) T) {
+	t.Helper()
+	m := metric.By(was, inner)
+	file := saved(t, indexOf(t, items, m, nearby.Auto(m)))
+	if _, built := loadWatched(t, file, m, nearby.Auto(m)); built {
+		t.Error("the same keys led to a build")
+	}
+	proptest.Index(t, loaded(t, file, metric.By(now, inner)), items[:2])
+}

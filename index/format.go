@@ -52,10 +52,11 @@ type partRecord struct {
 // A cache describes a saved hierarchy. A reader is free to ignore it.
 type cache struct {
 	Layout   string   `json:"layout"`
-	Fields   []string `json:"fields"`   // their shapes
-	Promises [3]bool  `json:"promises"` // that the builder relied on
-	Noise    uint64   `json:"noise"`    // the bits of a float64
-	Scale    uint64   `json:"scale"`    // likewise
+	Fields   []string `json:"fields"`         // their shapes
+	Promises [3]bool  `json:"promises"`       // that the builder relied on
+	Noise    uint64   `json:"noise"`          // the bits of a float64
+	Scale    uint64   `json:"scale"`          // likewise
+	Keys     string   `json:"keys,omitempty"` // see keySum
 }
 
 type fileFooter struct {

@@ -30,7 +30,7 @@ type savedPart struct {
 func (l *loader[T]) part(larger *bnb.Space) (p part[T], err error) {
 	var (
 		s          savedPart
-		sameMetric bool
+		trusted bool
 	)
 	if err := s.read(l.in); err != nil {
 		return p, err
@@ -38,13 +38,13 @@ func (l *loader[T]) part(larger *bnb.Space) (p part[T], err error) {
 	// The items are unpacked while the cache is read.
 	err = parallel.For(context.Background(), parallel.Workers(), 2, func(_, task int) (err error) {
 		if task == 0 {
-			p, sameMetric, err = l.unpack(&s)
+			p, trusted, err = l.unpack(&s)
 		} else if s.Cache != nil {
 			s.fields, err = l.fields(s.Cache.Fields)
 		}
 		return err
 	})
-	if err == nil && s.Cache != nil && sameMetric {
+	if err == nil && trusted {
 		p.Hierarchy, err = l.restore(p.Space, s.Cache, s.fields)
 	}
 	if err == nil && p.Hierarchy == nil && !l.itemsOnly {
@@ -82,8 +82,8 @@ func (s *savedPart) read(in *section.Reader) (err error) {
 	return nil
 }
 
-// unpack returns a part with no hierarchy yet, and whether a cache can be trusted under this metric.
-func (l *loader[T]) unpack(s *savedPart) (p part[T], sameMetric bool, err error) {
+// unpack returns a part with no hierarchy yet, and whether it has a cache that holds under this metric.
+func (l *loader[T]) unpack(s *savedPart) (p part[T], trusted bool, err error) {
 	// Rows that stay on disk are not measured, so the metric's name must vouch for it.
 	onDisk := l.file != nil && codec.InPlace && s.Width > 0 && s.Cache != nil && l.traits.Adopt != nil && l.traits.Name != ""
 	store, err := l.store(s, onDisk)
@@ -93,8 +93,9 @@ func (l *loader[T]) unpack(s *savedPart) (p part[T], sameMetric bool, err error)
 	if p = l.newPart(store, s.Len, s.ids); onDisk || l.itemsOnly {
 		return p, onDisk, nil
 	}
-	sameMetric, err = l.checkPairs(&p, s.pairs)
-	return p, sameMetric, err
+	trusted, err = l.checkPairs(&p, s.pairs)
+	keys, summed := p.keySum()
+	return p, trusted && summed && s.Cache != nil && s.Cache.Keys == keys, err
 }
 
 func (l *loader[T]) store(s *savedPart, onDisk bool) (none metric.Store[T], err error) {

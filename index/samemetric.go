@@ -127,3 +127,13 @@ func (s *scale) excuses(was, now float64) bool {
 	share := func(d float64) float64 { return math.Abs(d) / float64(*s) }
 	return sameDistance(was, now) || share(was-now)*(share(was)+share(now)) <= 2*bnb.Rounding
 }
+
+// keySum returns a checksum of the keys that a part's structure rests on, or ""
+// if it has none. Other keys, such as mirrored ones, may well have the same distances.
+func (p *part[T]) keySum() (sum string, ok bool) {
+	if p.store.Keys == nil {
+		return "", true
+	}
+	crc, err := codec.Checksum(p.store.Keys())
+	return fmt.Sprintf("%08x", crc), err == nil
+}

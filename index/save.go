@@ -149,8 +149,9 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 
 	record := partRecord{Len: p.Space.Len, Width: width}
 	var fields []any
-	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same {
-		c := &cache{Promises: s.promises(), Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
+	keys, summed := p.keySum()
+	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same && summed {
+		c := &cache{Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		c.Layout, fields = flat.Layout()
 		if c.Fields, err = shapes(fields); err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)

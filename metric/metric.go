@@ -98,7 +98,16 @@ func (m by[T, K]) Traits() Traits[T] {
 			p, aim := store.Probe()
 			return p, func(query T) error { return aim(m.key(query)) }
 		}
-		return Store[T]{Item: keep(items), Probe: probe, Data: store.Data}, err
+		if n := len(items); store.Data != nil && store.Keys == nil {
+			store.Keys = func() any {
+				keys := make([]K, n)
+				for i := range keys {
+					keys[i] = store.Item(i)
+				}
+				return keys
+			}
+		}
+		return Store[T]{Item: keep(items), Probe: probe, Data: store.Data, Keys: store.Keys}, err
 	}
 	return t
 }

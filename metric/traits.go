@@ -55,6 +55,10 @@ type Store[T any] struct {
 	// Data is what builders see of the store, as [bnb.Space.Data].
 	Data any
 
+	// Keys is for a store whose Data holds keys that a function gave for the items.
+	// It returns them in a slice, so that a saved structure is not used with others.
+	Keys func() any
+
 	// Scale is for a store that derives a number from all its items, such as
 	// the largest length. It is saved, and comes back as [Joined.Scale].
 	Scale float64
