@@ -12,6 +12,22 @@ import (
 // K returns the most neighbours that the query asks for: math.MaxInt if any number will do.
 func (q Query) K() int { return q.goal.K }
 
+// IDs returns the ids of the items, ascending.
+func (x *Index[T]) IDs() []int {
+	st := x.state.Load()
+	ids := make([]int, 0, st.len())
+	if cap(ids) == st.nextID { // none is missing
+		for id := range st.nextID {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	for id := range merge(st.parts, st.tail) {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
 // Subset returns a new index of the items that have these ids, which they keep.
 // It has the same metric and builder.
 func (x *Index[T]) Subset(ids []int) (*Index[T], error) {

@@ -64,7 +64,7 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			}
 			return across(left, ids, right, index.Nearest(k).Within(radius)).run(ctx, stage, keep)
 		}
-		for _, ids := range rounds(left) {
+		for _, ids := range rounds(left.IDs()) {
 			// An item after the last pair's loses a tie, and so need not look at its many copies.
 			last := best.last
 			after, _ := slices.BinarySearch(ids, last.Left+1)

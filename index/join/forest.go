@@ -49,15 +49,16 @@ func (f *forest) groups() iter.Seq[[]int] {
 		}
 	}
 	return func(yield func([]int) bool) {
+		var group []int
 		for root, i := range next {
 			if i == 0 || f.parent[root] != root {
 				continue
 			}
-			group := []int{f.ids[root]}
+			group = append(group[:0], f.ids[root])
 			for ; i != 0; i = next[i] {
 				group = append(group, f.ids[i])
 			}
-			if !yield(group) {
+			if !yield(slices.Clone(group)) {
 				return
 			}
 		}

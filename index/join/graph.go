@@ -22,7 +22,7 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 		if own := x.SelfGraph(query); own != nil && x.Len() <= maxEdges/k {
 			return tabulate(ctx, x, k, own, meter, yield)
 		}
-		return others(x, idsOf(x), query).run(ctx, meter, yield)
+		return others(x, x.IDs(), query).run(ctx, meter, yield)
 	})
 }
 
@@ -53,7 +53,7 @@ func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.S
 		right    int
 		distance float64
 	}
-	ids, edges, found := idsOf(x), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
+	ids, edges, found := x.IDs(), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
 	renumber := ids[len(ids)-1] >= len(ids)
 	err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, _ *outlet) error {
 		for item, hits := range own[i] {

@@ -33,7 +33,7 @@ func checkGraph[T any](t *rapid.T, m metric.Metric[T], item func() T) {
 	x := must(index.New(items, m, trees.KD{LeafSize: rapid.SampledFrom([]int{0, 16}).Draw(t, "leaf")}))
 	switch rapid.IntRange(0, 5).Draw(t, "change") {
 	case 0:
-		x = must(x.Subset(idsOf(x)[1:]))
+		x = must(x.Subset(x.IDs()[1:]))
 	case 1:
 		must(x.Insert(item()))
 	case 2:

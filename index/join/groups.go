@@ -24,7 +24,7 @@ import (
 func Groups[T any](ctx context.Context, x *index.Index[T], radius float64, options ...Option) iter.Seq2[[]int, error] {
 	x = x.Snapshot()
 	return sequence(func(yield func([]int, error) bool) error {
-		g := grouper[T]{ctx: ctx, radius: radius, all: x, forest: newForest(idsOf(x)), gone: make([]bool, x.Len())}
+		g := grouper[T]{ctx: ctx, radius: radius, all: x, forest: newForest(x.IDs()), gone: make([]bool, x.Len())}
 		if err := g.link(meterOf(options)); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (g *grouper[T]) link(meter progress.Meter) (err error) {
 
 	// The larger a crowd, the sooner it is met, and so the smaller the round that meets it.
 	g.patience = g.all.Len() >> limits.sampling * limits.crowd
-	samples := rounds(g.all)
+	samples := rounds(g.ids)
 	samples = samples[:len(samples)-limits.sampling]
 	for i, sample := range samples {
 		for ids := range slices.Chunk(sample, block()) {
@@ -177,6 +177,9 @@ func (g *grouper[T]) search(ids []int, visit func(id int, hits []bnb.Hit)) error
 }
 
 func (g *grouper[T]) shrink() (err error) {
+	if !slices.Contains(g.gone, true) {
+		return nil
+	}
 	if left := slices.DeleteFunc(slices.Clone(g.ids), g.isGone); len(left) < g.rest.Len() {
 		g.rest, err = g.all.Subset(left)
 	}

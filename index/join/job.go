@@ -3,9 +3,10 @@ package join
 import (
 	"context"
 	"errors"
-	"github.com/nearby-go/nearby/internal/progress"
 	"iter"
 	"sync"
+
+	"github.com/nearby-go/nearby/internal/progress"
 )
 
 // errStopped unwinds a join whose loop has ended.

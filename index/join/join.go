@@ -51,7 +51,7 @@ func meterOf(options []Option) progress.Meter {
 func Between[T any](ctx context.Context, left, right *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	left, right = left.Snapshot(), right.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		return across(left, idsOf(left), right, query).run(ctx, meterOf(options), yield)
+		return across(left, left.IDs(), right, query).run(ctx, meterOf(options), yield)
 	})
 }
 

@@ -52,7 +52,7 @@ func newReverse[T any](ctx context.Context, clients *index.Index[T], k int, near
 		return nil, fmt.Errorf("k is %d, but must be at least 1", k)
 	}
 	r := &Reverse[T]{clients: clients, metric: clients.Metric(), served: map[int][]served{}, reach: make(map[int]float64, clients.Len())}
-	ids := idsOf(clients)
+	ids := clients.IDs()
 	for _, id := range ids {
 		r.reach[id] = math.Inf(1)
 	}

@@ -121,19 +121,14 @@ func check[T any](ctx context.Context, x *index.Index[T], query index.Query) err
 	return errors.Join(err, ctx.Err())
 }
 
-func idsOf[T any](x *index.Index[T]) []int {
-	ids := make([]int, 0, x.Len())
-	for id := range x.All() {
-		ids = append(ids, id)
-	}
-	return ids
-}
-
 // rounds deals the ids at random, but repeatably, into ascending lists. The last
 // has about half of them, the one before a quarter, and so on down to one or none.
-func rounds[T any](x *index.Index[T]) [][]int {
+func rounds(ids []int) [][]int {
 	lists, random := make([][]int, 64), rand.NewPCG(1, 2)
-	for id := range x.All() {
+	for i := range lists {
+		lists[i] = make([]int, 0, (len(ids)+len(ids)/16)>>(64-i))
+	}
+	for _, id := range ids {
 		i := 63 - bits.TrailingZeros64(random.Uint64()|1<<63)
 		lists[i] = append(lists[i], id)
 	}

@@ -74,7 +74,7 @@ func (w world) draw(t *rapid.T) *index.Index[point] {
 	n := rapid.SampledFrom([]int{0, 1, 2, 7, 40, 160}).Draw(t, "size")
 	x := must(index.New(rapid.SliceOfN(item, n, n).Draw(t, "items"), w.Metric, rapid.SampledFrom(w.builders).Draw(t, "builder")))
 	for range rapid.SampledFrom([]int{0, 3, 70}).Draw(t, "writes") {
-		ids := idsOf(x)
+		ids := x.IDs()
 		var err error
 		switch write := rapid.IntRange(0, 3).Draw(t, "write"); {
 		case write < 2 || len(ids) == 0:

@@ -97,7 +97,7 @@ type client[T any] struct {
 }
 
 func newProblem[T any](ctx context.Context, clients, sites *index.Index[T], k int, options []Option) (*problem[T], error) {
-	p := &problem[T]{ctx: ctx, k: k, clients: clients, sites: sites}
+	p := &problem[T]{ctx: ctx, k: k, clients: clients, sites: sites, siteIDs: sites.IDs()}
 	for _, option := range options {
 		option(&p.settings)
 	}
@@ -111,9 +111,6 @@ func newProblem[T any](ctx context.Context, clients, sites *index.Index[T], k in
 			return nil, fmt.Errorf("item %d: its weight is %v, but must be finite and not negative", id, c.weight)
 		}
 		p.demand = append(p.demand, c)
-	}
-	for id := range sites.All() {
-		p.siteIDs = append(p.siteIDs, id)
 	}
 	return p, nil
 }
