@@ -119,6 +119,13 @@ func (p *problem[T]) solve() (Choice, error) {
 	if p.k == len(p.siteIDs) || len(p.demand) == 0 {
 		return p.assign(p.siteIDs[:p.k])
 	}
+	if p.k >= len(p.demand) { // each client can have its way
+		nearest, err := p.sites.Batch(p.ctx, itemsOf(p.demand), index.Nearest(1))
+		if err != nil {
+			return Choice{}, err
+		}
+		return p.assign(p.distinct(slices.Concat(nearest...), p.k))
+	}
 	if len(p.siteIDs) <= maxCells/len(p.demand) {
 		return p.solveTable(p.demand, p.siteIDs, p.meter)
 	}

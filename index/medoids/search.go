@@ -10,7 +10,7 @@ import (
 
 const (
 	trials   = 8  // perturbations of one plan, which run at the same time
-	patience = 60 // rounds of trials with no gain
+	patience = 60 // rounds of trials with no gain, or two for each site, as few sites have few local optima
 	maxKick  = 10 // about the most sites that a perturbation moves
 )
 
@@ -22,7 +22,7 @@ func (t table) search(ctx context.Context, open []int, seed uint64, maxWork floa
 		return best, err
 	}
 	plans := make([]*plan, trials)
-	for work, idle := float64(best.work), 0; work < maxWork && idle < patience; idle++ {
+	for work, idle := float64(best.work), 0; work < maxWork && idle < min(2*len(open), patience); idle++ {
 		meter.Report(work / maxWork)
 		seed++
 		err := parallel.For(ctx, parallel.Workers(), trials, func(_, i int) error {

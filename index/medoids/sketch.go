@@ -15,7 +15,7 @@ func (p *problem[T]) sketch(meter progress.Meter) (Choice, error) {
 	size := min(int(math.Sqrt(float64(maxCells))), len(p.demand))
 	tooFew := p.k > size/4 // to choose k sites well, so k clients take one each
 	if tooFew {
-		size = min(p.k, len(p.demand))
+		size = p.k
 	}
 	agents, err := p.spread(size, meter.Span(0, 0.3))
 	if err != nil {
