@@ -1,6 +1,7 @@
 package medoids
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,7 +30,7 @@ type region[T any] struct {
 	seed   uint64
 }
 
-// refine swaps within regions, which differ from round to round.
+// refine swaps within regions, which differ from round to round, and trades between them.
 func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
 	for round, idle := 0, 0; round < maxRounds && idle < 2; round++ {
 		meter.Report(float64(round) / float64(maxRounds))
@@ -40,7 +41,7 @@ func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
 		if err != nil {
 			return c, err
 		}
-		chosen := make([][]int, len(regions))
+		chosen := make([]outcome, len(regions))
 		err = parallel.For(p.ctx, parallel.Workers(), len(regions), func(_, i int) (err error) {
 			chosen[i], err = p.improve(&regions[i])
 			return err
@@ -49,7 +50,7 @@ func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
 			return c, err
 		}
 		before := c.Cost
-		if c, err = p.assign(slices.Concat(chosen...)); err != nil {
+		if c, err = p.assign(trade(chosen)); err != nil {
 			return c, err
 		}
 		if idle++; before-c.Cost > minGain*math.Abs(before) {
@@ -126,20 +127,62 @@ func (p *problem[T]) propose(regions []region[T], open []int) error {
 	return nil
 }
 
-func (p *problem[T]) improve(r *region[T]) (open []int, err error) {
-	if len(r.sites) == r.open {
-		return r.sites, nil
+// An outcome is a region's best sites, and its offers to have one fewer or one more.
+type outcome struct {
+	open       []int // ids; closing the first would cost the least
+	extra      int   // the id of the site whose opening would gain the most
+	loss, gain float64
+}
+
+func (p *problem[T]) improve(r *region[T]) (outcome, error) {
+	if len(r.demand) == 0 {
+		return outcome{open: r.sites}, nil
 	}
 	t, err := p.measure(r.demand, r.sites, nil)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
+	var open []int
 	for row := range r.open {
 		open = append(open, row)
 	}
-	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells(), nil)
+	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells()*float64(len(t)-r.open)/float64(len(t)), nil)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
-	return pick(r.sites, best.open), nil
+	o := outcome{open: pick(r.sites, best.open), loss: slices.Min(best.loss)}
+	cheapest := slices.Index(best.loss, o.loss)
+	o.open[0], o.open[cheapest] = o.open[cheapest], o.open[0]
+	for site, row := range t {
+		gain := 0.0
+		for i, cost := range row {
+			gain += max(best.first[i]-cost, 0)
+		}
+		if gain > o.gain {
+			o.extra, o.gain = r.sites[site], gain
+		}
+	}
+	return o, nil
+}
+
+// trade returns the open sites, once the regions that can best spare one have
+// given it to those that need one most. Swaps alone never change a region's share.
+func trade(outcomes []outcome) (open []int) {
+	needy := make([]*outcome, len(outcomes))
+	for i := range outcomes {
+		needy[i] = &outcomes[i]
+	}
+	donors := slices.Clone(needy)
+	slices.SortFunc(needy, func(a, b *outcome) int { return cmp.Compare(b.gain, a.gain) })
+	slices.SortFunc(donors, func(a, b *outcome) int { return cmp.Compare(a.loss, b.loss) })
+	traded := map[*outcome]bool{} // a region's two offers do not hold together
+	for i := 0; i < len(needy) && needy[i].gain > donors[i].loss; i++ {
+		if to, from := needy[i], donors[i]; to != from && !traded[to] && !traded[from] {
+			from.open[0], traded[to], traded[from] = to.extra, true, true
+		}
+	}
+	for _, o := range outcomes {
+		open = append(open, o.open...)
+	}
+	return open
 }
