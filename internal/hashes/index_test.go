@@ -135,8 +135,12 @@ func TestLargeK(t *testing.T) {
 }
 
 func TestJoinYieldsEachPairOnce(t *testing.T) {
+	n := 300
+	if testing.Short() {
+		n = 100
+	}
 	for _, w := range widths {
-		items := clusters(300, w.size, w.mask)
+		items := clusters(n, w.size, w.mask)
 		x := build(t, items, hashes.Eager{Stages: math.MaxInt32})
 		for _, radius := range []float64{0, 1, 4.5, float64(2 * w.size), math.Inf(1)} {
 			var got, want []bnb.Pair
