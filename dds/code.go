@@ -18,6 +18,7 @@ type code struct {
 	scale  float32 // what kernel.Sift takes for it
 	error  float64
 	unit   float64        // under L2, κ; otherwise the frame's step
+	square float64        // under L2, at most its squared length
 	totals []kernel.Total // under L2
 }
 
@@ -36,6 +37,6 @@ type coder interface {
 	word(c *code, stage int) kernel.Word
 	// aim sets a sieve to pass all items within reach.
 	aim(sieve *kernel.Sieve, c *code, stage int, reach float64)
-	// gap returns a lower bound for an item from its sum and word at a stage.
-	gap(c *code, stage int, sum int32, word kernel.Word) float64
+	// gap returns a lower bound for an item from its sum and word at the last stage.
+	gap(c *code, sum int32, word kernel.Word) float64
 }

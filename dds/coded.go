@@ -65,9 +65,9 @@ func (c *coded) alike(first, n int) int {
 	return n
 }
 
-// failureCost counts the setting up, and that a failure is read for one query alone.
+// failureCost counts the setting up, and that a failure is fetched and read for one query alone.
 func (c *coded) failureCost(queries int) float64 {
-	return (1.5 + 150/float64(c.dims)) * float64(min(queries, kernel.Tile))
+	return (1.5 + 150/float64(c.dims)) * float64(min(queries, runQueries))
 }
 
 func (c *coded) frame(number int32) frame {
@@ -197,7 +197,7 @@ func (c *coded) finish(r *run, q *query, block int, survivors uint64, sums *[ker
 	for ; survivors != 0; survivors &= survivors - 1 {
 		i := bits.TrailingZeros64(survivors)
 		if slot := first + i; !filtered || c.admitted(q.search, c.items[slot]) >= 0 {
-			q.nominate(slot, c.coder.gap(code, last, sums[i], words[slot]))
+			q.nominate(slot, c.coder.gap(code, sums[i], words[slot]))
 		}
 	}
 	return failures

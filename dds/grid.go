@@ -45,6 +45,6 @@ func (grid) aim(sieve *kernel.Sieve, c *code, _ int, reach float64) {
 	sieve.Codes, sieve.Scale, sieve.Limit = c.bytes, c.scale, float32((reach/c.unit+c.error)*grow)
 }
 
-func (g grid) gap(c *code, _ int, sum int32, word kernel.Word) float64 {
+func (g grid) gap(c *code, sum int32, word kernel.Word) float64 {
 	return (g.join(float64(sum), math.Abs(float64(word)-float64(c.scale))) - float64(word.Second()) - c.error) * c.unit
 }

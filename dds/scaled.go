@@ -36,6 +36,7 @@ func (scaled) encode(c *code, point []float64, slack float64, f frame) {
 		scale := float64(c.scale)
 		errors := kernel.Quantize(c.bytes, c.totals, point, f.centre, 1/scale)
 		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; !c.item || c.error <= c.unit*scale {
+			c.square, _ = c.upTo(len(ends) - 1)
 			return
 		}
 	}
@@ -64,11 +65,10 @@ func (scaled) aim(sieve *kernel.Sieve, c *code, stage int, reach float64) {
 	sieve.Margin, sieve.Limit = float32(2*rho*c.unit), float32(rho*rho-squares)
 }
 
-func (scaled) gap(c *code, stage int, sum int32, word kernel.Word) float64 {
+func (scaled) gap(c *code, sum int32, word kernel.Word) float64 {
 	scale := float64(word.Second())
 	e := c.unit * scale
-	squares, _ := c.upTo(stage)
-	square := float64(word) + e*e + squares - 2*float64(c.scale)*scale*float64(sum)
+	square := float64(word) + e*e + c.square - 2*float64(c.scale)*scale*float64(sum)
 	if square < 0 {
 		return 0
 	}

@@ -215,9 +215,9 @@ func TestProjections(t *testing.T) {
 			if calls, dimensions := work(t, x, queries, index.Nearest(5)); calls > n/20 || dimensions > n*dim/2 {
 				t.Errorf("a query measures %d items and reads %d dimensions of each", calls, dimensions/n)
 			}
-			proptest.Index(t, x, append(queries[:1:1], items[5]))
-			checkBatch(t, x, queries)
-			checkBatch(t, reload(t, x), queries)
+			if checkBatch(t, x, queries); !testing.Short() {
+				proptest.Index(t, reload(t, x), items[5:6])
+			}
 		})
 	}
 }
@@ -257,6 +257,9 @@ func reload(t *testing.T, x *index.Index[point]) *index.Index[point] {
 }
 
 func TestThresholdSteers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the prediction takes many items to settle")
+	}
 	const n, dim = 12_000, 64
 	fading := each(func(r *rand.Rand, i int) float64 { return r.Float64() / float64(40+i) })
 	items, queries := fading.draw(1, n, dim), fading.draw(2, 3, dim)

@@ -65,7 +65,7 @@ func (c *coded) confirm(q *query, n int) {
 		}
 	}
 	// ScanAll fetches its items at once, so give it no more than the cache holds.
-	for some := range slices.Chunk(chosen, 1+4096/len(c.origin)) {
+	for some := range slices.Chunk(chosen, 1+2048/len(c.origin)) {
 		s.ScanAll(some)
 	}
 	q.chosen, q.candidates = chosen, all[:0]
