@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -82,10 +81,7 @@ func (p planeOps) orNor(a, b, x operand.Op) {
 // then the counter; zero, last, width and digits are measured in its bytes.
 func align(p planeOps, name string, swaps bool) {
 	const vp, vn, across, diagonal, block = 0, 64, 128, 192, 512
-	p.Function(name)
-	p.Attributes(attr.NOSPLIT)
-	p.Pragma("noescape")
-	p.SignatureExpr("func(planes *uint64, columns []int64, block, end int, rows *uint8, state *uint64, zero, last, width, growth, digits int, alive *uint64) int")
+	begin(p.Context, name, "func(planes *uint64, columns []int64, block, end int, rows *uint8, state *uint64, zero, last, width, growth, digits int, alive *uint64) int")
 	param := func(name string) reg.Register { return p.Load(p.Param(name), p.GP64()) }
 	mem := func(base reg.Register, at int) operand.Mem { return operand.Mem{Base: base, Disp: at} }
 	inState := func(name string) reg.Register {

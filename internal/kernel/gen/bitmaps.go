@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -26,10 +25,7 @@ func init() {
 
 // addEight is a tree of full adders. Each adds a and b to sum, leaves the carry in a and spoils b.
 func addEight(c *build.Context, name string, size int, vector func() reg.VecVirtual, move func(from, to operand.Op), add func(sum, a, b reg.VecVirtual)) {
-	c.Function(name)
-	c.Attributes(attr.NOSPLIT)
-	c.Pragma("noescape")
-	c.SignatureExpr("func(counts *uint64, stride, planes int, rows *[8][]uint64, words int)")
+	begin(c, name, "func(counts *uint64, stride, planes int, rows *[8][]uint64, words int)")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	counts, stride, planes, rows, words := load("counts"), load("stride"), load("planes"), load("rows"), load("words")
 	at, plane, row, left := c.GP64(), c.GP64(), c.GP64(), c.GP64()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -28,10 +27,7 @@ func init() {
 // pivotGaps holds the gaps of 32 items in registers. After every 8 pivots it
 // asks, through below, which are less than the bound, and stops if none is.
 func pivotGaps(c *build.Context, name string, vector func() reg.VecVirtual, below func(gaps []reg.VecVirtual, bound, mask reg.Register)) {
-	c.Function(name)
-	c.Attributes(attr.NOSPLIT)
-	c.Pragma("noescape")
-	c.SignatureExpr("func(gaps *[32]int16, query *int16, pivots int, codes *int16, n, bound int, items uint32) uint32")
+	begin(c, name, "func(gaps *[32]int16, query *int16, pivots int, codes *int16, n, bound int, items uint32) uint32")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	out, query, pivots, codes, n := load("gaps"), load("query"), load("pivots"), load("codes"), load("n")
 	items, mask, pivot := c.Load(c.Param("items"), c.GP32()), c.GP32(), c.GP64()

@@ -85,10 +85,7 @@ func popcountAVX2(c *build.Context) popcounter {
 // nearBits measures 16 items a step, and only then asks which lie in the span.
 func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter) {
 	const step = 16
-	c.Function(name)
-	c.Attributes(attr.NOSPLIT)
-	c.Pragma("noescape")
-	c.SignatureExpr("func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int")
+	begin(c, name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	dst, columns, stride, spans, count := load("dst"), load("columns"), load("stride"), load("spans"), load("count")
 	query, words := c.Load(c.Param("query").Base(), c.GP64()), c.Load(c.Param("query").Len(), c.GP64())

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -17,22 +16,6 @@ func init() {
 		merge(c, "mergeAVX2", 4)
 		merge(c, "mergeAVX512", 8)
 	}
-}
-
-func begin(c *build.Context, name, signature string) {
-	c.Function(name)
-	c.Attributes(attr.NOSPLIT)
-	c.Pragma("noescape")
-	c.SignatureExpr(signature)
-}
-
-func table(c *build.Context, name string, words []uint32) operand.Mem {
-	mem := c.StaticGlobal(name)
-	c.DataAttributes(attr.RODATA | attr.NOPTR)
-	for _, word := range words {
-		c.AppendDatum(operand.U32(word))
-	}
-	return mem
 }
 
 // near emits kernel.Near: for each term and each kind of row, one loop over the
