@@ -44,7 +44,11 @@ func (k kind[T]) checkDamage(t *testing.T) {
 	if err := open(file); err != nil {
 		t.Fatal(err)
 	}
-	for at := 0; at < len(file); at += 1 + len(file)/400 {
+	places := 400
+	if testing.Short() {
+		places = 40
+	}
+	for at := 0; at < len(file); at += 1 + len(file)/places {
 		changed := slices.Clone(file)
 		changed[at] ^= 1 << (at % 8)
 		for _, bad := range [][]byte{file[:at], changed} {

@@ -29,7 +29,7 @@ type savedPart struct {
 // part reads the next part. The larger space, which may be nil, is for [bnb.Space.Check].
 func (l *loader[T]) part(larger *bnb.Space) (p part[T], err error) {
 	var (
-		s          savedPart
+		s       savedPart
 		trusted bool
 	)
 	if err := s.read(l.in); err != nil {
