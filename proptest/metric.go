@@ -1,7 +1,6 @@
 package proptest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -33,7 +32,11 @@ func Metric[T any](t rapid.TB, m metric.Metric[T], items *rapid.Generator[T]) {
 		for _, some := range rapid.SliceOfN(rapid.SliceOfN(items, 1, 4), 1, groupSize/4).Draw(t, "items") {
 			group = append(group, some...) // in two steps, as rapid favours short slices
 		}
-		if err := checkMetric(m, group); err != nil {
+		err := checkMetric(m, group, true)
+		if err == nil { // a rare fault needs the many triples of a full group
+			err = checkMetric(m, rapid.SliceOfN(items, groupSize, groupSize).Draw(t, "more items"), false)
+		}
+		if err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -48,29 +51,35 @@ func MetricOn[T any](t rapid.TB, m metric.Metric[T], items []T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		// Neighbours in a slice are often alike, so the pool is a run of it.
-		const poolSize = 512
-		start, far := random.IntN(len(items)), make(map[int]float64)
-		pool := make([]int, min(len(items), poolSize))
-		for i := range pool {
-			pool[i] = (start + i) % len(items)
-			far[pool[i]] = m.Distance(items[start], items[pool[i]])
-		}
-		slices.SortStableFunc(pool, func(a, b int) int { return cmp.Compare(far[a], far[b]) })
-		group := make([]T, groupSize)
-		for i := range group {
-			if group[i] = items[random.IntN(len(items))]; i < min(len(pool), groupSize/2) {
-				group[i] = items[pool[i]]
+		for i := range 8 {
+			if err := checkMetric(m, neighbourhood(m, items, random), i == 0); err != nil {
+				t.Fatal(err)
 			}
-		}
-		if err := checkMetric(m, group); err != nil {
-			t.Fatal(err)
 		}
 	})
 }
 
+// neighbourhood returns a group, of which half is a random item with its neighbours.
+// Neighbours in a slice are often alike, so it looks for them in a run of it.
+func neighbourhood[T any](m metric.Metric[T], items []T, random *rand.Rand) []T {
+	start, pool := random.IntN(len(items)), make([]hit, min(len(items), 256))
+	for i := range pool {
+		item := (start + i) % len(items)
+		pool[i] = hit{item, m.Distance(items[start], items[item])}
+	}
+	slices.SortFunc(pool, hit.compare)
+	group := make([]T, groupSize)
+	for i := range group {
+		if group[i] = items[random.IntN(len(items))]; i < min(len(pool), groupSize/2) {
+			group[i] = items[pool[i].ID]
+		}
+	}
+	return group
+}
+
 // checkMetric returns the first fault, with the items that show it.
-func checkMetric[T any](m metric.Metric[T], items []T) error {
+// Trying the stores too takes most of the time.
+func checkMetric[T any](m metric.Metric[T], items []T, stores bool) error {
 	traits, d := metric.TraitsOf(m), make(table, len(items))
 	_, err := traits.Pack(items)
 	if err == nil {
@@ -83,7 +92,7 @@ func checkMetric[T any](m metric.Metric[T], items []T) error {
 			Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
 			Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
 		}
-		if err = d.check(sp, traits.Symmetric); err == nil {
+		if err = d.check(sp, traits.Symmetric); err == nil && stores {
 			err = checkStores(m, items, d)
 		}
 	}

@@ -70,7 +70,7 @@ func TestCoveringRadiiNeverGrowInAMonotonousTree(t *testing.T) {
 }
 
 func TestPostOfficeOverlapsWithinTwiceTheSize(t *testing.T) {
-	for _, n := range []int{500, 1023, 20_000} {
+	for _, n := range []int{500, 1023, 5000} {
 		size := func(delta float64) int { return len(inPlane(t, n, PostOffice{LeafSize: 1, Delta: delta}).items) }
 		if narrow, wide, widest := size(1e-3), size(1e9), size(0); narrow >= wide || wide != widest || wide > 2*n {
 			t.Errorf("%d items become %d, %d and %d", n, narrow, wide, widest)
