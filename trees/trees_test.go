@@ -34,8 +34,12 @@ func metricTrees(leafSize, pivots int) []bnb.Builder {
 	}
 }
 
+// each tests all the builders, or in a short run a third, which varies from test to test.
 func each(t *testing.T, builders []bnb.Builder, test func(*testing.T, bnb.Builder)) {
-	for _, b := range builders {
+	for i, b := range builders {
+		if testing.Short() && len(builders) > 3 && i%3 != len(t.Name())%3 {
+			continue
+		}
 		t.Run(fmt.Sprintf("%T%+v", b, b), func(t *testing.T) {
 			t.Parallel()
 			test(t, b)

@@ -26,20 +26,20 @@ func TestBuiltInMetrics(t *testing.T) {
 	hash := func() uint64 {
 		return random.Uint64N(300)*0x9e3779b97f4a7c15 ^ 1<<random.IntN(64) ^ random.Uint64N(8)
 	}
-	t.Run("words", func(t *testing.T) { checkBuiltIn(t, strs.Levenshtein{}, 1, 2000, word) })
-	t.Run("hashes", func(t *testing.T) { checkBuiltIn(t, vector.Hamming64{}, 3, 100_000, hash) })
+	t.Run("words", func(t *testing.T) { checkBuiltIn(t, strs.Levenshtein{}, 1, size(2000), word) })
+	t.Run("hashes", func(t *testing.T) { checkBuiltIn(t, vector.Hamming64{}, 3, size(100_000), hash) })
 	t.Run("sets", func(t *testing.T) {
-		checkBuiltIn(t, sets.Jaccard[string]{}, 0.3, 2000, func() sets.Set[string] { return sets.Grams(word(), 2) })
+		checkBuiltIn(t, sets.Jaccard[string]{}, 0.3, size(2000), func() sets.Set[string] { return sets.Grams(word(), 2) })
 	})
 	t.Run("cosine", func(t *testing.T) {
-		checkBuiltIn(t, vector.Cosine[float32]{}, 1e-3, 2000, vectors[float32](3, random.NormFloat64))
+		checkBuiltIn(t, vector.Cosine[float32]{}, 1e-3, size(2000), vectors[float32](3, random.NormFloat64))
 	})
 }
 
 // checkBuiltIn joins an index that has seen writes, and then adds many copies of one item.
 func checkBuiltIn[T any](t *testing.T, m metric.Metric[T], radius float64, copies int, item func() T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	items := make([]T, 1100)
+	items := make([]T, max(size(1100), 400))
 	for i := range items {
 		items[i] = item()
 	}

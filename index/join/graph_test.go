@@ -72,6 +72,9 @@ func TestGraphOfAKDTree(t *testing.T) {
 
 // The tree's own tasks give up among the copies, and must settle nearly all else.
 func TestGraphOfALargeKDTree(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a large tree")
+	}
 	items := append(scatter(4200, 0, origin), scatter(5000, 1, origin)...)
 	x, settled := plane(items), 0
 	for _, task := range x.SelfGraph(index.Nearest(10)) {

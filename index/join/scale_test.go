@@ -23,6 +23,14 @@ func scatter(n int, side float64, at func(i int) point) []point {
 	return items
 }
 
+// size returns a number of items, or a fifth in a short run.
+func size(n int) int {
+	if testing.Short() {
+		return n / 5
+	}
+	return n
+}
+
 func origin(int) point { return point{} }
 
 func plane(items []point) *index.Index[point] {
@@ -39,6 +47,9 @@ func counted(items []point) (*index.Index[point], *atomic.Int64) {
 }
 
 func TestGroupsOfCrowdsTakeFewSteps(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a crowd needs many items")
+	}
 	const n = 20_000
 	row := func(groups int, gap float64) func(int) point {
 		return func(i int) point { return point{float64(i%groups) * gap, 0} }
