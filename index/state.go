@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
 )
@@ -17,9 +17,7 @@ type state[T any] struct {
 	nextID int
 
 	// Searches need the tail packed, but most states of a busy writer are never searched.
-	packing  sync.Once
-	searched []part[T]
-	err      error
+	searched atomic.Pointer[[]part[T]]
 }
 
 // The tail is the newest few items, in order of their ids, with no hierarchy.
@@ -33,12 +31,16 @@ func (r *recipe[T]) searchable(st *state[T]) ([]part[T], error) {
 	if len(st.tail.ids) == 0 {
 		return st.parts, nil
 	}
-	st.packing.Do(func() {
-		var p part[T]
-		p, st.err = r.pack(st.tail.items, st.tail.ids)
-		st.searched = append(slices.Clip(st.parts), p)
-	})
-	return st.searched, st.err
+	if parts := st.searched.Load(); parts != nil {
+		return *parts, nil
+	}
+	p, err := r.pack(st.tail.items, st.tail.ids) // searches that race here each pack their own
+	if err != nil {
+		return nil, err
+	}
+	parts := append(slices.Clip(st.parts), p)
+	st.searched.Store(&parts)
+	return parts, nil
 }
 
 func (st *state[T]) len() int { return live(st.parts) + len(st.tail.ids) }

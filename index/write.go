@@ -32,7 +32,10 @@ func (x *Index[T]) InsertAll(items []T) (first int, err error) {
 		w.nextID += len(items)
 		return w.add(items, first)
 	})
-	return first, err
+	if err != nil {
+		return 0, err
+	}
+	return first, nil
 }
 
 // Update replaces the item that has an id.

@@ -177,3 +177,23 @@ func TestAStreamKeepsItsState(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestASearchSurvivesAPanicInAnEarlierOne(t *testing.T) {
+	broken := false
+	key := func(p point) point {
+		if broken {
+			panic("broken")
+		}
+		return p
+	}
+	x := must(nearby.New([]point{{0}}, metric.By(key, l2)))
+	must(x.Insert(point{1}))
+	func() {
+		broken = true
+		defer func() { broken = recover() == nil }()
+		must(x.Nearest(point{0}, 2)) // the first search packs the tail
+	}()
+	if got := ids(must(x.Nearest(point{0}, 2))); !slices.Equal(got, []int{0, 1}) {
+		t.Errorf("the next search finds %v", got)
+	}
+}

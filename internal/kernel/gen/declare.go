@@ -23,4 +23,3 @@ func table(c *build.Context, name string, words []uint32) operand.Mem {
 	}
 	return mem
 }
-
