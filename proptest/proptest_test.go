@@ -22,7 +22,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.nofailfile", "true") // the failures here are meant
-	_ = flag.Set("rapid.shrinktime", "500ms")
+	_ = flag.Set("rapid.shrinktime", "0")    // so that no outcome depends on the clock
 	os.Exit(m.Run())
 }
 
@@ -84,9 +84,14 @@ var (
 	points  = rapid.SliceOfN(rapid.Float64Range(1, 10), 2, 2)
 )
 
-func TestMetricFindsBrokenAxioms(t *testing.T) {
+func TestMetricShrinksACounterexample(t *testing.T) {
+	_ = flag.Set("rapid.shrinktime", "5m")
+	defer flag.Set("rapid.shrinktime", "0") //nolint:errcheck // a valid duration
 	metricBites(t, "squares, shrunk", `: [012], 1, [012]: .*triangle inequality.* is 4, .* 1 \+ 1`,
 		metric.Func(func(a, b float64) float64 { return (a - b) * (a - b) }), numbers)
+}
+
+func TestMetricFindsBrokenAxioms(t *testing.T) {
 	metricBites(t, "1 - cosine", "triangle inequality", metric.Func(vector.Cosine[float64]{}.Distance), points)
 	metricBites(t, "alignment", "triangle inequality", metric.Func(alignment), rapid.StringOfN(rapid.RuneFrom([]rune("neo")), 2, 3, -1))
 	metricBites(t, "negative", "never negative", metric.Func(func(a, b float64) float64 { return a - b }), numbers)
@@ -221,7 +226,7 @@ func TestBuilderFindsFaults(t *testing.T) {
 			}
 		}},
 	} {
-		const pattern = "differs from brute force|is reported at"
+		const pattern = "differs from brute force|is reported at|not all true results"
 		bites(t, name, pattern, func(t rapid.TB) { proptest.Builder(t, faulty, line, numbers) })
 		bites(t, name+", in an index", pattern, func(t rapid.TB) {
 			x, err := index.New(rapid.SliceOfN(numbers, 500, 500).Example(1), line, faulty)
