@@ -20,7 +20,7 @@ type kdBuild struct {
 
 func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
-	b := kdBuild{kdTree: t, width: dim + 1, keys: make([]uint64, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
+	b := kdBuild{kdTree: t, width: dim + 1, keys: bnb.Make[uint64](sp, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
 	leaves := ceilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
 		b.span = slices.Insert(b.span, 0, min(b.span[0], ceilDiv(n, fanOut))*fanOut)
@@ -32,7 +32,11 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	t.boxes = bnb.Make[uint32](sp, int(t.inner)*fanOut*(2*dim+1))
 	t.leaves = bnb.Make[uint32](sp, leaves*b.span[len(b.span)-1]*b.width)
 
-	rows := bnb.Make[uint32](sp, n*b.width)
+	// Each level moves the rows to the other buffer. The last has moved them out of the leaves when it fills those.
+	rows, spare := t.leaves[:n*b.width], bnb.Make[uint32](sp, n*b.width)
+	if len(b.span)%2 == 1 {
+		rows, spare = spare, rows
+	}
 	inChunks(n, func(from, to int) {
 		point := make([]float64, dim)
 		for item := from; item < to; item++ {
@@ -47,7 +51,7 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	if slices.Max(box) == edge || slices.Min(box) == -edge {
 		t.raw = 0
 	}
-	b.grow(0, 0, n, rows, bnb.Make[uint32](sp, len(rows)), box)
+	b.grow(0, 0, n, rows, spare, box)
 }
 
 // worthSharing is the number of rows from which more cores pay.

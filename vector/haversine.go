@@ -21,7 +21,9 @@ const earthRadius = 6371.0088
 
 // Distance implements [metric.Metric].
 func (Haversine) Distance(a, b LatLon) float64 {
-	x, y := a.direction(), b.direction()
+	var x, y [3]float64
+	a.direct(&x)
+	b.direct(&y)
 	return greatCircle(&x, &y)
 }
 
@@ -42,11 +44,11 @@ func (p LatLon) check() error {
 	return fmt.Errorf("latitude %v is not between -90 and 90", p.Lat)
 }
 
-// direction returns the place as a unit vector.
-func (p LatLon) direction() [3]float64 {
+// direct sets v to the place's unit vector. A returned array would stall on its way through the stack.
+func (p LatLon) direct(v *[3]float64) {
 	sinLat, cosLat := sincos(p.Lat)
 	sinLon, cosLon := sincos(p.Lon)
-	return [3]float64{float64(cosLat * cosLon), float64(cosLat * sinLon), sinLat}
+	v[0], v[1], v[2] = float64(cosLat*cosLon), float64(cosLat*sinLon), sinLat
 }
 
 // sincos takes whole right angles off first, which is exact in degrees. So the
@@ -97,11 +99,12 @@ func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
 		if err := item.check(); err != nil {
 			return metric.Store[LatLon]{}, &bnb.ItemError{Items: []int{i}, Err: err}
 		}
-		all[i] = place{item, item.direction()}
+		all[i].LatLon = item
+		item.direct(&all[i].direction)
 	}
 	probe := func() (bnb.Probe, func(LatLon) error) {
 		p := &placeProbe{places: all}
-		return p, func(query LatLon) error { p.query = query.direction(); return query.check() }
+		return p, func(query LatLon) error { query.direct(&p.query); return query.check() }
 	}
 	return metric.Store[LatLon]{Item: func(i int) LatLon { return all[i].LatLon }, Probe: probe, Data: all}, nil
 }
