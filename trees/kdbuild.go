@@ -20,7 +20,7 @@ type kdBuild struct {
 
 func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
-	b := kdBuild{kdTree: t, width: dim + 1, keys: bnb.Make[uint64](sp, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
+	b := kdBuild{kdTree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
 	leaves := ceilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
 		b.span = slices.Insert(b.span, 0, min(b.span[0], ceilDiv(n, fanOut))*fanOut)
@@ -33,7 +33,7 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	t.leaves = bnb.Make[uint32](sp, leaves*b.span[len(b.span)-1]*b.width)
 
 	// Each level moves the rows to the other buffer. The last has moved them out of the leaves when it fills those.
-	rows, spare := t.leaves[:n*b.width], bnb.Make[uint32](sp, n*b.width)
+	rows, spare := t.leaves[:n*b.width], temporary[uint32](sp, n*b.width)
 	if len(b.span)%2 == 1 {
 		rows, spare = spare, rows
 	}
@@ -52,6 +52,14 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 		t.raw = 0
 	}
 	b.grow(0, 0, n, rows, spare, box)
+}
+
+// temporary is bnb.Make without huge pages, which can take longer to get than a build saves by them.
+func temporary[E any](sp *bnb.Space, n int) []E {
+	if sp.Spill != nil {
+		return bnb.Make[E](sp, n)
+	}
+	return make([]E, n)
 }
 
 // worthSharing is the number of rows from which more cores pay.
