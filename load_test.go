@@ -233,7 +233,7 @@ func TestDeletedItemsLeaveNoTrace(t *testing.T) {
 }
 
 // A program that adds an item each time it runs must not pile up parts, nor build everything.
-func TestManySessions(t *testing.T) {
+func TestManyRoundTrips(t *testing.T) {
 	m, words := strs.Levenshtein{}, sample(1, 1100, someWord)
 	x := indexOf(t, words[:1000], m, trees.Linear{})
 	for _, word := range words[1000:] {

@@ -71,12 +71,12 @@ func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 var (
-	session = regexp.MustCompile("(?s)```console\n(.*?)```")
-	prompt  = regexp.MustCompile(`(?m)^\$ `)
-	example = regexp.MustCompile(`(?m)^  (nearby .*)$`)
+	transcript = regexp.MustCompile("(?s)```console\n(.*?)```")
+	prompt     = regexp.MustCompile(`(?m)^\$ `)
+	example    = regexp.MustCompile(`(?m)^  (nearby .*)$`)
 )
 
-// TestManual runs the manual's sessions, where "cat" shows a file that is made
+// TestManual runs the manual's transcripts, where "cat" shows a file that is made
 // for them, and then the examples of --help.
 func TestManual(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/command.md")
@@ -85,7 +85,7 @@ func TestManual(t *testing.T) {
 	}
 	var script strings.Builder
 	var files []txtar.File
-	for _, block := range session.FindAllStringSubmatch(strings.ReplaceAll(string(manual), "\r", ""), -1) {
+	for _, block := range transcript.FindAllStringSubmatch(strings.ReplaceAll(string(manual), "\r", ""), -1) {
 		for _, step := range prompt.Split(block[1], -1)[1:] {
 			command, shown, _ := strings.Cut(step, "\n")
 			want := fmt.Sprint("shown", len(files))
