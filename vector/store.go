@@ -200,7 +200,9 @@ func (p *probe[F]) Point() []float64 {
 }
 
 func (p *probe[F]) Distances(items []int32, out []float64) {
-	kernel.PrefetchRows(p.flat, p.width, items)
+	if len(items) <= 1<<13/max(p.width, 1)+1 { // more would push each other out of the cache
+		kernel.PrefetchRows(p.flat, p.width, items)
+	}
 	for i, item := range items {
 		out[i] = p.distance(p.query, p.row(int(item)), p.scratch)
 	}
