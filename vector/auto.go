@@ -21,7 +21,7 @@ func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		return dds.Scan{}.Build(sp)
 	}
 	// Nanoseconds for a query that has to look at so many points.
-	treeCost := func(points float64) float64 { return points * 0.11 * (dim + 3) }
+	treeCost := func(points float64) float64 { return points * 0.07 * (dim + 3) }
 	scanCost := func(points float64) float64 { return 2000 + 30*dim + 0.9*points + 0.01*n }
 	tree, err := trees.KD{}.Build(sp)
 	if err != nil || treeCost(n) < scanCost(n) && n < 4096 {
