@@ -70,7 +70,7 @@ func (s *Search) scan(item int) {
 	}
 }
 
-// ScanAll scans items that are all likely to be results, best given nearest first.
+// ScanAll scans some items, in bulk where the probe can. They are kept fastest if given nearest first.
 func (s *Search) ScanAll(items []int32) {
 	e := s.engine
 	if s.bulk == nil || e.goal.Where != nil || int64(len(items)) > s.Budget() {

@@ -131,7 +131,7 @@ func (c *coded) refresh(q *query) {
 	if c.boxTerm == kernel.SquaredGap {
 		sum *= sum
 	}
-	q.last = key(float32(sum), math.MaxUint32)
+	q.last = kernel.NewKey(float32(sum), math.MaxUint32)
 }
 
 // code returns the query's code in a frame.

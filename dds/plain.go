@@ -2,6 +2,7 @@ package dds
 
 import (
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // plain reads the coordinates of so many items, through a [bnb.TermProbe].
@@ -20,9 +21,9 @@ func (plain) end(*query)              {}
 
 // begin has no bound for a leaf.
 func (n plain) begin(q *query) {
-	q.last = key(1, 0)
+	q.last = kernel.NewKey(1, 0)
 	for leaf := range ceilDiv(int(n), leafSize) {
-		q.leaves[leaf] = key(0, uint32(leaf))
+		q.leaves[leaf] = kernel.NewKey(0, uint32(leaf))
 	}
 }
 

@@ -20,7 +20,7 @@ func (l *shortlist) nominate(slot int, gap float64) {
 	if gap < 0 {
 		gap = 0
 	}
-	l.candidates = append(l.candidates, key(float32(gap*shrink), uint32(slot)))
+	l.candidates = append(l.candidates, kernel.NewKey(float32(gap*shrink), uint32(slot)))
 }
 
 // narrow shrinks the reach in the middle of a scan.

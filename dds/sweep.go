@@ -25,11 +25,6 @@ type query struct {
 	search *bnb.Search
 }
 
-// key packs a float32, which is not negative, and a tag.
-func key(value float32, tag uint32) kernel.Key {
-	return kernel.Key(math.Float32bits(value))<<32 | kernel.Key(tag)
-}
-
 // A run is some leaves in a row that are read under one prediction.
 type run struct {
 	stages

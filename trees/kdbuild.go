@@ -20,7 +20,7 @@ type kdBuild struct {
 
 func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
-	b := kdBuild{kdTree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{int(t.groups) * kernel.Group}, first: []int{0}}
+	b := kdBuild{kdTree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{t.leafSize()}, first: []int{0}}
 	leaves := ceilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
 		b.span = slices.Insert(b.span, 0, min(b.span[0], ceilDiv(n, fanOut))*fanOut)

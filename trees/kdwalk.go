@@ -38,7 +38,7 @@ func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
 			return
 		}
 		if w.kdTree == nil {
-			w.kdTree, w.keys = t, make([]kernel.Key, t.groups*kernel.Group+3)
+			w.kdTree, w.keys = t, make([]kernel.Key, t.leafSize()+3)
 		}
 		w.search, w.probe = s, s.Probe().(bnb.PointProbe)
 		w.aim(&t.frame, w.probe)
@@ -81,7 +81,7 @@ func (w *kdWalk) shortlist() bool {
 }
 
 // bound returns the greatest key with a sum.
-func bound(sum float32) kernel.Key { return kernel.Key(math.Float32bits(sum))<<32 | math.MaxUint32 }
+func bound(sum float32) kernel.Key { return kernel.NewKey(sum, math.MaxUint32) }
 
 func (w *kdWalk) visit(n int) {
 	if n >= int(w.inner) {
@@ -121,7 +121,7 @@ func (w *kdWalk) descend(child kernel.Key) {
 
 func (w *kdWalk) scan(leaf int) {
 	s, keys := w.search, w.keys
-	first := uint32(leaf-int(w.inner)) * uint32(w.groups) * kernel.Group
+	first := uint32((leaf - int(w.inner)) * w.leafSize())
 	n := kernel.Near(w.term, kernel.Points, w.query, w.row(first), int(w.groups), w.limit, first, keys)
 	if s.Filtered() {
 		all := keys[:n]

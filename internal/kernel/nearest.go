@@ -20,6 +20,9 @@ type Key = uint64
 // NoKey is greater than every key.
 const NoKey Key = 0x7ff << 52
 
+// NewKey packs a sum and a tag.
+func NewKey(sum float32, tag uint32) Key { return Key(math.Float32bits(sum))<<32 | Key(tag) }
+
 // Sum returns a key's sum.
 func Sum(k Key) float32 { return math.Float32frombits(uint32(k >> 32)) }
 
@@ -64,7 +67,7 @@ func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups
 		}
 		for i, sum := range sums {
 			if sum <= limit {
-				keys[n] = Key(math.Float32bits(sum))<<32 | Key(first+uint32(i))
+				keys[n] = NewKey(sum, first+uint32(i))
 				n++
 			}
 		}
