@@ -50,23 +50,6 @@ func (sp *Space) excuse(excess, shortest, sum float64) bool {
 // whole reports whether a distance is a count, which no rounding has touched.
 func (sp *Space) whole(d float64) bool { return sp.Integer || d == math.Trunc(d) && d < 1<<20 }
 
-// CheckTriangle returns a counterexample if three items' distances break the
-// triangle inequality by more than rounding can explain. Many goroutines may call
-// it at once. It can raise Noise, so leave [Space.Slack] to the searches.
-func (sp *Space) CheckTriangle(a, b, c int, ab, bc, ac float64) error {
-	switch {
-	case ab > bc && ab > ac:
-		b, c, ab, ac = c, b, ac, ab
-	case bc > ac:
-		a, b, ac, bc = b, a, bc, ac
-	}
-	if ac <= ab+bc || sp.excuse(ac-ab-bc, min(ab, bc), ab+bc+ac) {
-		return nil
-	}
-	return notMetric([]int{a, b, c},
-		"they break the triangle inequality: from the first to the third is %v, but by way of the second %v + %v", ac, ab, bc)
-}
-
 // Check looks for a broken axiom, and sets Noise. It measures each item against
 // itself, which also finds an item that makes distances NaN, and tries every
 // pair and triple of a small sample. An index calls it before any builder runs.
@@ -82,7 +65,7 @@ func (sp *Space) Check(larger *Space) error {
 	if err != nil || sp.NoTriangle || sp.Len == 0 {
 		return err
 	}
-	sample, d, err := sp.survey()
+	sample, err := sp.survey()
 	if err != nil {
 		return err
 	}
@@ -91,37 +74,54 @@ func (sp *Space) Check(larger *Space) error {
 	sp.Noise, sp.coarsest = sp.floor, scale/128
 
 	// Among items that differ, rounding is small, and not the same for all.
-	varied := len(d) >= 8 && len(slices.Compact(slices.Sorted(slices.Values(d[0])))) >= 8
-	if most > 0 && sp.whole(most) || varied && (most > scale/2 || least == most && most > scale*Rounding) {
+	suspect := most > scale/2 || least == most && most > scale*Rounding
+	if most > 0 && sp.whole(most) || suspect && sample.varied() {
 		return notMetric([]int{worst}, "its distance to itself is %v", most)
 	}
-	return sp.checkMatrix(sample, d)
+	return sp.checkMatrix(sample)
 }
 
 // CheckGroup tries every pair and triple of a few items. Faults and rounding both
 // show best among close items, so a builder that knows of some should pass them.
 func (sp *Space) CheckGroup(items []int32) error {
-	d, err := sp.matrix(items)
+	m, err := sp.newMatrix(items)
 	if err != nil {
 		return err
 	}
-	return sp.checkMatrix(items, d)
+	return sp.checkMatrix(m)
 }
 
-func (sp *Space) checkMatrix(items []int32, d [][]float64) error {
-	for i, a := range items {
-		for j, b := range items[:i] {
-			if there, back := d[i][j], d[j][i]; !sp.excuse(math.Abs(there-back), min(there, back), there+back) {
-				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", there, back)
-			}
-			for k, c := range items[:j] {
-				if err := sp.CheckTriangle(int(c), int(b), int(a), d[k][j], d[j][i], d[k][i]); err != nil {
-					return err
-				}
+// CheckTriangles tries the triangle that each of some items makes with a and b,
+// given its distances from those. It returns a counterexample if one breaks the
+// inequality by more than rounding can explain. Many goroutines may call it at
+// once. It can raise Noise, so leave [Space.Slack] to the searches.
+func (sp *Space) CheckTriangles(a, b int, ab float64, items []int32, fromA, fromB []float64) error {
+	for i, c := range items {
+		if ac, bc := fromA[i], fromB[i]; ab > ac+bc || ac > ab+bc || bc > ab+ac {
+			if err := sp.judge(a, b, int(c), ab, bc, ac); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+// judge takes a triangle of which one side is longer than the other two together.
+func (sp *Space) judge(a, b, c int, ab, bc, ac float64) error {
+	switch { // make ac the long side
+	case ab > bc && ab > ac:
+		b, c, ab, ac = c, b, ac, ab
+	case bc > ac:
+		a, b, ac, bc = b, a, bc, ac
+	}
+	if sp.excuse(ac-ab-bc, min(ab, bc), ab+bc+ac) {
+		return nil
+	}
+	if a > c {
+		a, c, ab, bc = c, a, bc, ab
+	}
+	return notMetric([]int{a, b, c},
+		"they break the triangle inequality: from the first to the third is %v, but by way of the second %v + %v", ac, ab, bc)
 }
 
 // selfDistances returns the range of the items' distances to themselves, and who has the largest.
@@ -142,37 +142,70 @@ func (sp *Space) selfDistances() (worst int, least, most float64, err error) {
 
 // knownExtent also serves a space that was loaded, and so never checked.
 func (sp *Space) knownExtent() float64 {
-	if sp == nil {
+	if sp == nil || sp.Len == 0 {
 		return 0
 	}
 	sp.mutex.Lock()
 	defer sp.mutex.Unlock()
 	if sp.extent == 0 {
-		_, _, _ = sp.survey() // with no extent, the checks are only stricter
+		_, _ = sp.survey() // with no extent, the checks are only stricter
 	}
 	return sp.extent
 }
 
-// survey measures all the pairs of a sample, and sets the extent. It draws one item
-// from each of some equal stretches, so few that this costs at most 16 calls an item.
-func (sp *Space) survey() (sample []int32, d [][]float64, err error) {
-	n, random := min(sp.Len, 48, int(4*math.Sqrt(float64(sp.Len)))), rand.New(rand.NewPCG(1, uint64(sp.Len)))
-	for i := range n {
-		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
+// survey measures all the pairs of a sample, and sets the extent. The sample is
+// all of up to 16 items, and from 64 on it costs at most four calls an item.
+func (sp *Space) survey() (matrix, error) {
+	items := make([]int32, min(sp.Len, 48, max(16, int(2*math.Sqrt(float64(sp.Len))))))
+	random, stretch := rand.NewPCG(1, uint64(sp.Len)), sp.Len/len(items)
+	for i := range items {
+		items[i] = int32(i*stretch + int(random.Uint64()%uint64(stretch)))
 	}
-	if d, err = sp.matrix(sample); err == nil && n > 0 {
-		all := slices.Concat(d...)
-		slices.Sort(all)
-		sp.extent = max(all[len(all)-1-len(all)/8], math.SmallestNonzeroFloat64)
+	m, err := sp.newMatrix(items)
+	if err != nil {
+		return m, err
 	}
-	return sample, d, err
+	some := make([]float64, 0, 64)
+	for i := 0; i < len(m.distances); i += len(m.distances)/cap(some) + 1 {
+		some = append(some, m.distances[i])
+	}
+	slices.Sort(some)
+	sp.extent = max(some[len(some)-1-len(some)/8], math.SmallestNonzeroFloat64)
+	return m, nil
 }
 
-func (sp *Space) matrix(items []int32) (d [][]float64, err error) {
-	d = make([][]float64, len(items))
+// A matrix holds the distances between all of a few items.
+type matrix struct {
+	items     []int32
+	distances []float64
+}
+
+func (m matrix) row(i int) []float64 { return m.distances[i*len(m.items):][:len(m.items)] }
+
+// varied reports whether the items are sure to differ, by lying at many distances from the first.
+func (m matrix) varied() bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(m.row(0))))) >= 8
+}
+
+func (sp *Space) newMatrix(items []int32) (m matrix, err error) {
+	m = matrix{items, make([]float64, len(items)*len(items))}
 	for i := 0; i < len(items) && err == nil; i++ {
-		d[i] = make([]float64, len(items))
-		err = sp.Distances(int(items[i]), items, d[i])
+		err = sp.Distances(int(items[i]), items, m.row(i))
 	}
-	return d, err
+	return m, err
+}
+
+func (sp *Space) checkMatrix(m matrix) error {
+	for i, a := range m.items {
+		for j, b := range m.items[:i] {
+			there, back := m.row(i)[j], m.row(j)[i]
+			if there != back && !sp.excuse(math.Abs(there-back), min(there, back), there+back) {
+				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", there, back)
+			}
+			if err := sp.CheckTriangles(int(a), int(b), there, m.items[:j], m.row(i), m.row(j)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -140,7 +140,7 @@ func (d table) check(sp *bnb.Space, symmetric bool) error {
 				return blame(pair[:1], "its distance to itself is %v", ab)
 			}
 			for c := 0; c < b && b < a; c++ {
-				if err := sp.CheckTriangle(c, b, a, d[c][b], d[b][a], d[c][a]); err != nil {
+				if err := sp.CheckTriangles(a, b, ab, []int32{int32(c)}, d[a][c:], d[b][c:]); err != nil {
 					return err
 				}
 				for e := 0; e < c && sp.FourPoint; e++ {

@@ -30,10 +30,10 @@ func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, 
 		from := i * chunk
 		to := from + min(chunk, len(items)-from)
 		err := sp.Distances(int(pivot), items[from:to], c.distances[from:to])
-		for i := from; i < to && err == nil && last.distances != nil && !sp.Proven; i++ {
-			err = sp.CheckTriangle(int(last.pivot), int(pivot), int(items[i]), last.distances[at], c.distances[i], last.distances[i])
+		if err != nil || last.distances == nil || sp.Proven {
+			return err
 		}
-		return err
+		return sp.CheckTriangles(int(last.pivot), int(pivot), last.distances[at], items[from:to], last.distances[from:], c.distances[from:])
 	})
 }
 
