@@ -62,11 +62,12 @@ func (x *Index[T]) Slack(total float64) (slack float64) {
 // this radius. They yield ids, and know nothing of the items in rest, which ascend.
 func (x *Index[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []int) {
 	st := x.state.Load()
-	others, p := st.parts, &st.parts[0]
+	p := &st.parts[0]
 	if joiner, ok := p.Hierarchy.(bnb.Joiner); ok {
-		if tasks = joiner.Join(radius); tasks != nil {
-			others = others[1:]
-		}
+		tasks = joiner.Join(radius)
+	}
+	if tasks == nil {
+		return nil, x.IDs()
 	}
 	if p.IDs != nil || p.Dead != nil {
 		tasks = slices.Clone(tasks)
@@ -80,7 +81,7 @@ func (x *Index[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []
 			}
 		}
 	}
-	for id := range merge(others, st.tail) {
+	for id := range merge(st.parts[1:], st.tail) {
 		rest = append(rest, id)
 	}
 	return tasks, rest

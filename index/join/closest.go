@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
@@ -84,6 +86,21 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 		}
 		return nil
 	})
+}
+
+// rounds deals the ids at random, but repeatably, into ascending lists. The last
+// has about half of them, the one before a quarter, and so on down to one or none.
+func rounds(ids []int) [][]int {
+	lists, random := make([][]int, bits.Len(uint(len(ids)))), rand.NewPCG(1, 2)
+	for i := range lists {
+		lists[i] = make([]int, 0, (len(ids)+len(ids)/16)>>i/2)
+	}
+	for _, id := range ids {
+		i := min(bits.TrailingZeros64(random.Uint64()), len(lists)-1)
+		lists[i] = append(lists[i], id)
+	}
+	slices.Reverse(lists)
+	return lists
 }
 
 // A podium keeps the n best pairs, and at most as many again.

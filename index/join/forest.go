@@ -5,10 +5,31 @@ import (
 	"slices"
 )
 
+// An idList is some ids, ascending. Arrays beside it are indexed by place.
+type idList []int
+
+func (ids idList) place(id int) int {
+	if id < len(ids) && ids[id] == id { // no id is missing before it
+		return id
+	}
+	i, _ := slices.BinarySearch(ids, id)
+	return i
+}
+
+// without returns the ids at the places that are not marked.
+func (ids idList) without(marked []bool) (rest []int) {
+	for i, id := range ids {
+		if !marked[i] {
+			rest = append(rest, id)
+		}
+	}
+	return rest
+}
+
 // A forest is a union-find over some ids. A tree's root is its lowest id.
 type forest struct {
-	ids    []int // ascending
-	parent []int // by place in ids
+	ids    idList
+	parent []int
 }
 
 func newForest(ids []int) forest {
@@ -17,14 +38,6 @@ func newForest(ids []int) forest {
 		f.parent[i] = i
 	}
 	return f
-}
-
-func (f *forest) place(id int) int {
-	if id < len(f.ids) && f.ids[id] == id { // no id is missing before it
-		return id
-	}
-	i, _ := slices.BinarySearch(f.ids, id)
-	return i
 }
 
 func (f *forest) root(i int) int {
@@ -36,7 +49,7 @@ func (f *forest) root(i int) int {
 }
 
 func (f *forest) union(a, b int) {
-	a, b = f.root(f.place(a)), f.root(f.place(b))
+	a, b = f.root(f.ids.place(a)), f.root(f.ids.place(b))
 	f.parent[max(a, b)] = min(a, b)
 }
 

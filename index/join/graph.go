@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
@@ -18,11 +19,15 @@ import (
 func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	x = x.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		k, meter := query.K(), meterOf(options)
-		if own := x.SelfGraph(query); own != nil && x.Len() <= maxEdges/k {
-			return tabulate(ctx, x, k, own, meter, yield)
+		if err := check(ctx, x, query); err != nil {
+			return err
 		}
-		return others(x, x.IDs(), query).run(ctx, meter, yield)
+		if k := query.K(); 0 < k && k < x.Len() && x.Len() <= maxEdges/k {
+			if own := x.SelfGraph(query); own != nil {
+				return tabulate(ctx, x, k, own, meterOf(options), yield)
+			}
+		}
+		return others(x, x.IDs(), query).run(ctx, meterOf(options), yield)
 	})
 }
 
@@ -32,13 +37,11 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	if 0 < k && k < math.MaxInt {
 		query = query.Nearest(k + 1)
 	}
-	return blocks(ids, func(ctx context.Context, ids []int, out *outlet) error {
-		return search(ctx, x, ids, x, query, func(id int, hits []bnb.Hit) {
-			for i, n := 0, 0; i < len(hits) && n < k; i++ {
-				if hits[i].ID != id {
-					out.put(Pair{id, hits[i].ID, hits[i].Distance})
-					n++
-				}
+	return blocks(ids, func(ctx context.Context, ids []int, put func(Pair) bool) error {
+		return search[T]{x, x, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
+			hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })
+			for _, hit := range hits[:min(k, len(hits))] {
+				put(Pair{id, hit.ID, hit.Distance})
 			}
 		})
 	})
@@ -53,9 +56,9 @@ func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.S
 		right    int
 		distance float64
 	}
-	ids, edges, found := x.IDs(), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
+	ids, edges, found := idList(x.IDs()), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
 	renumber := ids[len(ids)-1] >= len(ids)
-	err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, _ *outlet) error {
+	err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, _ func(Pair) bool) error {
 		for item, hits := range own[i] {
 			for j, hit := range hits {
 				if renumber {
@@ -70,32 +73,19 @@ func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.S
 	if err != nil {
 		return err
 	}
-	var rest []int
-	for item, id := range ids {
-		if !found[item] {
-			rest = append(rest, id)
-		}
-	}
-	item := 0
-	catchUp := func(id int) bool {
-		for ; item < len(ids) && ids[item] < id && ctx.Err() == nil; item++ {
-			if !found[item] {
-				continue
-			}
-			left := ids[item]
-			for _, e := range edges[item*k:][:k] {
-				if !yield(Pair{left, e.right, e.distance}, nil) {
-					return false
-				}
-			}
-		}
-		return true
-	}
+	rest, n := ids.without(found), 0
 	err = others(x, rest, index.Nearest(k)).run(ctx, meter.Span(0.5, 1), func(p Pair, _ error) bool {
-		return catchUp(p.Left) && (ctx.Err() != nil || yield(p, nil))
+		edges[ids.place(p.Left)*k+n%k] = edge{p.Right, p.Distance}
+		n++
+		return true
 	})
-	if err != nil || !catchUp(math.MaxInt) {
-		return err
+	for item := 0; item < len(ids) && err == nil; item++ {
+		for _, e := range edges[item*k:][:k] {
+			if !yield(Pair{ids[item], e.right, e.distance}, nil) {
+				return nil
+			}
+		}
+		err = ctx.Err()
 	}
-	return ctx.Err()
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 
@@ -60,17 +61,19 @@ func (g *grouper[T]) link(meter progress.Meter) (err error) {
 	}
 	g.rest = g.all
 
-	// The larger a crowd, the sooner it is met, and so the smaller the round that meets it.
-	g.patience = g.all.Len() >> limits.sampling * limits.crowd
-	samples := rounds(g.ids)
-	samples = samples[:len(samples)-limits.sampling]
-	for i, sample := range samples {
-		for ids := range slices.Chunk(sample, block()) {
-			if err := g.explore(slices.DeleteFunc(ids, g.isGone)); err != nil {
-				return err
-			}
+	// The larger a crowd, the sooner it is met, and so the smaller the batch that meets it.
+	random, sample := rand.New(rand.NewPCG(1, 2)), len(g.ids)/limits.sampling
+	g.patience = sample * limits.crowd
+	for drawn := 0; drawn < sample; {
+		ids := make([]int, min(drawn+1, sample-drawn, blockSize()))
+		for i := range ids {
+			ids[i] = g.ids[random.IntN(len(g.ids))]
 		}
-		meter.Report(math.Ldexp(0.1, i+1-len(samples)))
+		if err := g.explore(slices.DeleteFunc(ids, g.isGone)); err != nil {
+			return err
+		}
+		drawn += len(ids)
+		meter.Span(0, 0.1).Report(float64(drawn) / float64(sample))
 	}
 	if err := g.shrink(); err != nil {
 		return err
@@ -115,12 +118,12 @@ func (g *grouper[T]) flood(seed int) error {
 			for i := range hits {
 				if id := hits[i].ID; !g.isGone(id) {
 					if g.union(seed, id); len(hits) > limits.crowd {
-						g.gone[g.place(id)], waiting = true, append(waiting, id)
+						g.gone[g.ids.place(id)], waiting = true, append(waiting, id)
 					}
 				}
 			}
 		})
-		size = max(min(2*len(ids), block(), len(ids)*block()*8/(found+1)), 1)
+		size = max(min(2*len(ids), blockSize(), len(ids)*blockSize()*8/(found+1)), 1)
 	}
 	return err
 }
@@ -148,7 +151,7 @@ func (g *grouper[T]) takeBall(seed int) (open []int, err error) {
 	for _, hit := range ball {
 		if !g.isGone(hit.ID) {
 			g.union(seed, hit.ID)
-			g.gone[g.place(hit.ID)] = true
+			g.gone[g.ids.place(hit.ID)] = true
 			// A copy has the seed's own links, however narrow the gap.
 			if widen(g.all, g.radius+hit.Distance) >= gap && (!triangle || hit.Distance > 0 || !reflect.DeepEqual(hit.Item, item)) {
 				open = append(open, hit.ID)
@@ -166,7 +169,7 @@ func (g *grouper[T]) search(ids []int, visit func(id int, hits []bnb.Hit)) error
 			return err
 		}
 	}
-	return search(g.ctx, g.rest, ids, g.all, index.Within(g.radius), func(id int, hits []bnb.Hit) {
+	return search[T]{g.all, g.rest, index.Within(g.radius)}.each(g.ctx, ids, func(id int, hits []bnb.Hit) {
 		for i := range hits {
 			if g.isGone(hits[i].ID) {
 				g.waste++
@@ -180,11 +183,11 @@ func (g *grouper[T]) shrink() (err error) {
 	if !slices.Contains(g.gone, true) {
 		return nil
 	}
-	if left := slices.DeleteFunc(slices.Clone(g.ids), g.isGone); len(left) < g.rest.Len() {
+	if left := g.ids.without(g.gone); len(left) < g.rest.Len() {
 		g.rest, err = g.all.Subset(left)
 	}
 	g.waste = 0
 	return err
 }
 
-func (g *grouper[T]) isGone(id int) bool { return g.gone[g.place(id)] }
+func (g *grouper[T]) isGone(id int) bool { return g.gone[g.ids.place(id)] }

@@ -1,11 +1,13 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"sync"
 
+	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -22,37 +24,59 @@ func sequence[V any](produce func(yield func(V, error) bool) error) iter.Seq2[V,
 	}
 }
 
-// A job is tasks that find pairs. A few run at once, and the pairs come out in
-// the tasks' order. Those that are ahead wait once they have filled their
-// outlets, which bounds the memory.
+// A task finds the i-th share of a job's pairs. Once put is false, it may stop.
+type task func(ctx context.Context, i int, put func(Pair) bool) error
+
+// A job is some tasks, of which a few may run at once.
 type job struct {
 	tasks, atOnce int
-	task          func(ctx context.Context, i int, out *outlet) error
+	task          task
 }
 
+// run yields the pairs in the order of the tasks.
 func (j job) run(ctx context.Context, meter progress.Meter, yield func(Pair, error) bool) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-
-	var outlets []*outlet
+	if j.tasks > 1 && parallel.Workers() > 1 {
+		j.task = j.inBackground(&running)
+	}
+	var stopped error
+	put := func(p Pair) bool {
+		if stopped = cmp.Or(stopped, ctx.Err()); stopped == nil && !yield(p, nil) {
+			stopped = errStopped
+			cancel()
+		}
+		return stopped == nil
+	}
 	for i := range j.tasks {
-		for len(outlets) < min(j.atOnce, j.tasks-i) {
-			next, out := i+len(outlets), &outlet{ctx: ctx, chunks: make(chan []Pair, chunksAhead)}
-			outlets = append(outlets, out)
-			running.Go(func() { out.fill(func() error { return j.task(ctx, next, out) }) })
+		if err := j.task(ctx, i, put); err != nil || ctx.Err() != nil {
+			return cmp.Or(stopped, ctx.Err(), err)
 		}
-		if err := outlets[0].drain(yield); err != nil {
-			return err
-		}
-		outlets = outlets[1:]
 		meter.Report(float64(i+1) / float64(j.tasks))
 	}
 	if j.tasks == 0 {
 		meter.Report(1)
 	}
 	return nil
+}
+
+// inBackground returns a task that starts the next few of the job's own in other
+// goroutines, and passes on what the first finds. The others wait once they have
+// filled their outlets, which bounds the memory.
+func (j job) inBackground(running *sync.WaitGroup) task {
+	var outlets []*outlet
+	return func(ctx context.Context, i int, put func(Pair) bool) error {
+		for len(outlets) < min(j.atOnce, j.tasks-i) {
+			next, out := i+len(outlets), &outlet{ctx: ctx, chunks: make(chan []Pair, chunksAhead)}
+			outlets = append(outlets, out)
+			running.Go(func() { out.fill(j.task, next) })
+		}
+		first := outlets[0]
+		outlets = outlets[1:]
+		return first.drain(put)
+	}
 }
 
 const (
@@ -71,14 +95,13 @@ type outlet struct {
 	panicked any
 }
 
-func (o *outlet) fill(task func() error) {
+func (o *outlet) fill(t task, i int) {
 	defer close(o.chunks)
 	defer func() { o.panicked = recover() }()
-	o.err = task()
+	o.err = t(o.ctx, i, o.put)
 	o.flush()
 }
 
-// put sends a pair. Soon after the job ends, it returns false.
 func (o *outlet) put(p Pair) bool {
 	if len(o.chunk) == cap(o.chunk) {
 		if !o.flush() {
@@ -90,6 +113,7 @@ func (o *outlet) put(p Pair) bool {
 	return true
 }
 
+// flush sends the chunk, unless the job has ended.
 func (o *outlet) flush() bool {
 	if o.chunk != nil {
 		select {
@@ -101,20 +125,14 @@ func (o *outlet) flush() bool {
 	return o.ctx.Err() == nil
 }
 
-func (o *outlet) drain(yield func(Pair, error) bool) error {
+func (o *outlet) drain(put func(Pair) bool) error {
 	for chunk := range o.chunks {
-		if o.ctx.Err() != nil { // chunks may have been dropped
-			break
-		}
 		for _, p := range chunk {
-			if !yield(p, nil) {
-				return errStopped
+			if !put(p) {
+				return nil
 			}
 		}
 		spareChunks.Put((*[chunkSize]Pair)(chunk[:chunkSize]))
-	}
-	if err := o.ctx.Err(); err != nil {
-		return err
 	}
 	if o.panicked != nil {
 		panic(o.panicked)

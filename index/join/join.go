@@ -26,24 +26,17 @@ type Pair struct {
 }
 
 // An Option adjusts a join.
-type Option func(*settings)
-
-type settings struct {
-	meter progress.Meter
-}
+type Option struct{ meter progress.Meter }
 
 // Progress has a join report the share of its work that is done, rising to 1.
 // The calls come from the caller's goroutine.
-func Progress(report func(done float64)) Option {
-	return func(s *settings) { s.meter = report }
-}
+func Progress(report func(done float64)) Option { return Option{report} }
 
-func meterOf(options []Option) progress.Meter {
-	var s settings
+func meterOf(options []Option) (meter progress.Meter) {
 	for _, option := range options {
-		option(&s)
+		meter = option.meter
 	}
-	return s.meter
+	return meter
 }
 
 // Between pairs each item of left with the neighbours that the query finds for it
@@ -51,16 +44,19 @@ func meterOf(options []Option) progress.Meter {
 func Between[T any](ctx context.Context, left, right *index.Index[T], query index.Query, options ...Option) iter.Seq2[Pair, error] {
 	left, right = left.Snapshot(), right.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
+		if err := check(ctx, right, query); err != nil {
+			return err
+		}
 		return across(left, left.IDs(), right, query).run(ctx, meterOf(options), yield)
 	})
 }
 
 // across is the job of finding the neighbours in right of some items of left.
 func across[T any](left *index.Index[T], ids []int, right *index.Index[T], query index.Query) job {
-	return blocks(ids, func(ctx context.Context, ids []int, out *outlet) error {
-		return search(ctx, right, ids, left, query, func(id int, hits []bnb.Hit) {
+	return blocks(ids, func(ctx context.Context, ids []int, put func(Pair) bool) error {
+		return search[T]{left, right, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
 			for _, hit := range hits {
-				out.put(Pair{id, hit.ID, hit.Distance})
+				put(Pair{id, hit.ID, hit.Distance})
 			}
 		})
 	})
@@ -71,39 +67,41 @@ func across[T any](left *index.Index[T], ids []int, right *index.Index[T], query
 func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, options ...Option) iter.Seq2[Pair, error] {
 	x = x.Snapshot()
 	return sequence(func(yield func(Pair, error) bool) error {
-		query := index.Within(radius)
-		if err := check(ctx, x, query); err != nil {
+		if err := check(ctx, x, index.Within(radius)); err != nil {
 			return err
 		}
 		own, rest := x.SelfJoin(radius)
-		general := blocks(rest, func(ctx context.Context, ids []int, out *outlet) error {
-			query := query
-			if own == nil && len(ids) > 0 { // earlier items have found their pairs
-				query = query.Where(func(id int) bool { return id > ids[0] })
-			}
-			return search(ctx, x, ids, x, query, func(id int, hits []bnb.Hit) {
-				for _, hit := range hits {
-					if hit.ID > id {
-						out.put(Pair{id, hit.ID, hit.Distance})
-					} else if own != nil && !contains(rest, hit.ID) { // that item does not search
-						out.put(Pair{hit.ID, id, hit.Distance})
-					}
-				}
-			})
-		})
 		meter, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
-		fast := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, out *outlet) error {
-			own[i](func(p bnb.Pair) bool { return out.put(Pair{p.A, p.B, p.Distance}) })
+		err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, put func(Pair) bool) error {
+			own[i](func(p bnb.Pair) bool { return put(Pair{p.A, p.B, p.Distance}) })
 			return nil
-		}}
-		if err := fast.run(ctx, meter.Span(0, share), yield); err != nil {
+		}}.run(ctx, meter.Span(0, share), yield)
+		if err != nil {
 			return err
 		}
-		return general.run(ctx, meter.Span(share, 1), yield)
+		return pairsOf(x, rest, radius).run(ctx, meter.Span(share, 1), yield)
 	})
 }
 
-func contains(sorted []int, id int) bool {
-	_, found := slices.BinarySearch(sorted, id)
-	return found
+// pairsOf is the job of finding the pairs that hold any of some items. Where both
+// of a pair search, it is for the one with the lower id to report.
+func pairsOf[T any](x *index.Index[T], searchers []int, radius float64) job {
+	all := len(searchers) == x.Len()
+	searches := func(id int) bool {
+		_, found := slices.BinarySearch(searchers, id)
+		return found
+	}
+	return blocks(searchers, func(ctx context.Context, ids []int, put func(Pair) bool) error {
+		query := index.Within(radius)
+		if first := ids[0]; all && first > searchers[0] { // earlier blocks have found their pairs
+			query = query.Where(func(id int) bool { return id > first })
+		}
+		return search[T]{x, x, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
+			for _, hit := range hits {
+				if hit.ID > id || !all && !searches(hit.ID) {
+					put(Pair{min(id, hit.ID), max(id, hit.ID), hit.Distance})
+				}
+			}
+		})
+	})
 }
