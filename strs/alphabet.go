@@ -2,7 +2,6 @@ package strs
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -67,36 +66,4 @@ func (a *alphabet) learn(st *store) (chance float64) {
 		}
 	}
 	return chance
-}
-
-// An outline is what the filters need to know of a string.
-type outline struct {
-	symbols  []rune
-	prefixes []prefix // for each length from 0
-}
-
-type prefix struct {
-	hash, power uint64 // the symbols as the digits of a number, and the base to their count
-	odd         uint32 // a bit for each class that occurs an odd number of times
-}
-
-// base is odd, and as far from any simple fraction of 2⁶⁴ as can be.
-const base = 0x9e3779b97f4a7c15
-
-func (o *outline) set(a *alphabet, symbols []rune) {
-	o.symbols, o.prefixes = symbols, slices.Grow(o.prefixes[:0], len(symbols)+1)[:len(symbols)+1]
-	p, rest := prefix{power: 1}, o.prefixes[1:]
-	o.prefixes[0] = p
-	for i, c := range symbols {
-		p = prefix{p.hash*base + uint64(c), p.power * base, p.odd ^ 1<<a.class(c)}
-		rest[i] = p
-	}
-}
-
-// cut describes the string as a segment and what lies on either side. The key
-// stands for the segment. The sides are the odd classes of each, with the left
-// ones turned so that they seldom cancel the right.
-func (o *outline) cut(from, to int) (key uint64, sides uint32) {
-	p := o.prefixes
-	return p[to].hash - p[from].hash*p[to-from].power, bits.RotateLeft32(p[from].odd, 16) ^ p[to].odd ^ p[len(p)-1].odd
 }

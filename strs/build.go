@@ -46,7 +46,8 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 
 // A worker is the memory of one goroutine of a build.
 type worker struct {
-	outline
+	symbols  []rune
+	outline  outline
 	unsorted []uint64
 	_        [64]byte // keeps the next worker off this cache line
 }
@@ -69,10 +70,17 @@ func (d *dictionary) sort() {
 	}
 }
 
+// A column takes a block, however few items reach it. So beyond minColumns there
+// are only those that minReach items do. A scan rejects longer items by their beginnings.
+const minColumns, minReach = 512, 64
+
 func (d *dictionary) layColumns() {
-	words := 0
+	words, columns := 0, minColumns
+	if d.len() >= minReach {
+		columns = max(columns, length(d.item(int(d.order[d.len()-minReach]))))
+	}
 	for _, g := range d.groups {
-		for first := int(g.ranks.From) / kernel.TextBlock; int64(len(d.columns)) < min(g.length, maxColumns); {
+		for first := int(g.ranks.From) / kernel.TextBlock; len(d.columns) < min(int(g.length), columns); {
 			d.columns = append(d.columns, int64(words-first*kernel.BlockWords))
 			words += (d.blocks() - first) * kernel.BlockWords
 		}
@@ -82,17 +90,21 @@ func (d *dictionary) layColumns() {
 
 // fillBlock writes the planes of a block's items, and their entries in rank order.
 func (d *dictionary) fillBlock(w *worker, block int) {
-	for rank, group := range d.ranks(block*kernel.TextBlock, kernel.TextBlock) {
+	first, g := block*kernel.TextBlock, &d.groups[0]
+	for rank := first; rank-first < kernel.TextBlock && rank < d.len(); rank++ {
 		w.symbols = symbols(w.symbols, d.item(int(d.order[rank])))
 		word, bit := int64(block*kernel.BlockWords+rank%kernel.TextBlock/64), uint64(1)<<(rank%64)
-		for j, column := range d.columns[:min(len(w.symbols), maxColumns)] {
+		for j, column := range d.columns[:min(len(w.symbols), len(d.columns))] {
 			s := planesOf[d.alphabet.class(w.symbols[j])]
 			d.planes[column+word+int64(s[0])] |= bit
 			d.planes[column+word+int64(s[1])] |= bit
 		}
-		if g := &d.groups[group]; g.tables > 0 {
-			w.set(&d.alphabet, w.symbols)
-			d.enter(&w.outline, g, rank)
+		if rank >= int(g.ranks.To) {
+			g = &d.from(len(w.symbols))[0]
+		}
+		if g.tables > 0 {
+			w.outline.set(&d.alphabet, w.symbols)
+			d.enter(w.outline, g, rank)
 		}
 	}
 }

@@ -2,8 +2,7 @@ package strs
 
 import (
 	"fmt"
-	"iter"
-	"slices"
+	"sort"
 
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -38,30 +37,16 @@ type group struct {
 
 func (g *group) size() int { return int(g.ranks.To - g.ranks.From) }
 
-// maxColumns bounds the memory that a block of one long item wastes. A scan
-// still rejects longer items, by their beginnings.
-const maxColumns = 512
-
 func (d *dictionary) blocks() int { return (d.len()-1)/kernel.TextBlock + min(d.len(), 1) }
 
-// ranks yields up to n ranks, each with the number of its group.
-func (d *dictionary) ranks(first, n int) iter.Seq2[int, int] {
-	return func(yield func(rank, group int) bool) {
-		at, _ := slices.BinarySearchFunc(d.groups, first, func(g group, rank int) int { return int(g.ranks.To) - 1 - rank })
-		for i := range min(n, d.len()-first) {
-			if first+i == int(d.groups[at].ranks.To) {
-				at++
-			}
-			if !yield(first+i, at) {
-				return
-			}
-		}
-	}
+// from returns the groups of at least some length.
+func (d *dictionary) from(length int) []group {
+	return d.groups[sort.Search(len(d.groups), func(i int) bool { return d.groups[i].length >= int64(length) }):]
 }
 
 // Layout implements [bnb.Flat].
 func (d *dictionary) Layout() (string, []any) {
-	return "dictionary/2", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.entries}
+	return "dictionary/3", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.entries}
 }
 
 func (d *dictionary) String() string {

@@ -111,7 +111,7 @@ func mixture(e edits) (items, queries []string) {
 	w := writer{rand.New(rand.NewPCG(2, 2)), alphabets[2]}
 	items = w.families(e, 3000, 9, 3)
 	if e != hamming {
-		items = slices.Concat(items, w.families(e, 60, 2, 3), w.families(e, 60, 60, 9), w.families(e, 4, maxColumns+20, 40))
+		items = slices.Concat(items, w.families(e, 60, 2, 3), w.families(e, 60, 60, 9), w.families(e, 4, minColumns+20, 40))
 		queries = []string{"", "語", w.garble(items[len(items)-1], e, 30), items[len(items)-9]}
 	}
 	w.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
@@ -238,4 +238,33 @@ func TestManySmallGroups(t *testing.T) {
 	}
 	queries := []string{"", items[0], w.garble(items[1], levenshtein, 5), w.word(90)}
 	proptest.Index(t, must(nearby.New(items, Levenshtein{})), queries)
+}
+
+// Enough items reach past minColumns to have columns there, and they begin alike.
+func TestLongItems(t *testing.T) {
+	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+		w := writer{rand.New(rand.NewPCG(6, 6)), alphabets[1]}
+		start, items := w.word(minColumns-50), append(w.families(hamming, minReach, 130, 40), w.families(e, 8, 130, 30)...)
+		for i := range items {
+			items[i] = start + items[i]
+		}
+		if d := build(m, items); len(d.columns) <= minColumns {
+			t.Fatalf("there are only %d columns", len(d.columns))
+		}
+		proptest.Index(t, must(nearby.New(items, m)), []string{w.garble(items[9], e, 25), w.word(minColumns + 80)})
+	})
+}
+
+// A far item costs much more to measure than to reject, so the near one must come first.
+func TestALongQueryFindsItsNeighbourFirst(t *testing.T) {
+	w := writer{rand.New(rand.NewPCG(7, 7)), alphabets[2]}
+	var items []string
+	for i := range 40 {
+		items = append(items, w.word(600+i))
+	}
+	var r index.Result[string]
+	err := must(nearby.New(items, Levenshtein{})).SearchInto(&r, items[30][:605], index.Nearest(1))
+	if err != nil || r.Neighbors[0].ID != 30 || r.Calls != 1 {
+		t.Errorf("found item %d after %d distances: %v", r.Neighbors[0].ID, r.Calls, err)
+	}
 }

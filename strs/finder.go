@@ -10,8 +10,10 @@ import (
 // reject: what they let through is measured.
 type finder struct {
 	*dictionary
-	outline
-	sliced  []kernel.Symbol // the query, once a scan needs it
+	growing bool   // the radius may grow, and a group be scanned again
+	symbols []rune // the query
+	outline outline
+	sliced  []kernel.Symbol // the same, once a scan needs it
 	aligner kernel.Aligner
 	lookups []kernel.Lookup
 	scans   []*group
@@ -20,8 +22,8 @@ type finder struct {
 }
 
 func (f *finder) aim(symbols []rune) {
-	f.sliced = f.sliced[:0]
-	f.set(&f.alphabet, symbols)
+	f.symbols, f.sliced = symbols, f.sliced[:0]
+	f.outline.set(&f.alphabet, symbols)
 }
 
 // sift runs the noted lookups, and returns the items that they find, some more than once.
@@ -42,8 +44,8 @@ func (f *finder) scan(dst []int32, g *group, ranks kernel.Span, r int) ([]int32,
 	if f.edits != hamming {
 		b.Low, b.High = band(b.Last, r)
 	}
-	columns := f.columns[:min(length, len(f.columns))]
-	if b.Growth >= min(m, len(columns)) || !worthSlicing(b.High-b.Low+1, g.size()) {
+	columns := f.columns[:min(length, len(f.columns), minColumns+2*r)] // strangers are out of reach by then
+	if b.Growth >= min(m, len(columns)) || !f.worthSlicing(b.High-b.Low+1, g.size()) {
 		n := min(ranks.To-ranks.From, overlap)
 		return append(dst, f.order[ranks.From:][:n]...), kernel.Span{From: ranks.From + n, To: ranks.To}
 	}
@@ -58,10 +60,13 @@ func (f *finder) scan(dst []int32, g *group, ranks kernel.Span, r int) ([]int32,
 	return dst, ranks
 }
 
-// worthSlicing compares a step for each diagonal and block with a step, four
-// times as long, for each 64 diagonals and item. A very wide band outgrows the cache.
-func worthSlicing(diagonals, items int) bool {
-	return diagonals < 1<<14 && diagonals/4/(1+diagonals/64) <= items+4
+// worthSlicing compares a step for each diagonal and block with a step, twice
+// as long, for each 64 diagonals and item. A very wide band outgrows the cache.
+func (f *finder) worthSlicing(diagonals, items int) bool {
+	if f.growing && items < 24 { // measuring them once beats a scan for each radius
+		return false
+	}
+	return diagonals < 1<<12 && diagonals/2/(1+diagonals/64) <= items
 }
 
 // overlap is enough items for their cache misses to overlap.

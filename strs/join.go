@@ -27,8 +27,8 @@ func (d *dictionary) task(joiners *sync.Pool, first, size int, radius float64) i
 		j := joiners.Get().(*joiner)
 		defer joiners.Put(j)
 		j.left, j.right = j.left[:0], j.right[:0]
-		for rank, group := range d.ranks(first, size) {
-			if j.propose(rank, group, whole(radius)); len(j.right) >= overlap && !j.verify(radius, yield) {
+		for i := range min(size, d.len()-first) {
+			if j.propose(first+i, whole(radius)); len(j.right) >= overlap && !j.verify(radius, yield) {
 				return
 			}
 		}
@@ -44,12 +44,13 @@ type joiner struct {
 }
 
 // propose pairs an item, once each, with those of a higher rank that may be within r edits.
-func (j *joiner) propose(rank, group, r int) {
+func (j *joiner) propose(rank, r int) {
 	item := j.order[rank]
 	j.aim(symbols(j.symbols, j.item(int(item))))
-	for i := group; i < len(j.groups) && j.groups[i].length-j.groups[group].length <= int64(r); i++ {
-		g, lowest := &j.groups[i], int32(0)
-		if i == group {
+	groups := j.from(len(j.symbols))
+	for i := 0; i < len(groups) && int(groups[i].length)-len(j.symbols) <= r; i++ {
+		g, lowest := &groups[i], int32(0)
+		if i == 0 {
 			lowest = item + 1
 		}
 		if !j.lookUp(g, lowest, r) {

@@ -1,20 +1,9 @@
 package strs
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 )
-
-// Edit distances fill the usual table D, with a row for each symbol of a pattern
-// and a column for each symbol of a text. Neighbouring cells differ by at most 1,
-// so the differences of 64 rows fit in two words (Myers, 1999):
-//
-//	vp, vn  the cell is one more, or one less, than the cell above
-//	hn      the cell is one less than the cell to its left
-//	level   the cell is no more than that one
-//	d0      the cell equals the one diagonally before it; otherwise it is one more
-//	eq      the row's symbol is the column's
 
 // A pattern is a string prepared for measuring.
 type pattern struct {
@@ -24,16 +13,6 @@ type pattern struct {
 	text    []rune  // working memory
 	carries []carry // for each column of text
 }
-
-// A strip finds a symbol among 64 rows. It has a table for each 7 bits of a
-// symbol, so all scripts take three loads and no branch.
-type strip [3][128]uint64
-
-func (s *strip) eq(c rune) uint64 { return s[0][c&127] & s[1][c>>7&127] & s[2][c>>14&127] }
-
-// A carry is what the last row of a strip tells the next strip about a column.
-// Bit 0 is level and bit 1 is hn.
-type carry uint8
 
 func (p *pattern) set(s string) {
 	for i, c := range p.symbols {
@@ -145,12 +124,6 @@ func rise(carries []carry) (sum int) {
 		sum += 1 - int(c&1) - int(c>>1&1)
 	}
 	return sum
-}
-
-// descent returns how much D grows down the first rows of a column.
-func descent(vp, vn uint64, rows int) int {
-	mask := uint64(1)<<uint(rows) - 1
-	return bits.OnesCount64(vp&mask) - bits.OnesCount64(vn&mask)
 }
 
 func abs(n int) int { return max(n, -n) }

@@ -51,7 +51,7 @@ func (d *dictionary) layTables(chance float64) {
 		for _, n := range cuts {
 			share := float64(n*n) / 2 * math.Pow(chance, float64(g.length)/float64(n))
 			room := (math.MaxInt32 - kernel.BitsPadding - int(g.entry)) / g.size()
-			if g.size() < minGroup || g.length < int64(n) || share > maxShare || int(g.tables)+n > room {
+			if g.size() < minGroup && n > 2 || g.length < int64(n) || share > maxShare || int(g.tables)+n > room {
 				break
 			}
 			g.tables += int32(n)
@@ -66,12 +66,12 @@ func (d *dictionary) layTables(chance float64) {
 func border(length, i, n int) int { return int(int64(length) * int64(i) / int64(n)) }
 
 // enter puts an item in its group's tables, with its bucket in the place of its number.
-func (d *dictionary) enter(o *outline, g *group, rank int) {
+func (d *dictionary) enter(o outline, g *group, rank int) {
 	t, mask := 0, d.itemMask()
 	for _, n := range cuts {
 		for i, from := 0, 0; i < n && t < int(g.tables); i, t = i+1, t+1 {
-			table, to := g.table(t), border(len(o.symbols), i+1, n)
-			key, sides := o.cut(from, to)
+			table, to := g.table(t), border(int(g.length), i+1, n)
+			key, sides := o.cut(from, to, &o[to])
 			bucket, check := table.hash(key)
 			d.entries[table.entry+rank-int(g.ranks.From)] = uint64(sides^check)<<32 | uint64(check&^mask) | uint64(bucket)
 			from = to
@@ -116,7 +116,8 @@ func (f *finder) lookUp(g *group, lowest int32, r int) bool {
 	}
 	m, length, noted, entries := len(f.symbols), int(g.length), len(f.lookups), 0
 	items, mask := kernel.Span{From: lowest, To: int32(len(f.order))}, f.itemMask()
-	note := func(t table, key uint64, sides uint32, limit int) {
+	note := func(t table, from, to int, end *prefix, limit int) {
+		key, sides := f.outline.cut(from, to, end)
 		bucket, check := t.hash(key)
 		span := kernel.Span{From: f.buckets[t.bucket+bucket], To: f.buckets[t.bucket+bucket+1]}
 		f.lookups = append(f.lookups, kernel.Lookup{Entries: span, Key: check &^ mask, Signature: sides ^ check, Items: items, Limit: int64(limit)})
@@ -131,18 +132,17 @@ func (f *finder) lookUp(g *group, lowest int32, r int) bool {
 		for shift := low; shift <= high; shift++ {
 			// A substitution changes two classes' counts, an insertion or a deletion one.
 			limit := 2*r - abs(shift) - abs(m-length-shift)
-			key, sides := f.cut(from+shift, to+shift)
-			note(t, key, sides, limit)
+			note(t, from+shift, to+shift, &f.outline[to+shift], limit)
 			// A swap across a border counts for the later segment, and leaves this one
 			// untouched but for its last symbol. So try that swapped back.
 			if f.edits == damerau && i < r && to+shift < m {
-				a, b := f.symbols[to+shift-1], f.symbols[to+shift]
-				note(t, key-uint64(a)+uint64(b), sides^1<<f.alphabet.class(a)^1<<f.alphabet.class(b), limit-2)
+				swapped := f.outline[to+shift-1].then(&f.alphabet, f.symbols[to+shift])
+				note(t, from+shift, to+shift, &swapped, limit-2)
 			}
 		}
 		from = to
 	}
-	if entries > g.size()/8 { // a segment that many share, such as the start of a URL
+	if entries > g.size()/8+64 { // a segment that many share, such as the start of a URL
 		f.lookups = f.lookups[:noted]
 		return false
 	}

@@ -196,3 +196,20 @@ func TestSymbolsAreRunesOrInvalidBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestHammingCountsEachPlace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWriter(t)
+		w.alphabet = append(split(strings.Repeat("\x00a\x7f", 9)), split(w.letter())[0])
+		n := w.IntN(50)
+		a, b, want := w.word(n), w.word(n), 0.0
+		for i, part := range split(a) {
+			if part != split(b)[i] {
+				want++
+			}
+		}
+		if got := (Hamming{}).Distance(a, b); got != want {
+			t.Fatalf("%q to %q = %v, want %v", a, b, got, want)
+		}
+	})
+}

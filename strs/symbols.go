@@ -2,53 +2,28 @@ package strs
 
 import (
 	"encoding/binary"
-	"slices"
+	"math/bits"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 )
 
-// decode returns the first symbol of s, which starts with a byte that is not
-// ASCII, and its size. An invalid byte becomes a surrogate, which no valid
-// text decodes to.
-func decode(s string) (symbol rune, size int) {
-	// The usual cases first, since this is much of the cost of a distance.
-	if len(s) >= 2 && s[1]&0xC0 == 0x80 {
-		symbol = rune(s[0]&0x1F)<<6 | rune(s[1]&0x3F)
-		if 0xC2 <= s[0] && s[0] <= 0xDF {
-			return symbol, 2
-		}
-		if 0xE1 <= s[0] && s[0] <= 0xEC && len(s) >= 3 && s[2]&0xC0 == 0x80 {
-			return symbol<<6 | rune(s[2]&0x3F), 3
-		}
+// symbol takes the rune that decoding gave at s[i]. If that stands for an invalid
+// byte, it returns a surrogate instead, which no valid text decodes to.
+func symbol(s string, i int, c rune) rune {
+	if c == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD") {
+		return 0xDC00 | rune(s[i])
 	}
-	if symbol, size = utf8.DecodeRuneInString(s); size == 1 {
-		symbol = 0xDC00 | rune(s[0])
-	}
-	return symbol, size
-}
-
-// next returns the symbol at s[i] and the place of the following one.
-func next(s string, i int) (rune, int) {
-	if s[i] < utf8.RuneSelf {
-		return rune(s[i]), i + 1
-	}
-	symbol, size := decode(s[i:])
-	return symbol, i + size
+	return c
 }
 
 // symbols decodes s into the memory of buffer.
 func symbols(buffer []rune, s string) []rune {
-	buffer = slices.Grow(buffer[:0], len(s))[:len(s)]
-	n := 0
-	for i := 0; i < len(s); n++ {
-		symbol, size := rune(s[i]), 1
-		if symbol >= utf8.RuneSelf {
-			symbol, size = decode(s[i:])
-		}
-		buffer[n] = symbol
-		i += size
+	buffer = buffer[:0]
+	for i, c := range s {
+		buffer = append(buffer, symbol(s, i, c))
 	}
-	return buffer[:n]
+	return buffer
 }
 
 // length counts symbols.
@@ -68,8 +43,11 @@ func ascii(s string) bool {
 	for _, c := range b {
 		all |= uint64(c)
 	}
-	return all&0x8080808080808080 == 0
+	return all&highBits == 0
 }
+
+// highBits are those of eight bytes that ASCII leaves clear.
+const highBits = 0x8080808080808080
 
 // bytesOf returns the memory of s, which must not be changed.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
@@ -98,18 +76,22 @@ func trim(a, b string) (string, string) {
 // mismatches returns the Hamming distance and whether the lengths are equal.
 // It stops counting above the limit.
 func mismatches(a, b string, limit int) (d int, ok bool) {
-	i, j := 0, 0
-	for i < len(a) && j < len(b) && d <= limit {
-		x, y := rune(a[i]), rune(b[j])
-		if x|y < utf8.RuneSelf {
-			i, j = i+1, j+1
-		} else {
-			x, i = next(a, i)
-			y, j = next(b, j)
+	i := 0
+	for p, q := bytesOf(a), bytesOf(b); len(p) >= 8 && len(q) >= 8 && d <= limit; p, q, i = p[8:], q[8:], i+8 {
+		x, y := binary.LittleEndian.Uint64(p), binary.LittleEndian.Uint64(q)
+		if (x|y)&highBits != 0 {
+			break
 		}
-		if x != y {
+		d += bits.OnesCount64(((x ^ y) + ^uint64(highBits)) & highBits) // a difference carries into its byte's high bit
+	}
+	j := i
+	for i < len(a) && j < len(b) && d <= limit {
+		x, xSize := utf8.DecodeRuneInString(a[i:])
+		y, ySize := utf8.DecodeRuneInString(b[j:])
+		if symbol(a, i, x) != symbol(b, j, y) {
 			d++
 		}
+		i, j = i+xSize, j+ySize
 	}
 	return d, i == len(a) && j == len(b)
 }

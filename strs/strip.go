@@ -1,6 +1,32 @@
 package strs
 
-import "unicode/utf8"
+import "math/bits"
+
+// Edit distances fill the usual table D, with a row for each symbol of a pattern
+// and a column for each symbol of a text. Neighbouring cells differ by at most 1,
+// so the differences of 64 rows fit in two words (Myers, 1999):
+//
+//	vp, vn  the cell is one more, or one less, than the cell above
+//	hn      the cell is one less than the cell to its left
+//	level   the cell is no more than that one
+//	d0      the cell equals the one diagonally before it; otherwise it is one more
+//	eq      the row's symbol is the column's
+
+// A strip finds a symbol among 64 rows. It has a table for each 7 bits of a
+// symbol, so all scripts take three loads and no branch.
+type strip [3][128]uint64
+
+func (s *strip) eq(c rune) uint64 { return s[0][c&127] & s[1][c>>7&127] & s[2][c>>14&127] }
+
+// A carry is what the last row of a strip tells the next strip about a column.
+// Bit 0 is level and bit 1 is hn.
+type carry uint8
+
+// descent returns how much D grows down the first rows of a column.
+func descent(vp, vn uint64, rows int) int {
+	mask := uint64(1)<<uint(rows) - 1
+	return bits.OnesCount64(vp&mask) - bits.OnesCount64(vn&mask)
+}
 
 // rows compares a column with the one before it, whose differences are vp and vn.
 // Each column waits for the last, so the terms are grouped for the shortest chain.
@@ -13,13 +39,9 @@ func rows(eq, vp, vn uint64) (d0, level, hn uint64) {
 // levenshtein returns the distance from a pattern of one strip and m rows to a text.
 func (s *strip) levenshtein(m int, text string) int {
 	vp, vn, n := ^uint64(0), uint64(0), 0
-	for i := 0; i < len(text); n++ {
-		c, size := rune(text[i]), 1
-		if c >= utf8.RuneSelf {
-			c, size = decode(text[i:])
-		}
-		i += size
-		d0, level, hn := rows(s.eq(c), vp, vn)
+	for i, c := range text {
+		n++
+		d0, level, hn := rows(s.eq(symbol(text, i, c)), vp, vn)
 		vp, vn = hn<<1|level<<1&^d0, d0&^(level<<1)
 	}
 	return n + descent(vp, vn, m)
@@ -55,13 +77,9 @@ func spread(x, vp uint64) uint64 { return (x&vp + vp) ^ vp | x }
 func (s *strip) damerau(m int, text string) int {
 	var vn, d0, before, across uint64
 	vp, n := ^uint64(0), 0
-	for i := 0; i < len(text); n++ {
-		c, size := rune(text[i]), 1
-		if c >= utf8.RuneSelf {
-			c, size = decode(text[i:])
-		}
-		i += size
-		eq := s.eq(c)
+	for i, c := range text {
+		n++
+		eq := s.eq(symbol(text, i, c))
 		down := spread((eq&^d0)<<1, vp)
 		var level, hn uint64
 		d0, level, hn = rows(eq|across&(eq<<1)|down&before, vp, vn)
