@@ -75,7 +75,8 @@ func TestDamagedFiles(t *testing.T) {
 const preambleSize = len(index.Magic) + 4
 
 func sectionsOf(file []byte) (sections [][]byte) {
-	for r := section.InPlace(file[:preambleSize], file[preambleSize:]); ; {
+	r, _ := section.NewReader(bytes.NewReader(file))
+	for {
 		data, err := r.Bytes()
 		if err != nil {
 			return sections
@@ -95,10 +96,10 @@ func lengthPrefixed(sections [][]byte) (all []byte) {
 // frame gives any list good checksums, so that a fuzzer gets past them.
 func frame(list []byte) []byte {
 	var file bytes.Buffer
-	w := section.NewWriter(&file, []byte(index.Magic+"\x01\x00\x00\x00"))
+	w := section.NewWriter(&file)
 	for len(list) >= 2 {
 		end := min(2+int(binary.LittleEndian.Uint16(list)), len(list))
-		w.Section(list[2:end])
+		w.Bytes(list[2:end])
 		list = list[end:]
 	}
 	_ = w.Flush()

@@ -1,16 +1,21 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/edsrzf/mmap-go"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/atomicfile"
 	"github.com/nearby-go/nearby/internal/codec"
+	"github.com/nearby-go/nearby/internal/section"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -23,31 +28,27 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 	if err != nil {
 		return err
 	}
-	s, err := r.newSaver()
-	if err != nil {
-		return err
-	}
-	if r.traits.Adopt == nil || s.codec.NumberSize() == 0 {
-		return fmt.Errorf("a %T cannot measure vectors that lie in a file; use New and SaveFile", m)
-	}
 	return atomicfile.Write(path, func(f *os.File) error {
-		s.begin(f, nil, 1)
-		start := s.out.Begin(0)
-		n, width, err := s.pour(vectors)
-		if s.out.End(); err != nil {
-			return err
-		}
-		if err := s.out.Flush(); err != nil {
-			return err
-		}
-		file, err := mapFile(f.Name())
+		s, err := r.newSaver(f, nil, 1)
 		if err != nil {
 			return err
 		}
-		defer file.close()
+		if r.traits.Adopt == nil || s.codec.NumberSize() == 0 {
+			return fmt.Errorf("a %T cannot measure vectors that lie in a file; use New and SaveFile", m)
+		}
+		var n, width int
+		start := s.out.Pieces(0, func(write func([]byte) bool) { n, width, err = s.pour(vectors, write) })
+		if err := cmp.Or(err, s.out.Flush()); err != nil {
+			return err
+		}
+		file, err := section.Open(f.Name())
+		if err != nil {
+			return err
+		}
+		defer file.Close()
 		arrays := spill{dir: filepath.Dir(f.Name())}
 		defer arrays.close()
-		p, err := r.overRows(file.memory[start:][:n*width*s.codec.NumberSize()], n, width, &arrays)
+		p, err := s.overRows(file.Memory[start:][:n*width*s.codec.NumberSize()], n, width, &arrays)
 		if err == nil {
 			err = s.describe(&p, width)
 		}
@@ -59,7 +60,7 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 }
 
 // pour writes the vectors, and stops at the first bad one.
-func (s *saver[T]) pour(vectors iter.Seq2[T, error]) (n, width int, err error) {
+func (s *saver[T]) pour(vectors iter.Seq2[T, error], write func([]byte) bool) (n, width int, err error) {
 	var (
 		check func(T) error
 		row   T
@@ -83,24 +84,74 @@ func (s *saver[T]) pour(vectors iter.Seq2[T, error]) (n, width int, err error) {
 		if err != nil {
 			return 0, 0, &bnb.ItemError{Items: []int{n}, Err: err}
 		}
-		if err := s.out.Append(data); err != nil {
-			return 0, 0, err
+		if n++; !write(data) {
+			break
 		}
-		n++
 	}
 	return n, width, nil
 }
 
-// overRows builds a part whose rows stay where they are.
-func (r *recipe[T]) overRows(data []byte, n, width int, arrays *spill) (part[T], error) {
+// overRows builds a part whose rows stay where they are, and whose large arrays lie in a spill.
+func (s *saver[T]) overRows(data []byte, n, width int, arrays *spill) (p part[T], err error) {
 	if n == 0 {
-		return r.build(nil, nil, nil)
+		return s.build(nil, nil, nil)
 	}
-	store, err := r.adopt(metric.Joined[T]{Width: width}, data)
+	rows := metric.Joined[T]{Width: width}
+	codec.Fill(&rows.All, data)
+	store, err := s.traits.Adopt(rows)
 	if err != nil {
-		return part[T]{}, err
+		return p, err
 	}
-	p := r.newPart(store, n, nil)
-	err = r.organizeOnDisk(&p, arrays)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case spillFailure:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
+	p = s.newPart(store, n, nil)
+	p.Space.Spill = arrays.reserve
+	err = s.organize(&p, nil)
 	return p, err
+}
+
+// A spill keeps a builder's arrays in temporary files, which the system pages in and out.
+type spill struct {
+	dir  string
+	mu   sync.Mutex
+	undo []func()
+}
+
+// A spillFailure is the panic that takes an error out through a builder.
+type spillFailure struct{ error }
+
+func (s *spill) reserve(size int) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f, err := os.CreateTemp(s.dir, ".nearby-*.tmp")
+	if err != nil {
+		panic(spillFailure{err})
+	}
+	var memory mmap.MMap
+	s.undo = append(s.undo, func() { _, _, _ = memory.Unmap(), f.Close(), os.Remove(f.Name()) })
+	// In a sparse file, a full disk would be a fault at some later write to memory.
+	zeros := make([]byte, 1<<20)
+	for left := size; left > 0 && err == nil; left -= len(zeros) {
+		_, err = f.Write(zeros[:min(left, len(zeros))])
+	}
+	if err == nil {
+		memory, err = mmap.Map(f, mmap.RDWR, 0)
+	}
+	if err != nil {
+		panic(spillFailure{err})
+	}
+	return memory
+}
+
+func (s *spill) close() {
+	for _, undo := range s.undo {
+		undo()
+	}
 }

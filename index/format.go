@@ -2,13 +2,12 @@ package index
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"math"
 
+	"github.com/nearby-go/nearby/internal/codec"
 	"github.com/nearby-go/nearby/internal/section"
 )
 
@@ -16,15 +15,15 @@ import (
 // this one writes, so a field may be added here, but none may change its meaning.
 
 // Magic is how a saved index begins. No text in UTF-8 begins so.
-const Magic = "\x89nearby\n"
-
-const version = 1
+const Magic = section.Magic
 
 var (
 	// ErrNotSaved is the error for input that does not begin with [Magic].
-	ErrNotSaved = errors.New("not a saved index")
+	ErrNotSaved = section.ErrNotSaved
 	// ErrDamaged is wrapped by the error for a file that was changed or cut short.
 	ErrDamaged = section.ErrDamaged
+
+	errLength = section.Damaged("a section has the wrong length")
 )
 
 // A Header is what can be known of a saved index without its item type.
@@ -42,7 +41,15 @@ type fileHeader struct {
 	Parts    int             `json:"parts"`
 }
 
-// A part is its items, its ids, its sample pairs, a partRecord and the cache's fields.
+// A savedPart is a part's sections, in their order.
+type savedPart struct {
+	items *section.Section
+	ids   []int // nil if they count from 0
+	pairs []samplePair
+	partRecord
+	fields []*section.Section // of the cache
+}
+
 type partRecord struct {
 	Len   int    `json:"len"`
 	Width int    `json:"width,omitempty"` // of the rows, if the items are a matrix
@@ -63,12 +70,6 @@ type fileFooter struct {
 	NextID int `json:"next_id"`
 }
 
-func (r *recipe[T]) promises() [3]bool {
-	return [3]bool{r.traits.Integer, r.traits.FourPoint, r.traits.NoTriangle}
-}
-
-func preamble() []byte { return binary.LittleEndian.AppendUint32([]byte(Magic), version) }
-
 // Peek reads the header of a saved index, so that a program can choose the item
 // type and the metric. The reader that it returns, also with an error, yields
 // the input again from its first byte.
@@ -77,40 +78,59 @@ func Peek(r io.Reader) (Header, io.Reader, error) {
 		seen bytes.Buffer
 		h    fileHeader
 	)
-	tee := io.TeeReader(r, &seen)
-	err := readPreamble(tee)
+	in, err := section.NewReader(io.TeeReader(r, &seen))
 	if err == nil {
-		h, err = readHeader(section.NewReader(preamble(), tee))
+		err = h.read(in)
 	}
 	return h.Header, io.MultiReader(&seen, r), err
 }
 
-func readPreamble(r io.Reader) error {
-	want := preamble()
-	got, err := io.ReadAll(io.LimitReader(r, int64(len(want))))
-	switch {
-	case err != nil:
+func (h *fileHeader) read(in *section.Reader) (err error) {
+	if err = readRecord(in, h); err == nil {
+		h.Note, err = in.Bytes()
+	}
+	return err
+}
+
+// read leaves the items and the fields unchecked.
+func (s *savedPart) read(in *section.Reader) (err error) {
+	if s.items, err = in.Next(); err != nil {
 		return err
-	case !strings.HasPrefix(string(got), Magic):
-		return ErrNotSaved
-	case len(got) < len(want):
-		return damaged("it ends too soon")
-	case !bytes.Equal(got, want):
-		return fmt.Errorf("the file has format version %d, but this program reads only version %d; use a newer one",
-			binary.LittleEndian.Uint32(got[len(Magic):]), version)
+	}
+	var ids []int64
+	for _, array := range []any{&ids, &s.pairs} {
+		if data, err := in.Bytes(); err != nil {
+			return err
+		} else if !codec.Fill(array, data) {
+			return errLength
+		}
+	}
+	if err := readRecord(in, &s.partRecord); err != nil {
+		return err
+	}
+	if s.Len < 0 || s.Len > math.MaxInt32 || ids != nil && len(ids) != s.Len {
+		return section.Damaged("its items and ids differ in number")
+	}
+	if ids != nil {
+		s.ids = make([]int, len(ids))
+	}
+	for i, id := range ids {
+		if s.ids[i] = int(id); int64(s.ids[i]) != id {
+			return fmt.Errorf("id %d does not fit this machine's int", id)
+		}
+	}
+	for s.Cache != nil && len(s.fields) < len(s.Cache.Fields) {
+		field, err := in.Next()
+		if err != nil {
+			return err
+		}
+		s.fields = append(s.fields, field)
 	}
 	return nil
 }
 
-func readHeader(r *section.Reader) (h fileHeader, err error) {
-	if err = readRecord(r, &h); err == nil {
-		h.Note, err = r.Bytes()
-	}
-	return h, err
-}
-
-func readRecord(r *section.Reader, record any) error {
-	data, err := r.Bytes()
+func readRecord(in *section.Reader, record any) error {
+	data, err := in.Bytes()
 	if err != nil {
 		return err
 	}
@@ -120,9 +140,7 @@ func readRecord(r *section.Reader, record any) error {
 	return nil
 }
 
-func writeRecord(w *section.Writer, record any) {
+func writeRecord(out *section.Writer, record any) {
 	data, _ := json.Marshal(record) // strings, integers and valid JSON
-	w.Section(data)
+	out.Bytes(data)
 }
-
-func damaged(how string) error { return fmt.Errorf("%w: %s", ErrDamaged, how) }

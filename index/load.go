@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/codec"
@@ -22,14 +24,22 @@ import (
 // exported fields if it is a struct.
 // The saved structure is used if the builder can restore it, and else built again.
 func Load[T any](r io.Reader, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Index[T], error) {
-	return new(loader[T]).stream(r, m, b, known)
+	in, err := section.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	return new(loader[T]).load(in, m, b, known)
 }
 
 // Reindex reads only the items and ids of a saved index, and builds a new index
 // of them. Unlike [Load] it takes any metric, and trusts no saved structure.
 func Reindex[T any](r io.Reader, m metric.Metric[T], b bnb.Builder) (*Index[T], error) {
+	in, err := section.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
 	l := loader[T]{itemsOnly: true}
-	x, err := l.stream(r, metric.NonMetric(func(_, _ T) int { return 0 }), b, nil)
+	x, err := l.load(in, metric.NonMetric(func(_, _ T) int { return 0 }), b, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -39,25 +49,15 @@ func Reindex[T any](r io.Reader, m metric.Metric[T], b bnb.Builder) (*Index[T], 
 // A loader reads one file.
 type loader[T any] struct {
 	*recipe[T]
-	codec codec.Codec[T]
-	in    *section.Reader
-	file  *mapping // nil unless the sections lie in a memory map
-	scale scale
-
-	itemsOnly bool // the parts get no hierarchy, and the metric is not checked
+	codec     codec.Codec[T]
+	scale     scale
+	file      *section.Map // nil for a stream
+	itemsOnly bool         // the parts get no hierarchy, and the metric is not checked
 }
 
-func (l *loader[T]) stream(r io.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
-	if err := readPreamble(r); err != nil {
-		return nil, err
-	}
-	l.in = section.NewReader(preamble(), r)
-	return l.load(m, b, known)
-}
-
-func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
-	h, err := readHeader(l.in)
-	if err != nil {
+func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (x *Index[T], err error) {
+	var h fileHeader
+	if err := h.read(in); err != nil {
 		return nil, err
 	}
 	if l.recipe, err = newRecipe(m, h.builder(b, known)); err != nil {
@@ -78,7 +78,7 @@ func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder)
 	st := new(state[T])
 	var first *bnb.Space
 	for range h.Parts {
-		p, err := l.part(first)
+		p, err := l.part(in, first)
 		if err != nil {
 			return nil, err
 		}
@@ -86,13 +86,13 @@ func (l *loader[T]) load(m metric.Metric[T], b bnb.Builder, known []bnb.Builder)
 		first = st.parts[0].Space
 	}
 	var footer fileFooter
-	if err := readRecord(l.in, &footer); err != nil {
+	if err := readRecord(in, &footer); err != nil {
 		return nil, err
 	}
 	if st.nextID = footer.NextID; !st.distinct() {
-		return nil, damaged("its ids are not in order")
+		return nil, section.Damaged("its ids are not in order")
 	}
-	x := &Index[T]{recipe: l.recipe}
+	x = &Index[T]{recipe: l.recipe}
 	x.state.Store(st)
 	return x, nil
 }
@@ -113,27 +113,121 @@ func (h *fileHeader) builder(b bnb.Builder, known []bnb.Builder) bnb.Builder {
 	return b
 }
 
-// maxParts is more than parts that shrink geometrically can number.
-const maxParts = 64
+// part reads the next part. The larger space, which may be nil, is for [bnb.Space.Check].
+func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err error) {
+	var s savedPart
+	if err := s.read(in); err != nil {
+		return p, err
+	}
+	inPlace := l.file != nil && codec.InPlace
+	for i, field := range s.fields {
+		if inPlace && strings.HasPrefix(s.Cache.Fields[i], "[]") { // not read before the first search
+			l.file.Postpone(field)
+		} else if err := field.Check(); err != nil {
+			return p, err
+		}
+	}
+	// Rows that stay on disk are not measured, so the metric's name must vouch for it.
+	onDisk := inPlace && s.Width > 0 && s.Cache != nil && l.traits.Adopt != nil && l.traits.Name != ""
+	store, err := l.store(&s, onDisk)
+	if err != nil {
+		return p, blame(err, s.ids)
+	}
+	if p = l.newPart(store, s.Len, s.ids); l.itemsOnly {
+		return p, nil
+	}
+	trusted := onDisk
+	if !onDisk {
+		trusted, err = l.trusts(&p, &s)
+	}
+	if trusted {
+		p.Hierarchy, err = l.restore(p.Space, &s)
+	}
+	if err == nil && p.Hierarchy == nil {
+		err = l.organize(&p, larger)
+	}
+	return p, err
+}
+
+// store decodes a part's items. A metric that can adopt them spares a copy.
+func (l *loader[T]) store(s *savedPart, onDisk bool) (none metric.Store[T], err error) {
+	data, adopts := s.items.Data, l.traits.Adopt != nil && l.codec.Joins(s.Width)
+	if !onDisk {
+		if err := s.items.Check(); err != nil {
+			return none, err
+		}
+	}
+	if l.file != nil && (s.Width == 0 || !adopts) {
+		// A string may outlive the map, and so may a row that a user's function sees.
+		data = slices.Clone(data)
+	}
+	if !adopts {
+		items, err := l.codec.Decode(s.Len, s.Width, data)
+		if err != nil {
+			return none, err
+		}
+		return l.traits.Pack(items)
+	}
+	joined, err := l.codec.Join(s.Len, s.Width, data)
+	if err != nil {
+		return none, err
+	}
+	if onDisk {
+		joined.Touch, joined.Scale = l.file.Toucher(s.items, len(data)/s.Len), math.Float64frombits(s.Cache.Scale)
+	}
+	return l.traits.Adopt(joined)
+}
+
+// restore returns the cached hierarchy, or nil if the builder does not know its layout.
+func (r *recipe[T]) restore(sp *bnb.Space, s *savedPart) (bnb.Hierarchy, error) {
+	restorer, ok := r.builder.(bnb.Restorer)
+	if !ok || s.Cache.Promises != r.promises() {
+		return nil, nil
+	}
+	sp.Noise = math.Float64frombits(s.Cache.Noise)
+	for _, blank := range restorer.Blanks(sp) {
+		layout, fields := blank.Layout()
+		if layout != s.Cache.Layout {
+			continue
+		}
+		if shapes, err := codec.Shapes(fields); err != nil || !slices.Equal(shapes, s.Cache.Fields) {
+			continue
+		}
+		for i, field := range fields {
+			if !codec.Fill(field, s.fields[i].Data) {
+				return nil, errLength
+			}
+		}
+		return blank, nil
+	}
+	return nil, nil
+}
 
 // distinct reports whether a loaded state has parts, and in them ids that
 // ascend, stay below nextID and do not repeat.
 func (st *state[T]) distinct() bool {
-	if len(st.parts) == 0 || len(st.parts) > maxParts || st.nextID < 0 {
+	const maxParts = 64 // more than parts that shrink geometrically can number
+	if len(st.parts) == 0 || len(st.parts) > maxParts {
 		return false
 	}
+	highest := -1 // in the parts so far
 	for i := range st.parts {
-		p := &st.parts[i]
-		if n := p.Space.Len; n > 0 && p.id(n-1) >= st.nextID {
-			return false
+		p, last := &st.parts[i], -1
+		if i == 0 && p.IDs == nil {
+			highest = p.Space.Len - 1
+			continue
 		}
-		for slot := 0; slot < p.Space.Len && (i > 0 || p.IDs != nil); slot++ {
+		for slot := range p.Space.Len {
 			id := p.id(slot)
-			if id < 0 || slot > 0 && id <= p.id(slot-1) ||
-				slices.ContainsFunc(st.parts[:i], func(earlier part[T]) bool { return earlier.find(id) >= 0 }) {
+			if id <= last {
+				return false
+			}
+			if last = id; id > highest {
+				highest = id
+			} else if holder, _ := st.find(id); holder != i {
 				return false
 			}
 		}
 	}
-	return true
+	return highest < st.nextID
 }

@@ -19,7 +19,7 @@ import (
 // checked when it is first read. Once damage is found, every call reports it.
 type Mapped[T any] struct {
 	index *Index[T]
-	file  *mapping
+	file  *section.Map
 	rows  bool // items are slices, which may lie in the map
 }
 
@@ -27,20 +27,20 @@ type Mapped[T any] struct {
 // Under the metrics of package vector it reads none of the vectors. Other items
 // are read into memory, and only their structure is mapped.
 func Open[T any](path string, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Mapped[T], error) {
-	file, err := mapFile(path)
+	file, err := section.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	x := &Mapped[T]{file: file}
-	err = file.use(func() (err error) {
-		l := loader[T]{in: section.InPlace(preamble(), file.memory[len(preamble()):]), file: file}
-		if x.index, err = l.load(m, b, known); err == nil {
+	err = file.Use(func() (err error) {
+		l := loader[T]{file: file}
+		if x.index, err = l.load(file.Reader, m, b, known); err == nil {
 			x.rows = l.codec.NumberSize() > 0
 		}
 		return err
 	})
 	if err != nil {
-		_ = file.close()
+		_ = file.Close()
 		return nil, err
 	}
 	return x, nil
@@ -48,7 +48,7 @@ func Open[T any](path string, m metric.Metric[T], b bnb.Builder, known ...bnb.Bu
 
 // Close unmaps the file, as soon as the calls that are running have finished.
 // Later calls return [io/fs.ErrClosed].
-func (x *Mapped[T]) Close() error { return x.file.close() }
+func (x *Mapped[T]) Close() error { return x.file.Close() }
 
 // Len returns the number of items.
 func (x *Mapped[T]) Len() int { return x.index.Len() }
@@ -90,9 +90,10 @@ func (x *Mapped[T]) Search(q T, query Query) ([]Neighbor[T], error) {
 
 // SearchInto is [Index.SearchInto], but allocates the results' items.
 func (x *Mapped[T]) SearchInto(r *Result[T], q T, query Query) error {
-	_, err := read(x, func() ([]Neighbor[T], error) {
+	err := x.file.Use(func() error {
 		err := x.index.SearchInto(r, q, query)
-		return x.detachAll(r.Neighbors), err
+		x.detachAll(r.Neighbors)
+		return err
 	})
 	if err != nil {
 		r.Neighbors, r.Exact = nil, false
@@ -118,14 +119,13 @@ func (x *Mapped[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Ne
 
 // Each is [Index.Each]. It visits no answer that rests on a damaged block.
 func (x *Mapped[T]) Each(ctx context.Context, queries []T, query Query, visit func(i int, hits []bnb.Hit)) error {
-	_, err := read(x, func() (any, error) {
-		return nil, x.index.Each(ctx, queries, query, func(i int, hits []bnb.Hit) {
-			if x.file.damage.Load() == nil {
+	return x.file.Use(func() error {
+		return x.index.Each(ctx, queries, query, func(i int, hits []bnb.Hit) {
+			if x.file.Sound() {
 				visit(i, hits)
 			}
 		})
 	})
-	return err
 }
 
 // Stream is [Index.Stream].
@@ -135,10 +135,8 @@ func (x *Mapped[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
 
 // read runs a query on the mapped index. An error comes with nothing else.
 func read[T, R any](x *Mapped[T], query func() (R, error)) (result R, err error) {
-	err = x.file.use(func() (err error) {
-		if x.file.checkStructure() {
-			result, err = query()
-		}
+	err = x.file.Use(func() (err error) {
+		result, err = query()
 		return err
 	})
 	if err != nil {
@@ -156,9 +154,8 @@ func (x *Mapped[T]) detach(item T) T {
 	return reflect.AppendSlice(row.Slice3(0, 0, 0), row).Interface().(T)
 }
 
-func (x *Mapped[T]) detachAll(hits []Neighbor[T]) []Neighbor[T] {
+func (x *Mapped[T]) detachAll(hits []Neighbor[T]) {
 	for i := range hits {
 		hits[i].Item = x.detach(hits[i].Item)
 	}
-	return hits
 }

@@ -6,126 +6,132 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/codec"
+	"github.com/nearby-go/nearby/internal/section"
 )
+
+// A saved structure holds only under the metric that it was built with.
+// So a file keeps that metric's name, its promises and some of its values.
 
 // ErrWrongMetric is wrapped by the error for a file that was saved under another metric.
 var ErrWrongMetric = errors.New("wrong metric")
-
-// A function has no name to compare, so a file keeps some of its values.
-type samplePair struct {
-	A, B     uint32 // slots
-	Distance float64
-}
-
-const samplePairs = 256
-
-func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
-	add := func(a, b int) {
-		if a != b { // which is nothing but rounding
-			pairs = append(pairs, samplePair{uint32(a), uint32(b), r.metric.Distance(p.store.Item(a), p.store.Item(b))})
-		}
-	}
-	n := p.Space.Len
-	if n < samplePairs && n*n <= samplePairs {
-		for i := range n * n {
-			add(i/n, i%n)
-		}
-		return pairs
-	}
-	random := rand.New(rand.NewPCG(1, uint64(n)))
-	for range samplePairs / 2 {
-		a := random.IntN(n - 1)
-		add(a, a+1) // often alike, and so able to tell similar functions apart
-		add(a+1, random.IntN(n))
-	}
-	return pairs
-}
 
 func (r *recipe[T]) checkName(saved string) error {
 	if saved == string([]rune(r.traits.Name)) { // as JSON mends invalid UTF-8
 		return nil
 	}
-	call := func(name string) string {
-		if name == "" {
-			return "a function without a name"
-		}
-		return name
-	}
-	return fmt.Errorf("%w: the index was saved under %s, not %s", ErrWrongMetric, call(saved), call(r.traits.Name))
+	const unnamed = "a function without a name"
+	return fmt.Errorf("%w: the index was saved under %s, not %s", ErrWrongMetric, cmp.Or(saved, unnamed), cmp.Or(r.traits.Name, unnamed))
 }
 
-// checkPairs measures the pairs again. Another CPU may round them differently,
-// which is no error, but uses up slack that a saved structure's bounds need.
-// So same reports whether they agree far better than that slack.
-func (l *loader[T]) checkPairs(p *part[T], pairs []samplePair) (same bool, err error) {
-	l.scale.cover(pairs)
-	same = true
-	for _, pair := range pairs {
-		if int64(max(pair.A, pair.B)) >= int64(p.Space.Len) {
-			return false, damaged("a sample pair is out of range")
-		}
-		a, b := int(pair.A), int(pair.B)
-		was, now := pair.Distance, l.metric.Distance(p.store.Item(a), p.store.Item(b))
-		if !l.scale.excuses(was, now) {
-			return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now; "+
-				"if the function has changed, use index.Reindex", ErrWrongMetric, p.id(a), p.id(b), was, now)
-		}
-		same = same && sameDistance(was, now)
-	}
-	return same, nil
+func (r *recipe[T]) promises() [3]bool {
+	return [3]bool{r.traits.Integer, r.traits.FourPoint, r.traits.NoTriangle}
 }
 
-// rehearse replaces the pairs' distances by those that the items will have once
-// they are loaded, so that Save fails rather than Load. Only times are allowed
-// to shift, as they cannot help it. Its results are those of checkPairs.
-func (s *saver[T]) rehearse(p *part[T], pairs []samplePair) (same bool, err error) {
-	if s.codec.Fidelity() == codec.Exact {
-		return true, nil
+type samplePair struct {
+	A, B     uint32 // slots
+	Distance float64
+}
+
+// samplePairs measures many pairs if a user's function has a hand in the metric, and else a few.
+func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
+	n, most := p.Space.Len, 256
+	if t := &r.traits; t.Proven && t.Name != "" && !strings.Contains(t.Name, "by(") {
+		most = 8
 	}
-	s.scale.cover(pairs)
-	same = true
+	if n < most && n*n <= most {
+		for i := range n * n {
+			pairs = append(pairs, samplePair{A: uint32(i / n), B: uint32(i % n)})
+		}
+	} else {
+		random := rand.New(rand.NewPCG(1, uint64(n)))
+		for range most / 2 {
+			// Items in a row are often alike, and so able to tell similar functions apart.
+			a := uint32(random.IntN(n - 1))
+			pairs = append(pairs, samplePair{A: a, B: a + 1}, samplePair{A: a + 1, B: uint32(random.IntN(n))})
+		}
+	}
+	// An item's distance to itself is nothing but rounding.
+	return r.measure(slices.DeleteFunc(pairs, func(pair samplePair) bool { return pair.A == pair.B }), p.store.Item)
+}
+
+// measure returns a copy of the pairs, with the distances between these items.
+func (r *recipe[T]) measure(pairs []samplePair, item func(slot int) T) []samplePair {
+	pairs = slices.Clone(pairs)
 	for i, pair := range pairs {
-		slots, copies := []int{int(pair.A), int(pair.B)}, []T(nil)
-		data, err := s.codec.Encode(2, func(i int) T { return p.store.Item(slots[i]) })
-		if err == nil {
-			copies, err = s.codec.Decode(2, data)
-		}
-		if err != nil {
-			return false, blame(err, slots)
-		}
-		was, now := pair.Distance, s.metric.Distance(copies[0], copies[1])
-		if s.codec.Fidelity() != codec.Clock && !s.scale.excuses(was, now) {
-			return false, &bnb.ItemError{Items: slots, Err: fmt.Errorf("they are %v apart, but would be %v apart once loaded; "+
-				"the metric compares pointers, or a MarshalBinary method leaves something out", was, now)}
-		}
-		pairs[i].Distance, same = now, same && sameDistance(was, now)
+		pairs[i].Distance = r.metric.Distance(item(int(pair.A)), item(int(pair.B)))
 	}
-	return same, nil
+	return pairs
 }
 
-func sameDistance(was, now float64) bool {
-	return cmp.Compare(was, now) == 0 || math.Abs(was-now) <= min(math.Abs(was), math.Abs(now))*0x1p-40
+// rehearse measures the pairs as they will be once loaded, so that Save fails
+// rather than Load. Only times are allowed to shift, as they cannot help it.
+func (s *saver[T]) rehearse(p *part[T], was []samplePair) (now []samplePair, same bool, err error) {
+	if s.codec.Fidelity() == codec.Exact {
+		return was, true, nil
+	}
+	copies := map[int]T{}
+	for _, pair := range was {
+		for _, slot := range []int{int(pair.A), int(pair.B)} {
+			if copies[slot], err = s.codec.Copy(p.store.Item(slot)); err != nil {
+				return nil, false, &bnb.ItemError{Items: []int{slot}, Err: err}
+			}
+		}
+	}
+	now = s.measure(was, func(slot int) T { return copies[slot] })
+	same, i := s.scale.compare(was, now)
+	if i >= 0 && s.codec.Fidelity() != codec.Clock {
+		err = &bnb.ItemError{Items: []int{int(was[i].A), int(was[i].B)}, Err: fmt.Errorf("they are %v apart, but would be %v apart once loaded; "+
+			"the metric compares pointers, or a MarshalBinary method leaves something out", was[i].Distance, now[i].Distance)}
+	}
+	return now, same, err
+}
+
+// trusts measures a part's pairs again, and reports whether it has a cache that still holds.
+func (l *loader[T]) trusts(p *part[T], s *savedPart) (bool, error) {
+	was := s.pairs
+	if slices.ContainsFunc(was, func(pair samplePair) bool { return max(pair.A, pair.B) >= uint32(s.Len) }) {
+		return false, section.Damaged("a sample pair is out of range")
+	}
+	now := l.measure(was, p.store.Item)
+	same, i := l.scale.compare(was, now)
+	if i >= 0 {
+		return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now; if the function has changed, use index.Reindex",
+			ErrWrongMetric, p.id(int(was[i].A)), p.id(int(was[i].B)), was[i].Distance, now[i].Distance)
+	}
+	keys, summed := p.keySum()
+	return same && summed && s.Cache != nil && s.Cache.Keys == keys, nil
 }
 
 // A scale is the longest sample distance in a file so far, since a small part may have only short ones.
 type scale float64
 
-func (s *scale) cover(pairs []samplePair) {
-	for _, pair := range pairs {
+// compare returns the first pair whose change rounding does not explain, or -1.
+// Another CPU may round differently, which is no error, but uses up slack that a
+// saved structure's bounds need. So same reports whether all agree far better than that slack.
+func (s *scale) compare(was, now []samplePair) (same bool, changed int) {
+	for _, pair := range was {
 		if d := math.Abs(pair.Distance); d <= math.MaxFloat64 {
 			*s = max(*s, scale(d))
 		}
 	}
-}
-
-// excuses reports whether rounding explains a change. It compares squares,
-// since a root or an arc cosine magnifies the error of a short distance.
-func (s *scale) excuses(was, now float64) bool {
 	share := func(d float64) float64 { return math.Abs(d) / float64(*s) }
-	return sameDistance(was, now) || share(was-now)*(share(was)+share(now)) <= 2*bnb.Rounding
+	same = true
+	for i := range was {
+		a, b := was[i].Distance, now[i].Distance
+		if cmp.Compare(a, b) == 0 || math.Abs(a-b) <= min(math.Abs(a), math.Abs(b))*0x1p-40 {
+			continue
+		}
+		// Squares are compared, since a root or an arc cosine magnifies the error of a short distance.
+		if same = false; !(share(a-b)*(share(a)+share(b)) <= 2*bnb.Rounding) {
+			return false, i
+		}
+	}
+	return same, -1
 }
 
 // keySum returns a checksum of the keys that a part's structure rests on, or ""

@@ -6,8 +6,8 @@ import (
 	"io"
 	"math"
 	"os"
-	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/atomicfile"
@@ -24,22 +24,23 @@ import (
 // [encoding.BinaryMarshaler] and [encoding.BinaryUnmarshaler], or Save fails.
 func (x *Index[T]) Save(w io.Writer) error {
 	st := x.state.Load()
-	s, err := x.newSaver()
-	if err != nil {
-		return err
-	}
 	parts, err := x.settle(st)
 	if err != nil {
 		return err
 	}
-	s.begin(w, x.note, len(parts))
+	s, err := x.newSaver(w, x.note, len(parts))
+	if err != nil {
+		return err
+	}
 	for i := range parts {
-		width, err := s.items(&parts[i])
+		p := &parts[i]
+		items, err := s.codec.Encode(p.Space.Len, p.store.Item)
 		if err == nil {
-			err = s.describe(&parts[i], width)
+			s.out.Pieces(items.Size, items.Pieces)
+			err = s.describe(p, items.Width)
 		}
 		if err != nil {
-			return err
+			return blame(err, p.IDs)
 		}
 	}
 	return s.end(st.nextID)
@@ -76,62 +77,20 @@ type saver[T any] struct {
 	scale scale
 }
 
-func (r *recipe[T]) newSaver() (*saver[T], error) {
+// newSaver begins a file of so many parts.
+func (r *recipe[T]) newSaver(w io.Writer, note []byte, parts int) (*saver[T], error) {
 	c, err := codec.For[T]()
-	return &saver[T]{recipe: r, codec: c}, err
-}
-
-func (s *saver[T]) begin(w io.Writer, note []byte, parts int) {
-	settings, _ := json.Marshal(s.builder) // a builder that JSON cannot hold loads with its defaults
-	s.out = section.NewWriter(w, preamble())
-	writeRecord(s.out, fileHeader{Header{Metric: s.traits.Name, Item: s.codec.Name()}, builderName(s.builder), settings, parts})
-	s.out.Section(note)
-}
-
-func (s *saver[T]) end(nextID int) error {
-	writeRecord(s.out, fileFooter{nextID})
-	return s.out.Flush()
-}
-
-func builderName(b bnb.Builder) string {
-	t := reflect.TypeOf(b)
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
+	if err != nil {
+		return nil, err
 	}
-	return t.String()
+	s := &saver[T]{recipe: r, codec: c, out: section.NewWriter(w)}
+	settings, _ := json.Marshal(r.builder) // a builder that JSON cannot hold loads with its defaults
+	writeRecord(s.out, fileHeader{Header{Metric: r.traits.Name, Item: c.Name()}, builderName(r.builder), settings, parts})
+	s.out.Bytes(note)
+	return s, nil
 }
 
-// items writes a part's items, as a matrix of some width if they form one.
-func (s *saver[T]) items(p *part[T]) (width int, err error) {
-	n := p.Space.Len
-	if width = s.width(p); width == 0 {
-		data, err := s.codec.Encode(n, p.store.Item)
-		s.out.Section(data)
-		return 0, blame(err, p.IDs)
-	}
-	s.out.Begin(int64(n) * int64(width) * int64(s.codec.NumberSize()))
-	defer s.out.End()
-	var row T
-	for i := 0; i < n && err == nil; i++ {
-		row = p.store.Item(i)
-		err = s.out.Append(codec.Bytes(&row))
-	}
-	return width, err
-}
-
-// width returns the length of the items if they are slices of numbers that all have one.
-func (s *saver[T]) width(p *part[T]) (width int) {
-	var row T
-	for i := 0; i < p.Space.Len && s.codec.NumberSize() > 0; i++ {
-		row = p.store.Item(i)
-		n := reflect.ValueOf(&row).Elem().Len()
-		if i > 0 && n != width {
-			return 0
-		}
-		width = n
-	}
-	return width
-}
+func builderName(b bnb.Builder) string { return strings.TrimPrefix(fmt.Sprintf("%T", b), "*") }
 
 // describe writes the sections that follow a part's items.
 func (s *saver[T]) describe(p *part[T], width int) error {
@@ -139,39 +98,31 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 	for i, id := range p.IDs {
 		ids[i] = int64(id)
 	}
-	pairs := s.samplePairs(p)
-	same, err := s.rehearse(p, pairs)
+	pairs, same, err := s.rehearse(p, s.samplePairs(p))
 	if err != nil {
-		return blame(err, p.IDs)
+		return err
 	}
-	s.out.Section(codec.Bytes(&ids))
-	s.out.Section(codec.Bytes(&pairs))
-
 	record := partRecord{Len: p.Space.Len, Width: width}
 	var fields []any
 	keys, summed := p.keySum()
 	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same && summed {
 		c := &cache{Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		c.Layout, fields = flat.Layout()
-		if c.Fields, err = shapes(fields); err != nil {
+		if c.Fields, err = codec.Shapes(fields); err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)
 		}
 		record.Cache = c
 	}
+	s.out.Bytes(codec.Bytes(&ids))
+	s.out.Bytes(codec.Bytes(&pairs))
 	writeRecord(s.out, record)
 	for _, field := range fields {
-		s.out.Section(codec.Bytes(field))
+		s.out.Bytes(codec.Bytes(field))
 	}
 	return nil
 }
 
-func shapes(fields []any) ([]string, error) {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		var err error
-		if names[i], err = codec.Shape(field); err != nil {
-			return nil, fmt.Errorf("field %d: %w", i, err)
-		}
-	}
-	return names, nil
+func (s *saver[T]) end(nextID int) error {
+	writeRecord(s.out, fileFooter{nextID})
+	return s.out.Flush()
 }

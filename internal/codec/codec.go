@@ -2,29 +2,19 @@
 //
 // A value comes back whole or is refused. That is what sets it apart from
 // encoding/gob and encoding/json, which drop unexported fields in silence.
+//
+// A list of items is a matrix if they are slices of numbers of one length, all
+// the lengths and then all the bytes if they are strings, and else each in turn.
 package codec
 
 import (
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/crc32"
+	"iter"
 	"reflect"
-	"strings"
+	"slices"
+	"unsafe"
 
 	"github.com/nearby-go/nearby/bnb"
-)
-
-const (
-	maxDepth = 10_000 // limits the nesting in a value of a recursive type, and so the stack
-	shallow  = 16     // is the nesting from which on cycles are looked for
-)
-
-var (
-	errDeep = fmt.Errorf("it has a cycle of pointers, or is nested more than %d deep; %s", maxDepth, advice)
-
-	// ErrMalformed is the error for bytes that Encode cannot have written.
-	ErrMalformed = errors.New("the items are malformed")
 )
 
 // A Codec encodes lists of one type.
@@ -55,154 +45,121 @@ const (
 // Fidelity returns that of T.
 func (c Codec[T]) Fidelity() Fidelity { return c.form.fidelity }
 
-// Encode encodes n items. It blames a bad one with a [bnb.ItemError].
-func (c Codec[T]) Encode(n int, item func(i int) T) ([]byte, error) {
-	if c.IsText() {
-		return encodeText(n, item), nil
+// Copy returns an item as it would be decoded.
+func (c Codec[T]) Copy(item T) (copied T, err error) {
+	var s stream
+	if c.form.write(&s, reflect.ValueOf(&item).Elem()); s.err == nil {
+		s.credit = len(s.data)
+		c.form.read(&s, reflect.ValueOf(&copied).Elem())
 	}
-	var current T
-	s := stream{open: map[any]bool{}}
-	v := reflect.ValueOf(&current).Elem()
+	return copied, s.err
+}
+
+// A List is encoded items.
+type List struct {
+	Width  int              // of the rows, if the items form a matrix
+	Size   int64            // in bytes
+	Pieces iter.Seq[[]byte] // each is valid until the next
+}
+
+// Encode encodes n items, and blames a bad one with a [bnb.ItemError].
+// Numbers and strings are not copied, but yielded from where they lie.
+func (c Codec[T]) Encode(n int, item func(i int) T) (list List, err error) {
+	var (
+		current T
+		stored  [][]byte
+	)
+	size, inPlace := c.form.size, c.form.raw
+	if list.Width = c.width(n, item); list.Width > 0 {
+		size, inPlace = list.Width*c.form.numberSize, true
+	}
+	switch {
+	case inPlace:
+		list.Size = int64(n) * int64(size)
+	case c.Name() == "string":
+		var lengths stream
+		for i := range n {
+			current = item(i)
+			lengths.putUint(uint64(len(*as[string](&current))))
+			list.Size += int64(len(*as[string](&current)))
+		}
+		stored, inPlace = append(stored, lengths.data), true
+	default:
+		v := reflect.ValueOf(&current).Elem()
+		err = c.form.encode(n, func(i int) reflect.Value { current = item(i); return v },
+			func(piece []byte) { stored = append(stored, slices.Clone(piece)) })
+	}
+	for _, piece := range stored {
+		list.Size += int64(len(piece))
+	}
+	list.Pieces = func(yield func([]byte) bool) {
+		for _, piece := range stored {
+			if !yield(piece) {
+				return
+			}
+		}
+		for i := 0; inPlace && i < n; i++ {
+			if current = item(i); !yield(c.bytes(&current)) {
+				return
+			}
+		}
+	}
+	return list, err
+}
+
+// width returns the length of the items if they are slices of numbers that all have one.
+func (c Codec[T]) width(n int, item func(i int) T) (width int) {
+	for i := 0; i < n && c.form.numberSize > 0; i++ {
+		row := item(i)
+		length := len(*as[[]byte](&row))
+		if i > 0 && length != width {
+			return 0
+		}
+		width = length
+	}
+	return width
+}
+
+// bytes returns those of a raw value, a row or a string. Reflection would take thrice as long.
+func (c Codec[T]) bytes(item *T) []byte {
+	switch f := c.form; {
+	case !f.raw && f.numberSize == 0:
+		return unsafe.Slice(unsafe.StringData(*as[string](item)), len(*as[string](item)))
+	case !InPlace:
+		return Bytes(item)
+	case f.raw:
+		return unsafe.Slice(as[byte](item), f.size)
+	default:
+		row := *as[[]byte](item)
+		return unsafe.Slice(unsafe.SliceData(row), len(row)*f.numberSize)
+	}
+}
+
+// as takes a value for one of the same layout. A slice of numbers, taken for a
+// []byte, has the address of its first number and the count of its numbers.
+func as[U, T any](p *T) *U { return (*U)(unsafe.Pointer(p)) }
+
+// encode writes n values in turn, and lends the bytes to emit a piece at a time.
+func (f *form) encode(n int, value func(i int) reflect.Value, emit func([]byte)) error {
+	var s stream
 	for i := range n {
-		current = item(i)
-		if c.form.write(&s, v); s.err != nil {
-			return nil, &bnb.ItemError{Items: []int{i}, Err: s.err}
+		if f.write(&s, value(i)); s.err != nil {
+			return &bnb.ItemError{Items: []int{i}, Err: s.err}
+		}
+		if len(s.data) >= 64<<10 || i == n-1 {
+			emit(s.data)
+			s.data = s.data[:0]
 		}
 	}
-	return s.data, nil
+	return nil
 }
 
-// Decode returns n items that share no memory with the data.
-func (c Codec[T]) Decode(n int, data []byte) ([]T, error) {
-	if c.IsText() {
-		return c.decodeTexts(n, data)
-	}
-	s := stream{data: data, credit: len(data), open: map[any]bool{}}
-	items := make([]T, s.claim(uint64(n), c.form.size))
-	all := reflect.ValueOf(items)
-	if c.form.raw {
-		c.form.readAll(&s, all)
-	}
-	for i := 0; i < n && s.err == nil && !c.form.raw; i++ {
-		if c.form.read(&s, all.Index(i)); s.err != nil {
-			return nil, &bnb.ItemError{Items: []int{i}, Err: s.err}
-		}
-	}
-	if s.err != nil || len(s.data) > 0 {
-		return nil, ErrMalformed
-	}
-	return items, nil
-}
-
-// Checksum returns the CRC-32 of a slice's elements as they are encoded.
-func Checksum(slice any) (sum uint32, err error) {
-	list := reflect.ValueOf(slice)
+// Checksum returns the CRC-32 of a slice's elements, encoded in turn.
+func Checksum(slice any) (uint32, error) {
+	list, sum := reflect.ValueOf(slice), crc32.NewIEEE()
 	f, err := compile(list.Type().Elem(), nil)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		err = f.encode(list.Len(), list.Index, func(piece []byte) { sum.Write(piece) })
 	}
-	s := stream{open: map[any]bool{}}
-	for i, n := 0, list.Len(); i < n && s.err == nil; i++ {
-		if f.write(&s, list.Index(i)); len(s.data) > 1<<14 || i == n-1 {
-			sum, s.data = crc32.Update(sum, crc32.IEEETable, s.data), s.data[:0]
-		}
-	}
-	return sum, s.err
-}
-
-// A stream is the bytes that are written so far, or are left to read.
-type stream struct {
-	data   []byte
-	credit int // the bytes that no allocation has been justified by yet
-	depth  int
-	open   map[any]bool // the addresses that have been entered
-	text   strings.Builder
-	err    error // the first
-}
-
-func (s *stream) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
-
-// nest runs visit one level down.
-func (s *stream) nest(visit func(*stream, reflect.Value), v reflect.Value) {
-	if s.depth++; s.depth > maxDepth {
-		s.fail(errDeep)
-	}
-	if s.depth > shallow {
-		defer s.enter(v.Addr().Interface())()
-	}
-	if s.err == nil {
-		visit(s, v)
-	}
-	s.depth--
-}
-
-// enter ends a cycle long before it has filled the memory.
-func (s *stream) enter(address any) (leave func()) {
-	if s.open[address] {
-		s.fail(errDeep)
-	}
-	s.open[address] = true
-	return func() { delete(s.open, address) }
-}
-
-// claim returns n if the data can hold so many more values of at least this
-// size, and else 0. It keeps memory in proportion to the data.
-func (s *stream) claim(n uint64, size int) int {
-	if n > uint64(s.credit/size) {
-		s.fail(ErrMalformed)
-		return 0
-	}
-	s.credit -= int(n) * size
-	return int(n)
-}
-
-func (s *stream) take(n uint64) (taken []byte) {
-	if n > uint64(len(s.data)) {
-		s.fail(ErrMalformed)
-		return nil
-	}
-	taken, s.data = s.data[:n:n], s.data[n:]
-	return taken
-}
-
-func (s *stream) putUint(n uint64) { s.data = binary.AppendUvarint(s.data, n) }
-
-func (s *stream) uint() uint64 {
-	n, size := binary.Uvarint(s.data)
-	if size <= 0 {
-		s.fail(ErrMalformed)
-		return 0
-	}
-	s.data = s.data[size:]
-	return n
-}
-
-// putCount writes 0 for nil, and else one more than the n values that follow.
-func (s *stream) putCount(v reflect.Value, n int) {
-	if v.IsNil() {
-		n = -1
-	}
-	s.putUint(uint64(n + 1))
-}
-
-func (s *stream) count(size int) (n int, present bool) {
-	if code := s.uint(); code > 0 {
-		return s.claim(code-1, size), true
-	}
-	return 0, false
-}
-
-// string copies the next string. Short ones share an allocation.
-func (s *stream) string() string {
-	data := s.take(s.uint())
-	if len(data) > s.text.Cap()-s.text.Len() {
-		s.text.Reset()
-		s.text.Grow(max(len(data), min(len(s.data), 4096)))
-	}
-	s.text.Write(data)
-	return s.text.String()[s.text.Len()-len(data):]
+	return sum.Sum32(), err
 }

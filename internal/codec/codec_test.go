@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,12 +16,19 @@ import (
 	"pgregory.net/rapid"
 )
 
-func encode[T any](items ...T) (Codec[T], []byte, error) {
-	c, err := For[T]()
-	if err != nil {
+type encoded[T any] struct {
+	Codec[T]
+	List
+}
+
+func encode[T any](items ...T) (c encoded[T], data []byte, err error) {
+	if c.Codec, err = For[T](); err != nil {
 		return c, nil, err
 	}
-	data, err := c.Encode(len(items), func(i int) T { return items[i] })
+	c.List, err = c.Encode(len(items), func(i int) T { return items[i] })
+	for piece := range c.Pieces {
+		data = append(data, piece...)
+	}
 	return c, data, err
 }
 
@@ -36,8 +44,18 @@ func roundTrip[T any](t rapid.TB, name string, items ...T) {
 	if _, again, _ := encode(items...); !bytes.Equal(data, again) {
 		t.Errorf("%s is encoded in two ways", c.Name())
 	}
-	got, err := c.Decode(len(items), data)
-	clear(data)
+	if c.Size != int64(len(data)) {
+		t.Errorf("%d bytes were announced, but %d came", c.Size, len(data))
+	}
+	for _, wrong := range [][]byte{data[:len(data)-1], append(slices.Clone(data), 0)} {
+		if got, err := c.Decode(len(items), c.Width, wrong); err == nil {
+			t.Errorf("%d bytes in place of %d gave %#v", len(wrong), len(data), got)
+		}
+	}
+	if copied, err := c.Copy(items[0]); err != nil || !reflect.DeepEqual(copied, items[0]) {
+		t.Errorf("%#v was copied as %#v, %v", items[0], copied, err)
+	}
+	got, err := c.Decode(len(items), c.Width, data)
 	if err != nil || !reflect.DeepEqual(got, items) {
 		t.Errorf("%#v came back as %#v, %v", items, got, err)
 	}
@@ -89,6 +107,9 @@ func TestValuesComeBackWhole(t *testing.T) {
 	roundTrip(t, "int", math.MinInt, -1, 0, math.MaxInt)
 	roundTrip(t, "complex64", complex64(1+2i))
 	roundTrip(t, "[]uint8", nil, []byte{}, []byte{1})
+	roundTrip(t, "[]int16", []int16{1, -2}, []int16{3, 4}, []int16{5, 6})
+	roundTrip(t, "[]string", []string{}, nil, []string{"a"}, []string{"", "bc", "d", "e", "f"}, []string{}, []string{"g"})
+	roundTrip(t, "[]int", slices.Repeat([][]int{{1, 2}, {3}}, 30_000)...) // in several pieces
 	roundTrip(t, "map[string]bool", nil, map[string]bool{}, map[string]bool{"a": true, "b": false, "c": true})
 	type pair struct {
 		A int16
@@ -175,9 +196,9 @@ func TestMemoryFollowsTheData(t *testing.T) {
 	data := bytes.Repeat([]byte{0xff, 0x7f}, 1<<14)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := c.Decode(1, data)
+	_, err := c.Decode(1, 0, data)
 	runtime.ReadMemStats(&after)
-	if spent := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, ErrMalformed) || spent > 32*uint64(len(data)) {
+	if spent := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, errMalformed) || spent > 32*uint64(len(data)) {
 		t.Errorf("%d bytes gave %v, after allocating %d", len(data), err, spent)
 	}
 }
@@ -193,7 +214,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(seed[:n])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		items, err := c.Decode(1, data)
+		items, err := c.Decode(1, 0, data)
 		if len(data) < len(seed) && bytes.HasPrefix(seed, data) && err == nil {
 			t.Fatalf("a part of an item gave %v", items)
 		}
@@ -206,7 +227,7 @@ func TestNumbers(t *testing.T) {
 		child int32
 	}
 	nodes, want := []node{{[2]uint16{1, 0x203}, -2}}, "\x01\x00\x03\x02\xfe\xff\xff\xff"
-	if shape, err := Shape(&nodes); shape != "[]{[2]uint16,int32}" {
+	if shape, err := Shapes([]any{&nodes}); err != nil || shape[0] != "[]{[2]uint16,int32}" {
 		t.Errorf("the shape is %s, %v", shape, err)
 	}
 	data := Bytes(&nodes)
@@ -229,7 +250,7 @@ func TestNumbers(t *testing.T) {
 		B int32
 	}
 	for _, field := range []any{nil, nodes, new(int), new([]string), new([][]byte), new(padded), new([]struct{})} {
-		if shape, err := Shape(field); err == nil {
+		if shape, err := Shapes([]any{field}); err == nil {
 			t.Errorf("%T has the shape %s", field, shape)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unsafe"
 )
 
 const advice = "implement encoding.BinaryMarshaler and encoding.BinaryUnmarshaler"
@@ -20,7 +19,7 @@ type form struct {
 	name        string
 	size        int  // the fewest bytes that a value takes; never 0
 	raw         bool // a value is written as it lies in memory
-	numberSize  int
+	numberSize  int  // of F, if the type is a slice of numbers F of fixed size
 	fidelity    Fidelity
 	write, read func(*stream, reflect.Value)
 }
@@ -107,8 +106,7 @@ func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), u
 	}
 	f.write = func(s *stream, v reflect.Value) {
 		data, err := marshal(v.Addr().Interface().(M))
-		s.putUint(uint64(len(data)))
-		s.data = append(s.data, data...)
+		s.putString(string(data))
 		if s.fail(err); err == nil { // one such value would make the whole file useless
 			if err := unmarshal(reflect.New(f.typ).Interface().(M), slices.Clone(data)); err != nil {
 				s.fail(fmt.Errorf("%v cannot read what it has written: %w", f.typ, err))
@@ -144,10 +142,7 @@ func embeds[M any](t reflect.Type) string {
 func (f *form) scalar() bool {
 	switch t := f.typ; t.Kind() {
 	case reflect.String:
-		f.write = func(s *stream, v reflect.Value) {
-			s.putUint(uint64(v.Len()))
-			s.data = append(s.data, v.String()...)
-		}
+		f.write = func(s *stream, v reflect.Value) { s.putString(v.String()) }
 		f.read = func(s *stream, v reflect.Value) { v.SetString(s.string()) }
 	case reflect.Bool:
 		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
@@ -231,18 +226,12 @@ func (f *form) writeAll(s *stream, list reflect.Value) {
 }
 
 func (f *form) readAll(s *stream, list reflect.Value) {
-	switch {
-	case f.raw:
+	if f.raw {
 		overwrite(list, s.take(uint64(list.Len()*f.size)))
-	case f.name == "string" && list.Kind() == reflect.Slice: // a set of n-grams, for which reflection is too slow
-		all := unsafe.Slice((*string)(list.UnsafePointer()), list.Len())
-		for i := range all {
-			all[i] = s.string()
-		}
-	default:
-		for i := range list.Len() {
-			f.read(s, list.Index(i))
-		}
+		return
+	}
+	for i := range list.Len() {
+		f.read(s, list.Index(i))
 	}
 }
 

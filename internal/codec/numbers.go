@@ -19,21 +19,25 @@ func number(t reflect.Type) bool {
 	return reflect.Int8 <= k && k <= reflect.Complex128 && k != reflect.Uint && k != reflect.Uintptr
 }
 
-// Shape names the type that field points to, which must be a number of fixed
-// size, an array or unpadded struct of such, or a slice of any of these.
-func Shape(field any) (string, error) {
-	t, prefix := reflect.TypeOf(field), ""
-	if t == nil || t.Kind() != reflect.Pointer {
-		return "", fmt.Errorf("%v is not a pointer", t)
+// Shapes names the types that the fields point to. Each must be a number of
+// fixed size, an array or unpadded struct of such, or a slice of any of these.
+func Shapes(fields []any) ([]string, error) {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		t := reflect.TypeOf(field)
+		if t == nil || t.Kind() != reflect.Pointer {
+			return nil, fmt.Errorf("field %d: %v is not a pointer", i, t)
+		}
+		if t = t.Elem(); t.Kind() == reflect.Slice {
+			t, names[i] = t.Elem(), "[]"
+		}
+		name, size := shape(t)
+		if size == 0 || size != t.Size() {
+			return nil, fmt.Errorf("field %d: %v is not made of numbers of fixed size, without padding", i, t)
+		}
+		names[i] += name
 	}
-	if t = t.Elem(); t.Kind() == reflect.Slice {
-		t, prefix = t.Elem(), "[]"
-	}
-	name, size := shape(t)
-	if size == 0 || size != t.Size() {
-		return "", fmt.Errorf("%v is not made of numbers of fixed size, without padding", t)
-	}
-	return prefix + name, nil
+	return names, nil
 }
 
 // shape also returns the bytes that the numbers in t take.
@@ -55,7 +59,7 @@ func shape(t reflect.Type) (name string, size uintptr) {
 	return "", 0
 }
 
-// Bytes returns the little-endian bytes of a field that has a [Shape].
+// Bytes returns the little-endian bytes of a field that [Shapes] accepts.
 // They may share its memory.
 func Bytes(field any) []byte { return littleEndian(reflect.ValueOf(field).Elem()) }
 
@@ -101,7 +105,7 @@ func memory(v reflect.Value) ([]byte, reflect.Type) {
 	if t.Kind() == reflect.Slice {
 		return unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(t.Elem().Size())), t.Elem()
 	}
-	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), t.Size()), t
+	return unsafe.Slice((*byte)(unsafe.Pointer(v.UnsafeAddr())), t.Size()), t
 }
 
 // swap reverses the bytes of each number in some values of type t.

@@ -13,10 +13,18 @@ import (
 	"github.com/nearby-go/nearby/internal/huge"
 )
 
-// ErrDamaged is wrapped by the error for a file that is not as it was written.
-var ErrDamaged = errors.New("the file is damaged")
+// Package index documents these.
+var (
+	ErrNotSaved = errors.New("not a saved index")
+	ErrDamaged  = errors.New("the file is damaged")
+)
 
-var errShort = fmt.Errorf("%w: it ends too soon", ErrDamaged)
+// Damaged returns an error that wraps [ErrDamaged].
+func Damaged(how string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(how, args...))
+}
+
+var errShort = Damaged("it ends too soon")
 
 // trust is how many times more memory a Reader allocates than it has seen
 // bytes, when a length says that more are to come.
@@ -24,27 +32,35 @@ const trust = 16
 
 // A Reader reads sections, and not a byte beyond them.
 type Reader struct {
-	stream io.Reader // or nil
-	memory []byte
+	stream io.Reader
+	memory []byte // if not nil, all of the file, which the sections then share
 	offset int64
 	seal   uint32
 }
 
-// NewReader reads what follows the preamble in a stream.
-func NewReader(preamble []byte, rest io.Reader) *Reader {
-	return &Reader{stream: rest, offset: int64(len(preamble)), seal: crc32.ChecksumIEEE(preamble)}
+// NewReader reads the preamble of a stream.
+func NewReader(stream io.Reader) (*Reader, error) {
+	got := make([]byte, len(preamble))
+	n, err := io.ReadFull(stream, got)
+	switch {
+	case err != nil && !ended(err):
+		return nil, err
+	case string(got[:len(Magic)]) != Magic:
+		return nil, ErrNotSaved
+	case n < len(got):
+		return nil, errShort
+	case string(got) != preamble:
+		return nil, fmt.Errorf("the file has format version %d, but this program reads only version 1; use a newer one",
+			binary.LittleEndian.Uint32(got[len(Magic):]))
+	}
+	return &Reader{stream: stream, offset: int64(n), seal: firstSeal}, nil
 }
 
-// InPlace reads what follows the preamble in memory, which the sections share.
-func InPlace(preamble, rest []byte) *Reader {
-	r := NewReader(preamble, nil)
-	r.memory = rest
-	return r
-}
+func ended(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 // Next returns the next section, whose data is not yet checked.
 func (r *Reader) Next() (*Section, error) {
-	head, err := r.take(8 + padding(r.offset+8))
+	head, err := r.take(headSize(r.offset))
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +73,8 @@ func (r *Reader) Next() (*Section, error) {
 	}
 	end := len(body) - sumSize
 	s.Data, s.sums, s.checked = body[:length:length], body[length:end], make([]atomic.Uint32, (blocks+31)/32)
-	r.seal = crc32.Update(crc32.Update(r.seal, crc32.IEEETable, head), crc32.IEEETable, s.sums)
-	if r.seal != binary.LittleEndian.Uint32(body[end:]) {
-		return nil, fmt.Errorf("%w: the section at byte %d fails its checksum", ErrDamaged, s.offset)
+	if r.seal = nextSeal(r.seal, head, s.sums); r.seal != binary.LittleEndian.Uint32(body[end:]) {
+		return nil, Damaged("the section at byte %d fails its checksum", s.offset)
 	}
 	return s, nil
 }
@@ -70,17 +85,17 @@ func (r *Reader) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Data, s.Check(0, len(s.Data))
+	return s.Data, s.Check()
 }
 
 // take returns the next n bytes.
 func (r *Reader) take(n int64) (data []byte, err error) {
-	if r.stream == nil {
-		if n > int64(len(r.memory)) {
+	if r.memory != nil {
+		if n > int64(len(r.memory))-r.offset {
 			return nil, errShort
 		}
-		data, r.memory, r.offset = r.memory[:n], r.memory[n:], r.offset+n
-		return data, nil
+		r.offset += n
+		return r.memory[r.offset-n : r.offset], nil
 	}
 	// The file may be shorter than it says, so allocate in steps of n/trustᵏ.
 	for int64(len(data)) < n {
@@ -93,7 +108,7 @@ func (r *Reader) take(n int64) (data []byte, err error) {
 		}
 		grown := aligned(int(step))
 		got, err := io.ReadFull(r.stream, grown[copy(grown, data):])
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		if ended(err) {
 			return nil, errShort
 		} else if err != nil {
 			return nil, err
@@ -118,8 +133,11 @@ type Section struct {
 	checked []atomic.Uint32 // a bit for each block
 }
 
-// Check reports damage in the blocks that hold Data[from:to].
-func (s *Section) Check(from, to int) error {
+// Check reports damage anywhere in the data.
+func (s *Section) Check() error { return s.check(0, len(s.Data)) }
+
+// check reports damage in the blocks that hold Data[from:to].
+func (s *Section) check(from, to int) error {
 	for block := from / blockSize; block*blockSize < to; block++ {
 		word, bit := &s.checked[block/32], uint32(1)<<(block%32)
 		if word.Load()&bit != 0 {
@@ -128,7 +146,7 @@ func (s *Section) Check(from, to int) error {
 		data := s.Data[block*blockSize:]
 		data = data[:min(len(data), blockSize)]
 		if crc32.ChecksumIEEE(data) != binary.LittleEndian.Uint32(s.sums[block*sumSize:]) {
-			return fmt.Errorf("%w: the %d bytes from byte %d fail their checksum", ErrDamaged, len(data), s.offset+int64(block)*blockSize)
+			return Damaged("the %d bytes from byte %d fail their checksum", len(data), s.offset+int64(block)*blockSize)
 		}
 		word.Or(bit)
 	}

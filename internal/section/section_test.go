@@ -13,8 +13,6 @@ import (
 	"testing/iotest"
 )
 
-var preamble = []byte("head")
-
 func noise(n int) []byte {
 	data := make([]byte, n)
 	_, _ = rand.NewChaCha8([32]byte{byte(n)}).Read(data)
@@ -23,17 +21,19 @@ func noise(n int) []byte {
 
 func write(sections ...[]byte) []byte {
 	var file bytes.Buffer
-	w := NewWriter(&file, preamble)
+	w := NewWriter(&file)
 	for _, s := range sections {
-		w.Section(s)
+		w.Bytes(s)
 	}
 	_ = w.Flush()
 	return file.Bytes()
 }
 
 func readers(file []byte) []*Reader {
-	head, rest := file[:len(preamble)], file[len(preamble):]
-	return []*Reader{InPlace(head, rest), NewReader(head, iotest.HalfReader(bytes.NewReader(rest)))}
+	inPlace, _ := NewReader(bytes.NewReader(file))
+	inPlace.memory = file
+	streaming, _ := NewReader(iotest.HalfReader(bytes.NewReader(file)))
+	return []*Reader{inPlace, streaming}
 }
 
 func read(r *Reader, n int) (sections [][]byte, err error) {
@@ -62,14 +62,10 @@ func TestGuessedLength(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	data := noise(3 * blockSize)
-	w := NewWriter(f, preamble)
-	offset := w.Begin(0)
-	for piece := range slices.Chunk(data, 1000) {
-		_ = w.Append(piece)
-	}
-	w.End()
-	w.Section(nil)
+	data := noise(3 * bufferSize)
+	w := NewWriter(f)
+	offset := w.Pieces(0, slices.Chunk(data, 1000))
+	w.Bytes(nil)
 	err = w.Flush()
 	got, _ := os.ReadFile(f.Name())
 	if err != nil || !bytes.Equal(got, write(data, nil)) || offset%alignment != 0 || !bytes.HasPrefix(got[offset:], data) {
@@ -84,11 +80,11 @@ func TestOnlyTouchedBlocksAreChecked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(s.Check(0, 33*blockSize), s.Check(34*blockSize, 40*blockSize)); err != nil {
+	if err := errors.Join(s.check(0, 33*blockSize), s.check(34*blockSize, 40*blockSize)); err != nil {
 		t.Error(err)
 	}
 	for range 2 {
-		if err := s.Check(33*blockSize-1, 33*blockSize+1); !errors.Is(err, ErrDamaged) {
+		if err := s.check(33*blockSize-1, 33*blockSize+1); !errors.Is(err, ErrDamaged) {
 			t.Errorf("the damaged block gave %v", err)
 		}
 	}
@@ -120,7 +116,14 @@ func TestLengthIsNotTrusted(t *testing.T) {
 }
 
 func TestReadErrorIsNotDamage(t *testing.T) {
-	if _, err := NewReader(preamble, iotest.ErrReader(io.ErrClosedPipe)).Next(); !errors.Is(err, io.ErrClosedPipe) {
-		t.Errorf("got %v", err)
+	file := write(noise(100))
+	for n := range len(file) {
+		r, err := NewReader(io.MultiReader(bytes.NewReader(file[:n]), iotest.ErrReader(io.ErrClosedPipe)))
+		if err == nil {
+			_, err = r.Next()
+		}
+		if !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("after %d bytes, got %v", n, err)
+		}
 	}
 }

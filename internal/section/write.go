@@ -1,5 +1,5 @@
-// Package section frames a file as a preamble and a list of checksummed byte
-// strings, which can be read from a stream or used in place from a memory map.
+// Package section frames a saved index as a preamble and a list of checksummed
+// byte strings, which can be read from a stream or used in place from a memory map.
 //
 // A section is its length, zeros up to an aligned offset, its data, a checksum
 // for each block of the data, and a seal. The seal is the checksum of all the
@@ -8,97 +8,102 @@
 package section
 
 import (
-	"bufio"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"iter"
 )
+
+// Magic is how a file begins.
+const Magic = "\x89nearby\n"
 
 const (
-	alignment = 64
-	blockSize = 16 << 10
-	sumSize   = 4
+	preamble = Magic + "\x01\x00\x00\x00" // the format's version
+
+	alignment  = 64
+	blockSize  = 16 << 10
+	sumSize    = 4
+	bufferSize = 16 * blockSize // stays in the cache between the checksum and the write
 )
 
-func padding(offset int64) int64 { return -offset & (alignment - 1) }
+var firstSeal = crc32.ChecksumIEEE([]byte(preamble))
+
+// headSize returns the size of the length and the zeros of a section at an offset.
+func headSize(offset int64) int64 { return 8 + -(offset+8)&(alignment-1) }
+
+func nextSeal(seal uint32, head, sums []byte) uint32 {
+	return crc32.Update(crc32.Update(seal, crc32.IEEETable, head), crc32.IEEETable, sums)
+}
 
 // A Writer writes sections. After an error it writes no more, and Flush reports it.
 type Writer struct {
-	out    io.Writer
-	buffer *bufio.Writer
-	offset int64
-	seal   uint32
-	err    error
-
-	// The open section.
-	start, length int64
-	head, sums    []byte
-	sum           uint32 // of the unfinished block
+	out     io.Writer
+	buffer  []byte
+	flushed int64
+	seal    uint32
+	err     error
 }
 
-// NewWriter starts a file with a preamble.
-func NewWriter(out io.Writer, preamble []byte) *Writer {
-	w := &Writer{out: out, buffer: bufio.NewWriterSize(out, 16*blockSize), seal: crc32.ChecksumIEEE(preamble)}
-	w.emit(preamble)
-	return w
+// NewWriter starts a file.
+func NewWriter(out io.Writer) *Writer {
+	return &Writer{out: out, buffer: append(make([]byte, 0, 4096), preamble...), seal: firstSeal}
 }
 
-func (w *Writer) emit(p []byte) {
-	if w.err == nil {
-		_, w.err = w.buffer.Write(p)
+// Bytes writes a section.
+func (w *Writer) Bytes(data []byte) {
+	w.Pieces(int64(len(data)), func(yield func([]byte) bool) { yield(data) })
+}
+
+// Pieces writes a section of some length, and returns the offset of its data. It keeps no piece.
+// The length may be a guess if the file is an [io.WriterAt], through which it is then corrected.
+func (w *Writer) Pieces(length int64, pieces iter.Seq[[]byte]) (offset int64) {
+	start := w.offset()
+	head := make([]byte, headSize(start))
+	binary.LittleEndian.PutUint64(head, uint64(length))
+	w.buffer = append(w.buffer, head...)
+	offset = w.offset()
+	sums := w.blocks(pieces)
+	if actual := w.offset() - offset; actual != length && w.Flush() == nil {
+		binary.LittleEndian.PutUint64(head, uint64(actual))
+		_, w.err = w.out.(io.WriterAt).WriteAt(head, start)
 	}
-	w.offset += int64(len(p))
+	w.seal = nextSeal(w.seal, head, sums)
+	w.buffer = binary.LittleEndian.AppendUint32(append(w.buffer, sums...), w.seal)
+	return offset
 }
 
-// Section writes a whole section.
-func (w *Writer) Section(data []byte) {
-	w.Begin(int64(len(data)))
-	_ = w.Append(data) // left to Flush
-	w.End()
-}
-
-// Begin opens a section, and returns the offset of its data. The length may be
-// a guess if the file is an [io.WriterAt], through which End corrects it.
-func (w *Writer) Begin(length int64) (offset int64) {
-	w.start, w.length, w.sums = w.offset, 0, nil
-	w.head = make([]byte, 8+padding(w.offset+8))
-	binary.LittleEndian.PutUint64(w.head, uint64(length))
-	w.emit(w.head)
-	return w.offset
-}
-
-// Append adds data to the open section.
-func (w *Writer) Append(data []byte) error {
-	w.emit(data)
-	for len(data) > 0 && w.err == nil {
-		n := min(len(data), int(blockSize-w.length%blockSize))
-		w.sum, data = crc32.Update(w.sum, crc32.IEEETable, data[:n]), data[n:]
-		if w.length += int64(n); w.length%blockSize == 0 {
-			w.endBlock()
+// blocks writes a section's data, and returns the checksums.
+func (w *Writer) blocks(pieces iter.Seq[[]byte]) (sums []byte) {
+	block := len(w.buffer) // where the unfinished one begins
+	finish := func() {
+		sums = binary.LittleEndian.AppendUint32(sums, crc32.ChecksumIEEE(w.buffer[block:]))
+		if len(w.buffer) >= bufferSize {
+			_ = w.Flush()
 		}
+		block = len(w.buffer)
 	}
-	return w.err
+	for piece := range pieces {
+		for room := block + blockSize - len(w.buffer); len(piece) >= room; room = blockSize {
+			w.buffer, piece = append(w.buffer, piece[:room]...), piece[room:]
+			if finish(); w.err != nil {
+				return nil
+			}
+		}
+		w.buffer = append(w.buffer, piece...)
+	}
+	if len(w.buffer) > block {
+		finish()
+	}
+	return sums
 }
 
-func (w *Writer) endBlock() { w.sums, w.sum = binary.LittleEndian.AppendUint32(w.sums, w.sum), 0 }
-
-// End closes the open section.
-func (w *Writer) End() {
-	if w.length%blockSize != 0 {
-		w.endBlock()
-	}
-	if binary.LittleEndian.Uint64(w.head) != uint64(w.length) && w.Flush() == nil {
-		binary.LittleEndian.PutUint64(w.head, uint64(w.length))
-		_, w.err = w.out.(io.WriterAt).WriteAt(w.head, w.start)
-	}
-	w.seal = crc32.Update(crc32.Update(w.seal, crc32.IEEETable, w.head), crc32.IEEETable, w.sums)
-	w.emit(binary.LittleEndian.AppendUint32(w.sums, w.seal))
-}
+func (w *Writer) offset() int64 { return w.flushed + int64(len(w.buffer)) }
 
 // Flush writes what is buffered, and returns the first error of all the writing.
 func (w *Writer) Flush() error {
 	if w.err == nil {
-		w.err = w.buffer.Flush()
+		_, w.err = w.out.Write(w.buffer)
 	}
+	w.flushed, w.buffer = w.offset(), w.buffer[:0]
 	return w.err
 }
