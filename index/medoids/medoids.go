@@ -59,7 +59,8 @@ func Find[T any](ctx context.Context, x *index.Index[T], k int, options ...Optio
 // Among is [Find] with separate sites to choose from. It measures from client
 // to site under the sites' metric, which the clients must share.
 func Among[T any](ctx context.Context, clients, sites *index.Index[T], k int, options ...Option) (Choice, error) {
-	switch clients, sites = clients.Snapshot(), sites.Snapshot(); {
+	clients, sites = clients.Snapshot(), sites.Snapshot()
+	switch {
 	case k < 1:
 		return Choice{}, fmt.Errorf("k is %d, but must be at least 1", k)
 	case sites.Len() == 0 && clients.Len() > 0:
@@ -85,14 +86,13 @@ type problem[T any] struct {
 	ctx            context.Context
 	k              int
 	clients, sites *index.Index[T]
-	demand         []client[T] // in order of their ids
+	demand         []client // in order of their ids
 	siteIDs        []int
 	random         *rand.Rand
 }
 
-type client[T any] struct {
+type client struct {
 	id     int
-	item   T
 	weight float64
 }
 
@@ -102,8 +102,8 @@ func newProblem[T any](ctx context.Context, clients, sites *index.Index[T], k in
 		option(&p.settings)
 	}
 	p.random = rand.New(rand.NewPCG(p.seed, 0))
-	for id, item := range clients.All() {
-		c := client[T]{id, item, 1}
+	for _, id := range clients.IDs() {
+		c := client{id, 1}
 		if p.weight != nil {
 			c.weight = p.weight(id)
 		}
@@ -120,11 +120,11 @@ func (p *problem[T]) solve() (Choice, error) {
 		return p.assign(p.siteIDs[:p.k])
 	}
 	if p.k >= len(p.demand) { // each client can have its way
-		nearest, err := p.sites.Batch(p.ctx, itemsOf(p.demand), index.Nearest(1))
+		sites, err := p.sitesNear(p.clients.IDs(), 1, p.k)
 		if err != nil {
 			return Choice{}, err
 		}
-		return p.assign(p.distinct(slices.Concat(nearest...), p.k))
+		return p.assign(sites)
 	}
 	if len(p.siteIDs) <= maxCells/len(p.demand) {
 		return p.solveTable(p.demand, p.siteIDs, p.meter)
@@ -137,7 +137,7 @@ func (p *problem[T]) solve() (Choice, error) {
 }
 
 // solveTable chooses among some sites for some of the demand.
-func (p *problem[T]) solveTable(demand []client[T], sites []int, meter progress.Meter) (Choice, error) {
+func (p *problem[T]) solveTable(demand []client, sites []int, meter progress.Meter) (Choice, error) {
 	t, err := p.measure(demand, sites, meter.Span(0, 0.3))
 	if err != nil {
 		return Choice{}, err
@@ -152,35 +152,43 @@ func (p *problem[T]) solveTable(demand []client[T], sites []int, meter progress.
 
 // assign sends every client to the nearest of some sites.
 func (p *problem[T]) assign(ids []int) (Choice, error) {
-	nearest, err := nearestOf(p.ctx, p.clients, p.sites, ids)
+	nearest, err := p.nearestOf(p.sites, ids)
 	if err != nil {
 		return Choice{}, err
 	}
 	c := Choice{IDs: slices.Sorted(slices.Values(ids)), Nearest: nearest}
 	for i, pair := range nearest {
-		cost, err := p.demand[i].cost(pair.Right, pair.Distance)
-		if err != nil {
-			return Choice{}, err
+		cost, ok := p.demand[i].cost(pair.Distance)
+		if !ok {
+			return Choice{}, p.demand[i].costError(pair.Right, pair.Distance)
 		}
 		c.Cost += cost
 	}
 	return c, nil
 }
 
-// nearestOf pairs each item of from with the nearest of some items of to.
-func nearestOf[T any](ctx context.Context, from, to *index.Index[T], ids []int) ([]join.Pair, error) {
-	to, err := to.Subset(ids)
+// nearestOf pairs each client with the nearest of some items of x.
+func (p *problem[T]) nearestOf(x *index.Index[T], ids []int) ([]join.Pair, error) {
+	x, err := x.Subset(ids)
 	if err != nil {
 		return nil, err
 	}
-	pairs := make([]join.Pair, 0, from.Len())
-	for pair, err := range join.Between(ctx, from, to, index.Nearest(1)) {
+	pairs := make([]join.Pair, 0, len(p.demand))
+	for pair, err := range join.Between(p.ctx, p.clients, x, index.Nearest(1)) {
 		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, pair)
 	}
 	return pairs, nil
+}
+
+func itemsOf[T any](x *index.Index[T], ids []int) []T {
+	items := make([]T, len(ids))
+	for i, id := range ids {
+		items[i], _ = x.Item(id)
+	}
+	return items
 }
 
 func pick[E any](list []E, places []int) []E {

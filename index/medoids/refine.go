@@ -23,20 +23,22 @@ const (
 
 // A region is some open sites that lie together, their clients, and other sites
 // to try. Whatever lowers its cost lowers the whole cost at least as much.
-type region[T any] struct {
+type region struct {
 	open   int   // the first so many sites
 	sites  []int // ids
-	demand []client[T]
+	demand []client
 	seed   uint64
 }
 
 // refine swaps within regions, which differ from round to round, and trades between them.
 func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
+	sitesEach := max(minCandidates*p.regions()/p.k, perOpenSite) / 2
+	around, homes := p.newAtlas(p.sites, 1+sitesEach), p.newAtlas(p.clients, 1)
 	for round, idle := 0, 0; round < maxRounds && idle < 2; round++ {
 		meter.Report(float64(round) / float64(maxRounds))
 		regions, err := p.divide(c)
 		if err == nil {
-			err = p.propose(regions, c.IDs)
+			err = p.propose(regions, c.IDs, around, homes)
 		}
 		if err != nil {
 			return c, err
@@ -60,71 +62,73 @@ func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
 	return c, nil
 }
 
+// regions returns about how many there are in a round.
+func (p *problem[T]) regions() int {
+	return min(max(len(p.demand)/regionClients, p.k/regionSites, 1), p.k)
+}
+
 // divide gathers the open sites around a random few of them.
-func (p *problem[T]) divide(c Choice) ([]region[T], error) {
-	served := map[int][]client[T]{}
+func (p *problem[T]) divide(c Choice) ([]region, error) {
+	served := map[int][]client{}
 	for i, pair := range c.Nearest {
 		served[pair.Right] = append(served[pair.Right], p.demand[i])
 	}
-	open, err := p.sites.Subset(c.IDs)
+	centres, err := p.sites.Subset(pick(c.IDs, p.random.Perm(p.k)[:p.regions()]))
 	if err != nil {
 		return nil, err
 	}
-	n := min(max(len(p.demand)/regionClients, p.k/regionSites, 1), p.k)
-	centres, err := nearestOf(p.ctx, open, open, pick(c.IDs, p.random.Perm(p.k)[:n]))
+	nearest, err := centres.Batch(p.ctx, itemsOf(p.sites, c.IDs), index.Nearest(1))
 	if err != nil {
 		return nil, err
 	}
-	var regions []region[T]
+	var regions []region
 	filling := map[int]int{} // the region of each centre
-	for _, pair := range centres {
-		i, ok := filling[pair.Right]
-		if !ok || regions[i].open >= 2*regionSites || len(regions[i].demand)+len(served[pair.Left]) > 2*regionClients {
-			i, regions = len(regions), append(regions, region[T]{seed: p.random.Uint64()})
-			filling[pair.Right] = i
+	for j, site := range c.IDs {
+		centre := nearest[j][0].ID
+		i, ok := filling[centre]
+		if !ok || regions[i].open >= 2*regionSites || len(regions[i].demand)+len(served[site]) > 2*regionClients {
+			i, regions = len(regions), append(regions, region{seed: p.random.Uint64()})
+			filling[centre] = i
 		}
 		r := &regions[i]
-		r.open, r.sites, r.demand = r.open+1, append(r.sites, pair.Left), append(r.demand, served[pair.Left]...)
+		r.open, r.sites, r.demand = r.open+1, append(r.sites, site), append(r.demand, served[site]...)
 	}
 	return regions, nil
 }
 
 // propose gives each region sites that no other has: those nearest to its open
 // sites for short moves, and to random clients for long ones.
-func (p *problem[T]) propose(regions []region[T], open []int) error {
-	taken := map[int]bool{}
-	for _, id := range open {
-		taken[id] = true
+func (p *problem[T]) propose(regions []region, open []int, around, homes atlas[T]) error {
+	drawn := make([][]int, len(regions))
+	for i, r := range regions {
+		for range min(r.room(), len(r.demand)) {
+			drawn[i] = append(drawn[i], r.demand[p.random.IntN(len(r.demand))].id)
+		}
 	}
+	if err := cmp.Or(around.learn(p.ctx, open), homes.learn(p.ctx, slices.Concat(drawn...))); err != nil {
+		return err
+	}
+	taken := siteSet{}
+	taken.appendNew(nil, open...)
 	for i := range regions {
 		r := &regions[i]
-		if len(r.demand) == 0 {
-			continue
+		for _, site := range r.sites[:r.open] {
+			near := around.sites[site]
+			r.sites = taken.appendNew(r.sites, near[:min(1+r.room()/r.open, len(near))]...)
 		}
-		room := max(min(max(minCandidates, perOpenSite*r.open), regionCells/len(r.demand))/2, 1)
-		var current, random []T
-		for _, id := range r.sites {
-			item, _ := p.sites.Item(id)
-			current = append(current, item)
-		}
-		for range min(room, len(r.demand)) {
-			random = append(random, r.demand[p.random.IntN(len(r.demand))].item)
-		}
-		short, err := p.sites.Batch(p.ctx, current, index.Nearest(1+room/r.open))
-		if err != nil {
-			return err
-		}
-		long, err := p.sites.Batch(p.ctx, random, index.Nearest(1))
-		if err != nil {
-			return err
-		}
-		for _, site := range slices.Concat(append(short, long...)...) {
-			if !taken[site.ID] {
-				taken[site.ID], r.sites = true, append(r.sites, site.ID)
-			}
+		for _, client := range drawn[i] {
+			r.sites = taken.appendNew(r.sites, homes.sites[client]...)
 		}
 	}
 	return nil
+}
+
+// room returns how many sites a region may try for each kind of move.
+func (r *region) room() int {
+	if len(r.demand) == 0 {
+		return 0
+	}
+	return max(min(max(minCandidates, perOpenSite*r.open), regionCells/len(r.demand))/2, 1)
 }
 
 // An outcome is a region's best sites, and its offers to have one fewer or one more.
@@ -134,19 +138,15 @@ type outcome struct {
 	loss, gain float64
 }
 
-func (p *problem[T]) improve(r *region[T]) (outcome, error) {
+func (p *problem[T]) improve(r *region) (outcome, error) {
 	if len(r.demand) == 0 {
-		return outcome{open: r.sites}, nil
+		return outcome{open: r.sites[:r.open]}, nil
 	}
 	t, err := p.measure(r.demand, r.sites, nil)
 	if err != nil {
 		return outcome{}, err
 	}
-	var open []int
-	for row := range r.open {
-		open = append(open, row)
-	}
-	best, err := t.search(p.ctx, open, r.seed, regionPasses*t.cells()*float64(len(t)-r.open)/float64(len(t)), nil)
+	best, err := t.search(p.ctx, upTo[int](r.open), r.seed, regionPasses*t.cells()*float64(len(t)-r.open)/float64(len(t)), nil)
 	if err != nil {
 		return outcome{}, err
 	}

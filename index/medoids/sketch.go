@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -26,11 +25,13 @@ func (p *problem[T]) sketch(meter progress.Meter) (Choice, error) {
 		room = p.k
 	}
 	if len(sites) > room {
-		near, err := p.sites.Batch(p.ctx, itemsOf(agents), index.Nearest(min(room/size, 64)))
-		if err != nil {
+		var ids []int
+		for _, agent := range agents {
+			ids = append(ids, agent.id)
+		}
+		if sites, err = p.sitesNear(ids, min(room/size, 64), min(room, 2*p.k)); err != nil {
 			return Choice{}, err
 		}
-		sites = p.distinct(slices.Concat(near...), min(room, 2*p.k))
 	}
 	if len(sites) == p.k {
 		return p.assign(sites)
@@ -38,27 +39,29 @@ func (p *problem[T]) sketch(meter progress.Meter) (Choice, error) {
 	return p.solveTable(agents, sites, meter.Span(0.3, 1))
 }
 
-// distinct returns the ids of some sites, and random others to make at least n.
-func (p *problem[T]) distinct(sites []index.Neighbor[T], n int) (ids []int) {
-	taken := map[int]bool{}
-	for _, site := range sites {
-		if !taken[site.ID] {
-			taken[site.ID], ids = true, append(ids, site.ID)
-		}
+// sitesNear returns so many nearest sites of each of some clients, and random others to make at least n.
+func (p *problem[T]) sitesNear(clients []int, each, n int) ([]int, error) {
+	near := p.newAtlas(p.clients, each)
+	if err := near.learn(p.ctx, clients); err != nil {
+		return nil, err
+	}
+	taken, sites := siteSet{}, []int(nil)
+	for _, id := range clients {
+		sites = taken.appendNew(sites, near.sites[id]...)
 	}
 	for _, i := range p.random.Perm(len(p.siteIDs)) {
-		if id := p.siteIDs[i]; len(ids) < n && !taken[id] {
-			ids = append(ids, id)
+		if len(sites) < n {
+			sites = taken.appendNew(sites, p.siteIDs[i])
 		}
 	}
-	return ids
+	return sites, nil
 }
 
 // spread draws n clients, each with the weight of all that are nearest to it.
 // As in k-means++, a client's chance is its cost under the earlier draws, so a
 // remote few are not overlooked. Each round doubles the draws.
-func (p *problem[T]) spread(n int, meter progress.Meter) ([]client[T], error) {
-	var agents []client[T]
+func (p *problem[T]) spread(n int, meter progress.Meter) ([]client, error) {
+	var agents []client
 	agent, distance := make([]int, len(p.demand)), make([]float64, len(p.demand))
 	keys, rest := make([]float64, len(p.demand)), p.random.Perm(len(p.demand))
 	for len(agents) < n {
@@ -76,11 +79,11 @@ func (p *problem[T]) spread(n int, meter progress.Meter) ([]client[T], error) {
 		var ids []int
 		first, place := len(agents) == 0, map[int]int{}
 		for _, i := range rest[:min(len(agents)+1, n-len(agents))] {
-			c := p.demand[i]
-			place[c.id], ids, agents = len(agents), append(ids, c.id), append(agents, client[T]{c.id, c.item, 0})
+			id := p.demand[i].id
+			place[id], ids, agents = len(agents), append(ids, id), append(agents, client{id: id})
 		}
 		rest = rest[len(ids):]
-		nearest, err := nearestOf(p.ctx, p.clients, p.clients, ids)
+		nearest, err := p.nearestOf(p.clients, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -94,12 +97,4 @@ func (p *problem[T]) spread(n int, meter progress.Meter) ([]client[T], error) {
 		agents[agent[i]].weight += c.weight
 	}
 	return agents, nil
-}
-
-func itemsOf[T any](clients []client[T]) []T {
-	items := make([]T, len(clients))
-	for i, c := range clients {
-		items[i] = c.item
-	}
-	return items
 }
