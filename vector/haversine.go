@@ -56,8 +56,12 @@ func (p LatLon) direct(v *[3]float64) {
 func sincos(degrees float64) (sin, cos float64) {
 	quarters := math.Floor(degrees*(1.0/90) + 0.5)
 	rest := (degrees - 90*quarters) * (math.Pi / 180)
-	sin, cos = math.Sincos(math.Abs(rest))
-	sin = math.Copysign(sin, rest)
+	// Within 45°, these terms of Taylor's series are exact to rounding.
+	x2 := rest * rest
+	x4 := x2 * x2
+	x8 := x4 * x4
+	sin = rest + rest*x2*(-1.0/6+x2*(1.0/120)+x4*(-1.0/5040+x2*(1.0/362880))+x8*(-1.0/39916800+x2*(1.0/6227020800)+x4*(-1.0/1307674368000)))
+	cos = 1 + x2*(-1.0/2+x2*(1.0/24)+x4*(-1.0/720+x2*(1.0/40320))+x8*(-1.0/3628800+x2*(1.0/479001600)+x4*(-1.0/87178291200+x2*(1.0/20922789888000))))
 	// Each quarter turn takes (sin, cos) to (cos, -sin). Bits do that without a branch.
 	q, s, c := uint64(int64(quarters)), math.Float64bits(sin), math.Float64bits(cos)
 	swap := (s ^ c) & -(q & 1)
