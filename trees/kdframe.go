@@ -22,7 +22,7 @@ const edge = 0x1p50
 
 func newFrame(sp *bnb.Space, points bnb.Points) frame {
 	n := sp.Len
-	dim, size := points.Dim(), min(n, 31)
+	dim, size := points.Dim(), min(n, 5+n/32, 31)
 	sample, column := make([]float64, size*dim), make([]float64, size)
 	for i := range size {
 		points.Point(i*(n/size), sample[i*dim:][:dim])

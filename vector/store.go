@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -169,6 +170,13 @@ type rawProbe struct{ *probe[float32] }
 
 func (p rawProbe) DistancesTo(points []float32, out []float64) {
 	distance, query := p.distance, p.query
+	if p.norm == 2 { // the squares of float32 gaps neither overflow nor underflow
+		kernel.SquaredGaps(query, points, out)
+		for i, squares := range out {
+			out[i] = math.Sqrt(squares)
+		}
+		return
+	}
 	for i := range out {
 		out[i] = distance(query, points[i*len(query):][:len(query)], nil)
 	}

@@ -52,6 +52,22 @@ func Fold[F Element](term Term, a, b []F) float64 {
 	return sum
 }
 
+// SquaredGaps sets out[i] to the [Fold] of SquaredGap over a and row i of rows,
+// without the cost of a call for each short row.
+func SquaredGaps(a, rows []float32, out []float64) {
+	for i := range out {
+		row, sum := rows[i*len(a):][:len(a)], 0.0
+		if len(a) >= foldLanes {
+			out[i] = Fold(SquaredGap, a, row)
+			continue
+		}
+		for j, x := range a {
+			sum = SquaredGap.add(sum, float64(x), float64(row[j]))
+		}
+		out[i] = sum
+	}
+}
+
 func (t Term) add(sum, a, b float64) float64 {
 	switch gap := a - b; t {
 	case SquaredGap:

@@ -13,6 +13,19 @@ func TestFold(t *testing.T) {
 	t.Run("uint8", rapid.MakeCheck(foldProperty(rapid.Uint8(), 255)))
 }
 
+func TestSquaredGapsAreFolds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a := rapid.SliceOfN(rapid.Float32(), 1, 40).Draw(t, "a")
+		rows, out := rapid.SliceOfN(rapid.Float32(), 3*len(a), 3*len(a)).Draw(t, "rows"), make([]float64, 3)
+		SquaredGaps(a, rows, out)
+		for i, got := range out {
+			if want := Fold(SquaredGap, a, rows[i*len(a):]); got != want {
+				t.Fatalf("row %d gives %v, want %v", i, got, want)
+			}
+		}
+	})
+}
+
 func foldProperty[F Element](element *rapid.Generator[F], guard F) func(*rapid.T) {
 	return func(t *rapid.T) {
 		n := rapid.IntRange(0, 100).Draw(t, "n")
