@@ -38,7 +38,8 @@ type Part struct {
 	Dead      func(item int) bool // nil if all are live
 }
 
-func (p *Part) id(item int) int {
+// ID returns an item's id.
+func (p *Part) ID(item int) int {
 	if p.IDs == nil {
 		return item
 	}

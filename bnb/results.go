@@ -2,7 +2,6 @@ package bnb
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -15,6 +14,13 @@ type Hit struct {
 
 func (h Hit) before(other Hit) bool {
 	return h.Distance < other.Distance || h.Distance == other.Distance && h.ID < other.ID
+}
+
+func (h Hit) compare(other Hit) int {
+	if h.before(other) {
+		return -1
+	}
+	return 1 // no two are equal
 }
 
 // few is the most hits that insertion keeps in order faster than a heap or a radix sort.
@@ -72,6 +78,29 @@ func (r *results) add(h Hit) {
 	}
 }
 
+// absorb takes in the hits that were appended from a place on, as add would one by one.
+func (r *results) absorb(from int) {
+	hits := r.hits
+	switch fresh := hits[from:]; {
+	case len(fresh) > max(r.k/4, few/2) && r.k > few/3 && len(hits) >= r.k: // cheaper to sort them all
+		r.shuffled = r.shuffled || !slices.IsSortedFunc(hits, Hit.compare)
+		r.sorted()
+		r.shuffled = false
+	case r.k <= few:
+		keepLeast(hits, from, r.k)
+	default:
+		r.hits = hits[:from]
+		for _, h := range fresh {
+			r.add(h)
+		}
+		return
+	}
+	if len(hits) >= r.k {
+		r.hits = hits[:r.k]
+		r.limit(hits[r.k-1])
+	}
+}
+
 func (r *results) heapify() {
 	for i := r.k/2 - 1; i >= 0; i-- {
 		sink(r.hits, i, r.hits[i])
@@ -81,6 +110,15 @@ func (r *results) heapify() {
 }
 
 func (r *results) limit(worst Hit) { r.radius, r.lastID = worst.Distance, worst.ID }
+
+// keepLeast puts the k least hits first and in order, given that those before from are in order.
+func keepLeast(hits []Hit, from, k int) {
+	for i := max(from, 1); i < len(hits); i++ {
+		if hits[i].before(hits[min(i, k)-1]) {
+			insert(hits[:min(i+1, k)], hits[i])
+		}
+	}
+}
 
 // insert puts h in its place among sorted hits, overwriting the last.
 func insert(hits []Hit, h Hit) {
@@ -111,102 +149,4 @@ func (r *results) sorted() []Hit {
 		sortHits(r.hits, r.spare)
 	}
 	return r.hits
-}
-
-// sortHits is a radix sort from the most significant bit in which the hits
-// differ. A fast range query would spend most of its time in a comparison sort.
-func sortHits(hits, spare []Hit) {
-	if len(hits) > 2*few && sortWhole(hits, spare) {
-		return
-	}
-	if len(hits) > few/2 {
-		spread(hits, spare)
-	}
-	for i := 1; i < len(hits); i++ {
-		if hits[i].before(hits[i-1]) {
-			insert(hits[:i+1], hits[i])
-		}
-	}
-}
-
-// spread orders the hits but for short runs.
-func spread(hits, spare []Hit) {
-	byID := !slices.ContainsFunc(hits, func(h Hit) bool { return h.Distance != hits[0].Distance })
-	low, high := uint64(math.MaxUint64), uint64(0)
-	for _, h := range hits {
-		low, high = min(low, h.key(byID)), max(high, h.key(byID))
-	}
-	shift := max(bits.Len64(high-low)-min(bits.Len(uint(len(hits))), 8), 0)
-	var ends [256]int
-	for _, h := range hits {
-		ends[uint8((h.key(byID)-low)>>shift)]++
-	}
-	buckets, sum := ends[:(high-low)>>shift+1], 0
-	for i, n := range buckets {
-		buckets[i], sum = sum, sum+n
-	}
-	for _, h := range hits {
-		end := &ends[uint8((h.key(byID)-low)>>shift)]
-		spare[*end] = h
-		*end++
-	}
-	copy(hits, spare)
-	start := 0
-	for _, end := range buckets {
-		if n := end - start; n > few/2 && n < len(hits) {
-			spread(hits[start:end], spare)
-		}
-		start = end
-	}
-}
-
-// key returns the id, or bits that are ordered as the distances are.
-func (h Hit) key(byID bool) uint64 {
-	if byID {
-		return uint64(h.ID)
-	}
-	b := math.Float64bits(h.Distance + 0) // the sum turns -0 into 0
-	return b ^ (uint64(int64(b)>>63) | 1<<63)
-}
-
-// sortWhole sorts hits whose distances are whole numbers below 256, a byte at a
-// time from the end of the id. Their many ties would cost spread several levels.
-func sortWhole(hits, spare []Hit) bool {
-	ids, distances, last, descents := 0, uint8(0), 0, 0
-	for _, h := range hits {
-		if float64(uint8(h.Distance)) != h.Distance {
-			return false
-		}
-		ids, distances = ids|h.ID, distances|uint8(h.Distance)
-		descents, last = descents|(h.ID-last), h.ID
-	}
-	idBits := bits.Len(uint(ids))
-	if idBits > 32 {
-		return false
-	}
-	from, to, first := hits, spare, 0
-	if descents >= 0 { // a scan has found them in order of their ids
-		first = idBits
-	}
-	for shift := first; shift < idBits+bits.Len8(distances); shift += 8 {
-		digit := func(h *Hit) uint8 {
-			return uint8((uint64(int64(h.Distance))<<(idBits&63) | uint64(h.ID)) >> (shift & 63))
-		}
-		var next [256]int32
-		for i := range from {
-			next[digit(&from[i])]++
-		}
-		sum := int32(0)
-		for i, n := range &next {
-			next[i], sum = sum, sum+n
-		}
-		for i := range from {
-			at := &next[digit(&from[i])]
-			to[*at] = from[i]
-			*at++
-		}
-		from, to = to, from
-	}
-	copy(hits, from)
-	return true
 }

@@ -54,7 +54,7 @@ func (s *Search) Defer(bound float64) { s.deferred = bound }
 // It also rules out an item that could at best tie, and would lose on its id.
 func (s *Search) Wants(item int, bound float64) bool {
 	e := s.engine
-	return bound < e.radius || bound == e.radius && e.results.wants(bound, s.part.id(item))
+	return bound < e.radius || bound == e.radius && e.results.wants(bound, s.part.ID(item))
 }
 
 // Scan measures an item, and keeps it if it is a result.
@@ -99,14 +99,21 @@ func (s *Search) Offer(item int, distance float64) {
 func (s *Search) OfferAll(items []int32, distances []float64) {
 	e := s.engine
 	affordable := int(min(int64(len(items)), s.Budget()))
+	r, from := &e.results, len(e.results.hits)
+	hits, n := slices.Grow(r.hits, affordable)[:from+affordable], from
 	for i, d := range distances[:affordable] {
 		switch item := int(items[i]); {
-		case d > e.results.radius && d <= math.MaxFloat64 || !s.Admits(item):
+		case d > r.radius && d <= math.MaxFloat64 || !s.Admits(item):
 		case !s.part.Space.valid(d):
 			s.reject(item, d)
 		default:
-			e.results.add(Hit{d, s.part.id(item), s.number, int32(item)})
+			h := &hits[n]
+			h.Distance, h.ID, h.Part, h.Item = d, s.part.ID(item), s.number, int32(item)
+			n++
 		}
+	}
+	if r.hits = hits[:n]; n > from && e.err == nil {
+		r.absorb(from)
 	}
 	e.shrink()
 	e.Stats.Calls += int64(affordable)
@@ -180,11 +187,11 @@ func (s *Search) measure(item int, limit float64) float64 {
 }
 
 func (s *Search) reject(item int, distance float64) {
-	s.Fail(&ItemError{[]int{s.part.id(item)}, fmt.Errorf("its distance from the query is %w", invalid(distance))})
+	s.Fail(&ItemError{[]int{s.part.ID(item)}, fmt.Errorf("its distance from the query is %w", invalid(distance))})
 }
 
 func (s *Search) keep(item int, distance float64) {
 	e := s.engine
-	e.results.add(Hit{distance, s.part.id(item), s.number, int32(item)})
+	e.results.add(Hit{distance, s.part.ID(item), s.number, int32(item)})
 	e.shrink()
 }

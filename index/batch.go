@@ -29,18 +29,23 @@ func (x *Index[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Nei
 	if err != nil {
 		return nil, err
 	}
+	parts = x.narrow(parts, len(queries), &query)
 	answers := make([][]Neighbor[T], len(queries))
-	err = x.batch(ctx, parts, queries, &query, func(tile int) func(int, []bnb.Hit) {
+	err = x.batch(ctx, parts, queries, &query, func(numbers []int) func(int, []bnb.Hit) {
+		for _, i := range numbers {
+			answers[i] = nil // fetches them all at once
+		}
 		var room []Neighbor[T] // short answers share an allocation
+		left := len(numbers)
 		return func(i int, hits []bnb.Hit) {
 			if len(hits) == 0 {
 				return
 			}
 			if cap(room) < len(hits) {
-				room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*tile, 4096)))
+				room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*left, 4096)))
 			}
 			room = appendNeighbors(room, parts, hits)
-			answers[i], room, tile = slices.Clip(room), room[len(room):], tile-1
+			answers[i], room, left = slices.Clip(room), room[len(room):], left-1
 		}
 	})
 	if err != nil {
@@ -56,27 +61,32 @@ func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit fun
 	if err != nil {
 		return err
 	}
-	return x.batch(ctx, parts, queries, &query, func(int) func(int, []bnb.Hit) { return visit })
+	return x.batch(ctx, x.narrow(parts, len(queries), &query), queries, &query, func([]int) func(int, []bnb.Hit) { return visit })
 }
 
 // batch cuts the queries into equal tiles, the same number for each core, and
 // gives the hits of each tile to a new visitor.
-func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(tile int) func(int, []bnb.Hit)) error {
+func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(numbers []int) func(int, []bnb.Hit)) error {
 	n, workers := len(queries), parallel.Workers()
+	order, shuffled := parts[0].tour(queries)
 	tiles := (n + workers*tileSize - 1) / (workers * tileSize) * workers
 	return parallel.For(ctx, workers, tiles, func(_, i int) error {
 		size := (n + tiles - 1) / tiles
 		from, to := min(i*size, n), min((i+1)*size, n)
-		return r.tile(ctx, parts, queries[:to], from, query, visitor(to-from))
+		some, numbers := queries[from:to], order[from:to]
+		if shuffled {
+			some = parts[0].fetch(queries, numbers)
+		}
+		return r.tile(ctx, parts, some, numbers, query, visitor(numbers))
 	})
 }
 
-// tile runs the queries from one on. Those that end in a sweep wait for each other.
-func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, from int, query *Query, visit func(int, []bnb.Hit)) error {
+// tile runs some queries, which have these numbers in their batch. Those that end in a sweep wait for each other.
+func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, numbers []int, query *Query, visit func(int, []bnb.Hit)) error {
 	var (
 		waiting []*searcher[T]
 		engines []*bnb.Engine
-		numbers []int
+		delayed []int
 	)
 	finish := func(s *searcher[T], i int) error {
 		hits, _, err := s.Finish()
@@ -87,15 +97,15 @@ func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, from
 		return nil
 	}
 	s := r.searcher()
-	for i := from; i < len(queries); i++ {
+	for j, i := range numbers {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.start(parts, queries[i], query); err != nil {
+		if err := s.start(parts, queries[j], query); err != nil {
 			return &QueryError{i, err}
 		}
 		if s.Run() {
-			waiting, engines, numbers = append(waiting, s), append(engines, &s.Engine), append(numbers, i)
+			waiting, engines, delayed = append(waiting, s), append(engines, &s.Engine), append(delayed, i)
 			s = r.searcher()
 		} else if err := finish(s, i); err != nil {
 			return err
@@ -105,7 +115,7 @@ func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, from
 		s.tile = bnb.Sweep(engines, s.tile)
 	}
 	for i, s := range waiting {
-		if err := finish(s, numbers[i]); err != nil {
+		if err := finish(s, delayed[i]); err != nil {
 			return err
 		}
 		r.searchers.Put(s)

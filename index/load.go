@@ -218,7 +218,7 @@ func (st *state[T]) distinct() bool {
 			continue
 		}
 		for slot := range p.Space.Len {
-			id := p.id(slot)
+			id := p.ID(slot)
 			if id <= last {
 				return false
 			}

@@ -74,7 +74,7 @@ func (x *Index[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []
 		for i, task := range tasks {
 			tasks[i] = func(yield func(bnb.Pair) bool) {
 				for pair := range task {
-					if p.alive(pair.A) && p.alive(pair.B) && !yield(bnb.Pair{A: p.id(pair.A), B: p.id(pair.B), Distance: pair.Distance}) {
+					if p.alive(pair.A) && p.alive(pair.B) && !yield(bnb.Pair{A: p.ID(pair.A), B: p.ID(pair.B), Distance: pair.Distance}) {
 						return
 					}
 				}

@@ -101,13 +101,6 @@ func (p *part[T]) live() int { return p.Space.Len - int(p.dead) }
 
 func (p *part[T]) alive(slot int) bool { return p.Dead == nil || !p.Dead(slot) }
 
-func (p *part[T]) id(slot int) int {
-	if p.IDs == nil {
-		return slot
-	}
-	return p.IDs[slot]
-}
-
 // find returns the live slot that has an id, or -1.
 func (p *part[T]) find(id int) int {
 	slot, ok := id, 0 <= id && id < p.Space.Len

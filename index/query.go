@@ -54,6 +54,8 @@ func (q Query) Approximate(epsilon float64) Query { q.goal.Epsilon = epsilon; re
 // so far. [Result.Exact] tells whether the search ended by itself.
 func (q Query) Budget(calls int) Query { q.goal.Budget = int64(calls); return q }
 
+func (q *Query) exact() bool { return q.goal.Epsilon == 0 && q.goal.Budget == math.MaxInt64 }
+
 func (q *Query) check(negativeRadius bool) error {
 	switch g := &q.goal; {
 	case g.K < 0:

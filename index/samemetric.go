@@ -101,7 +101,7 @@ func (l *loader[T]) trusts(p *part[T], s *savedPart) (bool, error) {
 	same, i := l.scale.compare(was, now)
 	if i >= 0 {
 		return false, fmt.Errorf("%w: items %d and %d were %v apart when the index was saved, but are %v apart now; if the function has changed, use index.Reindex",
-			ErrWrongMetric, p.id(int(was[i].A)), p.id(int(was[i].B)), was[i].Distance, now[i].Distance)
+			ErrWrongMetric, p.ID(int(was[i].A)), p.ID(int(was[i].B)), was[i].Distance, now[i].Distance)
 	}
 	keys, summed := p.keySum()
 	return same && summed && s.Cache != nil && s.Cache.Keys == keys, nil

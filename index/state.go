@@ -62,18 +62,16 @@ func (st *state[T]) find(id int) (part, slot int) {
 	return len(st.parts), slices.Index(st.tail.ids, id)
 }
 
-// merge yields the live items of some parts and a tail in order of their ids.
-func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
-	return func(yield func(int, T) bool) {
-		last := part[T]{Part: bnb.Part{Space: &bnb.Space{Len: len(t.ids)}, IDs: t.ids}}
-		last.store.Item = func(slot int) T { return t.items[slot] }
-		parts, slots := append(slices.Clip(parts), last), make([]int, len(parts)+1)
+// slots yields the live slots of some parts in order of their ids.
+func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
+	return func(yield func(*part[T], int) bool) {
+		done := make([]int, len(parts))
 		for {
 			// The part with the lowest id goes on up to the next lowest.
 			from, lowest, next := -1, math.MaxInt, math.MaxInt
 			for i := range parts {
-				if p := &parts[i]; slots[i] < p.Space.Len {
-					id := p.id(slots[i])
+				if p := &parts[i]; done[i] < p.Space.Len {
+					id := p.ID(done[i])
 					if next = min(next, max(id, lowest)); id < lowest {
 						from, lowest = i, id
 					}
@@ -82,13 +80,26 @@ func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
 			if from < 0 {
 				return
 			}
-			p, slot := &parts[from], slots[from]
-			for ; slot < p.Space.Len && p.id(slot) <= next; slot++ {
-				if p.alive(slot) && !yield(p.id(slot), p.store.Item(slot)) {
+			p, slot := &parts[from], done[from]
+			for ; slot < p.Space.Len && p.ID(slot) <= next; slot++ {
+				if p.alive(slot) && !yield(p, slot) {
 					return
 				}
 			}
-			slots[from] = slot
+			done[from] = slot
+		}
+	}
+}
+
+// merge yields the live items of some parts and a tail in order of their ids.
+func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		last := part[T]{Part: bnb.Part{Space: &bnb.Space{Len: len(t.ids)}, IDs: t.ids}}
+		last.store.Item = func(slot int) T { return t.items[slot] }
+		for p, slot := range slots(append(slices.Clip(parts), last)) {
+			if !yield(p.ID(slot), p.store.Item(slot)) {
+				return
+			}
 		}
 	}
 }

@@ -149,7 +149,7 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 		p := &w.parts[len(w.parts)-1-i]
 		for slot := p.Space.Len - 1; slot >= 0; slot-- {
 			if p.alive(slot) {
-				return p.id(slot), p.store.Item(slot), true
+				return p.ID(slot), p.store.Item(slot), true
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 
 // tidy rebuilds parts if the write has filled the tail, or left one with too many dead.
 func (w *draft[T]) tidy() (err error) {
-	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Space.Len/decay })
+	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Space.Len/decay+min(p.live(), tailSize) })
 	if from >= 0 || len(w.tail.ids) >= tailSize {
 		w.parts, err = w.rebuild(w.state, from)
 		w.tail = tail[T]{}

@@ -1,0 +1,3 @@
+package bnb
+
+import _ "github.com/nearby-go/nearby/internal/seeded"

@@ -1,0 +1,28 @@
+package index
+
+import "math"
+
+// narrow turns a batch whose filter passes few items into one over an index of
+// just those. The filter is then asked about each id once, not once for each query.
+func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T] {
+	g, n := &query.goal, parts[0].Space.Len
+	// To find k of m items, a search asks about k·n/m ids. So an index of m pays if m is well below the results' number.
+	results := int64(queries) * int64(min(g.K, n))
+	if g.Where == nil || !query.exact() || !math.IsInf(g.Radius, 1) || results < 128 ||
+		!parts[0].Sparse(g.Where, max(int(4*int64(n)/results), 8)) {
+		return parts
+	}
+	var items []T
+	var ids []int
+	for p, slot := range slots(parts) {
+		if id := p.ID(slot); g.Where(id) {
+			items, ids = append(items, p.store.Item(slot)), append(ids, id)
+		}
+	}
+	if len(ids) == 0 { // only the whole index can tell a bad query
+		g.K = 0
+	} else if p, err := r.build(items, ids, parts[0].Space); err == nil {
+		g.Where, parts = nil, []part[T]{p}
+	}
+	return parts
+}
