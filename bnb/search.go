@@ -151,6 +151,23 @@ func (s *Search) Seen(item int) bool {
 	return word&bit != 0
 }
 
+// Unseen is Seen for many items. It returns the new ones, in the memory of items.
+func (s *Search) Unseen(items []int32) []int32 {
+	if s.seen == nil {
+		s.seen = make([]uint64, (s.part.Space.Len+63)/64)
+	}
+	seen, n := s.seen, 0
+	for _, item := range items { // without a branch to mispredict
+		word := seen[item>>6]
+		seen[item>>6], items[n] = word|1<<(item&63), item
+		n += int(^word >> (item & 63) & 1)
+	}
+	for _, item := range items[:n] {
+		s.dirty = append(s.dirty, item>>6)
+	}
+	return items[:n]
+}
+
 // Stats returns the query's counters, for a hierarchy to add work of its own.
 func (s *Search) Stats() *Stats { return &s.engine.Stats }
 

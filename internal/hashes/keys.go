@@ -9,7 +9,7 @@ import (
 
 const (
 	fewHashes  = 8192 // fewer are scanned in about the time of a table lookup
-	maxGroups  = 4    // each group costs about six words an item
+	maxGroups  = 4    // each group costs about four words an item
 	bucketBits = 4    // keys are this much shorter than log₂ n: a bucket's items cost far less than finding it
 	sampleSize = 4096
 )
@@ -26,7 +26,7 @@ type shape struct {
 // Read bits as ±1. Two hashes share a key of b bits with the chance 2⁻ᵇ·Σ E[ΠS]²,
 // summed over the subsets S of the key. So take the bits with the least bias,
 // and keep the strongly correlated pairs apart.
-func chooseKeys(st *Store) (shape, []int32) {
+func chooseKeys(st *store) (shape, []int32) {
 	sample := sampleBits(st)
 	ranked, bias, useful := make([]int32, len(sample)), make([]float64, len(sample)), 0
 	for bit := range sample {
@@ -61,19 +61,23 @@ type column [sampleSize / 64]uint64
 
 // sampleBits counts equal hashes once. No key can part them, and a crowd of them
 // would hide what suits the rest.
-func sampleBits(st *Store) []column {
+func sampleBits(st *store) []column {
 	var distinct []int
-	met := map[string]bool{}
+	met := make(map[uint64]bool, sampleSize)
 	for i := range int64(sampleSize) {
-		if item := int(i * int64(st.n) / sampleSize); !met[string(st.Hash(item))] {
-			met[string(st.Hash(item))], distinct = true, append(distinct, item)
+		item, digest := int(i*int64(st.n)/sampleSize), uint64(0)
+		for w := range st.words {
+			digest = digest*0x9e3779b97f4a7c15 + st.column(w)[item]
+		}
+		if !met[digest] {
+			met[digest], distinct = true, append(distinct, item)
 		}
 	}
 	sample := make([]column, 64*st.words)
 	for i := range sampleSize {
 		item := distinct[i%len(distinct)]
 		for w := range st.words {
-			for word := st.word(item, w); word != 0; word &= word - 1 {
+			for word := st.column(w)[item]; word != 0; word &= word - 1 {
 				sample[64*w+bits.TrailingZeros64(word)][i/64] |= 1 << (i % 64)
 			}
 		}

@@ -1,7 +1,7 @@
 package hashes
 
 import (
-	"math/bits"
+	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -11,13 +11,11 @@ import (
 // A tally selects and sorts the k nearest items of a scan by counting those at
 // each distance, which costs far less than replacing results one by one.
 type tally struct {
-	reach  int   // of the items still to come; k earlier ones beat any farther
-	within int   // the items so far that are within reach
-	counts []int // the items so far at each distance
-	kept   []candidate
+	reach  int            // of the items still to come; k earlier ones beat any farther
+	within int            // the items so far that are within reach
+	counts []int32        // the items so far at each distance
+	kept   []kernel.Match // all that may be results
 }
-
-type candidate struct{ item, distance int32 }
 
 // Sweep scans all the hashes, a block at a time for the whole tile.
 // The first blocks are short, since they meet the radius at its widest.
@@ -25,79 +23,88 @@ func (x *index) Sweep(tile []*bnb.Search) {
 	for _, s := range tile {
 		t := &bnb.Scratch[scratch](s).tally
 		t.reach, t.within, t.kept = x.reach(s.Radius()), 0, t.kept[:0]
-		t.counts = append(t.counts[:0], make([]int, t.reach+1)...)
+		t.counts = append(t.counts[:0], make([]int32, t.reach+1)...)
 	}
-	n, found := x.store.n, &bnb.Scratch[scratch](tile[0]).found
-	const shortest = 32
-	longest := max(blockSize/x.store.words/kernel.BitsPadding, 1) * kernel.BitsPadding
-	for from, size := 0, 0; from < n; from += size {
-		size = min(max(from, shortest), longest, n-from)
+	shared := bnb.Scratch[scratch](tile[0])
+	const shortest = 128
+	longest := max(blockSize/x.words/kernel.BitsPadding, 1) * kernel.BitsPadding
+	for from, size := 0, 0; from < x.n; from += size {
+		size = min(max(from, shortest), longest, x.n-from)
 		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
 		for _, s := range tile {
-			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*Probe).query
-			*found = kernel.NearBits((*found)[:0], x.columns, n, block, query, t.reach)
-			kernel.PrefetchRows(x.store.rows, 8*x.store.words, *found) // to return them
-			x.enter(t, s, *found)
+			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*probe).query
+			shared.matches = kernel.NearBits(shared.matches[:0], x.columns, x.n, block, query, math.MaxUint64, t.reach)
+			if len(shared.matches) > 0 {
+				t.enter(s, shared.matches)
+			}
 		}
 	}
 	for _, s := range tile {
-		w := bnb.Scratch[scratch](s)
-		*found = w.tally.sort(*found)
-		w.offer(s, (*found)[:min(len(*found), s.K())], x.hopeful(s))
+		shared.matches = bnb.Scratch[scratch](s).tally.sort(shared.matches)
+		x.offer(s, shared, shared.matches[:min(len(shared.matches), s.K())])
 	}
 }
 
-// enter tallies the admitted items of a block, and then shortens the reach.
-func (x *index) enter(t *tally, s *bnb.Search, items []int32) {
-	query, n, kept, counts := s.Probe().(*Probe).query, x.store.n, t.kept, t.counts
-	for _, item := range items {
-		if !s.Admits(int(item)) {
-			continue
-		}
-		d := bits.OnesCount64(query[0] ^ x.columns[item])
-		for i := 1; i < len(query); i++ {
-			d += bits.OnesCount64(query[i] ^ x.columns[i*n+int(item)])
-		}
-		kept = append(kept, candidate{item, int32(d)})
-		counts[d]++
+// enter counts the admitted matches of a block, shortens the reach, and keeps those that may be results.
+func (t *tally) enter(s *bnb.Search, matches []kernel.Match) {
+	if s.Filtered() {
+		matches = slices.DeleteFunc(matches, func(m kernel.Match) bool { return !s.Admits(int(m.Item)) })
 	}
-	t.within, t.kept = t.within+len(kept)-len(t.kept), kept
-	for ; t.within >= s.K(); t.reach-- {
-		t.within -= counts[t.reach]
+	counts := t.counts
+	for _, m := range matches {
+		counts[m.Bits]++
 	}
+	reach, within := t.reach, t.within+len(matches)
+	for k := s.K(); within >= k; reach-- {
+		within -= int(counts[reach])
+	}
+	if reach < t.reach {
+		matches = closer(matches, reach+1)
+	}
+	t.reach, t.within, t.kept = reach, within, append(t.kept, matches...)
 }
 
-// sort returns, in the memory of items, those within reach and those that tie for
-// the last places, by distance and number. It leaves in counts where each distance ends.
-func (t *tally) sort(items []int32) []int32 {
-	t.counts = t.counts[:min(t.reach+2, len(t.counts))]
-	next, total := t.counts, 0
+// closer keeps the matches of at most so many bits, without a branch to mispredict.
+func closer(matches []kernel.Match, limit int) []kernel.Match {
+	n := 0
+	for _, m := range matches {
+		matches[n] = m
+		n += int(uint32(m.Bits-int32(limit)-1) >> 31)
+	}
+	return matches[:n]
+}
+
+// sort returns, in the memory of dst, the items within reach and those that tie for
+// the last places, by distance and number. It spoils the counts.
+func (t *tally) sort(dst []kernel.Match) []kernel.Match {
+	next, total := t.counts[:min(t.reach+2, len(t.counts))], int32(0)
 	for d, count := range next {
 		next[d], total = total, total+count
 	}
-	items = slices.Grow(items[:0], total)[:total]
-	for _, c := range t.kept {
-		if d := int(c.distance); d < len(next) {
-			items[next[d]] = c.item
-			next[d]++
+	dst = slices.Grow(dst[:0], int(total))[:total]
+	for _, m := range t.kept {
+		if int(m.Bits) < len(next) {
+			dst[next[m.Bits]] = m
+			next[m.Bits]++
 		}
 	}
-	return items
+	return dst
 }
 
-// offer hands over the sorted items. In that order none displaces another.
-func (w *scratch) offer(s *bnb.Search, items []int32, skipSeen bool) {
-	d, ends := 0, w.tally.counts
-	for from := 0; from < len(items); from += len(w.distances) {
-		chunk, n := items[from:min(from+len(w.distances), len(items))], 0
-		for i, item := range chunk {
-			for from+i >= ends[d] {
-				d++
-			}
-			if chunk[n], w.distances[n] = item, float64(d); !skipSeen || !s.Seen(int(item)) {
+// offer hands over the sorted matches that no table has. In that order none displaces another.
+func (x *index) offer(s *bnb.Search, w *scratch, matches []kernel.Match) {
+	triedTables := x.hopeful(s)
+	for chunk := range slices.Chunk(matches, chunkSize) {
+		n := 0
+		for _, m := range chunk {
+			if !triedTables || !s.Seen(int(m.Item)) {
+				w.items[n], w.distances[n] = m.Item, float64(m.Bits)
 				n++
 			}
 		}
-		s.OfferAll(chunk[:n], w.distances[:n])
+		if x.rows == nil {
+			kernel.PrefetchRows(x.columns, 1, w.items[:n]) // to return them
+		}
+		s.OfferAll(w.items[:n], w.distances[:n])
 	}
 }

@@ -13,11 +13,15 @@ type Span struct{ From, To int32 }
 // BitsPadding is the number of words that [NearBits] may read beyond a span's end.
 const BitsPadding = 16
 
+// A Match is an item and the number of bits in which it differs from a query.
+type Match struct{ Item, Bits int32 }
+
 // NearBits appends to dst, in the order of the spans, their items that differ
-// from the query in at most limit bits. Word j of item i is columns[j*stride+i],
-// and the query has at least one word. The last column must go on for
-// [BitsPadding] words after the spans. Dst grows to have room for all the items.
-func NearBits(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
+// from the query in at most limit bits, where the first word counts only under
+// the mask. Word j of item i is columns[j*stride+i], and the query has from 1 to
+// 2²⁴ words. The last column must go on for [BitsPadding] words after the spans.
+// Dst grows to have room for all the items, and as much padding.
+func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []uint64, mask uint64, limit int) []Match {
 	total, room := 0, len(columns[(len(query)-1)*stride:])-BitsPadding
 	for _, s := range spans {
 		if s.From < 0 || s.To < s.From || int(s.To) > room {
@@ -28,29 +32,29 @@ func NearBits(dst []int32, columns []uint64, stride int, spans []Span, query []u
 	if total == 0 || limit < 0 {
 		return dst
 	}
-	dst, limit = slices.Grow(dst, total), min(limit, 64*len(query))
-	free, found := &dst[:cap(dst)][len(dst)], 0
+	dst, limit = slices.Grow(dst, total+BitsPadding), min(limit, 64*len(query))
+	free, found := &dst[:cap(dst)][len(dst)].Item, 0
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
-		found = nearBitsAVX512(free, &columns[0], stride, &spans[0].From, len(spans), query, limit+1)
+		found = nearBitsAVX512(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	case active >= avx2:
-		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, limit+1)
+		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	default:
-		return nearBits(dst, columns, stride, spans, query, limit)
+		return nearBits(dst, columns, stride, spans, query, mask, limit)
 	}
 	return dst[:len(dst)+found]
 }
 
-func nearBits(dst []int32, columns []uint64, stride int, spans []Span, query []uint64, limit int) []int32 {
+func nearBits(dst []Match, columns []uint64, stride int, spans []Span, query []uint64, mask uint64, limit int) []Match {
 	first, rest := query[0], query[1:]
 	for _, s := range spans {
 		for i, word := range columns[s.From:s.To] {
-			d := bits.OnesCount64(word ^ first)
+			d := bits.OnesCount64((word ^ first) & mask)
 			for j, q := range rest {
 				d += bits.OnesCount64(columns[(j+1)*stride+int(s.From)+i] ^ q)
 			}
 			if d <= limit {
-				dst = append(dst, s.From+int32(i))
+				dst = append(dst, Match{s.From + int32(i), int32(d)})
 			}
 		}
 	}

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int
-// Requires: AVX, AVX2, BMI, MMX+
-TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-80
+// func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+// Requires: AVX, AVX2, MMX+, POPCNT
+TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-88
 	MOVQ           dst+0(FP), AX
 	MOVQ           columns+8(FP), CX
 	MOVQ           stride+16(FP), DX
@@ -15,12 +15,20 @@ TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-80
 	MOVQ           query_base+40(FP), DI
 	MOVQ           query_len+48(FP), R8
 	VBROADCASTI128 nibbleCounts<>+0(SB), Y0
-	VPBROADCASTQ   nibbleCounts<>+16(SB), Y1
+	VBROADCASTSS   lowNibbles<>+0(SB), Y1
 	VPXOR          Y2, Y2, Y2
-	MOVQ           bound+64(FP), R9
-	VMOVQ          R9, X3
-	VPBROADCASTQ   X3, Y3
-	VPBROADCASTQ   (DI), Y4
+	MOVQ           limit+72(FP), R12
+	VMOVQ          R12, X3
+	VPBROADCASTD   X3, Y3
+	LEAQ           orders<>+0(SB), R13
+	INCQ           R12
+	VMOVQ          R12, X4
+	VPBROADCASTQ   X4, Y4
+	MOVQ           mask+64(FP), R9
+	VMOVQ          R9, X5
+	VPBROADCASTQ   X5, Y5
+	VPBROADCASTQ   (DI), Y6
+	VANDPS         Y5, Y6, Y6
 	XORL           R9, R9
 	XORL           R12, R12
 
@@ -36,26 +44,12 @@ prefetch:
 span:
 	MOVL (BX), R10
 	MOVL 4(BX), R11
+	DECQ R11
 
 step:
 	LEAQ       (CX)(R10*8), R12
-	VPXOR      (R12), Y4, Y5
-	VPSRLQ     $0x04, Y5, Y6
-	VPAND      Y1, Y5, Y5
-	VPSHUFB    Y5, Y0, Y5
-	VPAND      Y1, Y6, Y6
-	VPSHUFB    Y6, Y0, Y6
-	VPADDB     Y6, Y5, Y5
-	VPSADBW    Y2, Y5, Y5
-	VPXOR      32(R12), Y4, Y6
-	VPSRLQ     $0x04, Y6, Y7
-	VPAND      Y1, Y6, Y6
-	VPSHUFB    Y6, Y0, Y6
-	VPAND      Y1, Y7, Y7
-	VPSHUFB    Y7, Y0, Y7
-	VPADDB     Y7, Y6, Y6
-	VPSADBW    Y2, Y6, Y6
-	VPXOR      64(R12), Y4, Y7
+	VANDPS     (R12), Y5, Y7
+	VPXOR      Y7, Y6, Y7
 	VPSRLQ     $0x04, Y7, Y8
 	VPAND      Y1, Y7, Y7
 	VPSHUFB    Y7, Y0, Y7
@@ -63,7 +57,8 @@ step:
 	VPSHUFB    Y8, Y0, Y8
 	VPADDB     Y8, Y7, Y7
 	VPSADBW    Y2, Y7, Y7
-	VPXOR      96(R12), Y4, Y8
+	VANDPS     32(R12), Y5, Y8
+	VPXOR      Y8, Y6, Y8
 	VPSRLQ     $0x04, Y8, Y9
 	VPAND      Y1, Y8, Y8
 	VPSHUFB    Y8, Y0, Y8
@@ -71,108 +66,452 @@ step:
 	VPSHUFB    Y9, Y0, Y9
 	VPADDB     Y9, Y8, Y8
 	VPSADBW    Y2, Y8, Y8
+	VANDPS     64(R12), Y5, Y9
+	VPXOR      Y9, Y6, Y9
+	VPSRLQ     $0x04, Y9, Y10
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y9, Y9
+	VPSADBW    Y2, Y9, Y9
+	VANDPS     96(R12), Y5, Y10
+	VPXOR      Y10, Y6, Y10
+	VPSRLQ     $0x04, Y10, Y11
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPSADBW    Y2, Y10, Y10
 	CMPQ       R8, $0x01
 	JEQ        compare
-	MOVL       $0x00000001, R13
+	MOVL       $0x00000001, R14
 	PREFETCHT0 2048(R12)
 	PREFETCHT0 2112(R12)
 
 word:
 	LEAQ         (R12)(DX*8), R12
-	VPBROADCASTQ (DI)(R13*8), Y9
+	VPBROADCASTQ (DI)(R14*8), Y11
 	PREFETCHT0   2048(R12)
 	PREFETCHT0   2112(R12)
-	VPXOR        (R12), Y9, Y10
-	VPSRLQ       $0x04, Y10, Y11
-	VPAND        Y1, Y10, Y10
-	VPSHUFB      Y10, Y0, Y10
+	VPXOR        (R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPSADBW      Y2, Y12, Y12
+	VPADDQ       Y12, Y7, Y7
+	VPXOR        32(R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPSADBW      Y2, Y12, Y12
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        64(R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPSADBW      Y2, Y12, Y12
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        96(R12), Y11, Y11
+	VPSRLQ       $0x04, Y11, Y12
 	VPAND        Y1, Y11, Y11
 	VPSHUFB      Y11, Y0, Y11
-	VPADDB       Y11, Y10, Y10
-	VPSADBW      Y2, Y10, Y10
-	VPADDQ       Y10, Y5, Y5
-	VPXOR        32(R12), Y9, Y10
-	VPSRLQ       $0x04, Y10, Y11
-	VPAND        Y1, Y10, Y10
-	VPSHUFB      Y10, Y0, Y10
-	VPAND        Y1, Y11, Y11
-	VPSHUFB      Y11, Y0, Y11
-	VPADDB       Y11, Y10, Y10
-	VPSADBW      Y2, Y10, Y10
-	VPADDQ       Y10, Y6, Y6
-	VPXOR        64(R12), Y9, Y10
-	VPSRLQ       $0x04, Y10, Y11
-	VPAND        Y1, Y10, Y10
-	VPSHUFB      Y10, Y0, Y10
-	VPAND        Y1, Y11, Y11
-	VPSHUFB      Y11, Y0, Y11
-	VPADDB       Y11, Y10, Y10
-	VPSADBW      Y2, Y10, Y10
-	VPADDQ       Y10, Y7, Y7
-	VPXOR        96(R12), Y9, Y9
-	VPSRLQ       $0x04, Y9, Y10
-	VPAND        Y1, Y9, Y9
-	VPSHUFB      Y9, Y0, Y9
-	VPAND        Y1, Y10, Y10
-	VPSHUFB      Y10, Y0, Y10
-	VPADDB       Y10, Y9, Y9
-	VPSADBW      Y2, Y9, Y9
-	VPADDQ       Y9, Y8, Y8
-	INCQ         R13
-	CMPQ         R13, R8
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y11, Y11
+	VPSADBW      Y2, Y11, Y11
+	VPADDQ       Y11, Y10, Y10
+	INCQ         R14
+	CMPQ         R14, R8
 	JLT          word
 
 compare:
-	XORL      R13, R13
-	VPCMPGTQ  Y5, Y3, Y5
-	VMOVMSKPD Y5, R12
-	SHLL      $0x00, R12
-	ORL       R12, R13
-	VPCMPGTQ  Y6, Y3, Y6
-	VMOVMSKPD Y6, R12
-	SHLL      $0x04, R12
-	ORL       R12, R13
-	VPCMPGTQ  Y7, Y3, Y7
-	VMOVMSKPD Y7, R12
-	SHLL      $0x08, R12
-	ORL       R12, R13
-	VPCMPGTQ  Y8, Y3, Y8
-	VMOVMSKPD Y8, R12
-	SHLL      $0x0c, R12
-	ORL       R12, R13
-	TESTL     R13, R13
+	XORL      R12, R12
+	VPCMPGTQ  Y7, Y4, Y11
+	VMOVMSKPD Y11, R14
+	SHLL      $0x00, R14
+	ORL       R14, R12
+	VPCMPGTQ  Y8, Y4, Y11
+	VMOVMSKPD Y11, R14
+	SHLL      $0x04, R14
+	ORL       R14, R12
+	VPCMPGTQ  Y9, Y4, Y11
+	VMOVMSKPD Y11, R14
+	SHLL      $0x08, R14
+	ORL       R14, R12
+	VPCMPGTQ  Y10, Y4, Y11
+	VMOVMSKPD Y11, R14
+	SHLL      $0x0c, R14
+	ORL       R14, R12
+	TESTL     R12, R12
 	JNE       keep
 
 advance:
 	ADDQ $0x10, R10
 	CMPQ R10, R11
-	JLT  step
+	JLE  step
 	ADDQ $0x08, BX
 	DECQ SI
 	JNE  span
-	MOVQ R9, ret+72(FP)
+	MOVQ R9, ret+80(FP)
 	VZEROUPPER
 	RET
 
 keep:
-	TZCNTL R13, R12
-	ADDQ   R10, R12
-	CMPQ   R12, R11
-	JGE    advance
-	MOVL   R12, (AX)(R9*4)
-	INCQ   R9
-	BLSRL  R13, R13
-	JNE    keep
-	JMP    advance
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVQ        R10, X8
+	VPBROADCASTD X8, Y8
+	VMOVQ        R11, X11
+	VPBROADCASTD X11, Y11
+	VPADDD       nearBitsAVX2Lanes<>+0(SB), Y8, Y8
+	VPSUBD       Y8, Y11, Y11
+	VPSRAD       $0x1f, Y11, Y11
+	VORPS        Y11, Y7, Y7
+	VCMPPS       $0x12, Y3, Y7, Y11
+	VMOVMSKPS    Y11, R12
+	VPBROADCASTD (R13)(R12*4), Y11
+	VPSRLVD      nibbles<>+0(SB), Y11, Y11
+	VPERMD       Y8, Y11, Y8
+	VPERMD       Y7, Y11, Y7
+	VPUNPCKLDQ   Y7, Y8, Y11
+	VMOVDQU      Y11, (AX)(R9*8)
+	VPUNPCKHDQ   Y7, Y8, Y11
+	VMOVDQU      Y11, 32(AX)(R9*8)
+	POPCNTL      R12, R12
+	ADDQ         R12, R9
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VMOVQ        R10, X7
+	VPBROADCASTD X7, Y7
+	VMOVQ        R11, X8
+	VPBROADCASTD X8, Y8
+	VPADDD       nearBitsAVX2Lanes<>+32(SB), Y7, Y7
+	VPSUBD       Y7, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y8
+	VORPS        Y8, Y9, Y9
+	VCMPPS       $0x12, Y3, Y9, Y8
+	VMOVMSKPS    Y8, R12
+	VPBROADCASTD (R13)(R12*4), Y8
+	VPSRLVD      nibbles<>+0(SB), Y8, Y8
+	VPERMD       Y7, Y8, Y7
+	VPERMD       Y9, Y8, Y9
+	VPUNPCKLDQ   Y9, Y7, Y8
+	VMOVDQU      Y8, (AX)(R9*8)
+	VPUNPCKHDQ   Y9, Y7, Y8
+	VMOVDQU      Y8, 32(AX)(R9*8)
+	POPCNTL      R12, R12
+	ADDQ         R12, R9
+	JMP          advance
 
-DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
-DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
-DATA nibbleCounts<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $24
+DATA nibbleCounts<>+0(SB)/4, $0x02010100
+DATA nibbleCounts<>+4(SB)/4, $0x03020201
+DATA nibbleCounts<>+8(SB)/4, $0x03020201
+DATA nibbleCounts<>+12(SB)/4, $0x04030302
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 
-// func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int
-// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, BMI, MMX+
-TEXT ·nearBitsAVX512(SB), NOSPLIT, $0-80
+DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
+GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4
+
+DATA nibbles<>+0(SB)/4, $0x00000000
+DATA nibbles<>+4(SB)/4, $0x00000004
+DATA nibbles<>+8(SB)/4, $0x00000008
+DATA nibbles<>+12(SB)/4, $0x0000000c
+DATA nibbles<>+16(SB)/4, $0x00000010
+DATA nibbles<>+20(SB)/4, $0x00000014
+DATA nibbles<>+24(SB)/4, $0x00000018
+DATA nibbles<>+28(SB)/4, $0x0000001c
+GLOBL nibbles<>(SB), RODATA|NOPTR, $32
+
+DATA orders<>+0(SB)/4, $0x00000000
+DATA orders<>+4(SB)/4, $0x00000000
+DATA orders<>+8(SB)/4, $0x00000001
+DATA orders<>+12(SB)/4, $0x00000010
+DATA orders<>+16(SB)/4, $0x00000002
+DATA orders<>+20(SB)/4, $0x00000020
+DATA orders<>+24(SB)/4, $0x00000021
+DATA orders<>+28(SB)/4, $0x00020010
+DATA orders<>+32(SB)/4, $0x00000003
+DATA orders<>+36(SB)/4, $0x00000030
+DATA orders<>+40(SB)/4, $0x00000031
+DATA orders<>+44(SB)/4, $0x00030010
+DATA orders<>+48(SB)/4, $0x00000032
+DATA orders<>+52(SB)/4, $0x00030020
+DATA orders<>+56(SB)/4, $0x00030021
+DATA orders<>+60(SB)/4, $0x00320010
+DATA orders<>+64(SB)/4, $0x00000004
+DATA orders<>+68(SB)/4, $0x00000040
+DATA orders<>+72(SB)/4, $0x00000041
+DATA orders<>+76(SB)/4, $0x00040010
+DATA orders<>+80(SB)/4, $0x00000042
+DATA orders<>+84(SB)/4, $0x00040020
+DATA orders<>+88(SB)/4, $0x00040021
+DATA orders<>+92(SB)/4, $0x00420010
+DATA orders<>+96(SB)/4, $0x00000043
+DATA orders<>+100(SB)/4, $0x00040030
+DATA orders<>+104(SB)/4, $0x00040031
+DATA orders<>+108(SB)/4, $0x00430010
+DATA orders<>+112(SB)/4, $0x00040032
+DATA orders<>+116(SB)/4, $0x00430020
+DATA orders<>+120(SB)/4, $0x00430021
+DATA orders<>+124(SB)/4, $0x00320410
+DATA orders<>+128(SB)/4, $0x00000005
+DATA orders<>+132(SB)/4, $0x00000050
+DATA orders<>+136(SB)/4, $0x00000051
+DATA orders<>+140(SB)/4, $0x00050010
+DATA orders<>+144(SB)/4, $0x00000052
+DATA orders<>+148(SB)/4, $0x00050020
+DATA orders<>+152(SB)/4, $0x00050021
+DATA orders<>+156(SB)/4, $0x00520010
+DATA orders<>+160(SB)/4, $0x00000053
+DATA orders<>+164(SB)/4, $0x00050030
+DATA orders<>+168(SB)/4, $0x00050031
+DATA orders<>+172(SB)/4, $0x00530010
+DATA orders<>+176(SB)/4, $0x00050032
+DATA orders<>+180(SB)/4, $0x00530020
+DATA orders<>+184(SB)/4, $0x00530021
+DATA orders<>+188(SB)/4, $0x00320510
+DATA orders<>+192(SB)/4, $0x00000054
+DATA orders<>+196(SB)/4, $0x00050040
+DATA orders<>+200(SB)/4, $0x00050041
+DATA orders<>+204(SB)/4, $0x00540010
+DATA orders<>+208(SB)/4, $0x00050042
+DATA orders<>+212(SB)/4, $0x00540020
+DATA orders<>+216(SB)/4, $0x00540021
+DATA orders<>+220(SB)/4, $0x00420510
+DATA orders<>+224(SB)/4, $0x00050043
+DATA orders<>+228(SB)/4, $0x00540030
+DATA orders<>+232(SB)/4, $0x00540031
+DATA orders<>+236(SB)/4, $0x00430510
+DATA orders<>+240(SB)/4, $0x00540032
+DATA orders<>+244(SB)/4, $0x00430520
+DATA orders<>+248(SB)/4, $0x00430521
+DATA orders<>+252(SB)/4, $0x00325410
+DATA orders<>+256(SB)/4, $0x00000006
+DATA orders<>+260(SB)/4, $0x00000060
+DATA orders<>+264(SB)/4, $0x00000061
+DATA orders<>+268(SB)/4, $0x00060010
+DATA orders<>+272(SB)/4, $0x00000062
+DATA orders<>+276(SB)/4, $0x00060020
+DATA orders<>+280(SB)/4, $0x00060021
+DATA orders<>+284(SB)/4, $0x00620010
+DATA orders<>+288(SB)/4, $0x00000063
+DATA orders<>+292(SB)/4, $0x00060030
+DATA orders<>+296(SB)/4, $0x00060031
+DATA orders<>+300(SB)/4, $0x00630010
+DATA orders<>+304(SB)/4, $0x00060032
+DATA orders<>+308(SB)/4, $0x00630020
+DATA orders<>+312(SB)/4, $0x00630021
+DATA orders<>+316(SB)/4, $0x00320610
+DATA orders<>+320(SB)/4, $0x00000064
+DATA orders<>+324(SB)/4, $0x00060040
+DATA orders<>+328(SB)/4, $0x00060041
+DATA orders<>+332(SB)/4, $0x00640010
+DATA orders<>+336(SB)/4, $0x00060042
+DATA orders<>+340(SB)/4, $0x00640020
+DATA orders<>+344(SB)/4, $0x00640021
+DATA orders<>+348(SB)/4, $0x00420610
+DATA orders<>+352(SB)/4, $0x00060043
+DATA orders<>+356(SB)/4, $0x00640030
+DATA orders<>+360(SB)/4, $0x00640031
+DATA orders<>+364(SB)/4, $0x00430610
+DATA orders<>+368(SB)/4, $0x00640032
+DATA orders<>+372(SB)/4, $0x00430620
+DATA orders<>+376(SB)/4, $0x00430621
+DATA orders<>+380(SB)/4, $0x00326410
+DATA orders<>+384(SB)/4, $0x00000065
+DATA orders<>+388(SB)/4, $0x00060050
+DATA orders<>+392(SB)/4, $0x00060051
+DATA orders<>+396(SB)/4, $0x00650010
+DATA orders<>+400(SB)/4, $0x00060052
+DATA orders<>+404(SB)/4, $0x00650020
+DATA orders<>+408(SB)/4, $0x00650021
+DATA orders<>+412(SB)/4, $0x00520610
+DATA orders<>+416(SB)/4, $0x00060053
+DATA orders<>+420(SB)/4, $0x00650030
+DATA orders<>+424(SB)/4, $0x00650031
+DATA orders<>+428(SB)/4, $0x00530610
+DATA orders<>+432(SB)/4, $0x00650032
+DATA orders<>+436(SB)/4, $0x00530620
+DATA orders<>+440(SB)/4, $0x00530621
+DATA orders<>+444(SB)/4, $0x00326510
+DATA orders<>+448(SB)/4, $0x00060054
+DATA orders<>+452(SB)/4, $0x00650040
+DATA orders<>+456(SB)/4, $0x00650041
+DATA orders<>+460(SB)/4, $0x00540610
+DATA orders<>+464(SB)/4, $0x00650042
+DATA orders<>+468(SB)/4, $0x00540620
+DATA orders<>+472(SB)/4, $0x00540621
+DATA orders<>+476(SB)/4, $0x00426510
+DATA orders<>+480(SB)/4, $0x00650043
+DATA orders<>+484(SB)/4, $0x00540630
+DATA orders<>+488(SB)/4, $0x00540631
+DATA orders<>+492(SB)/4, $0x00436510
+DATA orders<>+496(SB)/4, $0x00540632
+DATA orders<>+500(SB)/4, $0x00436520
+DATA orders<>+504(SB)/4, $0x00436521
+DATA orders<>+508(SB)/4, $0x06325410
+DATA orders<>+512(SB)/4, $0x00000007
+DATA orders<>+516(SB)/4, $0x00000070
+DATA orders<>+520(SB)/4, $0x00000071
+DATA orders<>+524(SB)/4, $0x00070010
+DATA orders<>+528(SB)/4, $0x00000072
+DATA orders<>+532(SB)/4, $0x00070020
+DATA orders<>+536(SB)/4, $0x00070021
+DATA orders<>+540(SB)/4, $0x00720010
+DATA orders<>+544(SB)/4, $0x00000073
+DATA orders<>+548(SB)/4, $0x00070030
+DATA orders<>+552(SB)/4, $0x00070031
+DATA orders<>+556(SB)/4, $0x00730010
+DATA orders<>+560(SB)/4, $0x00070032
+DATA orders<>+564(SB)/4, $0x00730020
+DATA orders<>+568(SB)/4, $0x00730021
+DATA orders<>+572(SB)/4, $0x00320710
+DATA orders<>+576(SB)/4, $0x00000074
+DATA orders<>+580(SB)/4, $0x00070040
+DATA orders<>+584(SB)/4, $0x00070041
+DATA orders<>+588(SB)/4, $0x00740010
+DATA orders<>+592(SB)/4, $0x00070042
+DATA orders<>+596(SB)/4, $0x00740020
+DATA orders<>+600(SB)/4, $0x00740021
+DATA orders<>+604(SB)/4, $0x00420710
+DATA orders<>+608(SB)/4, $0x00070043
+DATA orders<>+612(SB)/4, $0x00740030
+DATA orders<>+616(SB)/4, $0x00740031
+DATA orders<>+620(SB)/4, $0x00430710
+DATA orders<>+624(SB)/4, $0x00740032
+DATA orders<>+628(SB)/4, $0x00430720
+DATA orders<>+632(SB)/4, $0x00430721
+DATA orders<>+636(SB)/4, $0x00327410
+DATA orders<>+640(SB)/4, $0x00000075
+DATA orders<>+644(SB)/4, $0x00070050
+DATA orders<>+648(SB)/4, $0x00070051
+DATA orders<>+652(SB)/4, $0x00750010
+DATA orders<>+656(SB)/4, $0x00070052
+DATA orders<>+660(SB)/4, $0x00750020
+DATA orders<>+664(SB)/4, $0x00750021
+DATA orders<>+668(SB)/4, $0x00520710
+DATA orders<>+672(SB)/4, $0x00070053
+DATA orders<>+676(SB)/4, $0x00750030
+DATA orders<>+680(SB)/4, $0x00750031
+DATA orders<>+684(SB)/4, $0x00530710
+DATA orders<>+688(SB)/4, $0x00750032
+DATA orders<>+692(SB)/4, $0x00530720
+DATA orders<>+696(SB)/4, $0x00530721
+DATA orders<>+700(SB)/4, $0x00327510
+DATA orders<>+704(SB)/4, $0x00070054
+DATA orders<>+708(SB)/4, $0x00750040
+DATA orders<>+712(SB)/4, $0x00750041
+DATA orders<>+716(SB)/4, $0x00540710
+DATA orders<>+720(SB)/4, $0x00750042
+DATA orders<>+724(SB)/4, $0x00540720
+DATA orders<>+728(SB)/4, $0x00540721
+DATA orders<>+732(SB)/4, $0x00427510
+DATA orders<>+736(SB)/4, $0x00750043
+DATA orders<>+740(SB)/4, $0x00540730
+DATA orders<>+744(SB)/4, $0x00540731
+DATA orders<>+748(SB)/4, $0x00437510
+DATA orders<>+752(SB)/4, $0x00540732
+DATA orders<>+756(SB)/4, $0x00437520
+DATA orders<>+760(SB)/4, $0x00437521
+DATA orders<>+764(SB)/4, $0x07325410
+DATA orders<>+768(SB)/4, $0x00000076
+DATA orders<>+772(SB)/4, $0x00070060
+DATA orders<>+776(SB)/4, $0x00070061
+DATA orders<>+780(SB)/4, $0x00760010
+DATA orders<>+784(SB)/4, $0x00070062
+DATA orders<>+788(SB)/4, $0x00760020
+DATA orders<>+792(SB)/4, $0x00760021
+DATA orders<>+796(SB)/4, $0x00620710
+DATA orders<>+800(SB)/4, $0x00070063
+DATA orders<>+804(SB)/4, $0x00760030
+DATA orders<>+808(SB)/4, $0x00760031
+DATA orders<>+812(SB)/4, $0x00630710
+DATA orders<>+816(SB)/4, $0x00760032
+DATA orders<>+820(SB)/4, $0x00630720
+DATA orders<>+824(SB)/4, $0x00630721
+DATA orders<>+828(SB)/4, $0x00327610
+DATA orders<>+832(SB)/4, $0x00070064
+DATA orders<>+836(SB)/4, $0x00760040
+DATA orders<>+840(SB)/4, $0x00760041
+DATA orders<>+844(SB)/4, $0x00640710
+DATA orders<>+848(SB)/4, $0x00760042
+DATA orders<>+852(SB)/4, $0x00640720
+DATA orders<>+856(SB)/4, $0x00640721
+DATA orders<>+860(SB)/4, $0x00427610
+DATA orders<>+864(SB)/4, $0x00760043
+DATA orders<>+868(SB)/4, $0x00640730
+DATA orders<>+872(SB)/4, $0x00640731
+DATA orders<>+876(SB)/4, $0x00437610
+DATA orders<>+880(SB)/4, $0x00640732
+DATA orders<>+884(SB)/4, $0x00437620
+DATA orders<>+888(SB)/4, $0x00437621
+DATA orders<>+892(SB)/4, $0x07326410
+DATA orders<>+896(SB)/4, $0x00070065
+DATA orders<>+900(SB)/4, $0x00760050
+DATA orders<>+904(SB)/4, $0x00760051
+DATA orders<>+908(SB)/4, $0x00650710
+DATA orders<>+912(SB)/4, $0x00760052
+DATA orders<>+916(SB)/4, $0x00650720
+DATA orders<>+920(SB)/4, $0x00650721
+DATA orders<>+924(SB)/4, $0x00527610
+DATA orders<>+928(SB)/4, $0x00760053
+DATA orders<>+932(SB)/4, $0x00650730
+DATA orders<>+936(SB)/4, $0x00650731
+DATA orders<>+940(SB)/4, $0x00537610
+DATA orders<>+944(SB)/4, $0x00650732
+DATA orders<>+948(SB)/4, $0x00537620
+DATA orders<>+952(SB)/4, $0x00537621
+DATA orders<>+956(SB)/4, $0x07326510
+DATA orders<>+960(SB)/4, $0x00760054
+DATA orders<>+964(SB)/4, $0x00650740
+DATA orders<>+968(SB)/4, $0x00650741
+DATA orders<>+972(SB)/4, $0x00547610
+DATA orders<>+976(SB)/4, $0x00650742
+DATA orders<>+980(SB)/4, $0x00547620
+DATA orders<>+984(SB)/4, $0x00547621
+DATA orders<>+988(SB)/4, $0x07426510
+DATA orders<>+992(SB)/4, $0x00650743
+DATA orders<>+996(SB)/4, $0x00547630
+DATA orders<>+1000(SB)/4, $0x00547631
+DATA orders<>+1004(SB)/4, $0x07436510
+DATA orders<>+1008(SB)/4, $0x00547632
+DATA orders<>+1012(SB)/4, $0x07436520
+DATA orders<>+1016(SB)/4, $0x07436521
+DATA orders<>+1020(SB)/4, $0x76325410
+GLOBL orders<>(SB), RODATA|NOPTR, $1024
+
+DATA nearBitsAVX2Lanes<>+0(SB)/4, $0x00000000
+DATA nearBitsAVX2Lanes<>+4(SB)/4, $0x00000001
+DATA nearBitsAVX2Lanes<>+8(SB)/4, $0x00000002
+DATA nearBitsAVX2Lanes<>+12(SB)/4, $0x00000003
+DATA nearBitsAVX2Lanes<>+16(SB)/4, $0x00000004
+DATA nearBitsAVX2Lanes<>+20(SB)/4, $0x00000005
+DATA nearBitsAVX2Lanes<>+24(SB)/4, $0x00000006
+DATA nearBitsAVX2Lanes<>+28(SB)/4, $0x00000007
+DATA nearBitsAVX2Lanes<>+32(SB)/4, $0x00000008
+DATA nearBitsAVX2Lanes<>+36(SB)/4, $0x00000009
+DATA nearBitsAVX2Lanes<>+40(SB)/4, $0x0000000a
+DATA nearBitsAVX2Lanes<>+44(SB)/4, $0x0000000b
+DATA nearBitsAVX2Lanes<>+48(SB)/4, $0x0000000c
+DATA nearBitsAVX2Lanes<>+52(SB)/4, $0x0000000d
+DATA nearBitsAVX2Lanes<>+56(SB)/4, $0x0000000e
+DATA nearBitsAVX2Lanes<>+60(SB)/4, $0x0000000f
+GLOBL nearBitsAVX2Lanes<>(SB), RODATA|NOPTR, $64
+
+// func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, MMX+, POPCNT
+TEXT ·nearBitsAVX512(SB), NOSPLIT, $0-88
 	MOVQ         dst+0(FP), AX
 	MOVQ         columns+8(FP), CX
 	MOVQ         stride+16(FP), DX
@@ -180,10 +519,17 @@ TEXT ·nearBitsAVX512(SB), NOSPLIT, $0-80
 	MOVQ         count+32(FP), SI
 	MOVQ         query_base+40(FP), DI
 	MOVQ         query_len+48(FP), R8
-	MOVQ         bound+64(FP), R9
-	VMOVQ        R9, X0
-	VPBROADCASTQ X0, Z0
-	VPBROADCASTQ (DI), Z1
+	MOVQ         limit+72(FP), R12
+	VMOVQ        R12, X0
+	VPBROADCASTD X0, Z0
+	INCQ         R12
+	VMOVQ        R12, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         mask+64(FP), R9
+	VMOVQ        R9, X2
+	VPBROADCASTQ X2, Z2
+	VPBROADCASTQ (DI), Z3
+	VANDPS       Z2, Z3, Z3
 	XORL         R9, R9
 	XORL         R12, R12
 
@@ -199,13 +545,16 @@ prefetch:
 span:
 	MOVL (BX), R10
 	MOVL 4(BX), R11
+	DECQ R11
 
 step:
 	LEAQ       (CX)(R10*8), R12
-	VPXORQ     (R12), Z1, Z2
-	VPOPCNTQ   Z2, Z2
-	VPXORQ     64(R12), Z1, Z3
-	VPOPCNTQ   Z3, Z3
+	VANDPS     (R12), Z2, Z4
+	VPXORQ     Z4, Z3, Z4
+	VPOPCNTQ   Z4, Z4
+	VANDPS     64(R12), Z2, Z5
+	VPXORQ     Z5, Z3, Z5
+	VPOPCNTQ   Z5, Z5
 	CMPQ       R8, $0x01
 	JEQ        compare
 	MOVL       $0x00000001, R13
@@ -214,45 +563,112 @@ step:
 
 word:
 	LEAQ         (R12)(DX*8), R12
-	VPBROADCASTQ (DI)(R13*8), Z4
+	VPBROADCASTQ (DI)(R13*8), Z6
 	PREFETCHT0   2048(R12)
 	PREFETCHT0   2112(R12)
-	VPXORQ       (R12), Z4, Z5
-	VPOPCNTQ     Z5, Z5
-	VPADDQ       Z5, Z2, Z2
-	VPXORQ       64(R12), Z4, Z4
-	VPOPCNTQ     Z4, Z4
-	VPADDQ       Z4, Z3, Z3
+	VPXORQ       (R12), Z6, Z7
+	VPOPCNTQ     Z7, Z7
+	VPADDQ       Z7, Z4, Z4
+	VPXORQ       64(R12), Z6, Z6
+	VPOPCNTQ     Z6, Z6
+	VPADDQ       Z6, Z5, Z5
 	INCQ         R13
 	CMPQ         R13, R8
 	JLT          word
 
 compare:
-	VPCMPGTQ Z2, Z0, K1
-	VPCMPGTQ Z3, Z0, K2
+	VPCMPGTQ Z4, Z1, K1
+	VPCMPGTQ Z5, Z1, K2
 	KUNPCKBW K1, K2, K1
-	KMOVW    K1, R13
-	TESTL    R13, R13
+	KMOVW    K1, R12
+	TESTL    R12, R12
 	JNE      keep
 
 advance:
 	ADDQ $0x10, R10
 	CMPQ R10, R11
-	JLT  step
+	JLE  step
 	ADDQ $0x08, BX
 	DECQ SI
 	JNE  span
-	MOVQ R9, ret+72(FP)
+	MOVQ R9, ret+80(FP)
 	VZEROUPPER
 	RET
 
 keep:
-	TZCNTL R13, R12
-	ADDQ   R10, R12
-	CMPQ   R12, R11
-	JGE    advance
-	MOVL   R12, (AX)(R9*4)
-	INCQ   R9
-	BLSRL  R13, R13
-	JNE    keep
-	JMP    advance
+	VPMOVQD       Z4, Y4
+	VPMOVQD       Z5, Y5
+	VINSERTI64X4  $0x01, Y5, Z4, Z4
+	VMOVQ         R10, X5
+	VPBROADCASTD  X5, Z5
+	VMOVQ         R11, X6
+	VPBROADCASTD  X6, Z6
+	VPADDD        nearBitsAVX512Lanes<>+0(SB), Z5, Z5
+	VPSUBD        Z5, Z6, Z6
+	VPSRAD        $0x1f, Z6, Z6
+	VORPS         Z6, Z4, Z4
+	VCMPPS        $0x12, Z0, Z4, K1
+	VCOMPRESSPS.Z Z5, K1, Z5
+	VCOMPRESSPS.Z Z4, K1, Z4
+	VMOVDQU32     zip<>+0(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, (AX)(R9*8)
+	VMOVDQU32     zip<>+64(SB), Z6
+	VPERMI2D      Z4, Z5, Z6
+	VMOVDQU32     Z6, 64(AX)(R9*8)
+	KMOVW         K1, R12
+	POPCNTL       R12, R12
+	ADDQ          R12, R9
+	JMP           advance
+
+DATA zip<>+0(SB)/4, $0x00000000
+DATA zip<>+4(SB)/4, $0x00000010
+DATA zip<>+8(SB)/4, $0x00000001
+DATA zip<>+12(SB)/4, $0x00000011
+DATA zip<>+16(SB)/4, $0x00000002
+DATA zip<>+20(SB)/4, $0x00000012
+DATA zip<>+24(SB)/4, $0x00000003
+DATA zip<>+28(SB)/4, $0x00000013
+DATA zip<>+32(SB)/4, $0x00000004
+DATA zip<>+36(SB)/4, $0x00000014
+DATA zip<>+40(SB)/4, $0x00000005
+DATA zip<>+44(SB)/4, $0x00000015
+DATA zip<>+48(SB)/4, $0x00000006
+DATA zip<>+52(SB)/4, $0x00000016
+DATA zip<>+56(SB)/4, $0x00000007
+DATA zip<>+60(SB)/4, $0x00000017
+DATA zip<>+64(SB)/4, $0x00000008
+DATA zip<>+68(SB)/4, $0x00000018
+DATA zip<>+72(SB)/4, $0x00000009
+DATA zip<>+76(SB)/4, $0x00000019
+DATA zip<>+80(SB)/4, $0x0000000a
+DATA zip<>+84(SB)/4, $0x0000001a
+DATA zip<>+88(SB)/4, $0x0000000b
+DATA zip<>+92(SB)/4, $0x0000001b
+DATA zip<>+96(SB)/4, $0x0000000c
+DATA zip<>+100(SB)/4, $0x0000001c
+DATA zip<>+104(SB)/4, $0x0000000d
+DATA zip<>+108(SB)/4, $0x0000001d
+DATA zip<>+112(SB)/4, $0x0000000e
+DATA zip<>+116(SB)/4, $0x0000001e
+DATA zip<>+120(SB)/4, $0x0000000f
+DATA zip<>+124(SB)/4, $0x0000001f
+GLOBL zip<>(SB), RODATA|NOPTR, $128
+
+DATA nearBitsAVX512Lanes<>+0(SB)/4, $0x00000000
+DATA nearBitsAVX512Lanes<>+4(SB)/4, $0x00000001
+DATA nearBitsAVX512Lanes<>+8(SB)/4, $0x00000002
+DATA nearBitsAVX512Lanes<>+12(SB)/4, $0x00000003
+DATA nearBitsAVX512Lanes<>+16(SB)/4, $0x00000004
+DATA nearBitsAVX512Lanes<>+20(SB)/4, $0x00000005
+DATA nearBitsAVX512Lanes<>+24(SB)/4, $0x00000006
+DATA nearBitsAVX512Lanes<>+28(SB)/4, $0x00000007
+DATA nearBitsAVX512Lanes<>+32(SB)/4, $0x00000008
+DATA nearBitsAVX512Lanes<>+36(SB)/4, $0x00000009
+DATA nearBitsAVX512Lanes<>+40(SB)/4, $0x0000000a
+DATA nearBitsAVX512Lanes<>+44(SB)/4, $0x0000000b
+DATA nearBitsAVX512Lanes<>+48(SB)/4, $0x0000000c
+DATA nearBitsAVX512Lanes<>+52(SB)/4, $0x0000000d
+DATA nearBitsAVX512Lanes<>+56(SB)/4, $0x0000000e
+DATA nearBitsAVX512Lanes<>+60(SB)/4, $0x0000000f
+GLOBL nearBitsAVX512Lanes<>(SB), RODATA|NOPTR, $64

@@ -8,6 +8,7 @@ import (
 )
 
 func TestNearBits(t *testing.T) {
+	guard := Match{-1, -1}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 500 {
 		n, query := random.IntN(200), make([]uint64, 1+random.IntN(5))
@@ -17,26 +18,29 @@ func TestNearBits(t *testing.T) {
 				words[i] = random.Uint64()
 			}
 		}
-		limit := []int{-1, 32*len(query) - 6, 32 * len(query), 1 << 30}[random.IntN(4)]
-		spans, want, total := make([]Span, random.IntN(6)), []int32{-1}, 0
+		mask := ^uint64(0) << random.IntN(30)
+		mean := bits.OnesCount64(mask)/2 + 32*(len(query)-1)
+		limit := []int{-1, mean - 6, mean, 1 << 30}[random.IntN(4)]
+		spans, want, total := make([]Span, random.IntN(6)), []Match{guard}, 0
 		for i := range spans {
 			from := random.IntN(n + 1)
 			to := from + random.IntN(n-from+1)
 			spans[i], total = Span{int32(from), int32(to)}, total+to-from
 			for item := from; item < to; item++ {
-				d := 0
+				d := -bits.OnesCount64((columns[item] ^ query[0]) &^ mask)
 				for j, q := range query {
 					d += bits.OnesCount64(columns[j*n+item] ^ q)
 				}
 				if d <= limit {
-					want = append(want, int32(item))
+					want = append(want, Match{int32(item), int32(d)})
 				}
 			}
 		}
 		eachLevel(func(l level) {
-			guarded := slices.Repeat([]int32{-1}, total+2)
-			got := NearBits(guarded[:1:total+1], columns, n, spans, query, limit)
-			if !slices.Equal(got, want) || guarded[total+1] != -1 {
+			room := 1 + total + BitsPadding
+			guarded := slices.Repeat([]Match{guard}, room+1)
+			got := NearBits(guarded[:1:room], columns, n, spans, query, mask, limit)
+			if !slices.Equal(got, want) || guarded[room] != guard {
 				t.Fatalf("level %d, %d words, spans %v, limit %d: got %v, want %v", l, len(query), spans, limit, got, want)
 			}
 		})
@@ -51,7 +55,7 @@ func TestNearBitsChecksItsSpans(t *testing.T) {
 					t.Errorf("the span %v of 4 items was accepted", span)
 				}
 			}()
-			NearBits(nil, make([]uint64, 2*4+BitsPadding), 4, []Span{span}, []uint64{0, 0}, 1)
+			NearBits(nil, make([]uint64, 2*4+BitsPadding), 4, []Span{span}, []uint64{0, 0}, 1, 1)
 		}()
 	}
 }

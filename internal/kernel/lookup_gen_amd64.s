@@ -12,7 +12,7 @@ TEXT ·lookUpAVX2(SB), NOSPLIT, $0-40
 	MOVQ           lookups+16(FP), DX
 	MOVQ           count+24(FP), BX
 	VBROADCASTI128 nibbleCounts<>+0(SB), Y0
-	VPBROADCASTQ   nibbleCounts<>+16(SB), Y1
+	VBROADCASTSS   lowNibbles<>+0(SB), Y1
 	VPXOR          Y2, Y2, Y2
 	XORL           SI, SI
 	IMUL3Q         $0x00000020, BX, BX
@@ -87,16 +87,16 @@ step:
 	VMOVMSKPD  Y5, R8
 	SHLL       $0x00, R8
 	ORL        R8, R9
-	VPCMPGTQ   Y6, Y4, Y6
-	VMOVMSKPD  Y6, R8
+	VPCMPGTQ   Y6, Y4, Y5
+	VMOVMSKPD  Y5, R8
 	SHLL       $0x04, R8
 	ORL        R8, R9
-	VPCMPGTQ   Y7, Y4, Y7
-	VMOVMSKPD  Y7, R8
+	VPCMPGTQ   Y7, Y4, Y5
+	VMOVMSKPD  Y5, R8
 	SHLL       $0x08, R8
 	ORL        R8, R9
-	VPCMPGTQ   Y8, Y4, Y8
-	VMOVMSKPD  Y8, R8
+	VPCMPGTQ   Y8, Y4, Y5
+	VMOVMSKPD  Y5, R8
 	SHLL       $0x0c, R8
 	ORL        R8, R9
 	TESTL      R9, R9
@@ -128,10 +128,14 @@ keep:
 	JNE    keep
 	JMP    advance
 
-DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
-DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
-DATA nibbleCounts<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $24
+DATA nibbleCounts<>+0(SB)/4, $0x02010100
+DATA nibbleCounts<>+4(SB)/4, $0x03020201
+DATA nibbleCounts<>+8(SB)/4, $0x03020201
+DATA nibbleCounts<>+12(SB)/4, $0x04030302
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
+
+DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
+GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4
 
 // func lookUpAVX512(dst *int32, entries *uint64, lookups *int32, count int) int
 // Requires: AVX, AVX512F, AVX512VPOPCNTDQ, BMI, MMX+

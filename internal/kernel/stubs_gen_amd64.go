@@ -35,10 +35,10 @@ func pivotGapsAVX2(gaps *[32]int16, query *int16, pivots int, codes *int16, n in
 func pivotGapsAVX512(gaps *[32]int16, query *int16, pivots int, codes *int16, n int, bound int, items uint32) uint32
 
 //go:noescape
-func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int
+func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape
-func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int
+func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape
 func lookUpAVX2(dst *int32, entries *uint64, lookups *int32, count int) int

@@ -44,11 +44,11 @@ func pivotGapsAVX512(gaps *[32]int16, query *int16, pivots int, codes *int16, n 
 	panic("unreachable")
 }
 
-func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int {
+func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
 	panic("unreachable")
 }
 
-func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int {
+func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
 	panic("unreachable")
 }
 

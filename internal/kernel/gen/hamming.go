@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -22,6 +21,8 @@ type popcounter struct {
 	differ func(a operand.Op, b reg.VecVirtual) reg.VecVirtual
 	// below sets a bit of mask for each lane of the sums that is less than the bound.
 	below func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual)
+	// narrow returns the lanes of a and then b in 32 bits each. It spoils both.
+	narrow func(a, b reg.VecVirtual) reg.VecVirtual
 }
 
 func popcountAVX512(c *build.Context) popcounter {
@@ -40,20 +41,20 @@ func popcountAVX512(c *build.Context) popcounter {
 			c.KUNPCKBW(low, high, low)
 			c.KMOVW(low, mask.As32())
 		},
+		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
+			c.VPMOVQD(a, a.AsY())
+			c.VPMOVQD(b, b.AsY())
+			c.VINSERTI64X4(operand.U8(1), b.AsY(), a, a)
+			return a
+		},
 	}
 }
 
 // popcountAVX2 looks each half of a byte up in a table.
 func popcountAVX2(c *build.Context) popcounter {
-	c.StaticGlobal("nibbleCounts")
-	c.DataAttributes(attr.RODATA | attr.NOPTR)
-	for i, word := range []uint64{0x0302020102010100, 0x0403030203020201, 0x0f0f0f0f0f0f0f0f} {
-		c.AddDatum(8*i, operand.U64(word))
-	}
-	data := operand.NewDataAddr(operand.NewStaticSymbol("nibbleCounts"), 0)
 	counts, nibble, zero := c.YMM(), c.YMM(), c.YMM()
-	c.VBROADCASTI128(data, counts)
-	c.VPBROADCASTQ(data.Offset(16), nibble)
+	c.VBROADCASTI128(table(c, "nibbleCounts", []uint32{0x02010100, 0x03020201, 0x03020201, 0x04030302}), counts)
+	c.VBROADCASTSS(table(c, "lowNibbles", []uint32{0x0f0f0f0f}), nibble)
 	c.VPXOR(zero, zero, zero)
 	return popcounter{
 		lanes: 4, vector: c.YMM,
@@ -72,12 +73,17 @@ func popcountAVX2(c *build.Context) popcounter {
 		below: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
 			c.XORL(mask.As32(), mask.As32())
 			for i, sum := range sums {
-				part := c.GP32()
-				c.VPCMPGTQ(sum, bound, sum)
-				c.VMOVMSKPD(sum, part)
+				less, part := c.YMM(), c.GP32()
+				c.VPCMPGTQ(sum, bound, less)
+				c.VMOVMSKPD(less, part)
 				c.SHLL(operand.U8(4*i), part)
 				c.ORL(part, mask.As32())
 			}
+		},
+		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
+			c.VSHUFPS(operand.U8(0b10_00_10_00), b, a, a)
+			c.VPERMQ(operand.U8(0b11_01_10_00), a, a)
+			return a
 		},
 	}
 }
@@ -85,38 +91,48 @@ func popcountAVX2(c *build.Context) popcounter {
 // nearBits measures 16 items a step, and only then asks which lie in the span.
 func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter) {
 	const step = 16
-	begin(c, name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, bound int) int")
+	begin(c, name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
 	dst, columns, stride, spans, count := load("dst"), load("columns"), load("stride"), load("spans"), load("count")
 	query, words := c.Load(c.Param("query").Base(), c.GP64()), c.Load(c.Param("query").Len(), c.GP64())
 	p := isa(c)
-	bound, first, x := p.vector(), p.vector(), c.XMM()
-	c.VMOVQ(load("bound"), x)
-	c.VPBROADCASTQ(x, bound)
+	broadcast := func(from reg.Register, to func(...operand.Op)) reg.VecVirtual {
+		v := p.vector()
+		c.VMOVQ(from, v.AsX())
+		to(v.AsX(), v)
+		return v
+	}
+	found, item, last, at := c.GP64(), c.GP64(), c.GP64(), load("limit").(reg.GPVirtual)
+	// The keeper compares float32s, whose bits have the order of whole numbers.
+	keep := keeper(c, 2*p.lanes, broadcast(at, c.VPBROADCASTD), dst, found)
+	c.INCQ(at)
+	bound, mask, first := broadcast(at, c.VPBROADCASTQ), broadcast(load("mask"), c.VPBROADCASTQ), p.vector()
 	c.VPBROADCASTQ(operand.Mem{Base: query}, first)
-	found, item, end, at, mask := c.GP64(), c.GP64(), c.GP64(), c.GP64(), c.GP64()
+	c.VANDPS(mask, first, first)
 	c.XORL(found.As32(), found.As32())
 
 	// Spans are mostly short and far apart, so ask for all of them before waiting for any.
 	c.XORL(at.As32(), at.As32())
 	c.Label("prefetch")
 	c.MOVL(operand.Mem{Base: spans, Index: at, Scale: 8}, item.As32())
-	c.PREFETCHT0(operand.Mem{Base: columns, Index: item, Scale: 8})
-	c.PREFETCHT0(operand.Mem{Base: columns, Index: item, Scale: 8, Disp: 64})
-	c.PREFETCHT0(operand.Mem{Base: columns, Index: item, Scale: 8, Disp: 120})
+	for _, offset := range []int{0, 64, 120} {
+		c.PREFETCHT0(operand.Mem{Base: columns, Index: item, Scale: 8, Disp: offset})
+	}
 	c.INCQ(at)
 	c.CMPQ(at, count)
 	c.JLT(operand.LabelRef("prefetch"))
 
 	c.Label("span")
 	c.MOVL(operand.Mem{Base: spans}, item.As32())
-	c.MOVL(operand.Mem{Base: spans, Disp: 4}, end.As32())
-
+	c.MOVL(operand.Mem{Base: spans, Disp: 4}, last.As32())
+	c.DECQ(last)
 	c.Label("step")
 	c.LEAQ(operand.Mem{Base: columns, Index: item, Scale: 8}, at)
 	sums := make([]reg.VecVirtual, step/p.lanes)
 	for i := range sums {
-		sums[i] = p.differ(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, first)
+		masked := p.vector()
+		c.VANDPS(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, mask, masked)
+		sums[i] = p.differ(masked, first)
 	}
 	c.CMPQ(words, operand.U8(1))
 	c.JEQ(operand.LabelRef("compare"))
@@ -139,13 +155,13 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.JLT(operand.LabelRef("word"))
 
 	c.Label("compare")
-	p.below(sums, bound, mask)
-	c.TESTL(mask.As32(), mask.As32())
+	p.below(sums, bound, at)
+	c.TESTL(at.As32(), at.As32())
 	c.JNE(operand.LabelRef("keep"))
 	c.Label("advance")
 	c.ADDQ(operand.U8(step), item)
-	c.CMPQ(item, end)
-	c.JLT(operand.LabelRef("step"))
+	c.CMPQ(item, last)
+	c.JLE(operand.LabelRef("step"))
 	c.ADDQ(operand.U8(8), spans)
 	c.DECQ(count)
 	c.JNE(operand.LabelRef("span"))
@@ -154,13 +170,14 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.RET()
 
 	c.Label("keep")
-	c.TZCNTL(mask.As32(), at.As32())
-	c.ADDQ(item, at)
-	c.CMPQ(at, end)
-	c.JGE(operand.LabelRef("advance"))
-	c.MOVL(at.As32(), operand.Mem{Base: dst, Index: found, Scale: 4})
-	c.INCQ(found)
-	c.BLSRL(mask.As32(), mask.As32())
-	c.JNE(operand.LabelRef("keep"))
+	offsets := table(c, name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+	for i := 0; i < len(sums); i += 2 {
+		sum, items, beyond := p.narrow(sums[i], sums[i+1]), broadcast(item, c.VPBROADCASTD), broadcast(last, c.VPBROADCASTD)
+		c.VPADDD(offsets.Offset(4*p.lanes*i), items, items)
+		c.VPSUBD(items, beyond, beyond)
+		c.VPSRAD(operand.U8(31), beyond, beyond)
+		c.VORPS(beyond, sum, sum) // a NaN is within no limit
+		keep(sum, items)
+	}
 	c.JMP(operand.LabelRef("advance"))
 }
