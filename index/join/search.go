@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
@@ -54,9 +55,12 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 		query = query.Nearest(limit)
 	}
 	cut := func(hits []bnb.Hit) bool { return len(hits) == limit && limit < most }
+	room := spareAnswers.Get().(*[][]bnb.Hit)
+	defer spareAnswers.Put(room)
 	for ids := range slices.Chunk(ids, max(limits.hits/limit, 1)*parallel.Workers()) {
-		answers, err := s.batch(ctx, ids, query)
-		if err != nil {
+		*room = slices.Grow((*room)[:0], len(ids))
+		answers := (*room)[:len(ids)]
+		if err := s.batch(ctx, ids, query, answers); err != nil {
 			return err
 		}
 		var crowded []int
@@ -74,7 +78,7 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 		if upToCrowded(); crowded == nil {
 			continue
 		}
-		err = s.limited(ctx, crowded, int(min(32*int64(limit), int64(most))), func(id int, hits []bnb.Hit) {
+		err := s.limited(ctx, crowded, int(min(32*int64(limit), int64(most))), func(id int, hits []bnb.Hit) {
 			visit(id, hits)
 			upToCrowded()
 		})
@@ -85,16 +89,18 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 	return nil
 }
 
-func (s search[T]) batch(ctx context.Context, ids []int, query index.Query) ([][]bnb.Hit, error) {
-	items, answers := make([]T, len(ids)), make([][]bnb.Hit, len(ids))
+var spareAnswers = sync.Pool{New: func() any { return new([][]bnb.Hit) }}
+
+func (s search[T]) batch(ctx context.Context, ids []int, query index.Query, answers [][]bnb.Hit) error {
+	items := make([]T, len(ids))
 	for i, id := range ids {
 		items[i], _ = s.from.Item(id)
 	}
-	err := s.in.Each(ctx, items, query, func(i int, hits []bnb.Hit) { answers[i] = slices.Clone(hits) })
+	err := s.in.Each(ctx, items, query, func(i int, hits []bnb.Hit) { answers[i] = append(answers[i][:0], hits...) })
 	if e, ok := errors.AsType[*index.QueryError](err); ok {
 		err = fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
 	}
-	return answers, err
+	return err
 }
 
 // check returns the error of a bad query, which a join of no items would not meet.
