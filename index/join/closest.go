@@ -9,7 +9,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
@@ -28,58 +30,22 @@ func ClosestPairs[T any](ctx context.Context, x *index.Index[T], n int, options 
 	return closest(ctx, x, x, n, true, meterOf(options))
 }
 
-// closest searches from each item, as far as the n-th best pair so far. The items
-// come in rounds, of ever larger random samples, so that radius is never far too long.
 func closest[T any](ctx context.Context, left, right *index.Index[T], n int, self bool, meter progress.Meter) iter.Seq2[Pair, error] {
-	k, m := n, right.Metric()
-	traits := metric.TraitsOf(m)
-	switch {
-	case self && !traits.Symmetric:
-		k = math.MaxInt // nearer neighbours with lower ids say nothing of the pairs
-	case self && n < math.MaxInt:
-		k++
-	}
 	return sequence(func(yield func(Pair, error) bool) error {
-		switch {
-		case n < 0:
+		if n < 0 {
 			return fmt.Errorf("the number of pairs is %d, but must not be negative", n)
-		case n == 0:
-			return nil
 		}
-		best := podium{n: n, last: Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}}
-		keep := func(p Pair, _ error) bool {
-			if !self || p.Left < p.Right {
-				best.add(p)
-			} else if p.Left > p.Right && traits.Symmetric && best.wants(Pair{p.Right, p.Left, p.Distance}) {
-				// This pair is the other item's to find, but shrinks the radius now.
-				a, _ := left.Item(p.Right)
-				b, _ := left.Item(p.Left)
-				best.add(Pair{p.Right, p.Left, m.Distance(a, b)})
-			}
-			return true
-		}
-		done := 0
-		from := func(ids []int, radius float64) error {
-			stage := meter.Span(float64(done)/float64(left.Len()), float64(done+len(ids))/float64(left.Len()))
-			if done += len(ids); len(ids) == 0 || radius < 0 && !traits.NoTriangle {
-				return nil
-			}
-			return across(left, ids, right, index.Nearest(k).Within(radius)).run(ctx, stage, keep)
-		}
-		for _, ids := range rounds(left.IDs()) {
-			// An item after the last pair's loses a tie, and so need not look at its many copies.
-			last := best.last
-			after, _ := slices.BinarySearch(ids, last.Left+1)
-			if err := from(ids[:after], last.Distance); err != nil {
+		c := contest[T]{left: left, right: right, self: self, traits: metric.TraitsOf(right.Metric())}
+		for spare, stage := float64(limits.spare), meter.Span(0, 0.9); n > 0; spare, stage = 32*spare, nil {
+			if err := c.run(ctx, n, spare, stage); err != nil {
 				return err
 			}
-			if err := from(ids[after:], math.Nextafter(last.Distance, math.Inf(-1))); err != nil {
-				return err
+			if len(c.pairs) == n || c.last == noLimit {
+				break
 			}
-			best.trim()
 		}
 		meter.Report(1)
-		for _, p := range best.pairs {
+		for _, p := range c.pairs {
 			if !yield(p, nil) {
 				break
 			}
@@ -88,51 +54,129 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 	})
 }
 
-// rounds deals the ids at random, but repeatably, into ascending lists. The last
-// has about half of them, the one before a quarter, and so on down to one or none.
+// A contest is a search for the closest pairs.
+type contest[T any] struct {
+	left, right *index.Index[T]
+	self        bool // they are one index
+	traits      metric.Traits[T]
+	podium
+}
+
+// run searches from each item, as far as the last pair on the podium. The items
+// come in rounds, of ever larger random samples, so that radius is never far too long.
+//
+// A share s of the items has a part in about 2s of the n best pairs, so the podium
+// holds only 3s·n and some spare. If a sample is misleading, it ends up short of
+// n pairs, but those that it has are still the best.
+func (c *contest[T]) run(ctx context.Context, n int, spare float64, meter progress.Meter) error {
+	c.pairs, c.last = c.pairs[:0], noLimit
+	done, total := 0, float64(c.left.Len())
+	for _, round := range rounds(c.left.IDs()) {
+		c.size = n
+		if size := 3*float64(done+len(round))/total*float64(n) + spare; size < float64(n) {
+			c.size = int(size)
+		}
+		for ids := range slices.Chunk(round, 16*blockSize()) {
+			// An item after the last pair's loses a tie, and so need not look at its many copies.
+			last := c.last
+			after, _ := slices.BinarySearch(ids, last.Left+1)
+			if err := c.enter(ctx, ids[:after], last.Distance); err != nil {
+				return err
+			}
+			if err := c.enter(ctx, ids[after:], math.Nextafter(last.Distance, math.Inf(-1))); err != nil {
+				return err
+			}
+			done += len(ids)
+			meter.Report(float64(done) / total)
+		}
+		c.trim()
+	}
+	return nil
+}
+
+// enter offers the podium what some items of left find within a radius.
+func (c *contest[T]) enter(ctx context.Context, ids []int, radius float64) error {
+	if radius < 0 && !c.traits.NoTriangle {
+		return ctx.Err()
+	}
+	k := c.size
+	switch {
+	case c.self && !c.traits.Symmetric:
+		k = math.MaxInt // nearer neighbours with lower ids say nothing of the pairs
+	case c.self && k < math.MaxInt:
+		k++ // for the item itself
+	}
+	return search[T]{c.left, c.right, index.Nearest(k).Within(radius)}.unordered(ctx, ids, func(i int, hits []bnb.Hit) {
+		found := make([]Pair, 0, 16)
+		for _, hit := range hits {
+			if id := ids[i]; !c.self || id < hit.ID {
+				found = append(found, Pair{id, hit.ID, hit.Distance})
+			} else if id > hit.ID && c.traits.Symmetric {
+				// This pair is the other item's to find, but shrinks the radius now.
+				a, _ := c.left.Item(hit.ID)
+				b, _ := c.left.Item(id)
+				found = append(found, Pair{hit.ID, id, c.right.Metric().Distance(a, b)})
+			}
+		}
+		if len(found) > 0 {
+			c.offer(found)
+		}
+	})
+}
+
+// rounds deals the ids at random, but repeatably, into ascending lists. Each is
+// about four times as long as the one before, from a few ids up.
 func rounds(ids []int) [][]int {
-	lists, random := make([][]int, bits.Len(uint(len(ids)))), rand.NewPCG(1, 2)
+	lists, random := make([][]int, max(bits.Len(uint(len(ids)))/2, 1)), rand.NewPCG(1, 2)
 	for i := range lists {
-		lists[i] = make([]int, 0, (len(ids)+len(ids)/16)>>i/2)
+		lists[i] = make([]int, 0, (len(ids)-len(ids)/5)>>(2*i))
 	}
 	for _, id := range ids {
-		i := min(bits.TrailingZeros64(random.Uint64()), len(lists)-1)
+		i := min(bits.TrailingZeros64(random.Uint64())/2, len(lists)-1)
 		lists[i] = append(lists[i], id)
 	}
 	slices.Reverse(lists)
 	return lists
 }
 
-// A podium keeps the n best pairs, and at most as many again.
+// A podium keeps the best pairs, and between trims at most as many again.
 type podium struct {
-	n     int
+	mutex sync.Mutex
+	size  int
 	pairs []Pair
-	kept  int  // by the last trim
-	last  Pair // no pair after this is among the best
+	last  Pair // no pair after this is wanted
 }
 
-func (b *podium) wants(p Pair) bool { return p.Distance <= b.last.Distance && closer(p, b.last) < 0 }
+// noLimit comes after every pair.
+var noLimit = Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}
 
-// add takes a pair, which it may have already.
-func (b *podium) add(p Pair) {
-	if b.wants(p) {
-		if b.pairs = append(b.pairs, p); len(b.pairs) >= max(b.n, 2*b.kept) {
-			b.trim()
+// offer takes some pairs, which it may have already, from any goroutine.
+func (b *podium) offer(pairs []Pair) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, p := range pairs {
+		if closer(p, b.last) < 0 {
+			b.pairs = append(b.pairs, p)
 		}
+	}
+	if len(b.pairs)/2 >= b.size {
+		b.trim()
 	}
 }
 
 func (b *podium) trim() {
 	slices.SortFunc(b.pairs, closer)
-	if b.pairs = slices.Compact(b.pairs); len(b.pairs) >= b.n {
-		b.pairs, b.last = b.pairs[:b.n], b.pairs[b.n-1]
+	if b.pairs = slices.Compact(b.pairs); len(b.pairs) >= b.size {
+		b.pairs, b.last = b.pairs[:b.size], b.pairs[b.size-1]
 	}
-	b.kept = len(b.pairs)
 }
 
 func closer(a, b Pair) int {
-	if a.Distance != b.Distance {
-		return cmp.Compare(a.Distance, b.Distance)
+	switch {
+	case a.Distance < b.Distance:
+		return -1
+	case a.Distance != b.Distance:
+		return 1
 	}
 	return cmp.Or(cmp.Compare(a.Left, b.Left), cmp.Compare(a.Right, b.Right))
 }

@@ -65,7 +65,7 @@ func (g *grouper[T]) link(meter progress.Meter) (err error) {
 	random, sample := rand.New(rand.NewPCG(1, 2)), len(g.ids)/limits.sampling
 	g.patience = sample * limits.crowd
 	for drawn := 0; drawn < sample; {
-		ids := make([]int, min(drawn+1, sample-drawn, blockSize()))
+		ids := make([]int, min(3*drawn+1, sample-drawn, blockSize()))
 		for i := range ids {
 			ids[i] = g.ids[random.IntN(len(g.ids))]
 		}

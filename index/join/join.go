@@ -47,18 +47,13 @@ func Between[T any](ctx context.Context, left, right *index.Index[T], query inde
 		if err := check(ctx, right, query); err != nil {
 			return err
 		}
-		return across(left, left.IDs(), right, query).run(ctx, meterOf(options), yield)
-	})
-}
-
-// across is the job of finding the neighbours in right of some items of left.
-func across[T any](left *index.Index[T], ids []int, right *index.Index[T], query index.Query) job {
-	return blocks(ids, func(ctx context.Context, ids []int, put func(Pair) bool) error {
-		return search[T]{left, right, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
-			for _, hit := range hits {
-				put(Pair{id, hit.ID, hit.Distance})
-			}
-		})
+		return blocks(left.IDs(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
+			return search[T]{left, right, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
+				for _, hit := range hits {
+					put(Pair{id, hit.ID, hit.Distance})
+				}
+			})
+		}).run(ctx, meterOf(options), yield)
 	})
 }
 

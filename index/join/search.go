@@ -19,11 +19,12 @@ type tuning struct {
 	block, hits int // the most queries and results of a batch, for each core
 	crowd       int // an item with more neighbours than this is in a crowd
 	sampling    int // one item in so many looks for crowds
+	spare       int // the fewest closest pairs that a sample keeps
 	buildPrice  int // indexing an item costs about as much as finding so many
 }
 
 // limits is a variable so that tests can cross them with small inputs.
-var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, buildPrice: 16}
+var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, spare: 256, buildPrice: 16}
 
 func blockSize() int { return limits.block * parallel.Workers() }
 
@@ -50,9 +51,9 @@ func (s search[T]) each(ctx context.Context, ids []int, visit func(id int, hits 
 // limited bounds its memory by asking for at most limit neighbours of each item.
 // The items that have more are asked again, fewer at a time.
 func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func(id int, hits []bnb.Hit)) error {
-	query, most := s.query, min(s.query.K(), s.in.Len())
+	batch, most := s, min(s.query.K(), s.in.Len())
 	if limit < most {
-		query = query.Nearest(limit)
+		batch.query = s.query.Nearest(limit)
 	}
 	cut := func(hits []bnb.Hit) bool { return len(hits) == limit && limit < most }
 	room := spareAnswers.Get().(*[][]bnb.Hit)
@@ -60,7 +61,8 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 	for ids := range slices.Chunk(ids, max(limits.hits/limit, 1)*parallel.Workers()) {
 		*room = slices.Grow((*room)[:0], len(ids))
 		answers := (*room)[:len(ids)]
-		if err := s.batch(ctx, ids, query, answers); err != nil {
+		err := batch.unordered(ctx, ids, func(i int, hits []bnb.Hit) { answers[i] = append(answers[i][:0], hits...) })
+		if err != nil {
 			return err
 		}
 		var crowded []int
@@ -78,7 +80,7 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 		if upToCrowded(); crowded == nil {
 			continue
 		}
-		err := s.limited(ctx, crowded, int(min(32*int64(limit), int64(most))), func(id int, hits []bnb.Hit) {
+		err = s.limited(ctx, crowded, int(min(32*int64(limit), int64(most))), func(id int, hits []bnb.Hit) {
 			visit(id, hits)
 			upToCrowded()
 		})
@@ -91,12 +93,13 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 
 var spareAnswers = sync.Pool{New: func() any { return new([][]bnb.Hit) }}
 
-func (s search[T]) batch(ctx context.Context, ids []int, query index.Query, answers [][]bnb.Hit) error {
+// unordered is [index.Index.Each] for the items with some ids.
+func (s search[T]) unordered(ctx context.Context, ids []int, visit func(i int, hits []bnb.Hit)) error {
 	items := make([]T, len(ids))
 	for i, id := range ids {
 		items[i], _ = s.from.Item(id)
 	}
-	err := s.in.Each(ctx, items, query, func(i int, hits []bnb.Hit) { answers[i] = append(answers[i][:0], hits...) })
+	err := s.in.Each(ctx, items, s.query, visit)
 	if e, ok := errors.AsType[*index.QueryError](err); ok {
 		err = fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
 	}
