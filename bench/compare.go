@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // whole tells whether a mode is timed as one job, not by the query.
@@ -25,7 +26,7 @@ func (r row) task(c contender) task {
 		t.base, t.queries, t.mode = "half", "sample", "batch"
 	case r.mode == "graph": // the graphs are of 10 neighbours, and an item finds itself too
 		t.queries, t.mode, t.query = "sample", "batch", "nearest 11"
-	case r.mode == "command":
+	case r.mode == "command" && !strings.HasPrefix(c.command, "nanoflann"): // which alone prints its results
 		t.mode = "batch"
 	case r.mode == "count" || r.table == "approximate":
 		t.mode = "single"

@@ -135,14 +135,22 @@ func (t timer) converse(requests io.Writer, replies *json.Decoder, start time.Ti
 		return err
 	}
 	base.startup = time.Since(start).Seconds()
-	for _, task := range tasks {
-		best, err := t.best(task, base, func(count int) (reply protocol.Reply, err error) {
-			if _, err := fmt.Fprintln(requests, task.mode, task.query, count); err != nil {
-				return reply, err
-			}
+	ask := func(mode, query string, count int) (reply protocol.Reply, err error) {
+		if _, err = fmt.Fprintln(requests, mode, query, count); err == nil {
 			err = replies.Decode(&reply)
-			return reply, err
-		})
+		}
+		return reply, err
+	}
+	// A short build in a new process times little but the loading of its code.
+	for i := 0; i < 5 && base.Build < 0.01; i++ {
+		reply, err := ask("again", "nearest 1", 0)
+		if err != nil {
+			return err
+		}
+		base.Build = min(base.Build, reply.Seconds)
+	}
+	for _, task := range tasks {
+		best, err := t.best(task, base, func(count int) (protocol.Reply, error) { return ask(task.mode, task.query, count) })
 		if err != nil {
 			return err
 		}
@@ -153,18 +161,23 @@ func (t timer) converse(requests io.Writer, replies *json.Decoder, start time.Ti
 
 // best finds how many queries fit in a pass, and returns the fastest of up to 15 such passes.
 func (e effort) best(task task, best timing, pass func(count int) (protocol.Reply, error)) (timing, error) {
-	count, limit := 16, e.pass
+	count, limit, fewest := 16, e.pass, 1
 	switch {
 	case task.contender == loop:
 		count = e.oracle
+	case task.mode == "command":
+		count = best.Queries
 	case task.mode == "batch":
 		count, limit = 64, 4*limit
 	}
 	if whole(task.mode) {
 		limit *= 6
 	}
+	if task.mode == "save" || task.mode == "load" { // the first passes wait for the system to find memory
+		fewest = 3
+	}
 	count = min(count, best.Queries)
-	for passes, start := 0, time.Now(); passes == 0 || passes < 15 && time.Since(start).Seconds() < 2*limit; {
+	for passes, start := 0, time.Now(); passes < fewest || passes < 15 && time.Since(start).Seconds() < 2*limit; {
 		reply, err := pass(count)
 		if err != nil {
 			return best, err

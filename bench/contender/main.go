@@ -89,24 +89,7 @@ func serve[T any](m metric.Metric[T], read func(path string) []T) {
 	g := protocol.Greeting{Items: len(w.base), Queries: len(w.queries)}
 	var pass contender
 	before := heapMB()
-	g.Build = timed(func() {
-		switch name := os.Args[4]; name {
-		case "nearby":
-			pass = built(w, &g)
-		case "grown":
-			pass = grown(w, &g)
-		case "loop":
-			pass = newLoop(w, &g)
-		case "symspell":
-			pass = newSymSpell(any(w).(*workload[string]), &g, must(strconv.Atoi(os.Args[5])), must(strconv.Atoi(os.Args[6])))
-		case "kdtree":
-			pass = gonumKD(any(w).(*workload[[]float32]), &g)
-		case "vptree":
-			pass = gonumVP(any(w).(*workload[[]float32]), &g)
-		default:
-			log.Fatalf("there is no contender %q", name)
-		}
-	})
+	g.Build = timed(func() { pass = w.build(&g) })
 	g.MB = heapMB() - before
 	runtime.KeepAlive(w)
 	out := json.NewEncoder(os.Stdout)
@@ -118,8 +101,31 @@ func serve[T any](m metric.Metric[T], read func(path string) []T) {
 			return
 		}
 		check(err)
-		check(out.Encode(pass(r)))
+		if r.Mode == "again" {
+			check(out.Encode(protocol.Reply{Seconds: timed(func() { w.build(&g) })}))
+		} else {
+			check(out.Encode(pass(r)))
+		}
 	}
+}
+
+func (w *workload[T]) build(g *protocol.Greeting) contender {
+	switch os.Args[4] {
+	case "nearby":
+		return built(w, g)
+	case "grown":
+		return grown(w, g)
+	case "loop":
+		return newLoop(w, g)
+	case "symspell":
+		return newSymSpell(any(w).(*workload[string]), g, must(strconv.Atoi(os.Args[5])), must(strconv.Atoi(os.Args[6])))
+	case "kdtree":
+		return gonumKD(any(w).(*workload[[]float32]), g)
+	case "vptree":
+		return gonumVP(any(w).(*workload[[]float32]), g)
+	}
+	log.Fatalf("there is no contender %q", os.Args[4])
+	return nil
 }
 
 func rows[F float32 | float64](path string) [][]F {

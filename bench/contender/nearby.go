@@ -160,9 +160,12 @@ func (l *library[T]) joined(r protocol.Request) protocol.Reply {
 func (l *library[T]) command(r protocol.Request) protocol.Reply {
 	cmd := exec.Command(filepath.Join(filepath.Dir(os.Args[0]), "nearby"), "search", os.Args[2], "--queries", os.Args[3],
 		"--metric", strings.TrimSuffix(os.Args[1], "64"), "-k", fmt.Sprint(r.Arg))
-	cmd.Stderr = os.Stderr
-	var out []byte
-	seconds := timed(func() { out = must(cmd.Output()) })
+	file := must(os.CreateTemp("", "nearby-bench"))
+	defer os.Remove(file.Name())
+	defer file.Close()
+	cmd.Stdout, cmd.Stderr = file, os.Stderr
+	seconds := timed(func() { check(cmd.Run()) })
+	out := must(os.ReadFile(file.Name()))
 	lists := make([][]index.Neighbor[T], protocol.Checked)
 	for _, line := range bytes.Split(out, []byte("\n"))[1:][:len(lists)*int(r.Arg)] {
 		var query int

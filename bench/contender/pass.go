@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/nearby-go/nearby/bench/protocol"
@@ -105,12 +106,14 @@ func (l *lister[T]) saved(r protocol.Request, save func(io.Writer) error, load f
 	file := must(os.CreateTemp("", "nearby-bench"))
 	defer os.Remove(file.Name())
 	defer file.Close()
+	runtime.GC()
 	seconds := timed(func() { check(save(file)) })
 	if r.Mode == "save" {
 		return protocol.Reply{Seconds: seconds, Note: fmt.Sprintf("%.3g MB", float64(must(file.Stat()).Size())/1e6)}
 	}
 	must(file.Seek(0, io.SeekStart))
 	var search func(*index.Result[T], T)
+	runtime.GC()
 	seconds = timed(func() {
 		search = load(file)
 		search(&l.results[0], l.queries[0])

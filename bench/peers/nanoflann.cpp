@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -62,10 +63,19 @@ double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+// Writes a row as the nearby command does.
+void print(std::FILE* file, size_t query, uint32_t id, double distance) {
+  char row[96], *end = row;
+  auto cell = [&](auto value, char after) { end = std::to_chars(end, end + 31, value).ptr, *end++ = after; };
+  cell(query, '\t'), cell(id, '\t'), cell(distance, '\n');
+  fwrite_unlocked(row, 1, end - row, file);
+}
+
 // Answers requests. Doubles are places, as unit vectors, whose distances are chords.
 template <class Tree, class T, size_t D>
-void answer(const Tree& tree, const Points<T, D>& queries) {
+void answer(Tree& tree, const Points<T, D>& queries) {
   constexpr bool places = std::is_same_v<T, double>;
+  auto distance = [](double square) { return places ? 2 * EARTH_RADIUS * asin(sqrt(square) / 2) : sqrt(square); };
   std::string mode, kind;
   double arg;
   for (size_t count; std::cin >> mode >> kind >> arg >> count;) {
@@ -75,26 +85,29 @@ void answer(const Tree& tree, const Points<T, D>& queries) {
     std::vector<uint32_t> ids(k), counts(CHECKED + 1);
     std::vector<T> squares((CHECKED + 1) * k);
     std::vector<std::pair<uint32_t, T>> hits;
+    std::FILE* file = mode == "command" ? std::tmpfile() : nullptr;
     double start = now();
+    if constexpr (requires { tree.buildIndex(); }) {
+      if (mode == "again") tree.buildIndex();
+    }
     for (size_t i = 0; i < count; i++) {
       size_t slot = std::min(i, CHECKED);
       if (nearest) {
         nanoflann::KNNResultSet<T, uint32_t> found(k);
         found.init(ids.data(), &squares[slot * k]);
         tree.findNeighbors(found, queries[i].data(), {});
+        for (size_t j = 0; file && j < k; j++) print(file, i, ids[j], distance(squares[slot * k + j]));
       } else {
         nanoflann::RadiusResultSet<T, uint32_t> found(radius * radius, hits);
         tree.findNeighbors(found, queries[i].data(), {});
         counts[slot] = hits.size();
       }
     }
+    if (file) std::fclose(file);
     std::printf("{\"seconds\": %g, \"digests\": [", now() - start);
     for (size_t i = 0; i < std::min(count, CHECKED); i++) {
       double digest = counts[i];
-      for (size_t j = 0; j < k; j++) {
-        double d = std::sqrt(squares[i * k + j]);
-        digest += places ? 2 * EARTH_RADIUS * asin(d / 2) : d;
-      }
+      for (size_t j = 0; j < k; j++) digest += distance(squares[i * k + j]);
       std::printf("%s%.9g", i ? ", " : "", digest);
     }
     std::puts("]}");

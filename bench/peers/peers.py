@@ -171,6 +171,9 @@ def main(metric, base, queries, peer, *settings):
         arg, count = float(arg), int(count)
         calls = [queries[:count]] if mode == "batch" else [queries[i:i + 1] for i in range(count)]
         start = time.perf_counter()
+        if mode == "again":
+            calls = []
+            globals()[peer](metric, base, *map(int, settings))
         found = [search(some, kind, arg) for some in calls]
         seconds = time.perf_counter() - start
         digests = [float(d) for d in islice(chain.from_iterable(found), CHECKED)]

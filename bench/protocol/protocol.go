@@ -22,7 +22,7 @@ type Greeting struct {
 
 // A Request is a line of four fields, such as "batch nearest 10 1000".
 type Request struct {
-	Mode  string  // "single" and "batch" are known to all; see package contender for the others
+	Mode  string  // "single", "batch" and "again", which repeats the build; see package contender for the others
 	Kind  string  // "nearest" or "within"
 	Arg   float64 // k or the radius
 	Count int     // how many queries to answer, from the first
