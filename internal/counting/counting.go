@@ -1,5 +1,14 @@
-// Package counting sorts items by a small whole number, such as their length.
+// Package counting has the arithmetic of laying items out: how many runs they
+// fill, and their order by a small whole number, such as their length.
 package counting
+
+// CeilDiv returns the number of runs of a size that n items take. It cannot overflow.
+func CeilDiv(n, size int) int {
+	if n == 0 {
+		return 0
+	}
+	return (n-1)/size + 1
+}
 
 // Order returns the numbers from 0 to len(keys)-1, by key and then ascending.
 // Its time and memory grow with their count and with the largest key. No key is negative.

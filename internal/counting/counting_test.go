@@ -1,6 +1,7 @@
 package counting_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -13,5 +14,13 @@ func TestOrder(t *testing.T) {
 	}
 	if got := counting.Order(nil); len(got) > 0 {
 		t.Errorf("the order of no keys is %v", got)
+	}
+}
+
+func TestCeilDiv(t *testing.T) {
+	for _, c := range [][3]int{{0, 4, 0}, {1, 4, 1}, {4, 4, 1}, {5, 4, 2}, {math.MaxInt, 2, math.MaxInt/2 + 1}, {9, math.MaxInt, 1}} {
+		if got := counting.CeilDiv(c[0], c[1]); got != c[2] {
+			t.Errorf("%d items take %d runs of %d, want %d", c[0], got, c[1], c[2])
+		}
 	}
 }
