@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +17,9 @@ import (
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/codec"
 	"github.com/nearby-go/nearby/internal/section"
+	"github.com/nearby-go/nearby/metric"
 )
 
 // small returns the file of a few items, whose ids have a gap.
@@ -82,6 +86,52 @@ func sectionsOf(file []byte) (sections [][]byte) {
 			return sections
 		}
 		sections = append(sections, data)
+	}
+}
+
+// checkForgery gives a file true checksums over a structure of random bytes.
+func (k kind[T]) checkForgery(t *testing.T) {
+	const firstField = 6 // after the header, the note, the items, the ids, the pairs and the record
+	items, b := sample(1, 100, k.make), nearby.Auto(k.metric)
+	sections := sectionsOf(saved(t, indexOf(t, items, k.metric, b)))
+	var forged bytes.Buffer
+	w := section.NewWriter(&forged)
+	for i, data := range sections {
+		if i >= firstField && i < len(sections)-1 {
+			_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+		}
+		w.Bytes(data)
+	}
+	_ = w.Flush()
+	x, err := index.Reindex(&forged, k.metric, b)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := x.Nearest(items[0], 5); !sameNeighbors(got, byLoop(k.metric, maps.Collect(slices.All(items)), items[0])[:5]) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestReindexIgnoresAForgedStructure(t *testing.T) {
+	for _, k := range kinds {
+		t.Run(k.String(), k.checkForgery)
+	}
+}
+
+func TestFalseIDs(t *testing.T) {
+	const secondIDs = 7 // as the first part has no cache, and so no fields
+	m := metric.Func(blocks)
+	x := indexOf(t, sample(1, 20, someCell), m, backwards{})
+	if _, err := x.InsertAll(sample(2, 2, someCell)); err != nil {
+		t.Fatal(err)
+	}
+	sections := sectionsOf(saved(t, x))
+	for _, ids := range [][]int64{{20, 21}, {21, 20}, {20, 20}, {19, 21}, {-1, 21}, {20, 22}, {20}, {}} {
+		sections[secondIDs] = codec.Bytes(&ids)
+		_, err := nearby.Load(bytes.NewReader(frame(lengthPrefixed(sections))), m)
+		if errors.Is(err, index.ErrDamaged) == slices.Equal(ids, []int64{20, 21}) {
+			t.Errorf("the ids %v gave %v", ids, err)
+		}
 	}
 }
 

@@ -2,11 +2,14 @@ package nearby_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"maps"
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,16 +112,32 @@ func TestReindex(t *testing.T) {
 	}
 }
 
-func TestSeveralIndexesInASlowStream(t *testing.T) {
+func TestSeveralIndexesInAStream(t *testing.T) {
 	m, sizes := strs.Levenshtein{}, []int{3, 0, 500}
 	var all []byte
 	for _, n := range sizes {
 		all = append(all, saved(t, indexOf(t, sample(1, n, someWord), m, nearby.Auto(m)))...)
 	}
-	r := iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(all)))
-	for _, n := range sizes {
-		if x, err := nearby.Load(r, m); err != nil || x.Len() != n {
-			t.Fatalf("the index of %d items gave %v", n, err)
+	all = append(all, "rest"...)
+	path := filepath.Join(t.TempDir(), "indexes")
+	err1 := os.WriteFile(path, all, 0o600)
+	file, err2 := os.Open(path)
+	pipe, w, err3 := os.Pipe()
+	if err := errors.Join(err1, err2, err3); err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	defer pipe.Close()
+	go func() { _, _ = w.Write(all); w.Close() }()
+	slow := iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(all)))
+	for name, r := range map[string]io.Reader{"file": file, "pipe": pipe, "slow reader": slow} {
+		for _, n := range sizes {
+			if x, err := nearby.Load(r, m); err != nil || x.Len() != n {
+				t.Fatalf("in a %s, the index of %d items gave %v", name, n, err)
+			}
+		}
+		if rest, err := io.ReadAll(r); string(rest) != "rest" {
+			t.Errorf("a %s was left with %q, %v", name, rest, err)
 		}
 	}
 }

@@ -39,6 +39,7 @@ var kinds = []interface {
 	checkRestores(*testing.T)
 	checkOldFiles(*testing.T)
 	checkDamage(*testing.T)
+	checkForgery(*testing.T)
 	fuzzTarget(testing.TB) (seed []byte, load func([]byte) error)
 }{
 	kind[string]{"words", strs.Levenshtein{}, someWord, nil},

@@ -1,11 +1,13 @@
 package index
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,23 +25,17 @@ import (
 // type as one of the known: then it gets that one, with the saved values of its
 // exported fields if it is a struct.
 // The saved structure is used if the builder can restore it, and else built again.
+// Checksums reveal damage, but not forgery, with which searches may be wrong or
+// panic. Read a file from a source that you do not trust with Reindex.
 func Load[T any](r io.Reader, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Index[T], error) {
-	in, err := section.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
-	return new(loader[T]).load(in, m, b, known)
+	return new(loader[T]).stream(r, m, b, known)
 }
 
 // Reindex reads only the items and ids of a saved index, and builds a new index
 // of them. Unlike [Load] it takes any metric, and trusts no saved structure.
 func Reindex[T any](r io.Reader, m metric.Metric[T], b bnb.Builder) (*Index[T], error) {
-	in, err := section.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
 	l := loader[T]{itemsOnly: true}
-	x, err := l.load(in, metric.NonMetric(func(_, _ T) int { return 0 }), b, nil)
+	x, err := l.stream(r, metric.NonMetric(func(_, _ T) int { return 0 }), b, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +49,22 @@ type loader[T any] struct {
 	scale     scale
 	file      *section.Map // nil for a stream
 	itemsOnly bool         // the parts get no hierarchy, and the metric is not checked
+}
+
+func (l *loader[T]) stream(r io.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
+	// A system call for each section is most of a small load. Only a file can take back what a buffer reads ahead.
+	if f, ok := r.(*os.File); ok {
+		if _, err := f.Seek(0, io.SeekCurrent); err == nil {
+			buffer := bufio.NewReader(f)
+			defer func() { _, _ = f.Seek(-int64(buffer.Buffered()), io.SeekCurrent) }()
+			r = buffer
+		}
+	}
+	in, err := section.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	return l.load(in, m, b, known)
 }
 
 func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (x *Index[T], err error) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -90,7 +91,7 @@ func (r *recipe[T]) newSaver(w io.Writer, note []byte, parts int) (*saver[T], er
 	return s, nil
 }
 
-func builderName(b bnb.Builder) string { return strings.TrimPrefix(fmt.Sprintf("%T", b), "*") }
+func builderName(b bnb.Builder) string { return strings.TrimPrefix(reflect.TypeOf(b).String(), "*") }
 
 // describe writes the sections that follow a part's items.
 func (s *saver[T]) describe(p *part[T], width int) error {

@@ -26,7 +26,7 @@ func (c Codec[T]) Decode(n, width int, data []byte) (items []T, err error) {
 		return items, nil
 	}
 	s := reading(data)
-	items = huge.Make[T](s.claim(uint64(n), c.form.size))
+	items = make([]T, s.claim(uint64(n), c.form.size))
 	if c.Name() == "[]string" {
 		s.lists(*as[[][]string](&items))
 		return items, s.end()
@@ -45,7 +45,7 @@ func (s *stream) lists(lists [][]string) {
 	for i := range lists {
 		n, present := s.count(1)
 		if n > len(free) {
-			free = huge.Make[string](max(n, min(n*(len(lists)-i), s.credit, 1<<20)))
+			free = make([]string, max(n, min(n*(len(lists)-i), s.credit, 1<<16)))
 		}
 		for j := range n {
 			free[j] = borrow(s.take(s.uint()))
@@ -84,7 +84,7 @@ func (c Codec[T]) Join(n, width int, data []byte) (j metric.Joined[T], err error
 
 // split returns the strings of a text, or the rows of a matrix.
 func (c Codec[T]) split(n int, j metric.Joined[T]) []T {
-	items := huge.Make[T](n)
+	items := make([]T, n)
 	for i := range items {
 		if j.Width == 0 {
 			*as[string](&items[i]) = (*as[string](&j.All))[j.Starts[i]:j.Starts[i+1]]
