@@ -2,6 +2,7 @@ package proptest
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -23,7 +24,7 @@ func Builder[T any](t rapid.TB, b bnb.Builder, m metric.Metric[T], items *rapid.
 		data := slices.Concat(rapid.SliceOf(rapid.SliceOf(items)).Draw(t, "items")...)
 		x, err := index.New(data, m, b)
 		if err == nil {
-			err = checkIndex(x, numbered(data), []T{items.Draw(t, "query")})
+			err = checkIndex(x, slices.All(data), []T{items.Draw(t, "query")})
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -56,37 +57,29 @@ func checkLarge[T any](b bnb.Builder, m metric.Metric[T], items *rapid.Generator
 	if err != nil {
 		return err
 	}
-	live := numbered(data)
-	if err := checkIndex(x, live, queries); err != nil {
+	if err := checkIndex(x, slices.All(data), queries); err != nil {
 		return err
 	}
+	live := maps.Collect(slices.All(data))
 	for step := range min(n/3, 120) {
-		switch i := random.IntN(len(live)); step % 3 {
-		case 0:
-			err = x.Delete(live[i].ID)
-			live = slices.Delete(live, i, i+1)
-		case 1:
-			live[i].Item = draw()
-			err = x.Update(live[i].ID, live[i].Item)
+		id, item := random.IntN(n+step/3), draw()
+		switch _, alive := live[id]; {
+		case alive && step%3 == 0:
+			err = x.Delete(id)
+			delete(live, id)
+		case alive && step%3 == 1:
+			err = x.Update(id, item)
+			live[id] = item
 		default:
-			added := index.Neighbor[T]{Item: draw()}
-			added.ID, err = x.Insert(added.Item)
-			live = append(live, added)
+			id, err = x.Insert(item)
+			live[id] = item
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := checkIndex(x, live, queries[:4]); err != nil {
+	if err := checkIndex(x, maps.All(live), queries[:4]); err != nil {
 		return fmt.Errorf("after some writes: %w", err)
 	}
 	return nil
-}
-
-func numbered[T any](items []T) []index.Neighbor[T] {
-	all := make([]index.Neighbor[T], len(items))
-	for id, item := range items {
-		all[id] = index.Neighbor[T]{ID: id, Item: item}
-	}
-	return all
 }

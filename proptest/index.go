@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -20,11 +21,10 @@ import (
 // approximate answer must keep its guarantee, and a budget must hold.
 func Index[T any](t rapid.TB, x *index.Index[T], queries []T) {
 	t.Helper()
-	var items []index.Neighbor[T]
-	for id, item := range x.All() {
-		items = append(items, index.Neighbor[T]{ID: id, Item: item})
+	if len(queries) == 0 {
+		t.Fatal("proptest.Index needs at least one query")
 	}
-	if err := checkIndex(x, items, queries); err != nil {
+	if err := checkIndex(x, x.All(), queries); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -96,25 +96,23 @@ func questions(ranking []hit) []question {
 	}
 }
 
-func checkIndex[T any](x *index.Index[T], items []index.Neighbor[T], queries []T) error {
+// checkIndex takes the items that x should have, by id.
+func checkIndex[T any](x *index.Index[T], items iter.Seq2[int, T], queries []T) error {
 	rankings := make([][]hit, len(queries))
 	for i, q := range queries {
-		for _, item := range items {
-			rankings[i] = append(rankings[i], hit{item.ID, x.Metric().Distance(q, item.Item)})
+		for id, item := range items {
+			rankings[i] = append(rankings[i], hit{id, x.Metric().Distance(q, item)})
 		}
 		slices.SortFunc(rankings[i], hit.compare)
 		for j, question := range questions(rankings[i]) {
 			err := checkSearch(x, q, question, rankings[i])
-			if err == nil && (i+j)%3 == 0 {
-				err = checkVariants(x, q, question, rankings[i])
+			if err == nil && (i+j)%3 == 0 { // the variants are slow, so they take turns
+				err = cmp.Or(checkCountAndStream(x, q, question, rankings[i]), checkInexact(x, q, question, rankings[i]))
 			}
 			if err != nil {
 				return fmt.Errorf("%s, query %#v, %+v: %w", x.Structure(), q, question, err)
 			}
 		}
-	}
-	if len(queries) == 0 {
-		return nil
 	}
 	for _, question := range questions(rankings[len(queries)-1]) {
 		answers, err := x.Batch(context.Background(), queries, question.query())
@@ -141,7 +139,7 @@ func checkSearch[T any](x *index.Index[T], q T, question question, ranking []hit
 	return compare("Search", got, question.answer(ranking))
 }
 
-func checkVariants[T any](x *index.Index[T], q T, question question, ranking []hit) error {
+func checkCountAndStream[T any](x *index.Index[T], q T, question question, ranking []hit) error {
 	query, want := question.query(), question.answer(ranking)
 	if n, err := x.Count(q, query); err != nil || n != len(want) {
 		return fmt.Errorf("counting gives %d and the error %v, want %d", n, err, len(want)) //nolint:errorlint // it may be nil
@@ -157,10 +155,12 @@ func checkVariants[T any](x *index.Index[T], q T, question question, ranking []h
 			break
 		}
 	}
-	if err := compare("Stream", streamed, want[:min(len(want), enough)]); err != nil {
-		return err
-	}
+	return compare("Stream", streamed, want[:min(len(want), enough)])
+}
 
+// checkInexact asks with a budget, and then with an epsilon.
+func checkInexact[T any](x *index.Index[T], q T, question question, ranking []hit) error {
+	query, want := question.query(), question.answer(ranking)
 	var r index.Result[T]
 	budget := len(ranking) / 16
 	if err := x.SearchInto(&r, q, query.Budget(budget)); err != nil {

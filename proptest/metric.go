@@ -28,10 +28,8 @@ const groupSize = 16
 func Metric[T any](t rapid.TB, m metric.Metric[T], items *rapid.Generator[T]) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
-		var group []T
-		for _, some := range rapid.SliceOfN(rapid.SliceOfN(items, 1, 4), 1, groupSize/4).Draw(t, "items") {
-			group = append(group, some...) // in two steps, as rapid favours short slices
-		}
+		// In two steps, as rapid favours short slices.
+		group := slices.Concat(rapid.SliceOfN(rapid.SliceOfN(items, 1, 4), 1, groupSize/4).Draw(t, "items")...)
 		err := checkMetric(m, group, true)
 		if err == nil { // a rare fault needs the many triples of a full group
 			err = checkMetric(m, rapid.SliceOfN(items, groupSize, groupSize).Draw(t, "more items"), false)
@@ -81,21 +79,26 @@ func neighbourhood[T any](m metric.Metric[T], items []T, random *rand.Rand) []T 
 // Trying the stores too takes most of the time.
 func checkMetric[T any](m metric.Metric[T], items []T, stores bool) error {
 	traits, d := metric.TraitsOf(m), make(table, len(items))
-	_, err := traits.Pack(items)
-	if err == nil {
-		for i, a := range items {
-			for _, b := range items {
-				d[i] = append(d[i], m.Distance(a, b))
-			}
-		}
-		sp := &bnb.Space{
-			Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
-			Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
-		}
-		if err = d.check(sp, traits.Symmetric); err == nil && stores {
-			err = checkStores(m, items, d)
+	if _, err := traits.Pack(items); err != nil {
+		return show(err, items)
+	}
+	for i, a := range items {
+		for _, b := range items {
+			d[i] = append(d[i], m.Distance(a, b))
 		}
 	}
+	sp := &bnb.Space{
+		Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
+		Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
+	}
+	if err := d.check(sp, traits.Symmetric); err != nil || !stores {
+		return show(err, items)
+	}
+	return show(checkStores(m, items, d), items)
+}
+
+// show puts the items that an error blames in the place of their numbers.
+func show[T any](err error, items []T) error {
 	blamed, ok := errors.AsType[*bnb.ItemError](err)
 	if !ok {
 		return err

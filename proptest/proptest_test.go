@@ -213,6 +213,7 @@ func (h star) Expand(s *bnb.Search, n bnb.Node) {
 func TestBuilderFindsFaults(t *testing.T) {
 	sound, scan := func(b float64) float64 { return b }, (*bnb.Search).Scan
 	proptest.Builder(t, star{bound: sound, visit: scan}, line, numbers)
+	bites(t, "no query", "at least one query", func(t rapid.TB) { proptest.Index[float64](t, nil, nil) })
 
 	for name, faulty := range map[string]star{
 		"a bound that is too high":   {bound: func(b float64) float64 { return b * 1.1 }, visit: scan},

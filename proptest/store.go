@@ -19,7 +19,8 @@ func checkStores[T any](m metric.Metric[T], items []T, d table) error {
 	for _, n := range []int{len(items), (len(items) + 1) / 2} {
 		lent := slices.Clone(items[:n])
 		store, err := traits.Pack(lent)
-		if slices.Reverse(lent); err == nil { // which shows if Pack has kept it
+		slices.Reverse(lent) // which shows if Pack has kept it
+		if err == nil {
 			err = checkStore(m, store, n, items, d)
 		}
 		if joined, ok := join(items[:n]); ok && err == nil && traits.Adopt != nil {
