@@ -10,10 +10,10 @@ import (
 // reject: what they let through is measured.
 type finder struct {
 	*dictionary
-	growing bool   // the radius may grow, and a group be scanned again
-	symbols []rune // the query
-	outline outline
+	growing bool            // the radius may grow, and a group be scanned again
+	symbols []rune          // the query
 	sliced  []kernel.Symbol // the same, once a scan needs it
+	outline outline
 	aligner kernel.Aligner
 	lookups []kernel.Lookup
 	scans   []*group

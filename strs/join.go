@@ -16,24 +16,21 @@ func (d *dictionary) Join(radius float64) []iter.Seq[bnb.Pair] {
 	size := max(kernel.TextBlock/max(r, 1)/max(r, 1), 1) // an item's work grows with the radius
 	joiners := sync.Pool{New: func() any { return &joiner{finder: finder{dictionary: d}, probe: probe{store: d.store}} }}
 	var tasks []iter.Seq[bnb.Pair]
-	for first := 0; first < d.len(); first += min(size, d.len()-first) {
-		tasks = append(tasks, d.task(&joiners, first, size, radius))
+	for items := range slices.Chunk(d.order, size) {
+		first := len(tasks) * size
+		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
+			j := joiners.Get().(*joiner)
+			defer joiners.Put(j)
+			j.left, j.right = j.left[:0], j.right[:0]
+			for i := range items {
+				j.propose(first+i, r)
+				if (len(j.right) >= overlap || i == len(items)-1) && !j.verify(radius, yield) {
+					return
+				}
+			}
+		})
 	}
 	return tasks
-}
-
-func (d *dictionary) task(joiners *sync.Pool, first, size int, radius float64) iter.Seq[bnb.Pair] {
-	return func(yield func(bnb.Pair) bool) {
-		j := joiners.Get().(*joiner)
-		defer joiners.Put(j)
-		j.left, j.right = j.left[:0], j.right[:0]
-		for i := range min(size, d.len()-first) {
-			if j.propose(first+i, whole(radius)); len(j.right) >= overlap && !j.verify(radius, yield) {
-				return
-			}
-		}
-		j.verify(radius, yield)
-	}
 }
 
 // A joiner is the working memory of a task.

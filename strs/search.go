@@ -38,12 +38,9 @@ func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 	for _, g := range f.scans {
 		f.sweep(s, g, r)
 	}
-	next := r + 1 + r/3
-	if r >= 16 { // a sweep soon narrows a radius that is too wide
-		next = 2 * r
-	}
 	if r < farthest {
-		s.Push(bnb.Node(next), float64(r+1))
+		// Small radii grow by a third. Large ones double, since a sweep soon narrows one that is too wide.
+		s.Push(bnb.Node(max(r+1+r/3, 2*r-12)), float64(r+1))
 	}
 }
 

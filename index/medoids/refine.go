@@ -32,8 +32,7 @@ type region struct {
 
 // refine swaps within regions, which differ from round to round, and trades between them.
 func (p *problem[T]) refine(c Choice, meter progress.Meter) (Choice, error) {
-	sitesEach := max(minCandidates*p.regions()/p.k, perOpenSite) / 2
-	around, homes := p.newAtlas(p.sites, 1+sitesEach), p.newAtlas(p.clients, 1)
+	around, homes := atlas{}, atlas{} // of open sites, and of clients
 	for round, idle := 0, 0; round < maxRounds && idle < 2; round++ {
 		meter.Report(float64(round) / float64(maxRounds))
 		regions, err := p.divide(c)
@@ -94,41 +93,6 @@ func (p *problem[T]) divide(c Choice) ([]region, error) {
 		r.open, r.sites, r.demand = r.open+1, append(r.sites, site), append(r.demand, served[site]...)
 	}
 	return regions, nil
-}
-
-// propose gives each region sites that no other has: those nearest to its open
-// sites for short moves, and to random clients for long ones.
-func (p *problem[T]) propose(regions []region, open []int, around, homes atlas[T]) error {
-	drawn := make([][]int, len(regions))
-	for i, r := range regions {
-		for range min(r.room(), len(r.demand)) {
-			drawn[i] = append(drawn[i], r.demand[p.random.IntN(len(r.demand))].id)
-		}
-	}
-	if err := cmp.Or(around.learn(p.ctx, open), homes.learn(p.ctx, slices.Concat(drawn...))); err != nil {
-		return err
-	}
-	taken := siteSet{}
-	taken.appendNew(nil, open...)
-	for i := range regions {
-		r := &regions[i]
-		for _, site := range r.sites[:r.open] {
-			near := around.sites[site]
-			r.sites = taken.appendNew(r.sites, near[:min(1+r.room()/r.open, len(near))]...)
-		}
-		for _, client := range drawn[i] {
-			r.sites = taken.appendNew(r.sites, homes.sites[client]...)
-		}
-	}
-	return nil
-}
-
-// room returns how many sites a region may try for each kind of move.
-func (r *region) room() int {
-	if len(r.demand) == 0 {
-		return 0
-	}
-	return max(min(max(minCandidates, perOpenSite*r.open), regionCells/len(r.demand))/2, 1)
 }
 
 // An outcome is a region's best sites, and its offers to have one fewer or one more.

@@ -10,7 +10,7 @@ import (
 
 const (
 	trials   = 8  // perturbations of one plan, which run at the same time
-	patience = 60 // rounds of trials with no gain, or two for each site, as few sites have few local optima
+	patience = 60 // the most rounds of trials with no gain; few sites have few local optima, and get two each
 	maxKick  = 10 // about the most sites that a perturbation moves
 )
 
