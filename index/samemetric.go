@@ -77,7 +77,10 @@ func (s *saver[T]) rehearse(p *part[T], was []samplePair) (now []samplePair, sam
 	copies := map[int]T{}
 	for _, pair := range was {
 		for _, slot := range []int{int(pair.A), int(pair.B)} {
-			if copies[slot], err = s.codec.Copy(p.store.Item(slot)); err != nil {
+			if _, done := copies[slot]; !done {
+				copies[slot], err = s.codec.Copy(p.store.Item(slot))
+			}
+			if err != nil {
 				return nil, false, &bnb.ItemError{Items: []int{slot}, Err: err}
 			}
 		}

@@ -111,6 +111,7 @@ func TestValuesComeBackWhole(t *testing.T) {
 	roundTrip(t, "[]string", []string{}, nil, []string{"a"}, []string{"", "bc", "d", "e", "f"}, []string{}, []string{"g"})
 	roundTrip(t, "[]int", slices.Repeat([][]int{{1, 2}, {3}}, 30_000)...) // in several pieces
 	roundTrip(t, "map[string]bool", nil, map[string]bool{}, map[string]bool{"a": true, "b": false, "c": true})
+	roundTrip(t, "", map[int8]map[int8]*int{1: {1: new(1), 2: nil, 3: new(3)}, 2: nil, 3: {4: new(4)}})
 	type pair struct {
 		A int16
 		B [2]uint8

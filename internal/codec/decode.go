@@ -48,7 +48,7 @@ func (s *stream) lists(lists [][]string) {
 			free = make([]string, max(n, min(n*(len(lists)-i), s.credit, 1<<16)))
 		}
 		for j := range n {
-			free[j] = borrow(s.take(s.uint()))
+			free[j] = borrow(s.bytes())
 		}
 		if present {
 			lists[i], free = free[:n:n], free[n:]

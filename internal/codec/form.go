@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/binary"
 	"fmt"
@@ -24,8 +25,8 @@ type form struct {
 	write, read func(*stream, reflect.Value)
 }
 
-// compile returns the form of a type that lies within the outer ones.
-func compile(t reflect.Type, outer []*form) (*form, error) {
+// compile returns the form of a type that lies within the outer ones. With an error it is unfinished.
+func compile(t reflect.Type, outer []*form) (f *form, err error) {
 	for i, f := range outer {
 		if f.typ == t { // a recursive type, whose form is not finished yet
 			return &form{
@@ -35,42 +36,37 @@ func compile(t reflect.Type, outer []*form) (*form, error) {
 			}, nil
 		}
 	}
-	f := &form{typ: t, name: t.Kind().String(), size: 1}
+	f = &form{typ: t, name: t.Kind().String(), size: 1}
 	if f.marshaled() || f.scalar() {
 		return f, nil
 	}
-	var inner []reflect.Type
-	var finish func([]*form)
+	inner := func(t reflect.Type) *form {
+		part, failure := compile(t, append(outer, f))
+		err, f.fidelity = cmp.Or(err, failure), max(f.fidelity, part.fidelity)
+		return part
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		inner, finish = append(inner, t.Elem()), f.pointer
+		f.pointer(inner(t.Elem()))
 	case reflect.Array:
-		inner, finish = append(inner, t.Elem()), f.array
+		f.array(inner(t.Elem()))
 	case reflect.Slice:
-		inner, finish = append(inner, t.Elem()), f.slice
+		f.slice(inner(t.Elem()))
 	case reflect.Map:
-		inner, finish = append(inner, t.Key(), t.Elem()), f.mapping
+		f.mapping(inner(t.Key()), inner(t.Elem()))
 	case reflect.Struct:
+		var fields []*form
 		for field := range t.Fields() {
 			if !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct) {
-				return nil, unexported(t, field.Name)
+				return f, unexported(t, field.Name)
 			}
-			inner = append(inner, field.Type)
+			fields = append(fields, inner(field.Type))
 		}
-		finish = f.structure
+		f.structure(fields)
 	default:
-		return nil, fmt.Errorf("a value of type %v cannot be saved; %s on a type that holds it", t, advice)
+		err = fmt.Errorf("a value of type %v cannot be saved; %s on a type that holds it", t, advice)
 	}
-	forms := make([]*form, len(inner))
-	for i := range forms {
-		var err error
-		if forms[i], err = compile(inner[i], append(outer, f)); err != nil {
-			return nil, err
-		}
-		f.fidelity = max(f.fidelity, forms[i].fidelity)
-	}
-	finish(forms)
-	return f, nil
+	return f, err
 }
 
 func unexported(t reflect.Type, field string) error {
@@ -106,7 +102,7 @@ func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), u
 	}
 	f.write = func(s *stream, v reflect.Value) {
 		data, err := marshal(v.Addr().Interface().(M))
-		s.putString(string(data))
+		s.putBytes(string(data))
 		if s.fail(err); err == nil { // one such value would make the whole file useless
 			if err := unmarshal(reflect.New(f.typ).Interface().(M), slices.Clone(data)); err != nil {
 				s.fail(fmt.Errorf("%v cannot read what it has written: %w", f.typ, err))
@@ -114,7 +110,7 @@ func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), u
 		}
 	}
 	f.read = func(s *stream, v reflect.Value) {
-		if data := s.take(s.uint()); s.err == nil {
+		if data := s.bytes(); s.err == nil {
 			s.fail(unmarshal(v.Addr().Interface().(M), slices.Clone(data)))
 		}
 	}
@@ -142,10 +138,10 @@ func embeds[M any](t reflect.Type) string {
 func (f *form) scalar() bool {
 	switch t := f.typ; t.Kind() {
 	case reflect.String:
-		f.write = func(s *stream, v reflect.Value) { s.putString(v.String()) }
-		f.read = func(s *stream, v reflect.Value) { v.SetString(s.string()) }
+		f.write = func(s *stream, v reflect.Value) { s.putBytes(v.String()) }
+		f.read = func(s *stream, v reflect.Value) { v.SetString(string(s.bytes())) }
 	case reflect.Bool:
-		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
+		f.write = (*stream).putRaw
 		f.read = func(s *stream, v reflect.Value) { v.SetBool(s.uint() != 0) }
 	case reflect.Int:
 		f.write = func(s *stream, v reflect.Value) { s.data = binary.AppendVarint(s.data, v.Int()) }
@@ -168,15 +164,13 @@ func (f *form) scalar() bool {
 		if !number(t) {
 			return false
 		}
-		f.size, f.raw = int(t.Size()), true
-		f.write = func(s *stream, v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
+		f.size, f.raw, f.write = int(t.Size()), true, (*stream).putRaw
 		f.read = func(s *stream, v reflect.Value) { overwrite(v, s.take(uint64(f.size))) }
 	}
 	return true
 }
 
-func (f *form) pointer(inner []*form) {
-	elem := inner[0]
+func (f *form) pointer(elem *form) {
 	f.name, f.fidelity = "*"+elem.name, max(f.fidelity, Copied)
 	f.write = func(s *stream, v reflect.Value) {
 		if s.putCount(v, 0); !v.IsNil() {
@@ -191,15 +185,13 @@ func (f *form) pointer(inner []*form) {
 	}
 }
 
-func (f *form) array(inner []*form) {
-	elem := inner[0]
+func (f *form) array(elem *form) {
 	f.name, f.size = fmt.Sprintf("[%d]%s", f.typ.Len(), elem.name), f.typ.Len()*elem.size
 	f.write, f.read, f.raw = elem.writeAll, elem.readAll, elem.raw
 	f.padEmpty()
 }
 
-func (f *form) slice(inner []*form) {
-	elem := inner[0]
+func (f *form) slice(elem *form) {
 	if f.name = "[]" + elem.name; elem.raw && number(elem.typ) {
 		f.numberSize = elem.size
 	}
@@ -217,7 +209,7 @@ func (f *form) slice(inner []*form) {
 
 func (f *form) writeAll(s *stream, list reflect.Value) {
 	if f.raw {
-		s.data = append(s.data, littleEndian(list)...)
+		s.putRaw(list)
 		return
 	}
 	for i := range list.Len() {
@@ -235,25 +227,25 @@ func (f *form) readAll(s *stream, list reflect.Value) {
 	}
 }
 
-func (f *form) mapping(inner []*form) {
-	key, elem := inner[0], inner[1]
+func (f *form) mapping(key, elem *form) {
 	f.name = fmt.Sprintf("map[%s]%s", key.name, elem.name)
 	f.write = func(s *stream, v reflect.Value) {
 		if s.depth > shallow { // the entries are copied, so nest sees no address twice
 			defer s.enter(v.UnsafePointer())()
 		}
 		s.putCount(v, v.Len())
-		before, entries := s.data, make([][]byte, 0, v.Len())
+		start, entries := len(s.data), make([][]byte, 0, v.Len())
 		k, e := reflect.New(f.typ.Key()).Elem(), reflect.New(f.typ.Elem()).Elem()
-		for entry := v.MapRange(); s.err == nil && entry.Next(); entries = append(entries, s.data) {
+		for entry := v.MapRange(); s.err == nil && entry.Next(); {
 			k.SetIterKey(entry)
 			e.SetIterValue(entry)
-			s.data = nil
+			from := len(s.data)
 			key.write(s, k)
 			elem.write(s, e)
+			entries = append(entries, s.data[from:])
 		}
 		slices.SortFunc(entries, bytes.Compare) // so that saving is repeatable
-		s.data = append(before, slices.Concat(entries...)...)
+		s.data = append(s.data[:start], slices.Concat(entries...)...)
 	}
 	f.read = func(s *stream, v reflect.Value) {
 		n, present := s.count(key.size + elem.size)

@@ -1,11 +1,11 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 )
 
 const (
@@ -25,8 +25,7 @@ type stream struct {
 	credit int // the bytes that no allocation has been justified by yet
 	depth  int
 	open   map[any]bool // the addresses that have been entered
-	text   strings.Builder
-	err    error // the first
+	err    error        // the first
 }
 
 func reading(data []byte) *stream { return &stream{data: data, credit: len(data)} }
@@ -39,11 +38,7 @@ func (s *stream) end() error {
 	return s.err
 }
 
-func (s *stream) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
+func (s *stream) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 // nest runs visit one level down.
 func (s *stream) nest(visit func(*stream, reflect.Value), v reflect.Value) {
@@ -118,17 +113,11 @@ func (s *stream) count(size int) (n int, present bool) {
 	return 0, false
 }
 
-func (s *stream) putString(text string) {
+func (s *stream) putRaw(v reflect.Value) { s.data = append(s.data, littleEndian(v)...) }
+
+// putBytes writes the length first.
+func (s *stream) putBytes(text string) {
 	s.data = append(binary.AppendUvarint(s.data, uint64(len(text))), text...)
 }
 
-// string copies the next string. Short ones share an allocation.
-func (s *stream) string() string {
-	data := s.take(s.uint())
-	if len(data) > s.text.Cap()-s.text.Len() {
-		s.text.Reset()
-		s.text.Grow(max(len(data), min(len(s.data)-s.at, 4096)))
-	}
-	s.text.Write(data)
-	return s.text.String()[s.text.Len()-len(data):]
-}
+func (s *stream) bytes() []byte { return s.take(s.uint()) }

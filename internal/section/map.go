@@ -21,9 +21,8 @@ type Map struct {
 	opened fs.FileInfo
 	damage atomic.Pointer[error] // the first that was found
 
-	counting sync.Mutex
-	users    int // the calls of Use that are running, and one more until Close
-	closed   atomic.Bool
+	users  sync.RWMutex // Use shares it, and Close takes it for good
+	closed atomic.Bool
 
 	checking  sync.Mutex
 	postponed []*Section
@@ -35,7 +34,7 @@ func Open(path string) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{file: f, users: 1}
+	m := &Map{file: f}
 	if m.Reader, err = NewReader(f); err == nil {
 		m.opened, err = f.Stat()
 	}
@@ -56,10 +55,10 @@ func Open(path string) (*Map, error) {
 // Use runs read while the memory stays mapped, unless damage is known.
 // Damage that is found meanwhile overrides read's result, which may have come of it.
 func (m *Map) Use(read func() error) (err error) {
-	if !m.enter() {
+	if m.closed.Load() || !m.users.TryRLock() {
 		return fs.ErrClosed
 	}
-	defer func() { _ = m.leave() }() // an error would be one for Close, which has returned
+	defer m.users.RUnlock()
 	// A page that the disk cannot deliver would otherwise end the program.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -123,29 +122,18 @@ func (m *Map) fail(err error) {
 	}
 }
 
-// Close unmaps the file once no call of Use is running.
+// Close unmaps the file once no call of Use is running. It does not wait for that, as one may be its caller.
 func (m *Map) Close() error {
 	if m.closed.Swap(true) {
 		return fs.ErrClosed
 	}
-	return m.leave()
-}
-
-func (m *Map) enter() bool {
-	m.counting.Lock()
-	defer m.counting.Unlock()
-	if m.closed.Load() {
-		return false
+	unmap := func() error { return errors.Join(m.Memory.Unmap(), m.file.Close()) }
+	if m.users.TryLock() {
+		return unmap()
 	}
-	m.users++
-	return true
-}
-
-func (m *Map) leave() error {
-	m.counting.Lock()
-	defer m.counting.Unlock()
-	if m.users--; m.users > 0 {
-		return nil
-	}
-	return errors.Join(m.Memory.Unmap(), m.file.Close())
+	go func() {
+		m.users.Lock()
+		_ = unmap()
+	}()
+	return nil
 }

@@ -117,7 +117,7 @@ func TestLengthIsNotTrusted(t *testing.T) {
 
 func TestReadErrorIsNotDamage(t *testing.T) {
 	file := write(noise(100))
-	for n := range len(file) {
+	for n := range file {
 		r, err := NewReader(io.MultiReader(bytes.NewReader(file[:n]), iotest.ErrReader(io.ErrClosedPipe)))
 		if err == nil {
 			_, err = r.Next()
