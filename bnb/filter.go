@@ -3,6 +3,9 @@ package bnb
 // Filtered reports whether [Search.Admits] can be false.
 func (s *Search) Filtered() bool { return s.filtered }
 
+// Choosy reports whether the query has a filter. If not, only deleted items, which are few, are not admitted.
+func (s *Search) Choosy() bool { return s.engine.goal.Where != nil }
+
 // Admits reports whether an item is live and passes the query's filter.
 // Scan and Offer ask this themselves.
 func (s *Search) Admits(item int) bool { return !s.filtered || s.passes(item) }

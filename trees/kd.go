@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -44,7 +45,7 @@ func (b KD) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	case b.LeafSize == 0:
 		b.LeafSize = 64
 	}
-	t := &kdTree{space: sp, frame: newFrame(sp, points), groups: int32(ceilDiv(min(b.LeafSize, sp.Len), kernel.Group))}
+	t := &kdTree{space: sp, frame: newFrame(sp, points), groups: int32(counting.CeilDiv(min(b.LeafSize, sp.Len), kernel.Group))}
 	t.fill(sp, points)
 	return t, nil
 }
@@ -79,5 +80,3 @@ func (t *kdTree) row(position uint32) []uint32 {
 }
 
 func (t *kdTree) item(position uint32) int { return int(t.row(position)[len(t.centre)*kernel.Group]) }
-
-func ceilDiv(a, b int) int { return (a-1)/b + 1 }

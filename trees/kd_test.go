@@ -39,6 +39,23 @@ func TestKD(t *testing.T) {
 	}
 }
 
+// The shortlist has spare places for dead items, but not for all the nearest.
+func TestKDWhenTheNearestAreDeleted(t *testing.T) {
+	items := make([][]float32, 600)
+	for i := range items {
+		items[i] = []float32{float32(i * 37 % 101), float32(i * 53 % 89)}
+	}
+	x, err := index.New(items, vector.L2[float32]{}, trees.KD{LeafSize: 16})
+	for i := 0; i < 20 && err == nil; i++ {
+		nearest, _ := x.Nearest(items[1], 1)
+		err = x.Delete(nearest[0].ID)
+		proptest.Index(t, x, items[1:2])
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestKDPairsUnderOtherMetrics(t *testing.T) {
 	points := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 40), func(i int) float32 { return float32(i) / 3 }), 3, 3)
 	for _, m := range []metric.Metric[[]float32]{vector.L1[float32]{}, vector.Lp[float32]{P: 3}, vector.Cosine[float32]{}, vector.InnerProduct[float32]{}} {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -21,12 +22,12 @@ type kdBuild struct {
 func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
 	b := kdBuild{kdTree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{t.leafSize()}, first: []int{0}}
-	leaves := ceilDiv(n, b.span[0])
+	leaves := counting.CeilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
-		b.span = slices.Insert(b.span, 0, min(b.span[0], ceilDiv(n, fanOut))*fanOut)
+		b.span = slices.Insert(b.span, 0, min(b.span[0], counting.CeilDiv(n, fanOut))*fanOut)
 	}
 	for level, span := range b.span[:len(b.span)-1] {
-		b.first = append(b.first, b.first[level]+ceilDiv(n, span))
+		b.first = append(b.first, b.first[level]+counting.CeilDiv(n, span))
 	}
 	t.inner = int32(b.first[len(b.first)-1])
 	t.boxes = bnb.Make[uint32](sp, int(t.inner)*fanOut*(2*dim+1))
@@ -66,7 +67,7 @@ func temporary[E any](sp *bnb.Space, n int) []E {
 const worthSharing = 1 << 13
 
 func inChunks(n int, do func(from, to int)) {
-	parallel.Each(ceilDiv(n, worthSharing), func(i int) { do(i*worthSharing, min((i+1)*worthSharing, n)) })
+	parallel.Each(counting.CeilDiv(n, worthSharing), func(i int) { do(i*worthSharing, min((i+1)*worthSharing, n)) })
 }
 
 func share(rows, tasks int, do func(task int)) {
@@ -104,7 +105,7 @@ func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32)
 		keys[i] = uint64(from + i)
 	}
 	b.split(keys, rows, span, box)
-	node, children := b.node(b.first[level]+from/b.span[level]), ceilDiv(to-from, span)
+	node, children := b.node(b.first[level]+from/b.span[level]), counting.CeilDiv(to-from, span)
 	for i := range node {
 		node[i] = infinity
 	}
@@ -151,7 +152,7 @@ func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) 
 		x := ordered(int32(rows[int(uint32(key))*b.width+axis]))
 		keys[i] = uint64(uint32(x)^1<<31)<<32 | key&math.MaxUint32
 	}
-	half := ceilDiv(ceilDiv(len(keys), span), 2) * span
+	half := counting.CeilDiv(counting.CeilDiv(len(keys), span), 2) * span
 	if kernel.Select(keys, half); half == span {
 		return
 	}

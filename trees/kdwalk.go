@@ -18,6 +18,7 @@ type kdWalk struct {
 	reach     float32 // or a box; less than limit in an approximate search
 	keys      []kernel.Key
 	best      []kernel.Key // the shortlist, while one is being drawn up
+	places    int          // in the shortlist
 	spare     []kernel.Key
 	items     []int32
 	points    []float32
@@ -34,7 +35,7 @@ func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
 	w := bnb.Scratch[kdWalk](s)
 	if n == bnb.Root {
 		// The walk meets several points for each that it keeps, and more in more dimensions.
-		if s.Filtered() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(max(t.space.Len/s.K()>>min(len(t.centre)/2+1, 5), 16)) {
+		if s.Choosy() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(max(t.space.Len/s.K()>>min(len(t.centre)/2+1, 5), 16)) {
 			return
 		}
 		if w.kdTree == nil {
@@ -45,9 +46,13 @@ func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
 		w.radius, w.limit, w.reach = math.Inf(1), math.MaxFloat32, math.MaxFloat32
 	}
 	w.follow()
-	if n != bnb.Root || s.K() > maxShortlist || w.blur > edge || !w.shortlist() {
-		w.visit(int(n))
+	if k := s.K(); n == bnb.Root && k <= maxShortlist && w.blur <= edge {
+		// Few items are dead, so a few spare places are cheaper than asking about each point.
+		if s.Filtered() && !s.Choosy() && w.shortlist(k+2+k/6) || w.shortlist(k) {
+			return
+		}
 	}
+	w.visit(int(n))
 }
 
 // follow lowers the limit to the search's radius.
@@ -58,26 +63,46 @@ func (w *kdWalk) follow() {
 	}
 }
 
-// shortlist finds the k least sums, and any that rounding may have put behind
-// them, before it measures a single item. It reports whether they fit the list.
-func (w *kdWalk) shortlist() bool {
-	size := max((w.search.K()+3+7)&^7, 16)
-	w.best = resize(&w.spare, size)
+// shortlist finds so many least sums, and any that rounding may have put behind
+// them, before it measures a single item. Places beyond k are for dead items.
+// It reports whether the list held all that is needed.
+func (w *kdWalk) shortlist(places int) bool {
+	k, size, limit := w.search.K(), max((places+3+7)&^7, 16), w.limit
+	w.best, w.places = resize(&w.spare, size), places
 	for i := range w.best {
 		w.best[i] = kernel.NoKey
 	}
 	w.visit(int(bnb.Root))
-	best := w.best
-	if w.best = nil; best[size-1] <= bound(w.limit) {
-		w.reach = w.limit
-		return false
-	}
-	n := 0
-	for best[n] <= bound(w.limit) {
+	best, n := w.best, 0
+	for n < size && best[n] <= bound(w.limit) {
 		n++
 	}
-	w.measure(best[:n])
-	return true
+	enough := n < size
+	if last := best[places-1]; places > k {
+		n = w.admit(best[:n])
+		if enough = enough && (last == kernel.NoKey || n >= k && best[k-1] <= last); !enough {
+			w.limit = limit
+		}
+	}
+	if w.best, w.places = nil, 0; enough {
+		w.measure(best[:n])
+	} else {
+		w.reach = w.limit
+	}
+	return enough
+}
+
+// admit moves the keys of the items that the search admits to the front, and counts them.
+func (w *kdWalk) admit(keys []kernel.Key) (n int) {
+	for _, key := range keys {
+		keys[n] = key
+		step := 0
+		if w.search.Admits(w.item(uint32(key))) { // compiles to no branch
+			step = 1
+		}
+		n += step
+	}
+	return n
 }
 
 // bound returns the greatest key with a sum.
@@ -123,17 +148,8 @@ func (w *kdWalk) scan(leaf int) {
 	s, keys := w.search, w.keys
 	first := uint32((leaf - int(w.inner)) * w.leafSize())
 	n := kernel.Near(w.term, kernel.Points, w.query, w.row(first), int(w.groups), w.limit, first, keys)
-	if s.Filtered() {
-		all := keys[:n]
-		n = 0
-		for _, key := range all {
-			keys[n] = key
-			step := 0
-			if s.Admits(w.item(uint32(key))) { // compiles to no branch
-				step = 1
-			}
-			n += step
-		}
+	if s.Filtered() && w.places <= s.K() {
+		n = w.admit(keys[:n])
 	}
 	if n == 0 {
 		return
@@ -144,7 +160,7 @@ func (w *kdWalk) scan(leaf int) {
 		return
 	}
 	kernel.Merge(w.best, keys, n)
-	if kth := w.best[s.K()-1]; kth != kernel.NoKey {
+	if kth := w.best[w.places-1]; kth != kernel.NoKey {
 		w.limit = min(w.limit, w.beyond(kernel.Sum(kth)))
 		w.reach = min(w.reach, w.limit)
 		if s.Relax(1) < 1 {

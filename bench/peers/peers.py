@@ -172,7 +172,6 @@ def main(metric, base, queries, peer, *settings):
         calls = [queries[:count]] if mode == "batch" else [queries[i:i + 1] for i in range(count)]
         start = time.perf_counter()
         if mode == "again":
-            calls = []
             globals()[peer](metric, base, *map(int, settings))
         found = [search(some, kind, arg) for some in calls]
         seconds = time.perf_counter() - start
