@@ -21,54 +21,60 @@ const adaptiveName = "adaptive pivot tree"
 // Build implements [bnb.Builder].
 func (b Adaptive) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	return grow(sp, adaptiveName, cmp.Or(b.LeafSize, 128), b.Pivots, func(c *cell) {
-		fresh, sample := c.anyMember(), make([]int, min(32, len(c.items)))
-		for i := range sample {
-			sample[i] = c.anyMember()
-		}
-		sample = slices.DeleteFunc(sample, func(member int) bool { return member == fresh })
-
-		d, best, widest := make([]float64, len(sample)), 0, -1.0
-		for pivot := range c.known() {
-			for i, member := range sample {
-				d[i] = c.distance(member, pivot)
-			}
-			if s := spread(d); s > widest {
-				best, widest = pivot, s
-			}
-		}
-		if c.err = sp.Distances(int(c.items[fresh]), pick(c.items, sample), d); c.err != nil {
-			return
-		}
-		if spread(d) > 2*widest {
-			best = c.addPivot(fresh)
-		}
-		if !c.aroundTies(best) { // either way, into shells for shellBound
-			c.rings(best, 2)
-		}
+		pivot := c.bestPivot()
+		c.branchIntoShells(pivot, c.aroundTies(pivot, c.rings(pivot, 2)))
 	})
 }
 
 // Blanks implements [bnb.Restorer].
 func (Adaptive) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, adaptiveName) }
 
-// aroundTies makes three rings, if many members lie at exactly the median
-// distance. A cut through those would leave both halves to be searched.
-func (c *cell) aroundTies(pivot int) bool {
-	n := len(c.items) - len(c.pivots)
-	members := c.ranked(pivot, n/2)
-	median := c.distance(members[n/2], pivot)
-	var rings [3][]int
-	for _, member := range members {
-		ring := &rings[1+cmp.Compare(c.distance(member, pivot), median)]
-		*ring = append(*ring, member)
+// bestPivot returns the known pivot that spreads a sample most, or adds one that
+// spreads it twice as much.
+func (c *cell) bestPivot() (best int) {
+	fresh, sample := c.anyMember(), make([]int, min(32, len(c.items)))
+	for i := range sample {
+		sample[i] = c.anyMember()
 	}
-	if ties := len(rings[1]); ties < n/16 || ties > n-n/4 {
-		return false
+	sample = slices.DeleteFunc(sample, func(member int) bool { return member == fresh })
+
+	d, widest := make([]float64, len(sample)), -1.0
+	for pivot := range c.known() {
+		for i, member := range sample {
+			d[i] = c.distance(member, pivot)
+		}
+		if s := spread(d); s > widest {
+			best, widest = pivot, s
+		}
 	}
-	for _, ring := range rings {
-		c.branch(ring, c.shell(pivot, ring))
+	c.err = c.sp.Distances(int(c.items[fresh]), pick(c.items, sample), d)
+	if c.known() == 0 || spread(d) > 2*widest {
+		return c.addPivot(fresh)
 	}
-	return true
+	return best
+}
+
+// aroundTies turns two rings into three, if many members lie at exactly the
+// distance of the cut. A cut through those would leave both sides to be searched.
+func (c *cell) aroundTies(pivot int, rings [][]int) [][]int {
+	if len(rings) < 2 {
+		return rings
+	}
+	cut, n, ties := c.distance(rings[1][0], pivot), len(c.items), 0
+	for member := range c.items {
+		if c.distance(member, pivot) == cut {
+			ties++
+		}
+	}
+	if ties < max(n/16, 2) || ties > n-n/4 {
+		return rings
+	}
+	three := make([][]int, 3)
+	for _, member := range c.members() {
+		i := 1 + cmp.Compare(c.distance(member, pivot), cut)
+		three[i] = append(three[i], member)
+	}
+	return three
 }
 
 // spread returns the mean absolute deviation.

@@ -43,26 +43,27 @@ func (b *backlog) postpone(s *bnb.Search, found []candidate) {
 	s.Defer(0)
 }
 
-// due reports whether it is time to tighten the radius, which is whenever the
-// candidates have grown fourfold. But a filter that lets nearly all items
-// through gains little from that, and then one pass at the end is fastest.
-func (f *filter) due() bool {
-	return f.waiting > f.passed-f.passed/4 && f.passed < f.sifted-f.sifted/8
-}
-
+// flush measures the candidates that the radius has not ruled out since.
 func (f *filter) flush(s *bnb.Search) {
-	batch := f.batch[:0]
+	batch, near := f.batch[:0], f.steps(s.Radius())
 	for item := range ones(f.marks) {
-		if s.Wants(item, f.bound(f.held[item], 0)) && !f.repeated(s, item) {
+		if gap := f.held[item]; gap < near || s.Wants(item, f.bound(gap, 0)) {
 			if batch = append(batch, int32(item)); len(batch) == cap(batch) {
-				s.ScanAll(batch)
-				batch = batch[:0]
+				f.scanAll(s, batch)
+				batch, near = batch[:0], f.steps(s.Radius())
 			}
 		}
 	}
-	s.ScanAll(batch)
+	f.scanAll(s, batch)
 	clear(f.marks)
 	f.waiting = 0
+}
+
+func (f *filter) scanAll(s *bnb.Search, items []int32) {
+	if f.overlaps() {
+		items = s.Unseen(items)
+	}
+	s.ScanAll(items)
 }
 
 // giveUp measures all the items that the search has not, at the speed of a loop.

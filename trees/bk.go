@@ -8,6 +8,9 @@ import (
 
 // BK is the tree of Burkhard and Keller. Each node divides its items into many
 // rings around its pivot: under an integer metric, one for each distance.
+// For the ring at r around a pivot p,
+//
+//	d(q, x) ≥ |d(q, p) − r|.
 type BK struct {
 	LeafSize, Pivots int // see the package's documentation
 
@@ -26,8 +29,10 @@ func (b BK) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	}
 	return grow(sp, bkName, b.LeafSize, b.Pivots, func(c *cell) {
 		pivot := c.addPivot(c.anyMember())
-		if !sp.Integer || !c.ringForEachDistance(pivot) {
-			c.rings(pivot, rings)
+		if each := c.ringForEachDistance(pivot); each != nil {
+			c.branchIntoShells(pivot, each)
+		} else {
+			c.branchIntoShells(pivot, c.rings(pivot, rings))
 		}
 	})
 }
@@ -35,20 +40,18 @@ func (b BK) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 // Blanks implements [bnb.Restorer].
 func (BK) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, bkName) }
 
-// ringForEachDistance makes shells with no thickness, unless they would be too
-// many. For the ring at r, shellBound comes to d(q, x) ≥ |d(q, p) − r|.
-func (c *cell) ringForEachDistance(pivot int) bool {
-	var rings [][]int
+// ringForEachDistance returns rings with no thickness, or nil if the distances do not allow that.
+func (c *cell) ringForEachDistance(pivot int) (rings [][]int) {
+	if !c.sp.Integer {
+		return nil
+	}
 	members, d := c.ranked(pivot), c.column(pivot).distances
 	for from, to := 0, 1; from < len(members); to++ {
 		if to == len(members) || d[members[to]] != d[members[from]] {
 			if rings, from = append(rings, members[from:to]), to; len(rings) > mostBranches {
-				return false
+				return nil
 			}
 		}
 	}
-	for _, ring := range rings {
-		c.branch(ring, c.shell(pivot, ring))
-	}
-	return true
+	return rings
 }

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
@@ -26,7 +25,7 @@ func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, 
 	const chunk = 256
 	c := column{pivot, make([]float64, len(items))}
 	at, _ := slices.BinarySearch(items, pivot)
-	return c, parallel.For(context.Background(), parallel.Workers(), (len(items)-1)/chunk+1, func(_, i int) error {
+	return c, parallel.For(context.Background(), parallel.Workers(), counting.CeilDiv(len(items), chunk), func(_, i int) error {
 		from := i * chunk
 		to := from + min(chunk, len(items)-from)
 		err := sp.Distances(int(pivot), items[from:to], c.distances[from:to])
@@ -96,38 +95,6 @@ func (c *cell) members() []int {
 	}
 	return members
 }
-
-// ranked returns the members in order of their distance to a pivot. Given some
-// ascending cuts, it orders them only so far that the nearer come before each cut.
-func (c *cell) ranked(pivot int, cuts ...int) []int {
-	members := c.members()
-	keys := make([]uint64, len(members))
-	for i, member := range members {
-		keys[i] = rankKey(c.distance(member, pivot), member)
-	}
-	if len(cuts) == 0 {
-		slices.Sort(keys)
-	}
-	from := 0
-	for _, cut := range cuts {
-		if cut < len(keys) {
-			kernel.Select(keys[from:], cut-from)
-			from = cut
-		}
-	}
-	for i, key := range keys {
-		members[i] = keyed(key)
-	}
-	return members
-}
-
-// rankKey orders by the first six digits of a distance, then by a number. That
-// is enough, as a fence is always drawn around the members that a branch did get.
-func rankKey(distance float64, number int) uint64 {
-	return math.Float64bits(distance)<<1&^math.MaxInt32 | uint64(number)
-}
-
-func keyed(key uint64) (number int) { return int(key & math.MaxInt32) }
 
 // branch adds a child that holds some members, all of which lie within the fences.
 func (c *cell) branch(members []int, fences ...fence) {

@@ -18,10 +18,9 @@ import (
 // of g stands for more than g − 1 steps, and the slack of a triangle under the
 // ceiling is less than one more step.
 type filter struct {
-	step, typical, futile float64 // the tree's
-	scale                 float64 // the inverse of step
-	blur                  float64 // the steps that a gap may overstate
-	overlaps              bool    // whether an item can be in several nodes
+	*tree
+	scale float64 // the inverse of step
+	blur  float64 // the steps that a gap may overstate
 
 	query []int16 // the query's codes
 	gaps  [kernel.GapBlock]int16
@@ -64,9 +63,8 @@ func code(distance, scale float64) int16 {
 }
 
 func (f *filter) reset(s *bnb.Search, t *tree) {
-	if f.step == 0 { // the first search of this tree
-		f.step, f.scale, f.typical, f.futile = t.step, 1/t.step, t.typical, t.futile
-		f.overlaps = len(t.items) > t.sp.Len
+	if f.tree == nil { // the first search of this tree
+		f.tree, f.scale = t, 1/t.step
 		if f.blur = t.sp.Noise * f.scale; !exact(t.sp, t.step) {
 			f.blur += 2
 		}
@@ -74,6 +72,8 @@ func (f *filter) reset(s *bnb.Search, t *tree) {
 	f.sifted, f.passed = 0, 0
 	f.backlog.reset(t.sp.Len, s.K())
 }
+
+func (f *filter) steps(distance float64) int16 { return code(max(distance, 0), f.scale) }
 
 func (f *filter) encode(codes []int16, distances []float64) []int16 {
 	for _, d := range distances {
@@ -104,9 +104,9 @@ func (f *filter) scan(s *bnb.Search, l leaf) {
 		f.try(s, found, l.floor)
 	}
 	switch f.sifted += len(l.items); {
-	case f.sifted > f.size/64 && s.Radius() > f.futile:
+	case f.sifted > f.sp.Len/64 && s.Radius() > f.futile:
 		f.giveUp(s)
-	case !hopeless && f.due():
+	case !hopeless && s.K() < f.size && f.waiting > f.passed-f.passed/4: // tighten the radius whenever the candidates have grown fourfold
 		f.flush(s)
 	}
 }
@@ -116,8 +116,12 @@ func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
-		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
-			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done && s.Admits(int(items[i])) {
+		var earlier uint32
+		if done >= 0 {
+			earlier = kernel.PivotGaps(&f.gaps, f.query, codes, n, done)
+		}
+		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit) &^ earlier; near != 0; near &= near - 1 {
+			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; s.Admits(int(items[i])) {
 				found = append(found, candidate{items[i], f.gaps[i]})
 			}
 		}
@@ -146,5 +150,5 @@ func (f *filter) repeated(s *bnb.Search, item int) bool {
 	if s.Radius() > f.futile {
 		f.measured = append(f.measured, int32(item))
 	}
-	return f.overlaps && s.Seen(item)
+	return f.overlaps() && s.Seen(item)
 }

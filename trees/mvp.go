@@ -10,6 +10,7 @@ import (
 // MVP is the multi-vantage-point tree of Bozkaya and Özsoyoğlu. All the nodes of
 // a level divide their items into rings around the same pivot, so one call
 // serves the whole level. The levels take turns with the shared pivots.
+// The bounds are those of [VP].
 type MVP struct {
 	LeafSize, Pivots int // see the package's documentation; Pivots must not be negative
 	Rings            int // for each node; the default is 2
@@ -28,7 +29,8 @@ func (b MVP) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	}
 	return grow(sp, mvpName, b.LeafSize, b.Pivots, func(c *cell) {
 		if shared := len(c.table.pivots); shared > 0 { // a handful of items gets none
-			c.rings(c.depth%shared, rings) // each bounded by shellBound
+			pivot := c.depth % shared
+			c.branchIntoShells(pivot, c.rings(pivot, rings))
 		}
 	})
 }

@@ -125,19 +125,19 @@ type jury struct {
 
 func newJury(sp *bnb.Space, radius float64, random *rand.Rand) *jury {
 	j := &jury{sp: sp, random: random, radius: radius, remoteness: make([]float64, sp.Len)}
-	size := min(int(4*math.Sqrt(float64(sp.Len))), sp.Len/3, 2048) // a pair weighs about 1/8
+	size := min(int(4*math.Sqrt(float64(sp.Len))), sp.Len/6, 2048) // a pair weighs about 1/8
 	for len(j.sample) < size {
 		if item := random.IntN(sp.Len); j.remoteness[item] == 0 {
 			j.sample, j.remoteness[item] = append(j.sample, int32(item)), math.Inf(-1)
 		}
 	}
-	j.open = make([][2]uint16, 0, size*size/2)
+	open := make([][2]uint16, 0, size*size/2)
 	for a := range uint16(size) {
 		for b := range a {
-			j.open = append(j.open, [2]uint16{a, b})
+			open = append(open, [2]uint16{a, b})
 		}
 	}
-	j.weight = float64(sp.Len) / float64(max(len(j.open), 1))
+	j.open, j.weight = open, float64(sp.Len)/float64(max(len(open), 1))
 	return j
 }
 

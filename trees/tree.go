@@ -68,6 +68,9 @@ func (t *tree) lowerBound(w *walk, n int32, bound float64) float64 {
 	return bound
 }
 
+// overlaps reports whether an item can be in several nodes, as in a post-office tree.
+func (t *tree) overlaps() bool { return len(t.items) > t.sp.Len }
+
 func (t *tree) String() string { return fmt.Sprintf("%s, %d shared pivots", t.name, t.shared) }
 
 // Layout implements [bnb.Flat].

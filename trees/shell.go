@@ -1,0 +1,91 @@
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// shellBound is for a query at d from a pivot p. If low ≤ d(x, p) ≤ high, then
+//
+//	d(q, x) ≥ d − high   and   d(q, x) ≥ low − d.
+func shellBound(sp *bnb.Space, d, low, high float64) float64 {
+	return max(d-high, low-d) - sp.Slack(4*(d+low))
+}
+
+// shell returns the narrowest shell around a pivot that holds some members.
+func (c *cell) shell(pivot int, members []int) fence {
+	f := fence{Kind: shell, Pivot: int32(pivot), Low: math.Inf(1)}
+	for _, member := range members {
+		d := c.distance(member, pivot)
+		f.Low, f.High = min(f.Low, d), max(f.High, d)
+	}
+	switch step := c.table.step; { // of a shared pivot, only codes are known
+	case pivot >= len(c.table.pivots):
+	case f.High == kernel.MaxCode*step:
+		f.High = math.Inf(1)
+	case !exact(c.sp, step):
+		f.High += step
+	}
+	return f
+}
+
+// rings cuts the members into at most m rings around a pivot. They hold about
+// equally many, and all but the last can be cut into full leaves.
+func (c *cell) rings(pivot, m int) [][]int {
+	n := len(c.items) - len(c.pivots)
+	leaves := counting.CeilDiv(n, c.leafSize)
+	cuts := make([]int, min(m, leaves))
+	for i, used := 0, 0; i < len(cuts); i++ {
+		used += (leaves - used) / (len(cuts) - i)
+		cuts[i] = min(used*c.leafSize, n)
+	}
+	members, from, rings := c.ranked(pivot, cuts...), 0, make([][]int, len(cuts))
+	for i, to := range cuts {
+		rings[i], from = members[from:to], to
+	}
+	return rings
+}
+
+// branchIntoShells makes a branch of each ring around a pivot.
+func (c *cell) branchIntoShells(pivot int, rings [][]int) {
+	for _, ring := range rings {
+		c.branch(ring, c.shell(pivot, ring))
+	}
+}
+
+// ranked returns the members in order of their distance to a pivot. Given some
+// ascending cuts, it orders them only so far that the nearer come before each cut.
+func (c *cell) ranked(pivot int, cuts ...int) []int {
+	members := c.members()
+	keys := make([]uint64, len(members))
+	for i, member := range members {
+		keys[i] = rankKey(c.distance(member, pivot), member)
+	}
+	if len(cuts) == 0 {
+		slices.Sort(keys)
+	}
+	from := 0
+	for _, cut := range cuts {
+		if cut < len(keys) {
+			kernel.Select(keys[from:], cut-from)
+			from = cut
+		}
+	}
+	for i, key := range keys {
+		members[i] = keyed(key)
+	}
+	return members
+}
+
+// rankKey orders by the first six digits of a distance, then by a number. That
+// is enough, as a fence is always drawn around the members that a branch did get.
+func rankKey(distance float64, number int) uint64 {
+	return math.Float64bits(distance)<<1&^math.MaxInt32 | uint64(number)
+}
+
+func keyed(key uint64) (number int) { return int(key & math.MaxInt32) }
+
