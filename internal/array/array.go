@@ -5,6 +5,7 @@
 package array
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -20,8 +21,8 @@ import (
 
 // The limits on an array's shape.
 const (
-	MaxRows = math.MaxInt32
-	MaxDim  = 1 << 20
+	maxRows = math.MaxInt32
+	maxDim  = 1 << 20
 )
 
 // A Matrix is vectors of one length, row after row. It holds them in Float32 if
@@ -43,12 +44,7 @@ func Flat[F constraints.Float](m *Matrix) []F {
 
 // Rows is [Flat], cut into vectors.
 func Rows[F constraints.Float](m *Matrix) [][]F {
-	flat := Flat[F](m)
-	rows := huge.Make[[]F](m.Len)
-	for i := range rows {
-		rows[i] = flat[i*m.Dim : (i+1)*m.Dim : (i+1)*m.Dim]
-	}
-	return rows
+	return slices.AppendSeq(huge.Make[[]F](m.Len)[:0], slices.Chunk(Flat[F](m), max(m.Dim, 1)))
 }
 
 type number interface {
@@ -68,45 +64,31 @@ func convert[F constraints.Float, E number](values []E) []F {
 
 func checkShape(rows, dim int64) error {
 	switch {
-	case dim < 1 || dim > MaxDim:
-		return fmt.Errorf("it declares vectors of %d numbers, but the limits are 1 and %d", dim, MaxDim)
-	case rows > MaxRows:
-		return fmt.Errorf("it declares %d vectors, but the limit is %d", rows, MaxRows)
+	case dim < 1 || dim > maxDim:
+		return fmt.Errorf("it declares vectors of %d numbers, but the limits are 1 and %d", dim, maxDim)
+	case rows > maxRows:
+		return fmt.Errorf("it declares %d vectors, but the limit is %d", rows, maxRows)
 	}
 	return nil
 }
 
-// A stream is a file's remaining numbers.
-type stream struct {
-	io.Reader
-	size  int64 // the most bytes that are worth making room for at once
-	order binary.ByteOrder
-}
-
-// read appends n values to dst. It returns [io.ErrUnexpectedEOF] if there are fewer.
-func read[E number](dst []E, s stream, n int64) ([]E, error) {
-	width := int(unsafe.Sizeof(E(0)))
-	if n > int64(math.MaxInt/8-len(dst)) {
+// readAll is [io.ReadAll], with room for size bytes from the start.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	if size > math.MaxInt/2 {
 		return nil, errors.New("it is too large for this computer's address space")
 	}
-	for n > 0 {
-		done := len(dst)
-		step := int(min(n, max(s.size/int64(width), int64(done), 1<<14)))
-		if dst == nil {
-			dst = huge.Make[E](step) // far fewer page faults
-		}
-		dst, n = slices.Grow(dst[:done], step)[:done+step], n-int64(step)
-		raw := unsafe.Slice((*byte)(unsafe.Pointer(&dst[done])), step*width)
-		if _, err := io.ReadFull(s, raw); errors.Is(err, io.EOF) {
-			return nil, io.ErrUnexpectedEOF
-		} else if err != nil {
-			return nil, err
-		}
-		if mark := []byte{1, 0}; s.order.Uint16(mark) != binary.NativeEndian.Uint16(mark) {
-			for value := range slices.Chunk(raw, width) {
-				slices.Reverse(value)
-			}
+	all := bytes.NewBuffer(huge.Make[byte](int(size) + bytes.MinRead)[:0])
+	_, err := all.ReadFrom(r)
+	return all.Bytes(), err
+}
+
+// decode turns bytes into values, in place.
+func decode[E number](raw []byte, order binary.ByteOrder) []E {
+	width := int(unsafe.Sizeof(E(0)))
+	if mark := []byte{1, 0}; order.Uint16(mark) != binary.NativeEndian.Uint16(mark) {
+		for value := range slices.Chunk(raw, width) {
+			slices.Reverse(value)
 		}
 	}
-	return dst, nil
+	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/width)
 }

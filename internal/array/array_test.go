@@ -102,7 +102,7 @@ func TestRefuseWithoutAllocating(t *testing.T) {
 		"Python objects":          npy("'|O'", "False", "(1,)", one),
 		"named fields":            npy("[('x', '<f4')]", "False", "(1,)", one),
 		`type "c8"`:               npy("'<c8'", "False", "(1,)", one),
-		"9007199254740993":        npy("'<i8'", "False", "(1,)", []int64{1<<53 + 1}),
+		"vector 0: an integer":    npy("'<i8'", "False", "(1,)", []int64{1<<53 + 1}),
 		"header is damaged":       []byte(array.Magic + "\x02\x00\xff\xff\xff\x7f"),
 		"vector 1: it has 3":      fvecs(int32(1), one, int32(3), one),
 		"vector 1: the file is":   fvecs(int32(1), one, int32(1)),

@@ -7,8 +7,11 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // Magic starts every .npy file.
@@ -31,23 +34,18 @@ func ReadNPY(r io.Reader, size int64) (*Matrix, error) {
 	if err := checkShape(rows, dim); err != nil {
 		return nil, err
 	}
-	m := &Matrix{Len: int(rows), Dim: int(dim), OneAxis: len(h.shape) == 1}
-	switch err := m.fill(stream{r, size, h.order}, h.dtype, rows*dim); {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("the file is cut short: it declares %d × %d numbers", rows, dim)
+	// Reading to the end also makes a decompressor verify its checksum.
+	want := rows * dim * int64(h.dtype[1]-'0')
+	switch raw, err := readAll(io.LimitReader(r, want+1), min(size, want)); {
 	case err != nil:
 		return nil, err
-	}
-	// Reading to the end also makes a decompressor verify its checksum.
-	if _, err := io.ReadFull(r, make([]byte, 1)); err == nil {
+	case int64(len(raw)) < want:
+		return nil, fmt.Errorf("the file is cut short: it declares %d × %d numbers", rows, dim)
+	case int64(len(raw)) > want:
 		return nil, errors.New("more data follows the array; save one array a file")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, err
+	default:
+		return h.matrix(raw, int(rows), int(dim))
 	}
-	if h.fortran {
-		m.Float32, m.Float64 = transpose(m.Float32, m.Len), transpose(m.Float64, m.Len)
-	}
-	return m, nil
 }
 
 type header struct {
@@ -91,6 +89,14 @@ func readHeader(r io.Reader) (h header, err error) {
 		return h, damaged
 	}
 	h = header{dtype: string(descr[2]), order: binary.LittleEndian, fortran: string(order[1]) == "True"}
+	switch {
+	case h.dtype == "O":
+		return h, errors.New("the array holds Python objects, as rows of unequal length do; save an array of numbers")
+	case h.dtype == "":
+		return h, errors.New("the array holds records with named fields; save an array of numbers")
+	case dtypes[h.dtype] == nil:
+		return h, fmt.Errorf("the array's type %q is not one of the integers or floats of up to 64 bits", h.dtype)
+	}
 	if string(descr[1]) == ">" {
 		h.order = binary.BigEndian
 	}
@@ -108,70 +114,50 @@ func readHeader(r io.Reader) (h header, err error) {
 	return h, nil
 }
 
-func (m *Matrix) fill(s stream, dtype string, n int64) (err error) {
-	switch dtype {
-	case "f2":
-		var halves []uint16
-		halves, err = read(halves, s, n)
-		m.Float32 = make([]float32, len(halves))
-		for i, h := range halves {
-			m.Float32[i] = half(h)
-		}
-	case "f4":
-		m.Float32, err = read[float32](nil, s, n)
-	case "f8":
-		m.Float64, err = read[float64](nil, s, n)
-	case "u1", "b1":
-		m.Float32, err = integers[float32, uint8](s, n)
-	case "i1":
-		m.Float32, err = integers[float32, int8](s, n)
-	case "u2":
-		m.Float32, err = integers[float32, uint16](s, n)
-	case "i2":
-		m.Float32, err = integers[float32, int16](s, n)
-	case "u4":
-		m.Float64, err = integers[float64, uint32](s, n)
-	case "i4":
-		m.Float64, err = integers[float64, int32](s, n)
-	case "u8":
-		m.Float64, err = integers[float64, uint64](s, n)
-	case "i8":
-		m.Float64, err = integers[float64, int64](s, n)
-	case "O":
-		err = errors.New("the array holds Python objects, as rows of unequal length do; save an array of numbers")
-	case "":
-		err = errors.New("the array holds records with named fields; save an array of numbers")
-	default:
-		err = fmt.Errorf("the array's type %q is not one of the integers or floats of up to 64 bits", dtype)
+func (h header) matrix(raw []byte, rows, dim int) (*Matrix, error) {
+	m := dtypes[h.dtype](raw, h.order)
+	if m.Len, m.Dim, m.OneAxis = rows, dim, len(h.shape) == 1; h.fortran {
+		m.Float32, m.Float64 = transpose(m.Float32, rows), transpose(m.Float64, rows)
 	}
-	return err
-}
-
-func integers[F float32 | float64, E number](s stream, n int64) ([]F, error) {
-	values, err := read[E](nil, s, n)
-	for _, v := range values {
-		if math.Abs(float64(v)) >= 1<<53 {
-			return nil, fmt.Errorf("the integer %v is too large to measure exactly; the limit is 2^53 - 1", v)
+	if h.dtype == "i8" || h.dtype == "u8" {
+		if i := slices.IndexFunc(m.Float64, func(x float64) bool { return math.Abs(x) >= 1<<53 }); i >= 0 {
+			return nil, fmt.Errorf("vector %d: an integer is too large to measure exactly; the limit is 2^53 - 1", i/dim)
 		}
 	}
-	return convert[F](values), err
+	return m, nil
 }
 
-// half decodes an IEEE 754 binary16.
-func half(h uint16) float32 {
-	sign, rest := uint32(h>>15)<<31, uint32(h&0x7fff)<<13
-	if h&0x7c00 == 0x7c00 {
-		return math.Float32frombits(sign | 0x7f800000 | rest)
+// dtypes decodes NumPy's types. A name is a kind of number and its size in bytes.
+var dtypes = map[string]func([]byte, binary.ByteOrder) *Matrix{
+	"f2": halves, "f4": narrow[float32], "f8": wide[float64], "b1": narrow[uint8],
+	"u1": narrow[uint8], "u2": narrow[uint16], "u4": wide[uint32], "u8": wide[uint64],
+	"i1": narrow[int8], "i2": narrow[int16], "i4": wide[int32], "i8": wide[int64],
+}
+
+func narrow[E number](raw []byte, order binary.ByteOrder) *Matrix {
+	return &Matrix{Float32: convert[float32](decode[E](raw, order))}
+}
+
+func wide[E number](raw []byte, order binary.ByteOrder) *Matrix {
+	return &Matrix{Float64: convert[float64](decode[E](raw, order))}
+}
+
+// halves decodes IEEE 754 binary16.
+func halves(raw []byte, order binary.ByteOrder) *Matrix {
+	values := huge.Make[float32](len(raw) / 2)
+	for i, h := range decode[uint16](raw, order) {
+		bits := uint32(h>>15)<<31 | uint32(h&0x7fff)<<13
+		if h&0x7c00 == 0x7c00 { // infinite, or not a number
+			bits |= 0x7f800000
+		}
+		values[i] = math.Float32frombits(bits) * 0x1p112 // the exponents' biases are 127 and 15
 	}
-	return math.Float32frombits(sign|rest) * 0x1p112 // the exponents' biases are 127 and 15
+	return &Matrix{Float32: values}
 }
 
 // transpose turns columns of a length into rows.
 func transpose[F any](values []F, rows int) []F {
-	if len(values) == 0 {
-		return values
-	}
-	turned, dim := make([]F, len(values)), len(values)/rows
+	turned, dim := slices.Clone(values), len(values)/max(rows, 1)
 	for i, v := range values {
 		turned[i%rows*dim+i/rows] = v
 	}
