@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -17,7 +18,6 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/input"
 	"github.com/nearby-go/nearby/internal/report"
 	"github.com/nearby-go/nearby/trees"
 )
@@ -66,7 +66,7 @@ func (j *job[T]) compare(c *compareCommand) error {
 		order = []string{strings.ToLower(c.Flags.Index)}
 	}
 	order = slices.DeleteFunc(order, func(name string) bool { return name == "linear" || name == "auto" })
-	w := j.out.table([]string{"index", "build_ms", "memory_mb", "query_us", "calls", "agrees", "structure"})
+	w := j.out.table(report.Texts("", "index"), report.Numbers("build_ms", "memory_mb", "query_us", "calls"), report.Texts("", "agrees", "structure"))
 	var truth [][]bnb.Hit
 	var wrong []string
 	for _, name := range append([]string{"linear", "auto"}, order...) {
@@ -86,7 +86,8 @@ func (j *job[T]) compare(c *compareCommand) error {
 			agrees, wrong = "no", append(wrong, name)
 		}
 		w.Text([]byte(name))
-		for _, figure := range []float64{r.build.Seconds() * 1e3, r.bytes / 1e6, r.query.Seconds() * 1e6, r.calls} {
+		n := float64(len(queries))
+		for _, figure := range []float64{r.build * 1e3, r.bytes / 1e6, r.query * 1e6 / n, float64(r.calls) / n} {
 			w.Float(rounded(figure, 3))
 		}
 		w.Text([]byte(agrees))
@@ -101,7 +102,7 @@ func (j *job[T]) compare(c *compareCommand) error {
 	}
 	j.Note("all structures agree on %d queries among %d items", len(queries), len(items))
 	j.Note("%v", spread)
-	j.Print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns...)) })
+	j.Print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns)) })
 	return err
 }
 
@@ -133,14 +134,14 @@ func (j *job[T]) draw(c *compareCommand) (items, queries []T, err error) {
 	return items, queries, nil
 }
 
-// firstQueries reads some queries, and checks that they suit the index.
+// firstQueries reads the queries, and checks that the first ones suit the index.
 func (j *job[T]) firstQueries(x *index.Index[T]) ([]T, error) {
 	f, err := j.Other(nil)
 	if err != nil {
 		return nil, err
 	}
-	var b input.Batch[T]
-	if _, err := j.Read(f, &b, trialQueries); err != nil {
+	b, err := j.ReadAll(f)
+	if err != nil {
 		return nil, err
 	}
 	queries := b.Items[:min(len(b.Items), trialQueries)]
@@ -151,35 +152,52 @@ func (j *job[T]) firstQueries(x *index.Index[T]) ([]T, error) {
 // A trial is what one structure cost, and answered.
 type trial struct {
 	structure    string
-	build, query time.Duration
-	bytes, calls float64
+	build, query float64 // seconds, for all items and all queries
+	bytes        float64
+	calls        int64
 	answers      [][]bnb.Hit
 }
 
 func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial, err error) {
-	before, start := liveHeap(), time.Now()
-	x, err := index.New(items, j.Measure, builder)
+	var x *index.Index[T]
+	before := liveHeap()
+	r.build, err = fastest(func() (err error) {
+		x, err = index.New(items, j.Measure, builder)
+		return err
+	})
 	if err != nil {
 		return r, err
 	}
-	r.build, r.structure = time.Since(start), x.Structure()
-	r.bytes = max(liveHeap()-before, 0)
+	r.structure, r.bytes = x.Structure(), max(liveHeap()-before, 0)
 
-	var result index.Result[T]
-	for _, q := range queries {
-		start := time.Now()
-		if err := x.SearchInto(&result, q, query); err != nil {
-			return r, err
+	results := make([]index.Result[T], len(queries))
+	r.query, err = fastest(func() (err error) {
+		for i := 0; i < len(queries) && err == nil; i++ {
+			err = x.SearchInto(&results[i], queries[i], query)
 		}
-		r.query += time.Since(start) / time.Duration(len(queries))
-		r.calls += float64(result.Calls) / float64(len(queries))
-		hits := make([]bnb.Hit, len(result.Neighbors))
-		for i, n := range result.Neighbors {
-			hits[i] = bnb.Hit{ID: n.ID, Distance: n.Distance}
+		return err
+	})
+	for _, result := range results {
+		var hits []bnb.Hit
+		for _, n := range result.Neighbors {
+			hits = append(hits, bnb.Hit{ID: n.ID, Distance: n.Distance})
 		}
-		r.answers = append(r.answers, hits)
+		r.answers, r.calls = append(r.answers, hits), r.calls+result.Calls
 	}
-	return r, nil
+	return r, err
+}
+
+// fastest returns the seconds that some work takes. It repeats short work, whose
+// first run mostly measures page faults and cold caches.
+func fastest(work func() error) (least float64, err error) {
+	least = math.Inf(1)
+	for runs, spent := 0, 0.0; runs < 10 && spent < 0.05 && err == nil; runs++ {
+		start := time.Now()
+		err = work()
+		took := time.Since(start).Seconds()
+		least, spent = min(least, took), spent+took
+	}
+	return least, err
 }
 
 func liveHeap() float64 {

@@ -42,7 +42,7 @@ func (s spread) String() string {
 		rounded(mean, 3), rounded(math.Sqrt(variance), 3), rounded(mean*mean/(2*variance), 3))
 }
 
-var histogramColumns = []string{"from", "pairs", "share"}
+var histogramColumns = append(report.Numbers("from", "pairs"), report.Texts("", "share")...)
 
 // write counts the distances in at most 21 bins of a round width.
 func (s spread) write(w *report.Writer) error {

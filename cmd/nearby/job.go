@@ -16,11 +16,11 @@ import (
 )
 
 type dataFlags struct {
-	Metric     string      `short:"m" placeholder:"NAME" group:"Comparing" help:"One of ${metrics}. The default suits the file."`
+	Metric     string      `short:"m" placeholder:"NAME" group:"Comparing" help:"levenshtein, damerau, hamming, jaccard, l2, l1, linf, cosine, dot, haversine or bits. The default suits the file."`
 	Columns    []string    `short:"c" placeholder:"A,B" group:"Comparing" help:"The columns, or JSON keys, to compare."`
 	IgnoreCase bool        `short:"i" aliases:"fold-case" group:"Comparing" help:"Compare text without regard to letter case."`
 	Words      bool        `group:"Comparing" help:"Under jaccard, compare sets of words, not of 3-grams."`
-	Index      string      `placeholder:"NAME" group:"Comparing" help:"One of ${structures}. All give the same answers."`
+	Index      string      `placeholder:"NAME" group:"Comparing" help:"auto, linear, kd, dds, adaptive, vp, mvp, bk, postoffice, gh, bisector, monotone or gnat. All give the same answers."`
 	Read       input.Flags `embed:"" group:"Reading"`
 }
 
@@ -46,7 +46,7 @@ type setting struct {
 }
 
 // run opens paths[data] and the output, and gives a command the runner for that data.
-func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, command func(runner) error) (err error) {
+func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do func(runner) error) (err error) {
 	s := setting{out: out}
 	if s.builder, err = suggest.Choose("index", cmp.Or(f.Index, "auto"), structures); err != nil {
 		return err
@@ -70,7 +70,7 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, com
 		if err != nil {
 			return j.Data.Blame(err)
 		}
-		return command(runnerOf(j, s))
+		return do(runnerOf(j, s))
 	})
 }
 

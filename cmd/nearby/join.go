@@ -59,9 +59,10 @@ func (j *job[T]) join(c *joinCommand) error {
 	j.Stage("joining")
 	ctx, progress := context.Background(), join.Progress(j.Progress)
 	if c.Groups {
-		return writeGroups(j.out.table([]string{"group", "id"}, rows.Names), rows, join.Groups(ctx, x, *c.Goal.Within, progress))
+		w := j.out.table(report.Numbers("group", "id"), report.Texts("", rows.Names...))
+		return writeGroups(w, rows, join.Groups(ctx, x, *c.Goal.Within, progress))
 	}
-	w := j.out.pairs("left_", rows.Names, "right_", rows.Names)
+	w := j.out.pairs("left_", rows, "right_", rows)
 	if c.Goal.Within != nil && c.Goal.K == nil {
 		return writePairs(w, rows, sortedPairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
 	}
@@ -111,7 +112,7 @@ func writePairs(w *report.Writer, rows *input.Sheet, pairs iter.Seq2[join.Pair, 
 	catchUp := func(end int) {
 		for ; unmatched && next < end; next++ {
 			if !matched[next] {
-				writeMatch(w, 0, rows, next, nil, 0, 0)
+				writeLone(w, rows, next)
 			}
 		}
 	}
@@ -121,7 +122,7 @@ func writePairs(w *report.Writer, rows *input.Sheet, pairs iter.Seq2[join.Pair, 
 		}
 		left, right := rows.Row(pair.Left), rows.Row(pair.Right)
 		catchUp(left)
-		writeMatch(w, 0, rows, left, rows, right, pair.Distance)
+		writeMatch(w, rows, rows, pair)
 		matched[left], matched[right] = true, matched[right] || mutual
 	}
 	catchUp(rows.Rows)
@@ -132,7 +133,7 @@ func writeGroups(w *report.Writer, rows *input.Sheet, groups iter.Seq2[[]int, er
 	group := 0
 	for items, err := range groups {
 		if err != nil {
-			return err
+			return rows.Blame(err, 0)
 		}
 		for _, item := range items {
 			w.Int(group)

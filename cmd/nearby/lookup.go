@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/internal/console"
 	"github.com/nearby-go/nearby/internal/input"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -28,19 +27,15 @@ type lookup[T any] struct {
 	rows    *input.Sheet
 	queries *input.File
 	w       *report.Writer
-	columns int // of the queries, in the header
-	waiting input.Batch[T]
-	first   int // the id of the first waiting row
-	answers [][]bnb.Hit
-	step    int // how many queries to answer at a time
+	columns int             // of the queries, in the header
+	drafts  []report.Writer // the answers of one step
+	step    int             // how many queries to answer at a time
 }
 
 const (
-	mostWaiting = 1 << 14 // queries that are read before they are answered
+	mostWaiting = 1 << 12 // queries that are read before they are answered
 	mostHits    = 1 << 20 // matches that are held before they are written, unless one query has more
 )
-
-func fullStep() int { return 512 * parallel.Workers() }
 
 // run answers the queries that open finds at path, which is empty for arguments.
 func (l *lookup[T]) run(path string, open func() (*input.File, error)) (err error) {
@@ -63,89 +58,80 @@ func (l *lookup[T]) run(path string, open func() (*input.File, error)) (err erro
 	if l.queries, err = open(); err != nil {
 		return err
 	}
-	var failed error
-	if l.step = fullStep(); piped {
-		l.queries.BeforeRead = func() error { failed = l.answer(); return failed }
-	}
-	for more := true; more; {
-		if more, err = l.Read(l.queries, &l.waiting, mostWaiting); failed != nil || err != nil {
-			return cmp.Or(failed, err)
-		}
-		if err := l.answer(); err != nil {
-			return err
-		}
-	}
-	if l.first == 0 {
+	l.step = 512 * parallel.Workers() // keeps all cores at their best pace
+	l.drafts = make([]report.Writer, l.step)
+	rows := 0
+	err = l.Stream(l.queries, max(mostWaiting, l.step), func(b *input.Batch[T]) error {
+		rows += b.Rows
+		return l.answer(b)
+	})
+	if err == nil && rows == 0 {
 		l.Note("%s has no rows", l.queries.Name)
 	}
-	return nil
+	return err
 }
 
-// answer writes the matches of the waiting rows.
-func (l *lookup[T]) answer() error {
-	b := &l.waiting
+// answer writes the matches of some rows.
+func (l *lookup[T]) answer(b *input.Batch[T]) error {
 	if l.w == nil {
-		l.w, l.columns = l.out.pairs(l.left, b.Names, l.right, l.rows.Names), len(b.Names)
+		l.w, l.columns = l.out.pairs(l.left, &b.Sheet, l.right, l.rows), len(b.Names)
 	} else if len(b.Names) > l.columns {
 		return l.queries.Blame(fmt.Errorf("the key %q first appears after the header was written; add it to the first object, as null if need be", b.Names[l.columns]))
 	}
-	l.Finish(b)
-	for done := 0; done < len(b.Items) && l.w.Err() == nil; done += len(l.answers) {
-		if err := l.search(done); err != nil {
+	for done := 0; done < len(b.Items) && l.w.Err() == nil; {
+		n := min(l.step, len(b.Items)-done)
+		found, err := l.draft(b, done, n)
+		switch {
+		case found > mostHits && n > 1:
+			l.step = max(n/8, 1)
+			clear(l.drafts)
+			continue
+		case err != nil:
 			return b.Blame(err, done)
+		case found < mostHits/4:
+			l.step = min(2*l.step, len(l.drafts))
 		}
-		l.w.Rows(len(l.answers), func(w *report.Writer, i int) { l.write(w, done+i, l.answers[i]) })
+		for i := range n {
+			l.w.Append(&l.drafts[i])
+		}
+		done += n
 	}
-	l.write(l.w, len(b.Items), nil)
-	l.first += b.Rows
-	b.Reset()
+	l.write(l.w, b, len(b.Items), nil)
 	return l.w.Flush()
 }
 
-// search sets answers to those of some waiting items, from one on. It takes
-// enough to keep all cores at their best pace, or fewer if they match too much.
-func (l *lookup[T]) search(from int) error {
-	b := &l.waiting
-	share := l.queries.Done() / float64(l.first+b.Rows) // of the work, for each row
-	for {
-		n := min(l.step, len(b.Items)-from)
-		l.answers = slices.Grow(l.answers[:0], n)[:n]
-		var found, answered atomic.Int64
-		ctx, cancel := context.WithCancel(context.Background())
-		err := l.x.Each(ctx, b.Items[from:from+n], l.query, func(i int, hits []bnb.Hit) {
-			if found.Add(int64(len(hits))) > mostHits && n > 1 {
-				cancel()
-				return
-			}
-			if cap(l.answers[i]) > 4*len(hits)+64 {
-				l.answers[i] = nil // or each would keep the room of its longest answer
-			}
-			l.answers[i] = append(l.answers[i][:0], hits...)
-			l.Progress(share * float64(int64(l.first+from)+answered.Add(1)))
-		})
-		overflow := ctx.Err() != nil
-		if cancel(); overflow {
-			l.step, l.answers = max(int(answered.Load())/2, 1), nil
-			continue
+// draft answers n items, from one on, and counts their matches. It gives up if there are too many to hold.
+func (l *lookup[T]) draft(b *input.Batch[T], from, n int) (int64, error) {
+	var found, answered atomic.Int64
+	share := l.queries.Done() / float64(b.First+b.Rows) // of the work, for each row
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	err := l.x.Each(ctx, b.Items[from:from+n], l.query, func(i int, hits []bnb.Hit) {
+		if found.Add(int64(len(hits))) > mostHits && n > 1 {
+			cancel()
+			return
 		}
-		if found.Load() < mostHits/4 {
-			l.step = min(2*l.step, fullStep())
+		l.w.Draft(&l.drafts[i])
+		if l.write(&l.drafts[i], b, from+i, hits); i%16 == 0 { // seldom, as all cores share the counter
+			l.Progress(share * float64(int64(b.First+from)+answered.Add(16)))
 		}
-		return err
-	}
+	})
+	return found.Load(), err
 }
 
-// write writes the matches of a waiting item, after the blank rows before it.
+// write writes the matches of an item, after the blank rows before it.
 // The item after the last has only such rows.
-func (l *lookup[T]) write(w *report.Writer, item int, hits []bnb.Hit) {
-	b := &l.waiting
-	row := b.Row(item)
+func (l *lookup[T]) write(w *report.Writer, b *input.Batch[T], item int, hits []bnb.Hit) {
 	if l.unmatched {
-		for lone := b.Row(item-1) + 1; lone < row || lone == row && len(hits) == 0 && row < b.Rows; lone++ {
-			writeMatch(w, l.first, &b.Sheet, lone, nil, 0, 0)
+		end := b.Row(item)
+		if len(hits) == 0 && item < len(b.Items) {
+			end++
+		}
+		for row := b.Row(item-1) + 1; row < end; row++ {
+			writeLone(w, &b.Sheet, row)
 		}
 	}
 	for _, hit := range hits {
-		writeMatch(w, l.first, &b.Sheet, row, l.rows, l.rows.Row(hit.ID), hit.Distance)
+		writeMatch(w, &b.Sheet, l.rows, join.Pair{Left: item, Right: hit.ID, Distance: hit.Distance})
 	}
 }

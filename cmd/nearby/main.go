@@ -10,23 +10,27 @@ import (
 	"os/signal"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/nearby-go/nearby/internal/console"
-	"github.com/nearby-go/nearby/internal/suggest"
 )
 
-type commands struct {
-	Search  searchCommand  `cmd:"" help:"Find the items nearest to each query."`
-	Join    joinCommand    `cmd:"" help:"Link the rows of two files, or find the near-duplicates in one."`
-	Build   buildCommand   `cmd:"" help:"Save an index, which the other commands open at once."`
-	Medoids medoidsCommand `cmd:"" help:"Choose the k items with the least total distance to the rest."`
-	Compare compareCommand `cmd:"" help:"Measure each search structure on your data."`
+// A command has its flags in a struct, whose Run method runs it.
+type command struct {
+	name, help string
+	flags      any
+}
 
-	Version kong.VersionFlag `help:"Show the version."`
+var commands = []command{
+	{"search", "Find the items nearest to each query.", new(searchCommand)},
+	{"join", "Link the rows of two files, or find the near-duplicates in one.", new(joinCommand)},
+	{"build", "Save an index, which the other commands open at once.", new(buildCommand)},
+	{"medoids", "Choose the k items with the least total distance to the rest.", new(medoidsCommand)},
+	{"compare", "Measure each search structure on your data.", new(compareCommand)},
 }
 
 const description = `Find the nearest items in your files, exactly.
@@ -42,14 +46,7 @@ Examples:
   nearby compare words.txt`
 
 func main() {
-	version := "unknown"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = cmp.Or(info.Main.Version, version)
-	}
-	parser := kong.Must(new(commands), kong.Name("nearby"), kong.Description(description),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.WithHyphenPrefixedParameters(true),
-		kong.Vars{"version": "nearby " + version, "metrics": suggest.Names(metrics), "structures": suggest.Names(structures)})
-	run, err := parser.Parse(arguments(os.Args[1:]))
+	run, err := parse(arguments(os.Args[1:]))
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "nearby: %v\nRun nearby --help for examples.\n", err)
 		os.Exit(2)
@@ -79,6 +76,26 @@ func main() {
 			os.Exit(1)
 		}
 	}
+}
+
+func parse(args []string) (*kong.Context, error) {
+	version := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(info.Main.Version, version)
+	}
+	options := []kong.Option{kong.Name("nearby"), kong.Description(description), kong.Vars{"version": "nearby " + version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.WithHyphenPrefixedParameters(true)}
+	// Describing all commands to kong would take a sixth of a small job's time.
+	named := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
+	for i, c := range commands {
+		if named < 0 || named == i {
+			options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags))
+		}
+	}
+	var flags struct {
+		Version kong.VersionFlag `help:"Show the version."`
+	}
+	return kong.Must(&flags, options...).Parse(args)
 }
 
 var negative = regexp.MustCompile(`^-\.?\d`)

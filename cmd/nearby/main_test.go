@@ -5,9 +5,12 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,6 +35,15 @@ func runScripts(t *testing.T, dir string) {
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func TestHelpNamesEachChoice(t *testing.T) {
+	help, err := exec.Command("nearby", "search", "--help").Output()
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(metrics)), maps.Keys(structures)) {
+		if !regexp.MustCompile(`\b` + name + `(,|\.|\s+or)`).Match(help) {
+			t.Errorf("the help lacks %s; %v", name, err)
+		}
+	}
+}
 
 // makeFile is the command "make FILE TEXT". The text has Go's escapes. The name's
 // extension may ask for gzip, or for an array, whose rows end in semicolons.

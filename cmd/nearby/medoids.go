@@ -8,6 +8,7 @@ import (
 
 	"github.com/nearby-go/nearby/index/medoids"
 	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/internal/report"
 )
 
 type medoidsCommand struct {
@@ -74,9 +75,9 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 		return err
 	}
 	if c.Assign {
-		w := j.out.pairs("", rows.Names, "medoid_", siteRows.Names)
+		w := j.out.pairs("", rows, "medoid_", siteRows)
 		for _, pair := range choice.Nearest {
-			writeMatch(w, 0, rows, rows.Row(pair.Left), siteRows, siteRows.Row(pair.Right), pair.Distance)
+			writeMatch(w, rows, siteRows, pair)
 		}
 		return w.Flush()
 	}
@@ -85,7 +86,7 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 		i, _ := slices.BinarySearch(choice.IDs, pair.Right)
 		sizes[i], costs[i] = sizes[i]+1, costs[i]+float64(weight(pair.Left)*pair.Distance)
 	}
-	w := j.out.table([]string{"id", "size", "cost"}, siteRows.Names)
+	w := j.out.table(report.Numbers("id", "size", "cost"), report.Texts("", siteRows.Names...))
 	for i, item := range choice.IDs {
 		w.Int(siteRows.Row(item))
 		w.Int(sizes[i])

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/internal/atomicfile"
 	"github.com/nearby-go/nearby/internal/console"
 	"github.com/nearby-go/nearby/internal/input"
@@ -87,34 +87,31 @@ func (o *output) close() {
 }
 
 // table starts the results, with some groups of columns.
-func (o *output) table(columns ...[]string) *report.Writer {
-	return report.NewWriter(o, o.format, slices.Concat(columns...)...)
+func (o *output) table(columns ...[]report.Column) *report.Writer {
+	return report.NewWriter(o, o.format, columns...)
 }
 
 // pairs starts a table for writeMatch. Each side's columns get a prefix.
-func (o *output) pairs(left string, leftNames []string, right string, rightNames []string) *report.Writer {
-	return o.table([]string{left + "id", right + "id", "distance"}, prefixed(left, leftNames), prefixed(right, rightNames))
+func (o *output) pairs(left string, leftRows *input.Sheet, right string, rightRows *input.Sheet) *report.Writer {
+	return o.table(report.Numbers(left+"id", right+"id", "distance"), report.Texts(left, leftRows.Names...), report.Texts(right, rightRows.Names...))
 }
 
-func prefixed(prefix string, names []string) (columns []string) {
-	for _, name := range names {
-		columns = append(columns, prefix+name)
-	}
-	return columns
+// writeMatch writes the rows of a pair of items, one from each sheet.
+func writeMatch(w *report.Writer, left, right *input.Sheet, pair join.Pair) {
+	row, match := left.Row(pair.Left), right.Row(pair.Right)
+	w.Int(left.First + row)
+	w.Int(match)
+	w.Float(pair.Distance)
+	left.Write(w, row)
+	right.Write(w, match)
+	w.End()
 }
 
-// writeMatch writes a row of one sheet, whose ids start at first, beside its
-// match in another, which is nil if it has none.
-func writeMatch(w *report.Writer, first int, left *input.Sheet, row int, right *input.Sheet, match int, distance float64) {
-	if w.Int(first + row); right == nil {
-		w.None()
-		w.None()
-		left.Write(w, row)
-	} else {
-		w.Int(match)
-		w.Float(distance)
-		left.Write(w, row)
-		right.Write(w, match)
-	}
+// writeLone writes a row that has no match.
+func writeLone(w *report.Writer, left *input.Sheet, row int) {
+	w.Int(left.First + row)
+	w.None()
+	w.None()
+	left.Write(w, row)
 	w.End()
 }

@@ -113,7 +113,7 @@ var (
 // chooseUnnamed takes a row's one list of numbers or one hash. Failing that it
 // takes all columns, but not of text under a header, which may be the first item.
 func (j *Job) chooseUnnamed(f *File) error {
-	names, family, sample := f.text.Columns, j.family(), f.text.Peek(sampleRows)
+	names, family, sample := f.text.Columns, j.family(), f.text.Sample()
 	var suited indexes
 	for i, name := range names {
 		if _, err := new(records.Numbers).Parse(name, ';'); f.text.Header > 0 && (err == nil || metricOf(name) == "bits" || metricOf(name) == "l2") {
@@ -156,12 +156,14 @@ func (j *Job) arrange(f *File) error {
 		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(compared), suggest.List(all))
 	case family == places && len(compared) == 2 && longitudeWord.MatchString(compared[0]) && latitudeWord.MatchString(compared[1]):
 		slices.Reverse(f.compared)
+	case family == texts && f.text.Format == records.Lines && f.text.Title > 0:
+		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.text.Sample()[0][0], f.text.Title)
 	case family == hashes && f.text.Format == records.Lines:
 		f.shown, f.names, f.width = indexes{0, 1}, []string{"hash", "path"}, 2
 		return nil
 	}
 	if f.widen(); family == vectors && f.named() && len(f.compared) == 1 {
-		if i := f.compared[0]; commonMetric(f.text.Peek(sampleRows), i) == "l2" { // an embedding is too long to show
+		if i := f.compared[0]; commonMetric(f.text.Sample(), i) == "l2" { // an embedding is too long to show
 			f.shown, f.names = slices.Delete(f.shown, i, i+1), slices.Delete(f.names, i, i+1)
 		}
 	}

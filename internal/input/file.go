@@ -15,11 +15,11 @@ import (
 
 // A File is an open file of items. It has one of text, matrix and saved.
 type File struct {
-	Name       string
-	BeforeRead func() error // if set, runs before each read of its bytes, which may wait
+	Name string
 
 	bytes      *os.File
-	size, done int64 // the size of a pipe is 0
+	size, done int64        // the size of a pipe is 0
+	beforeRead func() error // if set, runs before each read of its bytes, which may wait
 	text       *records.Reader
 	matrix     *array.Matrix
 	saved      *saved
@@ -28,7 +28,6 @@ type File struct {
 	selection
 	numbers  records.Numbers
 	unit     string // what an error calls a place in it
-	room     []byte // for long hashes, which share allocations
 	hasBlank bool   // whether a row had nothing to compare
 }
 
@@ -65,15 +64,17 @@ func (j *Job) open(which int, o records.Options) (f *File, err error) {
 	if err != nil {
 		return nil, f.Blame(err)
 	}
-	if f.text != nil && f.text.Title > 0 {
+	if f.text != nil && f.text.Title > 0 && f.text.Header > 0 {
 		j.Note("%s: line %d is the header, and the text above it is skipped", f.Name, f.text.Header)
 	}
 	return f, nil
 }
 
+const readSize = 64 << 10
+
 // start tells the file's kind by its first bytes, and reads up to its first item.
 func (f *File) start(o records.Options) (err error) {
-	bytes, size := bufio.NewReaderSize(meter{f}, 64<<10), f.size
+	bytes, size := bufio.NewReaderSize(meter{f}, readSize), f.size
 	starts := func(magic string) bool {
 		// The first byte of a magic is rare in text, so typed text does not wait for more.
 		if first, _ := bytes.Peek(1); string(first) != magic[:1] {
@@ -87,7 +88,7 @@ func (f *File) start(o records.Options) (err error) {
 		if err != nil {
 			return err
 		}
-		bytes, size = bufio.NewReaderSize(unzipped, 64<<10), 0
+		bytes, size = bufio.NewReaderSize(unzipped, readSize), 0
 	}
 	switch {
 	case starts(index.Magic):
@@ -109,8 +110,8 @@ func (f *File) start(o records.Options) (err error) {
 type meter struct{ *File }
 
 func (m meter) Read(p []byte) (int, error) {
-	if m.BeforeRead != nil {
-		if err := m.BeforeRead(); err != nil {
+	if m.beforeRead != nil {
+		if err := m.beforeRead(); err != nil {
 			return 0, err
 		}
 	}
@@ -130,4 +131,23 @@ func (f *File) Blame(err error) error {
 		err = errors.New("the file is cut short")
 	}
 	return fmt.Errorf("%s: %w", f.Name, err)
+}
+
+// A cellError blames one of the compared cells.
+type cellError struct {
+	cell int
+	error
+}
+
+// blameRow names the line that was read last, and the column.
+func (f *File) blameRow(err error) error {
+	e, ok := errors.AsType[cellError](err)
+	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.unit, f.text.Line); {
+	case ok && f.named():
+		return fmt.Errorf("%s, column %q: %w", where, f.text.Columns[f.compared[e.cell]], err)
+	case ok && f.unit == "line" && f.text.Line == 1:
+		return fmt.Errorf("%s: %w; for a header give --input csv, and for a title --skip", where, err)
+	default:
+		return fmt.Errorf("%s: %w", where, err)
+	}
 }

@@ -42,7 +42,7 @@ func commonMetric(rows [][]string, column int) string {
 var (
 	hashFirst = regexp.MustCompile(`^(0x)?[[:xdigit:]]{16,}($|[\s,;])`)
 	hexWord   = regexp.MustCompile(`(^|[\s,;])(0x)?[[:xdigit:]]{8,}($|[\s,;])`)
-	listStart = regexp.MustCompile(`^\[\s*[-+]?\.?\d[-+.\deE]*[\s,;\]]`)
+	listStart = regexp.MustCompile(`^\[\s*"?[-+]?\.?\d[-+.\deE]*"?[\s,;\]]`)
 )
 
 // metricOf returns the metric that suits a cell, or nothing if several could.

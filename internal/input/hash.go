@@ -1,22 +1,42 @@
 package input
 
 import (
+	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/vector"
 )
 
 // ShortHashes reads hashes of at most 16 digits.
 func ShortHashes(j *Job) *Loader[uint64] {
-	return &Loader[uint64]{Job: j, Measure: vector.Hamming64{}, parse: j.shortHash}
+	return hashLoader(j, vector.Hamming64{}, 8, binary.BigEndian.Uint64)
 }
 
 // LongHashes reads hashes of any one length.
 func LongHashes(j *Job) *Loader[[]byte] {
-	return &Loader[[]byte]{Job: j, Measure: vector.Hamming{}, parse: j.longHash}
+	return hashLoader(j, vector.Hamming{}, (j.Size+1)/2, bytes.Clone)
+}
+
+// hashLoader pads each hash with zeros on the left to a number of bytes, and makes its item from those.
+func hashLoader[T any](j *Job, m metric.Metric[T], size int, item func([]byte) T) *Loader[T] {
+	padded, hash := bytes.Repeat([]byte("0"), 2*size), make([]byte, size)
+	return &Loader[T]{Job: j, Measure: m, parse: func(_ *File, cells []string) (none T, _ error) {
+		digits := hexDigits(cells[0])
+		if len(digits) == j.Size {
+			copy(padded[2*size-j.Size:], digits)
+			if _, err := hex.Decode(hash, padded); err == nil {
+				return item(hash), nil
+			}
+		}
+		if strings.Trim(digits, "0123456789abcdefABCDEF") != "" {
+			return none, cellError{0, fmt.Errorf("%.70q is not a hash in hexadecimal", cells[0])}
+		}
+		return none, cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", cells[0], len(digits), j.Size)}
+	}}
 }
 
 // cutHash splits a line into a hash and what follows it, such as a path.
@@ -35,50 +55,4 @@ func hexDigits(hash string) string {
 		return hash[2:]
 	}
 	return hash
-}
-
-// fromHex has no branch for random digits to defeat, unlike strconv.ParseUint.
-func fromHex(digits string) (n uint64, ok bool) {
-	var all byte
-	for i := range len(digits) {
-		n, all = n<<4|uint64(nibbles[digits[i]]), all|nibbles[digits[i]]
-	}
-	return n, all < 16
-}
-
-var nibbles = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(strings.IndexRune("0123456789abcdef", unicode.ToLower(rune(c))))
-	}
-	return table
-}()
-
-func (r *Recipe) badHash(hash string) error {
-	if _, ok := fromHex(hexDigits(hash)); !ok {
-		return cellError{0, fmt.Errorf("%.70q is not a hash in hexadecimal", hash)}
-	}
-	return cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", hash, len(hexDigits(hash)), r.Size)}
-}
-
-func (r *Recipe) shortHash(_ *File, cells []string) (uint64, error) {
-	digits := hexDigits(cells[0])
-	hash, ok := fromHex(digits)
-	if !ok || len(digits) != r.Size {
-		return 0, r.badHash(cells[0])
-	}
-	return hash, nil
-}
-
-func (r *Recipe) longHash(f *File, cells []string) ([]byte, error) {
-	size := (r.Size + 1) / 2
-	if len(f.room) < size {
-		f.room = make([]byte, max(size, 64<<10))
-	}
-	hash := f.room[:size:size]
-	f.room = f.room[size:]
-	digits := hexDigits(cells[0])
-	if _, err := hex.Decode(hash, []byte("0"[:r.Size%2]+digits[:min(len(digits), r.Size)])); err != nil || len(digits) != r.Size {
-		return nil, r.badHash(cells[0])
-	}
-	return hash, nil
 }

@@ -23,28 +23,20 @@ type Sheet struct {
 	Names  []string // of its columns
 	Rows   int
 	Blanks []int // for each row with nothing to compare, the number of items before it
+	First  int   `json:"-"` // the id of its first row
 
-	ends []int // of each row's text; empty if there are no columns
-	text []byte
-	file *File
-	gaps []gap // give the line of each item, which is mostly that of the last plus one
-}
-
-// A gap says how far the lines are ahead of the items, from one item on.
-type gap struct{ item, ahead int }
-
-func (s *Sheet) mark(item, line int) {
-	if len(s.gaps) == 0 || s.gaps[len(s.gaps)-1].ahead != line-item {
-		s.gaps = append(s.gaps, gap{item, line - item})
-	}
+	ends  []int // of each row's text; empty if there are no columns
+	text  []byte
+	file  *File
+	lines []uint32 // of each item, if it was read from text
 }
 
 // at names the place of an item in its file.
 func (s *Sheet) at(item int) string {
-	if after := sort.Search(len(s.gaps), func(i int) bool { return s.gaps[i].item > item }); after > 0 {
-		return fmt.Sprint(s.file.unit, " ", item+s.gaps[after-1].ahead)
+	if s.lines == nil {
+		return fmt.Sprint(s.file.unit, " ", s.Row(item))
 	}
-	return fmt.Sprint(s.file.unit, " ", s.Row(item))
+	return fmt.Sprint(s.file.unit, " ", s.lines[item])
 }
 
 // Blame names the file and lines of the items or the query that an error from
@@ -89,23 +81,20 @@ func (s *Sheet) Row(item int) int {
 
 // Write writes the cells of a row.
 func (s *Sheet) Write(w *report.Writer, row int) {
-	if len(s.Names) == 0 {
-		return
-	}
 	text := s.cells(row)
 	for range s.Names {
-		end := bytes.IndexByte(text, cellEnd)
-		if end < 0 { // the column appeared after this row
-			w.Text(nil)
-			continue
+		var cell []byte // stays empty if the column appeared after this row
+		if end := bytes.IndexByte(text, cellEnd); end >= 0 {
+			cell, text = text[:end], text[end+1:]
 		}
-		w.Text(text[:end])
-		text = text[end+1:]
+		w.Text(cell)
 	}
 }
 
 func (s *Sheet) cells(row int) []byte {
-	if row == 0 {
+	if len(s.ends) == 0 {
+		return nil
+	} else if row == 0 {
 		return s.text[:s.ends[0]]
 	}
 	return s.text[s.ends[row-1]:s.ends[row]]

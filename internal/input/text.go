@@ -1,9 +1,10 @@
 package input
 
 import (
-	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -21,7 +22,7 @@ func Strings(j *Job, m metric.Metric[string]) *Loader[string] {
 func Sets(j *Job) *Loader[sets.Set[string]] {
 	type set = sets.Set[string]
 	whole := func(_ *File, cells []string) (set, error) { return set{j.text(cells)}, nil }
-	return &Loader[set]{Job: j, Measure: sets.Jaccard[string]{}, parse: whole, finish: func(text set) set {
+	return &Loader[set]{Job: j, Measure: sets.Jaccard[string]{}, parse: whole, refine: func(text set) set {
 		if !j.Words {
 			return sets.Grams(text[0], 3)
 		}
@@ -32,47 +33,39 @@ func Sets(j *Job) *Loader[sets.Set[string]] {
 	}}
 }
 
-// typewriter undoes what word processors and web pages do to spaces and punctuation.
-var typewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-")
+func endsWord(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
 
-var folder = cases.Fold()
-
-func isASCII(s string) bool {
-	var all uint64
-	for ; len(s) >= 8; s = s[8:] {
-		all |= binary.LittleEndian.Uint64([]byte(s[:8]))
+// isPlain reports a text of only ASCII, U+00C0 to U+02FF and U+0400 to U+047F, by their first
+// bytes. Neither NFC nor the typewriter changes these, and finding that out takes them ten times as long.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c == 0xc2 || c >= 0xcc && c|1 != 0xd1 {
+			return false
+		}
 	}
-	for i := range len(s) {
-		all |= uint64(s[i])
-	}
-	return all&0x8080808080808080 == 0
+	return true
 }
 
 func compose(text string) string {
-	if isASCII(text) {
+	if isPlain(text) {
 		return text
 	}
 	return norm.NFC.String(text)
 }
 
-// text joins the cells that are not empty with spaces.
+// typewriter undoes what word processors and web pages do to spaces and punctuation.
+var typewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-")
+
+// text joins the cells that are not empty with spaces. It overwrites the slice.
 func (r *Recipe) text(cells []string) string {
-	text := cells[0]
-	for _, cell := range cells[1:] {
-		if text != "" && cell != "" {
-			text += " "
-		}
-		text += cell
+	text := strings.Join(slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), " ")
+	if r.IgnoreCase && utf8.RuneCountInString(text) == len(text) {
+		return strings.ToLower(text) // the same for ASCII, and far faster
+	} else if r.IgnoreCase {
+		text = compose(cases.Fold().String(text))
 	}
-	switch ascii := isASCII(text); {
-	case ascii && r.IgnoreCase:
-		return strings.ToLower(text)
-	case ascii:
+	if isPlain(text) {
 		return text
-	case r.IgnoreCase:
-		text = compose(folder.String(text))
 	}
 	return typewriter.Replace(text)
 }
-
-func endsWord(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }

@@ -29,27 +29,26 @@ func (e Extra) check(line int, what string) error {
 // skipUnits looks for a first row with nothing but dashes, notes in brackets
 // and words above numbers.
 func (t *table) skipUnits() error {
-	rows := t.Peek(2)
+	rows, lines := t.peek(2)
 	if len(rows) < 2 || len(t.Columns) == 1 || t.extra == Keep {
 		return nil
 	}
 	for i, cell := range rows[0] {
 		bracketed := strings.HasPrefix(cell, "(") && strings.HasSuffix(cell, ")") || strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]")
-		aboveNumber := !strings.ContainsFunc(rows[1][i], unicode.IsLetter) && strings.ContainsFunc(rows[1][i], unicode.IsDigit)
-		unit := (bracketed || aboveNumber) && (!strings.ContainsFunc(cell, unicode.IsDigit) || aboveNumber && isPower(cell))
+		aboveNumber := hasDigit(rows[1][i]) && !hasLetter(rows[1][i])
+		unit := (bracketed || aboveNumber) && (!hasDigit(cell) || aboveNumber && isPower(cell))
 		if cell != "" && cell != "-" && !unit {
 			return nil
 		}
 	}
-	line := t.ahead[0].line
-	t.ahead = t.ahead[1:]
-	return t.extra.check(line, "units")
+	_, _ = t.Read() // peek has read it once
+	return t.extra.check(lines[0], "units")
 }
 
 // isPower reports a unit such as m2 or kg/m3.
 func isPower(cell string) bool {
 	base := strings.TrimRight(cell, "23)]")
-	return strings.HasSuffix(base, "m") && !strings.ContainsFunc(base, unicode.IsDigit)
+	return strings.HasSuffix(base, "m") && !hasDigit(base)
 }
 
 var (
@@ -58,30 +57,25 @@ var (
 )
 
 // isTotals reports a row with nothing but such a label and numbers. A label that
-// is also a common word counts only among the last rows.
-func (t *table) isTotals(cells []string) (bool, error) {
+// is also a common word counts only among the last three rows.
+func (t *table) isTotals(cells []string) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
 	label := strings.TrimSuffix(cells[first], ":")
 	is := func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) }
-	hasLetter := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
 	anywhere := slices.ContainsFunc(subtotals, is)
 	if !anywhere && !slices.ContainsFunc(totals, is) || len(cells) == 1 || slices.ContainsFunc(cells[first+1:], hasLetter) {
-		return false, nil
-	} else if anywhere {
-		return true, nil
+		return false
 	}
-	var seen []string
-	defer func() { t.lines.unread(seen...) }()
-	for filled := 0; filled <= 2; {
-		line, err := t.lines.next()
-		if errors.Is(err, io.EOF) {
-			return true, nil
-		} else if err != nil {
-			return false, err
-		}
-		if seen = append(seen, line); strings.Trim(line, ` "`+t.separator) != "" {
+	for look, filled := t.at, 0; !anywhere && filled < 3; {
+		if line, err := look.next(); err != nil {
+			return errors.Is(err, io.EOF)
+		} else if strings.Trim(line, ` "`+t.separator) != "" {
 			filled++
 		}
 	}
-	return false, nil
+	return anywhere
 }
+
+func hasLetter(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
+
+func hasDigit(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }

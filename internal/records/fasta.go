@@ -9,25 +9,23 @@ import (
 
 // sequence reads a FASTA record: a line ">name", then lines of letters.
 func (r *Reader) sequence() ([]string, error) {
-	name, err := r.lines.nextFilled()
+	name, err := r.at.nextFilled()
 	for err == nil && name[0] == ';' {
-		name, err = r.lines.nextFilled()
+		name, err = r.at.nextFilled()
 	}
 	if err != nil {
 		return nil, err
 	}
-	if r.Line = r.lines.number; name[0] != '>' {
+	if r.Line = r.at.number; name[0] != '>' {
 		return nil, fmt.Errorf(`line %d: a FASTA record starts with ">"; skip a title with --skip`, r.Line)
 	}
 	var letters strings.Builder
 	for {
-		line, err := r.lines.nextFilled()
-		if err == nil && line[0] == '>' {
-			r.lines.unread(line)
-			err = io.EOF
-		}
+		before := r.at
+		line, err := r.at.nextFilled()
 		switch {
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF), strings.HasPrefix(line, ">"):
+			r.at = before
 			return []string{strings.TrimSpace(name[1:]), letters.String()}, nil
 		case err != nil:
 			return nil, err
@@ -43,7 +41,7 @@ func (r *Reader) sequence() ([]string, error) {
 				letters.WriteByte(byte(c))
 			case c != ' ' && c != '\t':
 				return nil, fmt.Errorf("line %d, character %d: %q is no letter of a sequence; if this is not FASTA, give --input lines",
-					r.lines.number, i+1, c)
+					r.at.number, i+1, c)
 			}
 		}
 	}

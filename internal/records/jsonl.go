@@ -4,85 +4,68 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
-// MaxKeys is the most columns that JSON objects may have between them, unless the first has more.
+// MaxKeys is the most different keys that the JSON objects of a file may have.
 const MaxKeys = 4096
 
-// startJSON takes the columns from the keys of the first objects. Lines that are
-// not objects have the one key "value".
+// startJSON takes the columns from the keys of the first objects. A key that is new
+// becomes a column, unless it differs only in letter case from one that its object lacks.
 func (r *Reader) startJSON() error {
 	var cells []string
-	r.row = func() (_ []string, err error) {
+	places := map[string]int{}
+	r.Read = func() ([]string, error) {
 		object, err := r.object()
-		if err == nil {
-			cells, err = r.cells(cells[:0], object)
+		clear(cells)
+		for key, value := range object.ForEach {
+			i, ok := places[key.Str]
+			if !ok {
+				i = slices.IndexFunc(r.Columns, func(name string) bool {
+					return strings.EqualFold(name, key.Str) && !object.Get(gjson.Escape(name)).Exists()
+				})
+			}
+			if i < 0 {
+				if i = len(cells); i == MaxKeys {
+					return nil, fmt.Errorf("line %d: the objects have more different keys than the limit of %d", r.Line, MaxKeys)
+				}
+				places[key.Str], r.Columns, cells = i, append(r.Columns, key.Str), append(cells, "")
+			}
+			if cells[i] = value.Raw; value.Type == gjson.String || value.Type == gjson.Null {
+				cells[i] = strings.TrimSpace(value.Str)
+			}
 		}
 		return cells, err
 	}
-	r.Peek(100)
-	for i, next := range r.ahead {
-		r.ahead[i].cells = append(next.cells, make([]string, len(r.Columns)-len(next.cells))...)
-	}
-	if len(r.ahead) > 0 && len(r.Columns) == 0 {
-		return fmt.Errorf("line %d: the first objects have no keys to name the columns", r.ahead[0].line)
-	} else if len(r.ahead) == 0 {
-		return r.err
+	if rows, lines := r.peek(sampleRows); rows == nil {
+		_, err := r.Read()
+		return err
+	} else if r.Columns == nil {
+		return fmt.Errorf("line %d: the first objects have no keys to name the columns", lines[0])
 	}
 	return nil
 }
 
-func (r *Reader) object() (object map[string]json.RawMessage, err error) {
-	line, err := r.lines.nextFilled()
+// object returns the next line. One that is not an object gets the key "value".
+func (r *Reader) object() (none gjson.Result, err error) {
+	line, err := r.at.nextFilled()
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	r.Line = r.lines.number
+	r.Line = r.at.number
 	if inner, ok := strings.CutPrefix(line, "["); ok && (inner == "" || strings.HasPrefix(strings.TrimSpace(inner), "{")) {
-		return nil, fmt.Errorf("line %d: this is one JSON array, not one value on each line; jq -c '.[]' converts it", r.Line)
+		return none, fmt.Errorf("line %d: this is one JSON array, not one value on each line; jq -c '.[]' converts it", r.Line)
 	}
-	if line[0] == '{' {
-		err = json.Unmarshal([]byte(line), &object)
-	} else {
-		var value json.RawMessage
-		err = json.Unmarshal([]byte(line), &value)
-		object = map[string]json.RawMessage{"value": value}
+	if !json.Valid([]byte(line)) { // gjson.Valid overflows the stack on deep nesting
+		e, _ := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(line), new(any)))
+		return none, fmt.Errorf("line %d, character %d: the line is not one JSON value: %w",
+			r.Line, utf8.RuneCountInString(line[:min(int(e.Offset), len(line))]), e)
+	} else if line[0] != '{' {
+		line = `{"value":` + line + "}"
 	}
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d, character %d: the line is not one JSON value: %w",
-			r.Line, utf8.RuneCountInString(line[:min(int(e.Offset), len(line))]), err)
-	}
-	return object, err
-}
-
-// cells empties an object into a row. A key that is new becomes a column, unless
-// it differs only in letter case from one that the object lacks.
-func (r *Reader) cells(cells []string, object map[string]json.RawMessage) ([]string, error) {
-	for _, name := range r.Columns {
-		cells = append(cells, jsonText(object[name]))
-		delete(object, name)
-	}
-	known := r.Columns
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 && cells[i] == "" {
-			cells[i] = jsonText(object[key])
-		} else if known != nil && len(r.Columns) >= MaxKeys {
-			return nil, fmt.Errorf("line %d: the objects have more different keys than the limit of %d", r.Line, MaxKeys)
-		} else {
-			r.Columns, cells = append(r.Columns, key), append(cells, jsonText(object[key]))
-		}
-	}
-	return cells, nil
-}
-
-// jsonText gives a string's text, nothing for null or no value, and other values as they are written.
-func jsonText(value json.RawMessage) (text string) {
-	if value != nil && (value[0] == '[' || json.Unmarshal(value, &text) != nil) {
-		return string(value)
-	}
-	return strings.TrimSpace(text)
+	return gjson.Parse(line), nil
 }

@@ -60,7 +60,10 @@ func (n *Numbers) AppendList(dst []float64, list string) ([]float64, error) {
 		separator, cells = ',', strings.SplitSeq(list, ",")
 	}
 	for cell := range cells {
-		x, err := n.Parse(strings.TrimSpace(cell), separator)
+		if cell = strings.TrimSpace(cell); len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' { // JSON with numbers as text
+			cell = cell[1 : len(cell)-1]
+		}
+		x, err := n.Parse(cell, separator)
 		if err != nil {
 			return nil, err
 		}

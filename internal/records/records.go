@@ -6,6 +6,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -53,22 +54,18 @@ type Options struct {
 // A Reader reads the rows of one file.
 type Reader struct {
 	Format    Format
-	Columns   []string // a later JSON object may add some
+	Columns   []string // nil if the file is empty; a later JSON object may add some
 	Separator rune     // of a table
 	Header    int      // the line of a table's header, if it has one
-	Title     int      // the number of rows that were skipped above it
+	Title     int      // the last line of a title: skipped above a header, but only suspected above a list
 	Line      int      // where the last row began
 
-	lines  lines
-	row    func() ([]string, error)
-	prompt bool
-	ahead  []peeked
-	err    error // from a peek, which Read must not lose
-}
+	// Read returns the next row, with a cell for each column, or [io.EOF].
+	// The next call may reuse the slice.
+	Read func() ([]string, error)
 
-type peeked struct {
-	cells []string
-	line  int
+	at     cursor
+	prompt bool
 }
 
 // NewReader reads up to the first row.
@@ -82,67 +79,38 @@ func NewReader(source io.Reader, o Options) (*Reader, error) {
 			fallback = named
 		}
 	}
-	r := &Reader{Format: o.Format, prompt: o.Prompt, lines: lines{source: transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder()))}}
+	r := &Reader{Format: o.Format, prompt: o.Prompt, at: newCursor(transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder())))}
 	if err := r.start(&o); errors.Is(err, io.EOF) {
-		r.err = err
+		r.Read = func() ([]string, error) { return nil, io.EOF }
 	} else if err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-// FromStrings returns a reader of [Lines] with a row for each string, numbered from 0.
-func FromStrings(rows []string) *Reader {
-	r := &Reader{Format: Lines, Columns: []string{"text"}, err: io.EOF}
-	for i, row := range rows {
-		r.ahead = append(r.ahead, peeked{[]string{strings.TrimSpace(row)}, i})
-	}
-	return r
-}
-
 func (r *Reader) start(o *Options) error {
 	for range o.Skip {
-		if _, err := r.lines.next(); err != nil {
+		if _, err := r.at.next(); err != nil {
 			return err
 		}
 	}
-	var first string
-	for strings.TrimSpace(first) == "" {
-		var err error
-		if first, err = r.lines.next(); err != nil {
-			return err
-		}
+	look := r.at
+	first, err := look.nextFilled()
+	if err != nil {
+		return err
 	}
-	r.lines.unread(first)
-	if r.Format == "" {
-		r.Format = formatOf(strings.TrimSpace(first))
-	}
-	switch r.Format {
+	switch r.Format = cmp.Or(r.Format, formatOf(first)); r.Format {
 	case JSONL:
 		return r.startJSON()
 	case FASTA:
-		r.Columns, r.row = []string{"name", "sequence"}, r.sequence
+		r.Columns, r.Read = []string{"name", "sequence"}, r.sequence
 		return nil
 	case Table, "":
 		if found, err := r.startTable(o); found || err != nil {
 			return err
 		}
 	}
-	cells := make([]string, 1)
-	r.Format, r.Columns, r.row = Lines, []string{"text"}, func() (_ []string, err error) {
-		cells[0], err = r.lines.nextFilled()
-		r.Line = r.lines.number
-		return cells, err
-	}
-	if o.Format == "" {
-		r.Peek(4)
-	}
-	for _, next := range r.ahead {
-		if format := formatOf(next.cells[0]); format != "" {
-			return fmt.Errorf("line %d looks like the start of %s below a title; skip that with --skip, or give --input lines", next.line, format)
-		}
-	}
-	return nil
+	return r.startList(o)
 }
 
 func formatOf(first string) Format {
@@ -155,32 +123,27 @@ func formatOf(first string) Format {
 	return ""
 }
 
-// Read returns the next row, with a cell for each column, or [io.EOF].
-// The next call may reuse the slice.
-func (r *Reader) Read() ([]string, error) {
-	if len(r.ahead) > 0 {
-		next := r.ahead[0]
-		r.ahead, r.Line = r.ahead[1:], next.line
-		return next.cells, nil
-	} else if r.err != nil {
-		return nil, r.err
-	}
-	return r.row()
+// sampleRows is how many rows tell what a file holds, so that a title cannot.
+const sampleRows = 100
+
+// Sample returns the first rows that Read will return. It stops at an error,
+// which it leaves to Read. Under [Options.Prompt] it waits for one row only.
+func (r *Reader) Sample() [][]string {
+	rows, _ := r.peek(sampleRows)
+	return rows
 }
 
-// Peek returns up to n of the rows that Read will return next. It stops at an
-// error, which it leaves to Read. Under [Options.Prompt] it waits for one row only.
-func (r *Reader) Peek(n int) (rows [][]string) {
-	for len(r.ahead) < n && r.err == nil && (len(r.ahead) == 0 || !r.prompt || r.lines.ready()) {
-		var cells []string
-		if cells, r.err = r.row(); r.err == nil {
-			r.ahead = append(r.ahead, peeked{slices.Clone(cells), r.Line})
+// peek returns up to n of the next rows, and the lines on which they begin.
+func (r *Reader) peek(n int) (rows [][]string, lines []int) {
+	defer func(start cursor) { r.at = start }(r.at)
+	for len(rows) < n && (rows == nil || !r.prompt || r.at.ready()) {
+		cells, err := r.Read()
+		if err != nil {
+			break
 		}
+		rows, lines = append(rows, slices.Clone(cells)), append(lines, r.Line)
 	}
-	for _, next := range r.ahead[:min(n, len(r.ahead))] {
-		rows = append(rows, next.cells)
-	}
-	return rows
+	return rows, lines
 }
 
 // Find returns the places of the columns that have one of the names. Letter

@@ -104,8 +104,21 @@ func TestFormats(t *testing.T) {
 	expect(t, "c,\"a;\nb\"\n5\" disk,\n", table, [][]string{{"c", "a;\nb"}, {`5" disk`, ""}})
 	expect(t, ">a 1\nAC GT\n;note\n\nac*\n>b\n>c\nN", none, [][]string{{"name", "sequence"}, {"a 1", "ACGTac*"}, {"b", ""}, {"c", "N"}})
 	expect(t, `{"v": [1, 2], "id": 12345678901234567890}`+"\n"+`{"id": "\u00e9", "v": null, "x": 1}`+"\n{}", none,
-		[][]string{{"id", "v", "x"}, {"12345678901234567890", "[1, 2]", ""}, {"é", "", "1"}, {"", "", ""}})
+		[][]string{{"v", "id", "x"}, {"[1, 2]", "12345678901234567890", ""}, {"", "é", "1"}, {"", "", ""}})
+	expect(t, `{"a.b": 1.50, "a.b": 1e2}`+"\n"+`{"A.B": true}`+"\n"+`{"A.b": {"c": 3}, "a.b": 4}`, none,
+		[][]string{{"a.b", "A.b"}, {"1e2", ""}, {"true", ""}, {"4", `{"c": 3}`}})
 	expect(t, "[1,2]\n", records.Options{Format: records.JSONL}, [][]string{{"value"}, {"[1,2]"}})
+}
+
+func TestSuspectsATitleAboveAList(t *testing.T) {
+	for text, want := range map[string]int{
+		"Pets\n\na\nb\nc d\n": 1, "\nMy pets\nof 2020\n\na\nb\nc\n": 3, "My pets\na\nb\nc\n": 1,
+		"a\nb\nc\nd\n": 0, "a\n\nb\n\nc\n\nd\n": 0, "a b\nc\nd\ne\nf g\n": 0,
+	} {
+		if r, err := records.NewReader(strings.NewReader(text), records.Options{}); err != nil || r.Title != want {
+			t.Errorf("%q gave %+v, %v", text, r, err)
+		}
+	}
 }
 
 func TestErrorsNameTheirPlace(t *testing.T) {
@@ -123,6 +136,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 		{"", ">a\nAC\nA1\n", "line 3, character 2: '1' is no letter"},
 		{"", "{\"a\": 1}\n{\"a\": NaN}", "line 2, character 7: the line is not one JSON value"},
 		{"", "My genes\n\n>a\nAC\n", "line 3 looks like the start of fasta below a title"},
+		{records.JSONL, strings.Repeat("[", 1<<23), "line 1, character 10001: the line is not one JSON value"},
 		{records.JSONL, "[\n{}]", "one JSON array"},
 		{records.FASTA, "title\n>a\n", "line 1: a FASTA record starts"},
 		{records.Table, "Title\na,b\n", "line 2: the row has 2 cells, but line 1 has 1"},
@@ -180,6 +194,7 @@ func TestReadsWhatCSVWrites(t *testing.T) {
 func TestNumbers(t *testing.T) {
 	for list, want := range map[string]string{
 		"1,−2.5": "[1 -2.5]", "[1e3  +2]": "[1000 2]", "(1, 2)": "[1 2]", "1,5; 2,250": "[1.5 2.25]",
+		`["1", "-2.5"]`: "[1 -2.5]", `["1,5"]`: "not a number",
 		"1,5 2,5": `"5 2" is not a number`, "1,,2": "missing", "1 NaN": "not a finite", "1e999": "not a finite",
 		"1.250;2,5": "different marks", "1.250,5;2": "not a number", "0x1p4": "not a number", "1_000": "not a number",
 	} {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -23,24 +24,23 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 	if len(o.Wanted) == 0 && !known {
 		return false, nil
 	}
-	h, err := r.findHeader(o, known || !o.Prompt)
-	if err == nil && known && h.line == 0 {
-		return true, io.EOF
-	}
-	// A list of words may well have a column's name among them.
-	if err != nil || !known && (h.matches < len(o.Wanted) || h.names == 1 && h.title > 0) {
+	h, err := findHeader(r.at, o, known || !o.Prompt)
+	switch {
+	case err != nil:
 		return false, err
+	case known && h.names == 0:
+		return true, io.EOF
+	case !known && (h.matches < len(o.Wanted) || h.names == 1 && h.title > 0): // a list of words may well have a column's name
+		return false, nil
 	}
-	r.Format, r.Separator, r.Title = Table, h.separator, h.title
+	r.Format, r.Separator, r.Title, r.at = Table, h.separator, h.title, h.start
 	t := &table{Reader: r, separator: string(h.separator), extra: o.Extra}
-	for r.lines.number+1 < h.line {
-		_, _ = r.lines.next() // findHeader has read it once
-	}
+	t.quoted = newCSV(&t.quotedRow, h.separator)
 	cells, err := t.split()
 	if err != nil {
 		return true, err
 	}
-	r.row, t.header = t.row, r.Line
+	r.Read, t.first = t.row, r.Line
 	if !o.NoHeader {
 		r.Columns, r.Header = slices.Clone(withoutEmptyEnd(cells)), r.Line
 		return true, t.skipUnits()
@@ -48,52 +48,51 @@ func (r *Reader) startTable(o *Options) (found bool, err error) {
 	for i := range cells {
 		r.Columns = append(r.Columns, strconv.Itoa(i+1))
 	}
-	r.ahead = []peeked{{slices.Clone(cells), r.Line}}
+	r.at = h.start
 	return true, nil
 }
 
+// A header is a line that may name the columns.
 type header struct {
-	line, title int
-	separator   rune
-	names       int
-	matches     int // wanted columns that it has
+	start     cursor
+	title     int // the last line with text above it
+	separator rune
+	names     int
+	matches   int // wanted columns that it has
 }
 
 func (h header) rank() int { return 2*h.matches + min(h.names, 2) }
 
-// findHeader looks ahead for the first line with all the wanted columns. Failing
-// that, it takes one with the most, and one with several names before a title.
-func (r *Reader) findHeader(o *Options, wait bool) (best header, err error) {
-	var seen []string
-	defer func() { r.lines.unread(seen...) }()
-	for filled, size, separator := 0, 0, o.Separator; filled < maxTitle && size < MaxLine && (wait || r.lines.ready()); {
-		line, err := r.lines.next()
+// findHeader looks for the first line with all the wanted columns. Failing that,
+// it takes one with the most, and one with several names before a title.
+func findHeader(at cursor, o *Options, wait bool) (best header, err error) {
+	for filled, title, separator := 0, 0, o.Separator; filled < maxTitle && (wait || at.ready()); {
+		h := header{start: at, title: title}
+		line, err := at.next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return best, err
-		}
-		seen, size = append(seen, line), size+len(line)+16
-		if m := excelSeparator.FindStringSubmatch(line); m != nil {
+		} else if m := excelSeparator.FindStringSubmatch(line); m != nil {
 			separator = cmp.Or(separator, rune(m[1][0]))
 			continue
 		}
-		h := header{line: r.lines.number, title: filled, separator: cmp.Or(separator, separatorOf(line))}
-		names := csv.NewReader(strings.NewReader(line))
-		names.Comma, names.LazyQuotes, names.TrimLeadingSpace = h.separator, true, h.separator > ' '
-		cells, _ := names.Read() // no cells make no header
+		h.separator = cmp.Or(separator, separatorOf(line))
+		row := newCSV(strings.NewReader(line), h.separator)
+		row.LazyQuotes = true
+		cells, _ := row.Read() // no cells make no header
 		if cells = slices.DeleteFunc(cells, func(c string) bool { return strings.TrimSpace(c) == "" }); len(cells) == 0 {
 			continue
 		}
 		for _, names := range o.Wanted {
 			h.matches += min(len(Find(cells, names...)), 1)
 		}
-		if h.names = len(cells); h.rank() > best.rank() {
+		if h.names = len(cells); o.NoHeader || h.matches == len(o.Wanted) {
+			return h, nil
+		} else if h.rank() > best.rank() {
 			best = h
 		}
-		if filled++; o.NoHeader || h.matches == len(o.Wanted) {
-			return h, nil
-		}
+		filled, title = filled+1, at.number
 	}
 	return best, nil
 }
@@ -116,14 +115,21 @@ func separatorOf(line string) rune {
 	return ','
 }
 
+func newCSV(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.TrimLeadingSpace = separator > ' ' // it would swallow a tab that ends an empty cell
+	return r
+}
+
 type table struct {
 	*Reader
 	separator string
 	extra     Extra
-	header    int // its line
+	first     int // the line that sets the number of cells
 	cells     []string
-	quoted    *csv.Reader
-	feed      feed
+	quoted    *csv.Reader // of quotedRow
+	quotedRow bytes.Buffer
 }
 
 func (t *table) row() ([]string, error) {
@@ -138,30 +144,27 @@ func (t *table) row() ([]string, error) {
 		case width > 1 && t.Header > 0 && slices.Equal(cells[:filled], t.Columns): // where files were put together
 		case filled > width:
 			return nil, fmt.Errorf("line %d: the row has %d cells, but line %d has %d; "+
-				"quote a cell that holds %q, or skip a title with --skip", t.Line, filled, t.header, width, t.separator)
+				"quote a cell that holds %q, or skip a title with --skip", t.Line, filled, t.first, width, t.separator)
 		case len(cells) < width:
 			return nil, fmt.Errorf("line %d: the row that starts %.20q has only %d of the %d cells that line %d has",
-				t.Line, cells[0], len(cells), width, t.header)
-		case t.extra == Keep:
+				t.Line, cells[0], len(cells), width, t.first)
+		case t.extra == Keep || t.Line == t.first || !t.isTotals(cells[:width]):
 			return cells[:width], nil
-		default:
-			if totals, err := t.isTotals(cells[:width]); err != nil || !totals {
-				return cells[:width], err
-			} else if err := t.extra.check(t.Line, "totals"); err != nil {
-				return nil, err
-			}
+		case t.extra != Skip:
+			return nil, t.extra.check(t.Line, "totals")
 		}
 	}
 }
 
 // split returns the cells of the next row. A quote is ordinary text, as in 5" disk,
-// unless a cell of its row starts with one.
+// unless a cell of its row starts with one. Package csv has no such mode: its
+// lazy one lets a cell that is never closed swallow the rows below.
 func (t *table) split() ([]string, error) {
-	line, err := t.lines.next()
+	line, err := t.at.next()
 	if err != nil {
 		return nil, err
 	}
-	t.Line, t.cells = t.lines.number, t.cells[:0]
+	t.Line, t.cells = t.at.number, t.cells[:0]
 	for cell := range strings.SplitSeq(line, t.separator) {
 		if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, `"`) {
 			return t.unquote(line)
@@ -171,21 +174,28 @@ func (t *table) split() ([]string, error) {
 	return t.cells, nil
 }
 
-func (t *table) unquote(line string) ([]string, error) {
-	if t.quoted == nil {
-		t.quoted = csv.NewReader(&t.feed)
-		t.quoted.Comma, t.quoted.FieldsPerRecord, t.quoted.ReuseRecord = t.Separator, -1, true
-		t.quoted.TrimLeadingSpace = t.Separator > ' ' // it would swallow a tab that ends an empty cell
+// unquote reads a row that goes on until its quotes are even in number.
+func (t *table) unquote(first string) ([]string, error) {
+	t.quotedRow.Reset()
+	line := first
+	for quotes := strings.Count(line, `"`); quotes%2 == 1; quotes += strings.Count(line, `"`) {
+		t.quotedRow.WriteString(line + "\n")
+		var err error
+		if line, err = t.at.next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		} else if t.quotedRow.Len() > MaxLine {
+			return nil, tooLong(t.Line, "quoted cell")
+		}
 	}
-	if strings.Count(line, `"`)%2 == 0 { // the row ends here, and package csv allows no space after a quote
-		line = strings.TrimRight(line, " ")
-	}
-	t.feed = feed{lines: &t.lines, rest: line + "\n", first: t.Line}
+	t.quotedRow.WriteString(strings.TrimRight(line, " ")) // package csv allows no space after a quote
 	cells, err := t.quoted.Read()
 	if e, ok := errors.AsType[*csv.ParseError](err); ok {
+		t.quoted = newCSV(&t.quotedRow, t.Separator) // it may hold more of the row, which Read will come to again after a peek
 		where := fmt.Sprintf("line %d", t.Line)
 		if e.Line == e.StartLine {
-			where += fmt.Sprintf(", character %d", 1+utf8.RuneCountInString(line[:min(e.Column-1, len(line))]))
+			where += fmt.Sprintf(", character %d", 1+utf8.RuneCountInString(first[:min(e.Column-1, len(first))]))
 		}
 		return nil, fmt.Errorf(`%s: a quote is misplaced or never closed; put the whole cell in quotes, and write "" for a quote within it`, where)
 	}
@@ -193,28 +203,6 @@ func (t *table) unquote(line string) ([]string, error) {
 		cells[i] = strings.TrimSpace(cell)
 	}
 	return cells, err
-}
-
-// A feed gives a csv.Reader one line a read, so that it takes no more than its row.
-type feed struct {
-	lines       *lines
-	rest        string
-	first, size int
-}
-
-func (f *feed) Read(p []byte) (int, error) {
-	if f.rest == "" {
-		line, err := f.lines.next()
-		if err != nil {
-			return 0, err
-		}
-		if f.rest = line + "\n"; f.size+len(line) > MaxLine {
-			return 0, tooLong(f.first, "quoted cell")
-		}
-	}
-	n := copy(p, f.rest)
-	f.rest, f.size = f.rest[n:], f.size+n
-	return n, nil
 }
 
 func withoutEmptyEnd(cells []string) []string {

@@ -3,7 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,73 +11,82 @@ import (
 
 // An escaping says how a format writes the characters that it cannot hold.
 type escaping struct {
-	ascii [utf8.RuneSelf]string // empty for one that stands for itself
+	short   map[rune]string // for some; the rest of the disruptive ones become \u escapes
+	suspect [256]byte       // 1 for each byte that may start such a character
 }
 
-func newEscaping(pairs ...string) *escaping {
-	e := new(escaping)
-	for c := range e.ascii {
-		if unicode.IsControl(rune(c)) {
-			e.ascii[c] = fmt.Sprintf(`\u%04x`, c)
+func newEscaping(short map[rune]string) *escaping {
+	e := &escaping{short: short}
+	for c := range e.suspect {
+		if c < ' ' || c == 0x7f || c == 0xc2 || c == 0xe2 || short[rune(c)] != "" {
+			e.suspect[c] = 1
 		}
-	}
-	for i := 0; i < len(pairs); i += 2 {
-		e.ascii[pairs[i][0]] = pairs[i+1]
 	}
 	return e
 }
 
 var (
-	onScreen = newEscaping("\t", `\t`, "\n", `\n`, "\r", `\r`)
-	inTSV    = newEscaping("\t", `\t`, "\n", `\n`, "\r", `\r`, `\`, `\\`)
-	inJSON   = newEscaping("\t", `\t`, "\n", `\n`, "\r", `\r`, `\`, `\\`, `"`, `\"`)
-	inCSV    = newEscaping("\t", "", "\n", "", "\r", "", `"`, `""`)
+	onScreen = newEscaping(map[rune]string{'\t': `\t`, '\n': `\n`, '\r': `\r`})
+	inTSV    = newEscaping(map[rune]string{'\t': `\t`, '\n': `\n`, '\r': `\r`, '\\': `\\`})
+	inJSON   = newEscaping(map[rune]string{'\t': `\t`, '\n': `\n`, '\r': `\r`, '\\': `\\`, '"': `\"`})
+	inCSV    = newEscaping(map[rune]string{'\t': "\t", '\n': "\n", '\r': "\r", ',': ",", ';': ";", '"': `""`})
 )
 
-func appendEscaped(dst, text []byte, e *escaping) []byte {
-	done := 0
-	for i, size := 0, 0; i < len(text); i += size {
-		var escape string
-		if size = 1; text[i] < utf8.RuneSelf {
-			escape = e.ascii[text[i]]
-		} else if r, n := utf8.DecodeRune(text[i:]); disruptive(r) || n == 1 {
-			escape, size = fmt.Sprintf(`\u%04x`, r), n
-		} else {
-			size = n
-		}
-		if escape != "" {
-			dst, done = append(append(dst, text[done:i]...), escape...), i+size
-		}
+// passes reports that a text surely needs no escapes. Nearly all do, so it has no branch.
+func (e *escaping) passes(text []byte) bool {
+	var suspect byte
+	for _, c := range text {
+		suspect |= e.suspect[c]
 	}
-	return append(dst, text[done:]...)
+	return suspect == 0
 }
 
-// disruptive reports the controls beyond ASCII, the line and paragraph
-// separators, and the marks that turn the direction of all that follows.
+func (e *escaping) append(dst, text []byte) []byte {
+	if e.passes(text) {
+		return append(dst, text...)
+	}
+	for _, r := range string(text) {
+		switch {
+		case r < utf8.RuneSelf && e.suspect[r] != 0 && e.short[r] != "":
+			dst = append(dst, e.short[r]...)
+		case disruptive(r):
+			dst = fmt.Appendf(dst, `\u%04x`, r)
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return dst
+}
+
+// disruptive reports the controls, the line and paragraph separators, and the
+// marks that turn the direction of all that follows.
 func disruptive(r rune) bool {
-	return r < 0xa0 || 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+	return unicode.IsControl(r) || 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 }
 
 // Printable escapes what would disturb a terminal.
-func Printable(text string) string { return string(appendEscaped(nil, []byte(text), onScreen)) }
-
-func appendJSON(dst, text []byte) []byte {
-	return append(appendEscaped(append(dst, '"'), text, inJSON), '"')
+func Printable(text string) string {
+	return string(onScreen.append(nil, []byte(strings.ToValidUTF8(text, "\ufffd"))))
 }
 
-// signedNumber leaves out a plus before a whole number, which is mostly a telephone's.
-var signedNumber = regexp.MustCompile(`^(-\d+|[-+](\d+[.,]\d*|[.,]\d+)|[-+](\d+[.,]?\d*|[.,]\d+)[eE][-+]?\d+)$`)
+func appendJSON(dst, text []byte) []byte { return append(inJSON.append(append(dst, '"'), text), '"') }
 
 // appendCSV puts an apostrophe before text that a spreadsheet would take for a
 // formula. It quotes the separators of other locales too, lest they start a cell.
 func appendCSV(dst, text []byte) []byte {
 	quote := ""
-	if bytes.ContainsAny(text, ",;\t\"\r\n") {
+	if !inCSV.passes(text) && bytes.ContainsAny(text, ",;\t\"\r\n") {
 		quote = `"`
 	}
 	dst = append(dst, quote...)
-	if start := bytes.TrimSpace(text); len(start) > 0 && strings.IndexByte("=+-@", start[0]) >= 0 && !signedNumber.Match(text) {
+	if start := bytes.TrimSpace(text); len(start) > 0 && strings.IndexByte("=+-@", start[0]) >= 0 && !isSignedNumber(string(text)) {
 		dst = append(dst, '\'')
 	}
-	return append(appendEscaped(dst, text, inCSV), quote...)
+	return append(inCSV.append(dst, text), quote...)
+}
+
+// isSignedNumber leaves out a plus before a whole number, which is mostly a telephone's.
+func isSignedNumber(text string) bool {
+	_, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	return err == nil && strings.Trim(text, "+-0123456789.,eE") == "" && (text[0] == '-' || strings.ContainsAny(text, ".,eE"))
 }

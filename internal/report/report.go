@@ -4,97 +4,98 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strconv"
-
-	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // A Format is a way to write rows.
-type Format string
+type Format int
 
 // The formats.
 const (
-	TSV   Format = "tsv"
-	CSV   Format = "csv"
-	JSONL Format = "jsonl"
-	Table Format = "table" // aligned, with six digits of a fraction
+	TSV Format = iota
+	CSV
+	JSONL
+	Table // aligned, with six digits of a fraction
 )
 
-// A Writer writes a header and then rows, cell by cell. It keeps its first
-// error for Flush.
-type Writer struct {
-	to     io.Writer
-	format Format
-	before []string // what precedes each column's cell
-	after  string   // what ends a row
-	column int
-	buffer []byte
-	layout layout
-	parts  []*Writer // one for each core, which only fills its buffer
-	err    error
+// A Column has a name, and in a table its numbers are aligned on the right.
+type Column struct {
+	name    string
+	numeric bool
+	before  string // what precedes its cells
+	width   int    // in a table, so far
 }
 
-// NewWriter returns a writer of the columns. A repeated name gets a number, as in id_2.
-func NewWriter(to io.Writer, format Format, columns ...string) *Writer {
-	w := &Writer{to: to, format: format, before: make([]string, len(columns)), after: "\n"}
-	columns = distinct(columns)
-	for i, name := range columns {
+// Numbers returns columns of numbers.
+func Numbers(names ...string) (columns []Column) {
+	for _, name := range names {
+		columns = append(columns, Column{name: name, numeric: true})
+	}
+	return columns
+}
+
+// Texts returns columns of text, whose names get a prefix.
+func Texts(prefix string, names ...string) (columns []Column) {
+	for _, name := range names {
+		columns = append(columns, Column{name: prefix + name})
+	}
+	return columns
+}
+
+// A Writer writes a header and then rows, cell by cell. It keeps its first error.
+type Writer struct {
+	to      io.Writer // nil for a draft
+	format  Format
+	columns []Column
+	filled  int // the cells of the last row
+	buffer  []byte
+	err     error
+}
+
+// NewWriter returns a writer of some groups of columns. A repeated name gets a number, as in id_2.
+func NewWriter(to io.Writer, format Format, columns ...[]Column) *Writer {
+	w, uses := &Writer{to: to, format: format, columns: slices.Concat(columns...)}, map[string]int{}
+	for i := range w.columns {
+		c := &w.columns[i]
+		for first := c.name; uses[c.name] > 0; c.name = first + "_" + strconv.Itoa(uses[first]) {
+			uses[first]++
+		}
+		uses[c.name]++
 		switch {
 		case format == JSONL && i == 0:
-			w.before[i], w.after = "{"+string(appendJSON(nil, []byte(name)))+":", "}\n"
+			c.before = string(appendJSON([]byte("{"), []byte(c.name))) + ":"
 		case format == JSONL:
-			w.before[i] = "," + string(appendJSON(nil, []byte(name))) + ":"
-		case i == 0:
-		case format == CSV:
-			w.before[i] = ","
-		default:
-			w.before[i] = "\t"
+			c.before = string(appendJSON([]byte(","), []byte(c.name))) + ":"
+		case i > 0 && format == CSV:
+			c.before = ","
+		case i > 0:
+			c.before = "\t"
 		}
 	}
-	w.layout = newLayout(len(columns))
 	if format != JSONL {
-		for _, name := range columns {
-			w.Text([]byte(name))
+		for _, c := range w.columns {
+			w.Text([]byte(c.name))
 		}
 		w.End()
 	}
 	return w
 }
 
-func distinct(names []string) []string {
-	unique, uses := make([]string, len(names)), map[string]int{}
-	for i, name := range names {
-		for unique[i] = name; uses[unique[i]] > 0; unique[i] = name + "_" + strconv.Itoa(uses[name]) {
-			uses[name]++
-		}
-		uses[unique[i]]++
-	}
-	return unique
-}
-
+// cell starts the next cell, and returns the buffer.
 func (w *Writer) cell() []byte {
-	w.column++
-	if before := w.before[w.column-1]; len(before) != 1 {
-		return append(w.buffer, before...)
+	before := w.columns[w.filled].before
+	if w.filled++; len(before) == 1 {
+		return append(w.buffer, before[0]) // spares a call of memmove
 	}
-	return append(w.buffer, w.before[w.column-1][0]) // spares a call of memmove
-}
-
-func (w *Writer) alignRight() {
-	if w.format == Table {
-		w.layout.numeric[w.column] = true
-	}
+	return append(w.buffer, before...)
 }
 
 // Int writes a whole number.
-func (w *Writer) Int(n int) {
-	w.alignRight()
-	w.buffer = strconv.AppendInt(w.cell(), int64(n), 10)
-}
+func (w *Writer) Int(n int) { w.buffer = strconv.AppendInt(w.cell(), int64(n), 10) }
 
 // Float writes a finite number, with the digits that it takes to read it back.
 func (w *Writer) Float(x float64) {
-	w.alignRight()
 	switch size := max(x, -x); {
 	case size < 1e15 && x == float64(int64(x)):
 		w.buffer = strconv.AppendInt(w.cell(), int64(x), 10)
@@ -117,9 +118,9 @@ func (w *Writer) Text(text []byte) {
 	case CSV:
 		w.buffer = appendCSV(w.cell(), text)
 	case TSV:
-		w.buffer = appendEscaped(w.cell(), text, inTSV)
+		w.buffer = inTSV.append(w.cell(), text)
 	default:
-		w.buffer = appendEscaped(w.cell(), text, onScreen)
+		w.buffer = onScreen.append(w.cell(), text)
 	}
 }
 
@@ -132,41 +133,30 @@ func (w *Writer) None() {
 
 // End ends a row. The columns that are left have no value.
 func (w *Writer) End() {
-	for w.column < len(w.before) {
+	for w.filled < len(w.columns) {
 		w.None()
 	}
-	w.buffer, w.column = append(w.buffer, w.after...), 0
+	if w.format == JSONL {
+		w.buffer = append(w.buffer, '}')
+	}
+	w.buffer, w.filled = append(w.buffer, '\n'), 0
 	w.spill()
 }
 
-// Rows calls write for each i below n, on all cores, and keeps the rows in that order.
-func (w *Writer) Rows(n int, write func(w *Writer, i int)) {
-	for len(w.parts) < parallel.Workers() {
-		w.parts = append(w.parts, &Writer{format: w.format, before: w.before, after: w.after, layout: newLayout(len(w.before))})
+// Draft makes d an empty writer that holds rows for [Writer.Append]. Many goroutines can fill a draft each.
+func (w *Writer) Draft(d *Writer) {
+	if *d = (Writer{format: w.format, columns: w.columns, buffer: d.buffer[:0]}); cap(d.buffer) > spillSize {
+		d.buffer = nil // or each draft would keep the room of its longest text
 	}
-	size := (n + len(w.parts) - 1) / len(w.parts)
-	parallel.Each(len(w.parts), func(p int) {
-		part := *w.parts[p] // a copy, so that no two cores write to one cache line
-		for i := p * size; i < min((p+1)*size, n); i++ {
-			write(&part, i)
-		}
-		w.parts[p].buffer = part.buffer
-	})
-	for _, part := range w.parts {
-		if w.format == Table || len(part.buffer) < spillSize {
-			w.buffer = append(w.buffer, part.buffer...)
-		} else if w.Flush() == nil {
-			_, w.err = w.to.Write(part.buffer)
-		}
-		part.buffer = part.buffer[:0]
-		for i, numeric := range part.layout.numeric {
-			w.layout.numeric[i] = w.layout.numeric[i] || numeric
-		}
-	}
+}
+
+// Append writes the rows of a draft.
+func (w *Writer) Append(d *Writer) {
+	w.buffer = append(w.buffer, d.buffer...)
 	w.spill()
 }
 
-const spillSize = 64 << 10
+const spillSize = 32 << 10
 
 func (w *Writer) spill() {
 	if len(w.buffer) >= spillSize && w.to != nil {
@@ -181,7 +171,7 @@ func (w *Writer) Err() error { return w.err }
 func (w *Writer) Flush() error {
 	rows := w.buffer
 	if w.format == Table {
-		rows = w.layout.align(rows)
+		rows = align(w.columns, string(rows))
 	}
 	if w.err == nil && len(rows) > 0 {
 		_, w.err = w.to.Write(rows)

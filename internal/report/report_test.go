@@ -17,7 +17,7 @@ import (
 
 func write(format report.Format, x float64, texts ...string) string {
 	var out strings.Builder
-	w := report.NewWriter(&out, format, "id", "distance", "id")
+	w := report.NewWriter(&out, format, report.Numbers("id", "distance"), report.Texts("", "id"))
 	for i, text := range texts {
 		w.Int(10 * i)
 		w.Float(x)
@@ -45,14 +45,14 @@ func TestFormats(t *testing.T) {
 `,
 	} {
 		if got := write(format, 1.0/3, "=a\\b\tc", "\"\x1b\n"); got != want {
-			t.Errorf("%s:\n%s\nwant\n%s", format, got, want)
+			t.Errorf("format %d:\n%s\nwant\n%s", format, got, want)
 		}
 	}
 }
 
 func TestTableAlignsWideCharacters(t *testing.T) {
 	var out strings.Builder
-	w := report.NewWriter(&out, report.Table, "a", "b")
+	w := report.NewWriter(&out, report.Table, report.Texts("", "a"), report.Numbers("b"))
 	w.Text([]byte("東京"))
 	w.Int(1)
 	w.End()
@@ -63,7 +63,7 @@ func TestTableAlignsWideCharacters(t *testing.T) {
 
 func TestCSVKeepsFormulasAsTextAndNumbersAsNumbers(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", " @x": "' @x", "+44 20": "'+44 20", "-1+2": "'-1+2", "-inf": "'-inf",
+		"=1+1": "'=1+1", " @x": "' @x", "+44 20": "'+44 20", "-1+2": "'-1+2", "-inf": "'-inf", "-0x1p4": "'-0x1p4", "-1_0": "'-1_0",
 		"-33.87": "-33.87", "-33,87": "-33,87", "+1e-3": "+1e-3", "a=b": "a=b",
 	} {
 		if rows, err := csv.NewReader(strings.NewReader(write(report.CSV, 0, text))).ReadAll(); err != nil || rows[1][2] != want {
@@ -97,7 +97,7 @@ func TestAnyValueStaysInItsCell(t *testing.T) {
 				}
 			}
 			if controls != want {
-				t.Fatalf("%s has %d control characters", format, controls)
+				t.Fatalf("format %d has %d control characters", format, controls)
 			}
 		}
 	})
@@ -108,7 +108,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 func TestKeepsTheFirstError(t *testing.T) {
-	w := report.NewWriter(fullDisk{}, report.TSV, "a")
+	w := report.NewWriter(fullDisk{}, report.TSV, report.Texts("", "a"))
 	w.Text(make([]byte, 1<<17))
 	w.End()
 	if w.Err() == nil || w.Flush() == nil {

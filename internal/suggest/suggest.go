@@ -12,11 +12,6 @@ import (
 	"github.com/nearby-go/nearby/strs"
 )
 
-// Names lists the choices.
-func Names[V any](choices map[string]V) string {
-	return strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
-}
-
 // Choose looks up the value of a flag.
 func Choose[V any](what, name string, choices map[string]V) (V, error) {
 	chosen, ok := choices[strings.ToLower(name)]
