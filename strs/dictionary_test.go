@@ -89,7 +89,11 @@ func TestEveryRadiusFindsWhatIsJustWithinIt(t *testing.T) {
 				t.Fatalf("%+v has only %d tables", c, d.groups[0].tables)
 			}
 			x := must(nearby.New(items, m))
-			for range 1500 {
+			tries := 1500
+			if testing.Short() {
+				tries = 200
+			}
+			for range tries {
 				id := w.IntN(len(items))
 				q := w.garble(items[id], e, w.IntN(min(c.size/2+2, 13)))
 				r := m.Distance(q, items[id])

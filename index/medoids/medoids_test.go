@@ -134,8 +134,11 @@ func towns(n int) []point {
 }
 
 func TestChoicesWithoutATableAreGood(t *testing.T) {
-	x := build(towns(400), metric.Func(taxi))
-	for _, k := range []int{1, 10, 60} {
+	x, ks := build(towns(400), metric.Func(taxi)), []int{1, 10, 60}
+	if testing.Short() {
+		ks = ks[:2]
+	}
+	for _, k := range ks {
 		t.Run("", func(t *testing.T) {
 			want := must(Find(t.Context(), x, k)).Cost
 			limitCells(t, 100*100)
