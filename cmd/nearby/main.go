@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -69,9 +68,6 @@ func main() {
 		os.Exit(128 + int(number))
 	case err := <-done:
 		if out.close(); err != nil {
-			if e, ok := errors.AsType[*os.PathError](err); ok && e.Error() == err.Error() {
-				err = fmt.Errorf("%s: %w", e.Path, e.Err)
-			}
 			out.console.Note("%v", err)
 			os.Exit(1)
 		}

@@ -49,7 +49,7 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 	}
 	weight, options := func(int) float64 { return 1 }, []medoids.Option{medoids.Progress(j.Progress)}
 	if c.Weights != "" {
-		if c.Flags.Columns == nil && records.Find(j.Columns, c.Weights) != nil {
+		if c.Flags.Columns == nil && records.Finder(j.Columns)(c.Weights) != nil {
 			return errors.New("the weights would be compared too; name the other columns with --columns")
 		}
 		weights, err := rows.Weights(c.Weights)

@@ -32,10 +32,11 @@ var (
 	longitudes = []string{"lon", "lng", "long", "longitude"}
 )
 
-func isOneOf(name string, names []string) bool { return records.Find(names, name) != nil }
+func isOneOf(name string, names []string) bool { return records.Finder(names)(name) != nil }
 
 func hasPlace(columns []string) bool {
-	return records.Find(columns, latitudes...) != nil && records.Find(columns, longitudes...) != nil
+	find := records.Finder(columns)
+	return find(latitudes...) != nil && find(longitudes...) != nil
 }
 
 // spellings returns the names that stand for the same column.
@@ -64,22 +65,26 @@ func (f *File) named() bool {
 	return f.text.Format == records.Table || f.text.Format == records.JSONL
 }
 
-// find returns the place of the one column with a name.
-func find(name string, all []string) (int, error) {
-	found := records.Find(all, name)
-	if found == nil {
-		found = records.Find(all, spellings(name)...)
+// locate returns the place of the one column with each name.
+func locate(all []string, names ...string) (places indexes, err error) {
+	find := records.Finder(all)
+	for _, name := range names {
+		found := find(name)
+		if found == nil {
+			found = find(spellings(name)...)
+		}
+		if found == nil {
+			return nil, suggest.Unknown("column", name, all)
+		} else if len(found) > 1 {
+			return nil, fmt.Errorf("columns %d and %d could both be %q; rename one", found[0]+1, found[1]+1, name)
+		}
+		places = append(places, found[0])
 	}
-	if found == nil {
-		return 0, suggest.Unknown("column", name, all)
-	} else if len(found) > 1 {
-		return 0, fmt.Errorf("columns %d and %d could both be %q; rename one", found[0]+1, found[1]+1, name)
-	}
-	return found[0], nil
+	return places, nil
 }
 
 // choose finds the columns to compare, or the obvious ones if none are named.
-func (j *Job) choose(f *File, columns []string) error {
+func (j *Job) choose(f *File, columns []string) (err error) {
 	all := f.text.Columns
 	switch {
 	case !f.named() && (f.text.Format == records.Lines || len(columns) != 1 || !isOneOf(columns[0], all)):
@@ -92,16 +97,10 @@ func (j *Job) choose(f *File, columns []string) error {
 	case columns == nil:
 		return j.chooseUnnamed(f)
 	}
-	for _, name := range columns {
-		i, err := find(name, all)
-		if err != nil && len(all) == 1 && f.text.Header > 0 {
-			return fmt.Errorf("%w (for a plain list give --input lines, and for other separators --separator)", err)
-		} else if err != nil {
-			return err
-		}
-		f.compared = append(f.compared, i)
+	if f.compared, err = locate(all, columns...); err != nil && len(all) == 1 && f.text.Header > 0 {
+		return fmt.Errorf("%w (for a plain list give --input lines, and for other separators --separator)", err)
 	}
-	return nil
+	return err
 }
 
 var (

@@ -53,7 +53,7 @@ func (j *Job) open(which int, o records.Options) (f *File, err error) {
 	if f = j.newFile(path, "line"); path == "-" {
 		f.Name, f.bytes = "standard input", os.Stdin
 	} else if f.bytes, err = os.Open(path); err != nil {
-		return nil, err
+		return nil, f.Blame(err)
 	}
 	if info := Regular(path); info != nil {
 		f.size, o.Prompt = info.Size(), false
@@ -129,6 +129,8 @@ func (f *File) Blame(err error) error {
 		return nil
 	} else if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file is cut short")
+	} else if e, ok := errors.AsType[*os.PathError](err); ok && e.Path == f.Name {
+		err = e.Err
 	}
 	return fmt.Errorf("%s: %w", f.Name, err)
 }

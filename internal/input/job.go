@@ -129,7 +129,7 @@ func (j *Job) Other(columns []string) (*File, error) {
 	case f.text.Format == records.Lines && columns != nil && j.family() == texts && j.flags.Input == nil && looksSeparated(f.text.Sample()):
 		err = fmt.Errorf("it looks like a table, but no header has the columns %q; give --input csv, or --input lines to compare whole lines", columns)
 	default:
-		if j.family() == places && !o.Insist && hasPlace(f.text.Columns) && records.Find(f.text.Columns, columns...) == nil {
+		if j.family() == places && !o.Insist && hasPlace(f.text.Columns) && records.Finder(f.text.Columns)(columns...) == nil {
 			columns = nil // the data has other names for them
 		}
 		if err = j.choose(f, columns); err == nil {

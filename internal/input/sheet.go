@@ -105,10 +105,11 @@ func (s *Sheet) Weights(column string) ([]float64, error) {
 	if len(s.Names) == 0 {
 		return nil, s.file.Blame(errors.New("it has no columns to take weights from"))
 	}
-	i, err := find(column, s.Names)
+	place, err := locate(s.Names, column)
 	if err != nil {
 		return nil, s.file.Blame(err)
 	}
+	i := place[0]
 	weights, numbers, separator := make([]float64, s.Rows-len(s.Blanks)), s.file.numbers, rune(0)
 	if s.file.text != nil {
 		separator = s.file.text.Separator

@@ -146,22 +146,26 @@ func (r *Reader) peek(n int) (rows [][]string, lines []int) {
 	return rows, lines
 }
 
-// Find returns the places of the columns that have one of the names. Letter
-// case counts only where it tells columns apart.
-func Find(columns []string, names ...string) (places []int) {
-	fold := func(s string) string {
-		return cases.Fold().String(norm.NFC.String(strings.Join(strings.Fields(s), " ")))
+// Finder returns a function that gives the places of the columns with one of
+// some names. Letter case counts only where it tells columns apart.
+func Finder(columns []string) func(names ...string) []int {
+	exact, folded := map[string][]int{}, map[string][]int{}
+	for i, column := range columns {
+		column, key := strings.TrimSpace(column), fold(column)
+		exact[column], folded[key] = append(exact[column], i), append(folded[key], i)
 	}
-	for _, as := range []func(string) string{strings.TrimSpace, fold} {
-		for i, column := range columns {
-			column = as(column)
-			if slices.ContainsFunc(names, func(name string) bool { return as(name) == column }) {
-				places = append(places, i)
-			}
+	return func(names ...string) (places []int) {
+		var alike []int
+		for _, name := range names {
+			places, alike = append(places, exact[strings.TrimSpace(name)]...), append(alike, folded[fold(name)]...)
 		}
-		if places != nil {
-			break
+		if places == nil {
+			places = alike
 		}
+		return slices.Sorted(slices.Values(places))
 	}
-	return places
+}
+
+func fold(name string) string {
+	return cases.Fold().String(norm.NFC.String(strings.Join(strings.Fields(name), " ")))
 }

@@ -84,8 +84,9 @@ func findHeader(at cursor, o *Options, wait bool) (best header, err error) {
 		if cells = slices.DeleteFunc(cells, func(c string) bool { return strings.TrimSpace(c) == "" }); len(cells) == 0 {
 			continue
 		}
+		find := Finder(cells)
 		for _, names := range o.Wanted {
-			h.matches += min(len(Find(cells, names...)), 1)
+			h.matches += min(len(find(names...)), 1)
 		}
 		if h.names = len(cells); o.NoHeader || h.matches == len(o.Wanted) {
 			return h, nil
