@@ -11,7 +11,7 @@ import (
 // query, which gives its distance. It offers the sets from the best size outwards,
 // so that the radius shrinks early.
 func (w *search) count() {
-	from, best, to := window(w.sizes[:w.end], w.query, w.Radius())
+	from, best, to := w.window()
 	first := from / lineRanks * kernel.BitmapWords
 	w.reset((to+lineRanks-1)/lineRanks*kernel.BitmapWords-first, len(w.query.tokens))
 	for _, key := range w.rare {

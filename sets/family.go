@@ -16,10 +16,11 @@ type probe struct {
 	size   int      // of the query, with the elements that no set has
 	tokens []int32  // of the other elements, in any order
 	has    []uint64 // a bit for each token
+	end    int      // a join leaves out the sets from this rank on
 }
 
 func (f *family) newProbe() *probe {
-	return &probe{family: f, has: make([]uint64, (f.distinct+63)/64)}
+	return &probe{family: f, has: make([]uint64, (f.distinct+63)/64), end: len(f.starts) - 1}
 }
 
 // reset begins a query of the given size.

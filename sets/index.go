@@ -3,22 +3,25 @@ package sets
 import (
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // An inverted index records for each token the sets that have it: in a list if
 // they are few, or else in a bitmap. It knows the sets by their ranks in order
 // of size, so that those of a size to match a query lie together.
 type inverted struct {
+	space        *bnb.Space
 	family       *family
 	items, sizes []int32 // of each rank
 	starts       []int32 // where each token's list begins in ranks, and the last one ends
 	ranks        []int32 // ascending within a list
-	rows         []int32 // in bitmaps, of each token whose list is empty
+	rows         []int32 // of each token in bitmaps, or -1
 	bitmaps      []uint64
 }
 
@@ -47,33 +50,66 @@ func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	if !ok {
 		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
 	}
-	x := &inverted{family: f, starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
+	x := &inverted{space: sp, family: f, starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
 	x.rank()
 
-	unfilled := make([]int32, f.distinct) // places in each list
-	for _, token := range f.tokens {
-		unfilled[token]++
-	}
-	rows := 0
-	for token, n := range unfilled {
-		if int(n) >= 64*x.words()/bitmapShare {
-			x.rows[token], unfilled[token] = int32(rows), 0
-			rows++
+	// Each core takes a stretch of the ranks, as long as their counters are few beside the tokens.
+	next := make([][]int32, min(parallel.Workers(), 1+len(f.tokens)/max(4*f.distinct, 1<<16)))
+	stretch := (len(x.items)/len(next)/lineRanks + 1) * lineRanks
+	parallel.Each(len(next), func(i int) {
+		counts := make([]int32, f.distinct)
+		for _, set := range x.sets(i*stretch, stretch) {
+			for _, token := range set {
+				counts[token]++
+			}
 		}
-		x.starts[token+1] = x.starts[token] + unfilled[token]
-	}
-	x.ranks, x.bitmaps = make([]int32, x.starts[f.distinct]), huge.Make[uint64](rows*x.words())
-	for rank, item := range x.items {
-		for _, token := range f.set(int(item)) {
-			if unfilled[token] == 0 {
-				x.bitmap(token)[rank/64] |= 1 << (rank % 64)
-			} else {
-				x.ranks[x.starts[token+1]-unfilled[token]] = int32(rank)
-				unfilled[token]--
+		next[i] = counts
+	})
+	x.allot(next)
+	parallel.Each(len(next), func(i int) {
+		next, words := next[i], x.words()
+		for rank, set := range x.sets(i*stretch, stretch) {
+			for _, token := range set {
+				if row := x.rows[token]; row >= 0 {
+					x.bitmaps[int(row)*words+rank>>6] |= 1 << (rank & 63)
+				} else {
+					x.ranks[next[token]] = int32(rank)
+					next[token]++
+				}
+			}
+		}
+	})
+	return x, nil
+}
+
+// sets yields the sets of up to n ranks from one on.
+func (x *inverted) sets(from, n int) iter.Seq2[int, []int32] {
+	return func(yield func(int, []int32) bool) {
+		const ahead = 8
+		for rank := from; rank < len(x.items) && rank-from < n; rank++ {
+			kernel.Prefetch(x.family.set(int(x.items[min(rank+ahead, len(x.items)-1)])))
+			if !yield(rank, x.family.set(int(x.items[rank]))) {
+				return
 			}
 		}
 	}
-	return x, nil
+}
+
+// allot gives each token a list or a bitmap. It turns each stretch's
+// counts of the tokens into its first places in their lists.
+func (x *inverted) allot(counts [][]int32) {
+	rows := 0
+	for token := range x.rows {
+		start, end := x.starts[token], x.starts[token]
+		for _, c := range counts {
+			c[token], end = end, end+c[token]
+		}
+		if x.rows[token] = -1; int(end-start) >= 64*x.words()/bitmapShare {
+			x.rows[token], rows, end = int32(rows), rows+1, start
+		}
+		x.starts[token+1] = end
+	}
+	x.ranks, x.bitmaps = huge.Make[int32](int(x.starts[len(x.rows)])), huge.Make[uint64](rows*x.words())
 }
 
 // rank orders the sets by size, and then by number.
@@ -90,14 +126,14 @@ func (x *inverted) rank() {
 
 func (builder) Blanks(sp *bnb.Space) []bnb.Flat {
 	if f, ok := sp.Data.(*family); ok {
-		return []bnb.Flat{&inverted{family: f}}
+		return []bnb.Flat{&inverted{space: sp, family: f}}
 	}
 	return nil
 }
 
 // Layout covers the numbering of the tokens too.
 func (x *inverted) Layout() (string, []any) {
-	return "inverted/1", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
+	return "inverted/2", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
 }
 
 func (x *inverted) String() string {

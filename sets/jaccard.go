@@ -2,11 +2,7 @@ package sets
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"math"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -43,53 +39,3 @@ func jaccard(shared, a, b int) float64 {
 func (m Jaccard[E]) Traits() metric.Traits[Set[E]] {
 	return metric.Traits[Set[E]]{Owner: m, Name: "jaccard", Proven: true, Pack: packSets[E], Builder: builder{}}
 }
-
-var errNaN = errors.New("the set has a NaN, which cannot be an element")
-
-func packSets[E cmp.Ordered](items []Set[E]) (metric.Store[Set[E]], error) {
-	var total int64
-	for _, set := range items {
-		total += int64(len(set))
-	}
-	if total > math.MaxInt32 {
-		return metric.Store[Set[E]]{}, fmt.Errorf("the sets have %d elements in all, more than the limit of %d", total, math.MaxInt32)
-	}
-	f := &family{starts: make([]int32, 1, len(items)+1), tokens: make([]int32, 0, total)}
-	elements, tokens := make([]E, 0, total), make(map[E]int32, min(total, 1024))
-	for i, set := range items {
-		set = set.ascending()
-		for _, e := range set {
-			token, ok := tokens[e]
-			if !ok {
-				if isNaN(e) {
-					return metric.Store[Set[E]]{}, &bnb.ItemError{Items: []int{i}, Err: errNaN}
-				}
-				token = int32(len(tokens))
-				tokens[e] = token
-			}
-			f.tokens = append(f.tokens, token)
-		}
-		elements, f.starts = append(elements, set...), append(f.starts, int32(len(f.tokens)))
-	}
-	f.distinct = len(tokens)
-
-	item := func(i int) Set[E] { return elements[f.starts[i]:f.starts[i+1]:f.starts[i+1]] }
-	newProbe := func() (bnb.Probe, func(Set[E]) error) {
-		p := f.newProbe()
-		return p, func(query Set[E]) error {
-			query = query.ascending()
-			p.reset(len(query))
-			for _, e := range query {
-				if token, ok := tokens[e]; ok {
-					p.add(token)
-				} else if isNaN(e) {
-					return errNaN
-				}
-			}
-			return nil
-		}
-	}
-	return metric.Store[Set[E]]{Item: item, Probe: newProbe, Data: f}, nil
-}
-
-func isNaN[E cmp.Ordered](e E) bool { return e != e }

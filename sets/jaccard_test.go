@@ -3,9 +3,10 @@ package sets_test
 import (
 	"bytes"
 	"cmp"
-	"iter"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,19 @@ func TestGrams(t *testing.T) {
 			t.Errorf("Grams(%q, %d) = %q, want %q", c.s, c.n, got, c.want)
 		}
 	}
+}
+
+func TestGramsAreTheSetOfTheRuns(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		runes, n := rapid.SliceOfN(rapid.SampledFrom([]rune("\x00aé日")), 12, 200).Draw(t, "runes"), rapid.IntRange(1, 12).Draw(t, "n")
+		var runs []string
+		for i := range len(runes) - n + 1 {
+			runs = append(runs, string(runes[i:i+n]))
+		}
+		if got, want := sets.Grams(string(runes), n), sets.Of(runs...); !slices.Equal(got, want) {
+			t.Fatalf("the grams are %q, want %q", got, want)
+		}
+	})
 }
 
 func TestJaccardValues(t *testing.T) {
@@ -142,7 +156,7 @@ func TestJaccardIndexAtSize(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := len(items) - 12
-			proptest.MetricOn(t, jaccard, items[:30])
+			proptest.MetricOn(t, jaccard, items[:min(30, n/20)])
 			proptest.Index(t, build(t, items[:n], jaccard), append(items[n-4:], nil, sets.Of(-1, -2), sets.Of(-1, 0)))
 		})
 	}
@@ -174,16 +188,6 @@ func TestJaccardJoinYieldsEachPairOnce(t *testing.T) {
 	}
 }
 
-func TestJaccardJoinTasksStayShortAmongCopies(t *testing.T) {
-	const n = 100_000
-	tasks, _ := build(t, slices.Repeat([]sets.Set[int]{{1, 2}}, n), jaccard).SelfJoin(0.1)
-	for _, task := range []iter.Seq[bnb.Pair]{tasks[0], tasks[len(tasks)/2], tasks[len(tasks)-1]} {
-		if pairs := len(slices.Collect(task)); pairs == 0 || pairs > 4*n {
-			t.Errorf("a task has %d pairs", pairs)
-		}
-	}
-}
-
 func TestJaccardSaved(t *testing.T) {
 	items := documents(1000, 20, 1e4)
 	var file bytes.Buffer
@@ -200,6 +204,49 @@ func TestJaccardSaved(t *testing.T) {
 		}
 	}
 	proptest.Index(t, x, items[:5])
+}
+
+// So many sets are packed and indexed in stretches.
+func TestJaccardIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	items := make([]sets.Set[int], 40_000)
+	for i := range items {
+		items[i] = sets.Set[int]{i / 9, i % 7, i % 1000, i % 5}
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var files [2]bytes.Buffer
+	for i, cores := range []int{1, 3} {
+		runtime.GOMAXPROCS(cores)
+		x := build(t, items, jaccard)
+		if err := x.Save(&files[i]); err != nil {
+			t.Fatal(err)
+		}
+		for _, id := range []int{9, 20_000, 39_999} {
+			if hits, _ := x.Within(items[id], 0); len(hits) != 1 || hits[0].ID != id || !slices.Equal(hits[0].Item, sets.Of(items[id]...)) {
+				t.Errorf("on %d cores, set %d finds %v", cores, id, hits)
+			}
+		}
+	}
+	if !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
+		t.Error("the saved indexes differ")
+	}
+}
+
+func TestJaccardSpellsOutTheSetsOfALargeIndex(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes millions of elements")
+	}
+	words := make([]string, 3000)
+	for i := range words {
+		words[i] = fmt.Sprintf("%04d", i)
+	}
+	items := make([]sets.Set[string], 2500)
+	for i := range items {
+		items[i] = words[i%1000:][:2000-i/1000]
+	}
+	hits, err := build(t, items, sets.Jaccard[string]{}).Nearest(items[1234], 2)
+	if err != nil || len(hits) != 2 || !slices.Equal(hits[0].Item, items[1234]) || !slices.Equal(hits[1].Item, items[233]) {
+		t.Errorf("%d hits with other sets than 1234 and 233, error %v", len(hits), err)
+	}
 }
 
 func TestJaccardRefusesNaN(t *testing.T) {

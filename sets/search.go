@@ -10,21 +10,10 @@ import (
 // disjoint is the node of the sets that share nothing with the query.
 const disjoint = bnb.Root + 1
 
-// A sink takes the sets that a search finds. It is a [bnb.Search], or part of a join.
-type sink interface {
-	Radius() float64
-	K() int
-	Seen(item int) bool
-	Spend(calls int) bool
-	Scan(item int)
-	Offer(item int, distance float64)
-}
-
 // A search is the working memory of a query.
 type search struct {
 	*inverted
-	sink
-	end    int // the ranks from here on are left out
+	*bnb.Search
 	query  *probe
 	rare   []int64 // the query's tokens that have lists, each below the list's length
 	common []int32 // and those that have bitmaps
@@ -47,14 +36,14 @@ func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 		return
 	}
 	w := bnb.Scratch[search](s)
-	w.inverted, w.sink, w.query, w.end = x, s, s.Probe().(*probe), len(x.items)
+	w.inverted, w.Search, w.query = x, s, s.Probe().(*probe)
 	w.run()
 	s.Push(disjoint, 1)
 }
 
 func (w *search) run() {
 	if w.query.size == 0 {
-		for rank := 0; rank < w.end && w.sizes[rank] == 0; rank++ {
+		for rank := 0; rank < w.query.end && w.sizes[rank] == 0; rank++ {
 			w.offer(rank, 0)
 		}
 		return
@@ -74,17 +63,18 @@ func (w *search) run() {
 
 func (w *search) offer(rank, shared int) {
 	d := jaccard(shared, w.query.size, int(w.sizes[rank]))
-	if rank >= w.end || d > w.Radius() {
+	if rank >= w.query.end || d > w.Radius() {
 		return
 	}
-	if item := int(w.items[rank]); !w.Seen(item) && w.Spend(1) {
+	if item := int(w.items[rank]); w.Wants(item, d) && !w.Seen(item) && w.Spend(1) {
 		w.Offer(item, d)
 	}
 }
 
-// window returns the ranks, among those with these sizes, that could be within a
-// radius of the query. The size that could be nearest begins at best.
-func window(sizes []int32, q *probe, radius float64) (from, best, to int) {
+// window returns the ranks whose sizes allow them to be within the radius.
+// The size that could be nearest begins at best.
+func (w *search) window() (from, best, to int) {
+	q, sizes, radius := w.query, w.sizes[:w.query.end], w.Radius()
 	beyond := func(rank int) bool {
 		size := int(sizes[rank])
 		return jaccard(min(len(q.tokens), size), q.size, size) > radius
@@ -113,7 +103,7 @@ func (w *search) walk() (done bool) {
 		total += key >> 32
 		w.rare[i] = total<<32 | int64(int32(key))
 	}
-	from, _, to := window(w.sizes[:w.end], q, w.Radius())
+	from, _, to := w.window()
 	counting := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(total)
 	affordable := counting / (setCost + elementCost*float64(q.size))
 

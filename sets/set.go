@@ -7,8 +7,8 @@ package sets
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
-	"unicode/utf8"
 )
 
 // A Set lists its elements. Their order and repeats do not matter, but a set
@@ -24,17 +24,36 @@ func Of[E cmp.Ordered](elements ...E) Set[E] {
 // A shorter string, even an empty one, is its own only gram. An invalid byte
 // counts as a rune, and an n below 1 as 1.
 func Grams(s string, n int) Set[string] {
-	n = max(n, 1)
-	grams := make([]string, 0, max(utf8.RuneCountInString(s)-n+1, 1))
-	start, runes := 0, 0
-	for end := range s {
-		if runes++; runes > n {
-			grams = append(grams, s[start:end])
-			_, size := utf8.DecodeRuneInString(s[start:])
-			start += size
+	starts := make([]int, 0, 128) // of the runes
+	for start := range s {
+		starts = append(starts, start)
+	}
+	if n = max(n, 1); len(starts) <= n {
+		return Set[string]{s}
+	}
+	starts = append(starts, len(s))
+
+	// Numbers sort twice as fast as strings. A key is the first bytes of a gram, and then its place.
+	keys, places := make([]uint64, 0, 128), uint64(1)<<bits.Len(uint(len(starts)))-1
+	for place := range len(starts) - n {
+		gram, head := s[starts[place]:starts[place+n]], uint64(0)
+		for i := range min(len(gram), 8) {
+			head |= uint64(gram[i]) << (56 - 8*i)
+		}
+		keys = append(keys, head&^places|uint64(place))
+	}
+	slices.Sort(keys)
+	grams, sorted := make(Set[string], 0, len(keys)), true
+	for i, key := range keys {
+		gram := s[starts[key&places]:starts[int(key&places)+n]]
+		if tie := i > 0 && key^keys[i-1] <= places; !tie || gram != grams[len(grams)-1] {
+			grams, sorted = append(grams, gram), sorted && !tie
 		}
 	}
-	return arrange(append(grams, s[start:]))
+	if !sorted {
+		return arrange(grams)
+	}
+	return grams
 }
 
 // arrange sorts the elements and drops repeats, in place.
