@@ -25,6 +25,10 @@ type Search struct {
 // exactly this distance may still win a tie.
 func (s *Search) Radius() float64 { return s.engine.radius }
 
+// Limit returns the distance up to which an item that is offered still counts. It
+// exceeds Radius only in an approximate search.
+func (s *Search) Limit() float64 { return s.engine.results.radius }
+
 // Relax returns what Radius would be if the k-th result were this far. The two
 // differ only in an approximate search.
 func (s *Search) Relax(distance float64) float64 { return s.engine.relax(distance) }
@@ -136,6 +140,10 @@ func (s *Search) Spend(calls int) bool {
 	e.Stats.Calls += int64(calls)
 	return true
 }
+
+// Forgo records that the hierarchy has left out items for the sake of the budget,
+// so that the answer may not be exact.
+func (s *Search) Forgo() { s.engine.Exact = false }
 
 // Seen reports whether it was called for this item before in this search.
 // It serves a hierarchy that can reach an item in several ways.
