@@ -15,21 +15,28 @@ import (
 type auto struct{}
 
 func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	points := sp.Data.(bnb.Points)
-	n, dim := float64(sp.Len), float64(points.Dim())
-	if dim > 8 && (dim > 128 || n*dim > 1<<23) {
+	n, dim := float64(sp.Len), float64(sp.Data.(bnb.Points).Dim())
+	// The costs are nanoseconds for a query that looks at so many points. The tree
+	// measures each copy of an item, and the scan only one.
+	treeWins := func(points, calls float64) bool {
+		return 0.07*(dim+3)*points+15*calls < 2000+30*dim+0.9*points+0.01*n
+	}
+	try := func(sp *bnb.Space) (tree bnb.Hierarchy, wins bool) {
+		tree, _ = trees.KD{}.Build(sp) // it fails only without points
+		nodes, calls := trial(sp, tree)
+		return tree, treeWins(min(64*nodes, float64(sp.Len)), calls)
+	}
+	switch {
+	case dim > 8 && (dim > 128 || n*dim > 1<<23):
 		return dds.Scan{}.Build(sp)
+	case n < 4096 && treeWins(n, 0):
+		return trees.KD{}.Build(sp)
+	case !treeWins(n/8, 0): // a tree that loses on some of the items would lose on all
+		if _, wins := try(&bnb.Space{Len: sp.Len / 8, NoTriangle: sp.NoTriangle, Data: sp.Data, From: sp.From}); !wins {
+			return dds.Scan{}.Build(sp)
+		}
 	}
-	// Nanoseconds for a query that has to look at so many points.
-	treeCost := func(points float64) float64 { return points * 0.07 * (dim + 3) }
-	scanCost := func(points float64) float64 { return 2000 + 30*dim + 0.9*points + 0.01*n }
-	tree, err := trees.KD{}.Build(sp)
-	if err != nil || treeCost(n) < scanCost(n) && n < 4096 {
-		return tree, err
-	}
-	nodes, calls := trial(sp, tree)
-	// The tree measures each copy of an item, and the scan only one.
-	if looked := min(64*nodes, n); treeCost(looked)+15*calls < scanCost(looked) {
+	if tree, wins := try(sp); wins {
 		return tree, nil
 	}
 	return dds.Scan{}.Build(sp)

@@ -81,6 +81,9 @@ func (s *store[F]) fill(items [][]F, from, to int) error {
 	}
 	var point []float64
 	for i := from; i < to; i++ {
+		if s.angular && ordinary(kernel.Fold(kernel.Product, s.row(i), s.row(i))) { // so neither zero nor infinite
+			continue
+		}
 		err := checkFinite(s.row(i))
 		if err == nil && s.transform != nil {
 			point = widen(point, s.row(i))
@@ -128,6 +131,9 @@ func widen[F Element](dst []float64, v []F) []float64 {
 	}
 	return dst
 }
+
+// Prefetch asks for some rows to be cached.
+func (s *store[F]) Prefetch(items []int32) { kernel.PrefetchRows(s.flat, s.width, items) }
 
 func (s *store[F]) Same(a, b int) bool { return slices.Equal(s.row(a), s.row(b)) }
 
@@ -207,11 +213,14 @@ func (p *probe[F]) Point() []float64 {
 	return p.point
 }
 
+// Distances keeps some rows on their way from memory, but too few to push each other out of the cache.
 func (p *probe[F]) Distances(items []int32, out []float64) {
-	if len(items) <= 1<<13/max(p.width, 1)+1 { // more would push each other out of the cache
-		kernel.PrefetchRows(p.flat, p.width, items)
-	}
+	ahead := min(1+2048/max(p.width, 1), len(items))
+	p.Prefetch(items[:ahead])
 	for i, item := range items {
+		if i+ahead < len(items) {
+			p.Prefetch(items[i+ahead:][:1])
+		}
 		out[i] = p.distance(p.query, p.row(int(item)), p.scratch)
 	}
 }
