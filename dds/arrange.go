@@ -9,51 +9,48 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// arrange puts the items in the order of a k-d tree's leaves.
+// arrange puts the distinct items in the order of a k-d tree's leaves.
 func (c *coded) arrange(sp *bnb.Space) {
-	n := sp.Len
-	keys := make([]uint64, n)
-	for item := range keys {
-		keys[item] = uint64(item)
+	c.items = make([]int32, sp.Len)
+	for item := range c.items {
+		c.items[item] = int32(item)
 	}
-	if n > leafSize {
-		leads, weights := bnb.Make[[leadDims]float32](sp, n), make([]float64, c.points.Dim())
-		for dim := range weights {
-			weights[dim] = math.Sin(float64(dim + 1))
+	if sp.Len <= leafSize {
+		return
+	}
+	keys, leads, weights := make([]uint64, sp.Len), bnb.Make[[leadDims]float32](sp, sp.Len), make([]float64, c.width())
+	for dim := range weights {
+		weights[dim] = math.Sin(float64(dim + 1))
+	}
+	c.eachLeaf(func(w *writer, _ int, items []int32) {
+		for i, image := range w.project(items, len(c.leads)) {
+			hash := math.Float64bits(kernel.Fold(kernel.Product, image, weights)) * 0x9e3779b97f4a7c15
+			leads[items[i]], keys[items[i]] = c.lead(image), hash&^math.MaxUint32|uint64(items[i])
 		}
-		parallel.Each(ceilDiv(n, 1024), func(chunk int) {
-			point, image := make([]float64, c.points.Dim()), c.newImage()
-			for item := chunk * 1024; item < min((chunk+1)*1024, n); item++ {
-				c.points.Point(item, point)
-				c.apply(&image, point, len(c.leads))
-				hash := math.Float64bits(kernel.Fold(kernel.Product, image.centred, weights)) * 0x9e3779b97f4a7c15
-				leads[item], keys[item] = image.lead, hash&^math.MaxUint32|keys[item]
-			}
-		})
-		keys = c.distinct(keys)
-		split(keys, leads)
-	}
-	c.items = make([]int32, len(keys))
+	})
+	keys = c.distinct(keys)
+	split(keys, leads)
+	c.items = c.items[:len(keys)]
 	for slot, key := range keys {
 		c.items[slot] = int32(uint32(key))
 	}
 }
 
-// distinct chains equal items together, and returns the first of each chain.
-// A key is a hash above an item.
+// distinct chains equal items together, and returns the first of each chain. A key is a
+// hash above an item. A collision only starts another chain, and seldom for a common item.
 func (c *coded) distinct(keys []uint64) []uint64 {
-	slices.Sort(keys)
-	firsts, previous := keys[:1], keys[0]
-	for _, key := range keys[1:] {
-		if key>>32 != previous>>32 || !c.points.Same(int(uint32(previous)), int(uint32(key))) {
-			firsts = append(firsts, key)
-		} else {
+	firsts, latest := keys[:0], make([]uint64, len(keys))
+	for i, key := range keys {
+		place := &latest[key>>32*uint64(len(keys))>>32]
+		if previous := *place; i > 0 && key>>32 == previous>>32 && c.points.Same(int(uint32(previous)), i) {
 			if c.copies == nil {
 				c.copies = make([]int32, len(keys))
 			}
-			c.copies[uint32(previous)] = int32(uint32(key))
+			c.copies[uint32(previous)] = int32(i)
+		} else {
+			firsts = append(firsts, key)
 		}
-		previous = key
+		*place = key
 	}
 	return firsts
 }
@@ -81,7 +78,7 @@ func split(keys []uint64, leads [][leadDims]float32) {
 	if len(keys) <= leafSize {
 		run = kernel.Block
 	}
-	half := ceilDiv(ceilDiv(len(keys), run), 2) * run
+	half := roundUp(len(keys), 2*run) / 2
 	kernel.Select(keys, half)
 	if halves := [2][]uint64{keys[:half], keys[half:]}; len(keys) > 1<<14 {
 		parallel.Each(2, func(i int) { split(halves[i], leads) })

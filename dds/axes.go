@@ -12,18 +12,18 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// rotations yields projections onto ever more principal axes.
+// rotations yields projections onto ever more principal axes of some rows.
 func rotations(p projection, rows [][]float64) iter.Seq[projection] {
 	return func(yield func(projection) bool) {
-		dim := len(p.origin)
-		data := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] })
+		dim, sums := len(p.origin), covariance(rows)
+		m := newMatrix(dim, dim, func(i, j int) float64 { return sums[i][j] })
 		for most, n := min(dim, 128), 0; ; most = min(2*most, dim) {
-			axes := principalAxes(rows, data, most)
-			p.groups, p.gain = nil, stretch(axes)
+			axes := eigenvectors(m, dim, most)
+			p.groups, p.gain = nil, roundAxes(axes)
 			all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
 			for n < most {
 				n = min(max(n+n/6+kernel.PanelWidth, 96)&-kernel.PanelWidth, most)
-				p.dims, p.axes = int32(n), all[:ceilDiv(n, kernel.PanelWidth)*kernel.PanelWidth*dim]
+				p.dims, p.axes = int32(n), all[:roundUp(n, kernel.PanelWidth)*dim]
 				if !yield(p) {
 					return
 				}
@@ -35,31 +35,22 @@ func rotations(p projection, rows [][]float64) iter.Seq[projection] {
 	}
 }
 
-// principalAxes approaches the leading eigenvectors of the rows' covariance by
-// orthogonal iteration. A few rounds find nearly all the variance that they hold,
-// in a small part of the time of solving for all eigenvectors.
-func principalAxes(rows [][]float64, data matrix, n int) [][]float64 {
-	dim := len(rows[0])
-	axes, images, columns := newRows(n, dim), newRows(len(rows), n), newRows(n, len(rows))
+// eigenvectors approaches the n leading ones by orthogonal iteration. A few rounds find
+// nearly all the variance that they hold, in a small part of the time of solving for all.
+func eigenvectors(m matrix, dim, n int) [][]float64 {
+	axes, next := newRows(n, dim), newRows(n, dim)
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, column := range columns {
-		for i := range column {
-			column[i] = random.Float64() - 0.5
+	for _, axis := range axes {
+		for i := range axis {
+			axis[i] = random.Float64() - 0.5
 		}
 	}
-	for round := 0; ; round++ {
-		parallel.Each(n, func(j int) { data.multiply(axes[j], columns[j]) })
-		if orthonormalize(axes); round == 3 {
-			return axes
-		}
-		m := newMatrix(dim, n, func(i, j int) float64 { return axes[j][i] })
-		parallel.Each(len(rows), func(i int) { m.multiply(images[i], rows[i]) })
-		for i, image := range images {
-			for j, x := range image {
-				columns[j][i] = x
-			}
-		}
+	for range 4 {
+		inChunks(n, func(from, to int) { m.multiply(next[from:], axes[from:to], dim) })
+		axes, next = next, axes
+		orthonormalize(axes)
 	}
+	return axes
 }
 
 // orthonormalize is Gram and Schmidt's. An axis that adds no direction becomes zero.
@@ -77,9 +68,9 @@ func orthonormalize(axes [][]float64) {
 	}
 }
 
-// stretch rounds the axes to float32, and returns the most that they then lengthen
+// roundAxes rounds them to float32, and returns the most that they then lengthen
 // a vector. By Gershgorin, its square is at most the largest absolute row sum of their products.
-func stretch(axes [][]float64) float64 {
+func roundAxes(axes [][]float64) float64 {
 	for _, axis := range axes {
 		for i, x := range axis {
 			axis[i] = float64(float32(x))

@@ -7,124 +7,133 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // fill reads a sample to learn the projection, all points to order them, and all again to code them.
-func (c *coded) fill(sp *bnb.Space) int {
-	var sample [][]float64
-	c.projection, sample = learn(c.points, sp.Len, c.norm)
+func (c *coded) fill(sp *bnb.Space) {
+	c.projection = learn(c.points, sp.Len, c.norm)
 	// By Hölder's inequality, the codes' norm is at most this times the metric's.
 	c.gain *= math.Pow(float64(c.points.Dim()), max(1/c.norm-1/c.points.Norm(), 0)) * grow
-	images := newRows(min(len(sample), 256), int(c.dims))
-	for i := range images {
-		c.reduce(images[i], sample[i], int(c.dims))
-	}
-	shared := fit(images, len(images)/4+3)
+	c.stages = newStages(int(c.dims), kernel.Stretch)
 	c.arrange(sp)
 
-	slots := ceilDiv(len(c.items), kernel.Block) * kernel.Block
-	c.leaves = make([]int32, ceilDiv(slots, leafSize))
-	stages := 1
+	words := c.slots()
 	if c.term == kernel.Product {
-		stages = newStages(int(c.dims)).count
+		words *= len(c.stages)
 	}
-	c.codes, c.words = bnb.Make[byte](sp, slots*padded(int(c.dims))), bnb.Make[kernel.Word](sp, slots*stages)
-	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceilDiv(len(c.leaves), kernel.Group)*boxGroup)
-	frames, writers := make([]frame, len(c.leaves)), make([]*writer, parallel.Workers())
-	_ = parallel.For(context.Background(), len(writers), len(c.leaves), func(worker, leaf int) error {
-		if writers[worker] == nil {
-			writers[worker] = c.newWriter()
+	c.codes, c.words = bnb.Make[byte](sp, c.slots()*c.bytesAt(c.last())), bnb.Make[kernel.Word](sp, words)
+	for stage := range c.stages {
+		for slot := len(c.items); slot < c.slots(); slot++ {
+			c.wordsAt(stage)[slot] = 0x1p120 // an empty slot passes no test
 		}
-		frames[leaf] = writers[worker].write(leaf, shared)
-		return nil
+	}
+	c.leaves = make([]int32, counting.CeilDiv(len(c.items), leafSize))
+	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, counting.CeilDiv(len(c.leaves), kernel.Group)*boxGroup)
+
+	sample := c.newWriter().project(draw(sp.Len, min(sp.Len, 16+sp.Len/32, leafSize)), int(c.dims))
+	shared, own := fit(sample, len(sample)/4+3), make([]frame, len(c.leaves))
+	c.eachLeaf(func(w *writer, leaf int, items []int32) {
+		images, f := w.project(items, int(c.dims)), shared
+		if fitted, better := shared.refit(images); better && len(c.leaves) > 1 {
+			own[leaf], f = fitted, fitted
+		}
+		w.writeBox(leaf, images)
+		w.writeCodes(leaf, images, f)
 	})
-	c.frames = slices.Concat(shared.centre, []float64{shared.step})
-	for i, f := range frames {
+	c.frames = append([]float64{shared.step}, shared.centre...)
+	for leaf, f := range own {
 		if f.centre != nil {
-			c.leaves[i] = int32(len(c.frames) / int(c.dims+1))
-			c.frames = append(append(c.frames, f.centre...), f.step)
+			c.leaves[leaf] = int32(len(c.frames) / (1 + c.width()))
+			c.frames = append(append(c.frames, f.step), f.centre...)
 		}
 	}
-	return int(c.dims)
 }
 
-// A writer codes one leaf at a time.
+// A writer is the memory in which one core works on a leaf.
 type writer struct {
 	*coded
-	image  image
-	point  []float64
-	images [][]float64
-	slacks [leafSize]float64
-	code   code
+	centred, images [][]float64
+	slacks          [leafSize]float64 // of the images
+	code            code
 }
 
 func (c *coded) newWriter() *writer {
-	n := min(len(c.items), leafSize)
-	return &writer{
-		coded: c, image: c.newImage(), point: make([]float64, c.points.Dim()),
-		images: newRows(n, int(c.dims)), code: newCode(int(c.dims)),
-	}
+	n, dim := min(cap(c.items), leafSize), len(c.origin)
+	w := &writer{coded: c, centred: newRows(min(n, rowsAtOnce, 1+1<<17/dim), dim), images: newRows(n, c.width()), code: c.newCode()}
+	w.code.item = true
+	return w
 }
 
-// write codes a leaf, and returns its frame if it needs one of its own. That costs
-// each query another code, so the shared frame must be much too coarse, or too small.
-func (w *writer) write(leaf int, shared frame) (own frame) {
-	first := leaf * leafSize
-	images, f := w.project(leaf, w.items[first:min(first+leafSize, len(w.items))]), shared
-	if len(w.leaves) > 1 {
-		fitted := fit(images, 16)
-		within, _ := spread(images, fitted.centre)
-		around, _ := spread(images, shared.centre)
-		if side := 127 * shared.step; 3*within < max(around, side/2) || around > 3*side {
-			own, f = fitted, fitted
+// eachLeaf calls do, on all cores, for the items of each leaf.
+func (c *coded) eachLeaf(do func(w *writer, leaf int, items []int32)) {
+	writers := make([]*writer, parallel.Workers())
+	_ = parallel.For(context.Background(), len(writers), counting.CeilDiv(len(c.items), leafSize), func(worker, leaf int) error {
+		if writers[worker] == nil {
+			writers[worker] = c.newWriter()
 		}
+		do(writers[worker], leaf, c.items[leaf*leafSize:min((leaf+1)*leafSize, len(c.items))])
+		return nil
+	})
+}
+
+// project returns some items' images, of which at least so many dimensions are filled.
+func (w *writer) project(items []int32, dims int) [][]float64 {
+	for first := 0; first < len(items); first += len(w.centred) {
+		some := items[first:min(first+len(w.centred), len(items))]
+		if p, ok := w.points.(interface{ Prefetch(items []int32) }); ok {
+			p.Prefetch(some)
+		}
+		for i, item := range some {
+			w.points.Point(int(item), w.centred[i])
+			w.slacks[first+i] = w.slack(w.centre(w.centred[i], w.centred[i]))
+		}
+		w.reduce(w.images[first:], w.centred[:len(some)], dims)
 	}
-	c, bytes := &w.code, w.code.bytes
-	c.item = true
-	for i, image := range images {
-		w.coder.encode(c, image, w.slacks[i], f)
-		block := w.codes[(first+i&-kernel.Block)*len(bytes):]
-		for dim := 0; dim < len(bytes); dim += 4 {
-			four := binary.LittleEndian.Uint32(bytes[dim:])
-			if w.term == kernel.Product { // an item's bytes are unsigned
-				four ^= 0x80808080
-			}
-			binary.LittleEndian.PutUint32(block[kernel.CodeIndex(i%kernel.Block, dim):], four)
-		}
-		for stage := range len(w.words) / (len(w.codes) / len(bytes)) {
-			w.wordsAt(stage)[first+i] = w.coder.word(c, stage)
-		}
-	}
-	return own
+	return w.images[:len(items)]
 }
 
 // boxGroup is the length of a group of boxes, as kernel.Near reads it.
 const boxGroup = (2*leadDims + 1) * kernel.Group
 
-// project returns the images of a leaf's items, and writes the box around them.
-func (w *writer) project(leaf int, items []int32) [][]float64 {
-	var low, high [leadDims]float64
-	for i, item := range items {
-		w.points.Point(int(item), w.point)
-		w.image.point = w.images[i]
-		w.apply(&w.image, w.point, int(w.dims))
-		w.slacks[i] = w.image.slack
-		for dim, x := range w.image.lead {
-			x := float64(x)
-			margin := math.Abs(x)*0x1p-21 + w.image.slack*grow
-			if i == 0 || x-margin < low[dim] {
-				low[dim] = x - margin
-			}
-			if i == 0 || x+margin > high[dim] {
-				high[dim] = x + margin
+func (w *writer) writeBox(leaf int, images [][]float64) {
+	low := w.lead(images[0])
+	high := low
+	for _, image := range images[1:] {
+		for dim, x := range w.lead(image) {
+			if x < low[dim] {
+				low[dim] = x
+			} else if x > high[dim] {
+				high[dim] = x
 			}
 		}
 	}
-	box := w.boxes[leaf/kernel.Group*boxGroup+leaf%kernel.Group:]
-	for dim := range leadDims {
-		box[2*dim*kernel.Group], box[(2*dim+1)*kernel.Group] = math.Float32bits(float32(low[dim])), math.Float32bits(float32(high[dim]))
+	box, slack := w.boxes[leaf/kernel.Group*boxGroup+leaf%kernel.Group:], slices.Max(w.slacks[:len(images)])*grow
+	widen := func(side float32, sign float64) uint32 {
+		return math.Float32bits(float32(float64(side) + sign*(math.Abs(float64(side))*0x1p-21+slack)))
 	}
-	return w.images[:len(items)]
+	for dim := range leadDims {
+		box[2*dim*kernel.Group], box[(2*dim+1)*kernel.Group] = widen(low[dim], -1), widen(high[dim], 1)
+	}
+}
+
+func (w *writer) writeCodes(leaf int, images [][]float64, f frame) {
+	size, stages, unsigned := w.bytesAt(w.last()), w.stages[:1], uint32(0)
+	if w.term == kernel.Product {
+		stages, unsigned = w.stages, 0x80808080
+	}
+	for i, image := range images {
+		w.coder.encode(&w.code, image, w.slacks[i], f)
+		slot := leaf*leafSize + i
+		block := w.codes[slot&-kernel.Block*size:]
+		for dim := 0; dim < size; dim += 4 {
+			four := binary.LittleEndian.Uint32(w.code.bytes[dim:]) ^ unsigned
+			binary.LittleEndian.PutUint32(block[kernel.CodeIndex(i%kernel.Block, dim):], four)
+		}
+		for stage, dims := range stages {
+			w.wordsAt(stage)[slot] = w.coder.word(&w.code, int(dims))
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package dds
 
 import (
+	"math"
+
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -12,31 +14,35 @@ const (
 
 // A code is a point in bytes.
 type code struct {
-	item   bool // or a query
-	frame  int32
-	bytes  []byte
-	scale  float32 // what kernel.Sift takes for it
-	error  float64
-	unit   float64        // under L2, κ; otherwise the frame's step
-	square float64        // under L2, at most its squared length
-	totals []kernel.Total // under L2
+	item  bool // or a query
+	frame int32
+	bytes []byte
+	scale float32 // what a kernel.Test takes for it
+	error float64
+
+	step float64 // of a grid
+
+	kappa  float64 // see [scaled], as for the next two
+	square float64
+	totals []kernel.Total
 }
 
-func newCode(dims int) code {
-	return code{bytes: make([]byte, padded(dims)), totals: make([]kernel.Total, ceilDiv(dims, 8))}
+func (p *projection) newCode() code {
+	return code{
+		bytes:  make([]byte, p.width()),
+		kappa:  math.Sqrt(float64(p.dims)/12) + 0.2, // a little above the error of random rounding
+		totals: make([]kernel.Total, p.width()/kernel.Stretch),
+	}
 }
-
-// padded returns the number of bytes in a code.
-func padded(dims int) int { return (dims + 3) &^ 3 }
 
 // A coder is the arithmetic of the codes under one norm.
 type coder interface {
 	// encode codes a point, which may itself be off by slack.
 	encode(c *code, point []float64, slack float64, f frame)
-	// word returns an item's word for a stage.
-	word(c *code, stage int) kernel.Word
-	// aim sets a sieve to pass all items within reach.
-	aim(sieve *kernel.Sieve, c *code, stage int, reach float64)
+	// word returns an item's word for the stage that ends after so many dimensions.
+	word(c *code, dims int) kernel.Word
+	// test returns one that all items within reach pass, for a stage between two dimensions.
+	test(c *code, from, to int, reach float64) kernel.Test
 	// gap returns a lower bound for an item from its sum and word at the last stage.
 	gap(c *code, sum int32, word kernel.Word) float64
 }

@@ -19,6 +19,17 @@ func fit(points [][]float64, size int) frame {
 	return frame{centre, max(min(largest, 2*typical)/127, 0x1p-40)}
 }
 
+// refit returns a frame for a leaf's points, and whether it is worth each query another
+// code. For that, f must be too small for them, or much too coarse. Errors add up
+// over the dimensions, so the fewer there are, the coarser.
+func (f frame) refit(points [][]float64) (fitted frame, better bool) {
+	fitted = fit(points, 16)
+	within, _ := spread(points, fitted.centre)
+	around, _ := spread(points, f.centre)
+	side, much := 127*f.step, 2+256/float64(len(f.centre))
+	return fitted, around > 3*side || much*within < max(around, side/2)
+}
+
 // middle returns the midrange of each coordinate, after trimming a share from both ends.
 func middle(points [][]float64, size int, trim float64) []float64 {
 	centre, column := make([]float64, len(points[0])), make([]float64, min(size, len(points)))

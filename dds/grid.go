@@ -33,7 +33,7 @@ func (g grid) encode(c *code, point []float64, slack float64, f frame) {
 		whole := math.RoundToEven(x)
 		c.bytes[i], errors = byte(int32(whole)+128), g.join(errors, math.Abs(x-whole))
 	}
-	c.scale, c.unit = float32(excess+1), f.step // the 1 cancels, and keeps a word normal
+	c.scale, c.step = float32(excess+1), f.step // the 1 cancels, and keeps a word normal
 	c.error = (errors+slack*inverse)*grow + (excess+255*float64(len(point)))*0x1p-20
 }
 
@@ -41,10 +41,10 @@ func (grid) word(c *code, _ int) kernel.Word {
 	return kernel.NewWord(c.scale, kernel.Coarse(float32(c.error*grow)+c.scale*0x1p-11*grow))
 }
 
-func (grid) aim(sieve *kernel.Sieve, c *code, _ int, reach float64) {
-	sieve.Codes, sieve.Scale, sieve.Limit = c.bytes, c.scale, float32((reach/c.unit+c.error)*grow)
+func (grid) test(c *code, _, _ int, reach float64) kernel.Test {
+	return kernel.Test{Scale: c.scale, Limit: float32((reach/c.step + c.error) * grow)}
 }
 
 func (g grid) gap(c *code, sum int32, word kernel.Word) float64 {
-	return (g.join(float64(sum), math.Abs(float64(word)-float64(c.scale))) - float64(word.Second()) - c.error) * c.unit
+	return (g.join(float64(sum), math.Abs(float64(word)-float64(c.scale))) - float64(word.Second()) - c.error) * c.step
 }

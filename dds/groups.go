@@ -2,30 +2,20 @@ package dds
 
 import (
 	"iter"
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
-// groupings yields p, and projections onto ever fewer sums of correlated dimensions.
-// The fewest are the lead of all.
+// groupings yields p, and projections onto ever fewer sums of the rows' correlated
+// dimensions. The fewest are the lead of all.
 func groupings(p projection, rows [][]float64) iter.Seq[projection] {
-	rows = rows[:min(len(rows), 1024)]
-	columns := newRows(int(p.dims), len(rows))
-	for i, row := range rows {
-		for dim, x := range row {
-			columns[p.groups[dim]][i] = x
-		}
-	}
-	levels := [][]int32{p.groups}
-	for len(columns) > leadDims {
-		var pairs []int32
-		pairs, columns = pair(columns)
-		groups := slices.Clone(levels[len(levels)-1])
+	levels, sums := [][]int32{p.groups}, merge(covariance(rows[:min(len(rows), 1024)]), p.groups)
+	for len(sums) > leadDims {
+		pairs, groups := pair(sums), slices.Clone(levels[len(levels)-1])
 		for dim, group := range groups {
 			groups[dim] = pairs[group]
 		}
-		levels = append(levels, groups)
+		levels, sums = append(levels, groups), merge(sums, pairs)
 	}
 	return func(yield func(projection) bool) {
 		for _, groups := range levels {
@@ -34,44 +24,47 @@ func groupings(p projection, rows [][]float64) iter.Seq[projection] {
 			for dim, group := range groups {
 				p.leads[group] = levels[len(levels)-1][dim]
 			}
-			if p.dims < 2*leadDims || !yield(p) {
+			if !yield(p) || p.dims < 4*leadDims {
 				return
 			}
 		}
 	}
 }
 
-// pair adds to each column in turn the free one that is most correlated with it.
-// It returns each column's place among the sums, which are in order of falling variance.
-func pair(columns [][]float64) (places []int32, sums [][]float64) {
-	data := newMatrix(len(columns[0]), len(columns), func(i, j int) float64 { return columns[j][i] })
-	products, lengths := newRows(1, len(columns))[0], make([]float64, len(columns))
-	for j, column := range columns {
-		lengths[j] = floats.Norm(column, 2) + 0x1p-500
+// merge returns the covariance of some groups' sums.
+func merge(covariance [][]float64, groups []int32) [][]float64 {
+	n := int(slices.Max(groups) + 1)
+	merged := newRows(n, n)
+	for i, row := range covariance {
+		for j, x := range row {
+			merged[groups[i]][groups[j]] += x
+		}
 	}
+	return merged
+}
+
+// pair gives each dimension in turn the free one that is most correlated with it.
+// It returns each one's pair, and numbers those by falling variance.
+func pair(covariance [][]float64) []int32 {
 	var members [][2]int
 	var variances []float64
-	taken := make([]bool, len(columns))
-	for i, column := range columns {
+	taken := make([]bool, len(covariance))
+	for i, row := range covariance {
 		if taken[i] {
 			continue
 		}
-		data.multiply(products, column)
-		partner := i
-		for j := i + 1; j < len(columns); j++ {
-			if !taken[j] && (partner == i || products[j]/lengths[j] > products[partner]/lengths[partner]) {
-				partner = j
+		partner, best := i, math.Inf(-1)
+		for j := i + 1; j < len(row); j++ {
+			if correlation := row[j] / math.Sqrt(math.Abs(covariance[j][j])+0x1p-500); !taken[j] && correlation > best {
+				partner, best = j, correlation
 			}
 		}
-		if taken[partner] = true; partner != i {
-			floats.Add(column, columns[partner])
-		}
-		members, variances = append(members, [2]int{i, partner}), append(variances, floats.Dot(column, column))
+		taken[partner], members = true, append(members, [2]int{i, partner})
+		variances = append(variances, row[i]+2*row[partner]+covariance[partner][partner])
 	}
-	places = make([]int32, len(columns))
-	for place, i := range falling(variances) {
-		places[members[i][0]], places[members[i][1]] = int32(place), int32(place)
-		sums = append(sums, columns[members[i][0]])
+	pairs := make([]int32, len(covariance))
+	for number, i := range falling(variances) {
+		pairs[members[i][0]], pairs[members[i][1]] = int32(number), int32(number)
 	}
-	return places, sums
+	return pairs
 }

@@ -15,59 +15,58 @@ import (
 const (
 	// worthLearning is the number of items from which anything but their own dimensions can pay.
 	worthLearning = 4096
+	// mostLearnt is the most dimensions whose covariance is worth its time and memory.
+	mostLearnt = 1 << 12
 	// mostDims keeps a sum of products of bytes within an int32.
 	mostDims = 1 << 15
 )
 
-// learn returns the projection that promises the fastest scan under L1, L2 or L∞,
-// and a sample of centred points.
-func learn(points bnb.Points, n int, norm float64) (projection, [][]float64) {
+// learn returns the projection that promises the fastest scan under L1, L2 or L∞.
+func learn(points bnb.Points, n int, norm float64) projection {
 	dim, size := points.Dim(), min(n, 16+n/32, 1024)
-	learning := n >= worthLearning && n >= 1<<21/dim && dim > leadDims && dim <= 1<<13 && !math.IsInf(norm, 1)
+	learning := n >= worthLearning && n >= 1<<21/dim && dim > leadDims && dim <= mostLearnt && !math.IsInf(norm, 1)
 	if learning {
 		size = min(n/6, 8192)
 	}
-	sample := draw(points, n, min(size, max(1<<23/dim, 8)))
+	items := draw(n, min(size, max(1<<23/dim, 8)))
+	sample := newRows(len(items), dim)
+	inChunks(len(items), func(from, to int) {
+		for i := from; i < to; i++ {
+			points.Point(int(items[i]), sample[i])
+		}
+	})
 	own := place(sample)
 	for _, point := range sample {
 		own.centre(point, point)
 	}
 	if !learning {
 		own.order(tame(sample))
-		return own, sample
+		return own
 	}
 
-	trial, rows := newTrial(sample[:min(len(sample)/4, 1024)], n, norm), tame(sample[min(len(sample)/4, 1024):])
+	held := min(len(sample)/4, 1024)
+	trial, rows := newTrial(sample[:held], n, norm), tame(sample[held:])
 	own.order(rows)
-	rivals := groupings
-	if norm == 2 {
-		rivals = rotations
+	if norm == 1 {
+		best, _ := trial.best(groupings(own, rows))
+		return best
 	}
-	best, least := own, math.Inf(1)
-	for rival := range rivals(own, rows) {
-		cost, survivors := trial.cost(&rival)
-		if cost > least {
-			break
-		}
-		if best, least = rival, cost; norm == 2 && rival.dims >= 256 && survivors < 0.005 { // not worth finding more axes
-			break
-		}
+	best, least := trial.best(rotations(own, rows))
+	if cost, _ := trial.cost(&own); least > 0.9*cost { // the items' own dimensions make the best codes and boxes
+		return own
 	}
-	if cost, _ := trial.cost(&own); norm == 2 && least > 0.9*cost { // the items' own dimensions make the best codes and boxes
-		best = own
-	}
-	return best, sample
+	return best
 }
 
-// draw reads one point from each of some equal stretches, and shuffles them.
-func draw(points bnb.Points, n, size int) [][]float64 {
-	random, sample := rand.New(rand.NewPCG(uint64(n), 0)), newRows(size, points.Dim())
-	for i, point := range sample {
-		from, to := int(int64(i)*int64(n)/int64(size)), int(int64(i+1)*int64(n)/int64(size))
-		points.Point(from+random.IntN(to-from), point)
+// draw returns one item from each of some equal stretches, in random order.
+func draw(n, size int) []int32 {
+	random, items := rand.New(rand.NewPCG(uint64(n), 0)), make([]int32, size)
+	for i := range items {
+		from, to := int64(i)*int64(n)/int64(size), int64(i+1)*int64(n)/int64(size)
+		items[i] = int32(from + random.Int64N(to-from))
 	}
-	random.Shuffle(size, func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
-	return sample
+	random.Shuffle(size, func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
 }
 
 // place chooses the origin and the unit.
@@ -78,16 +77,16 @@ func place(sample [][]float64) projection {
 	return projection{origin: origin, unit: math.Ldexp(1, min(max(-exponent, -990), 1000)), gain: 1}
 }
 
-// tame returns the rows about their mean, after pulling in any outlier that would pass for a trend.
-func tame(sample [][]float64) [][]float64 {
-	rows, lengths := newRows(len(sample), len(sample[0])), make([]float64, len(sample))
-	for i, x := range sample {
-		lengths[i] = math.Sqrt(kernel.Fold(kernel.Product, x, x))
+// tame moves the rows about their mean, after pulling in any outlier that would pass for a trend.
+func tame(rows [][]float64) [][]float64 {
+	lengths, mean := make([]float64, len(rows)), make([]float64, len(rows[0]))
+	for i, row := range rows {
+		lengths[i] = math.Sqrt(kernel.Fold(kernel.Product, row, row))
 	}
-	longest, mean := 2*slices.Sorted(slices.Values(lengths))[len(sample)*7/8]+0x1p-40, make([]float64, len(sample[0]))
-	for i, x := range sample {
-		floats.ScaleTo(rows[i], longest/max(lengths[i], longest), x)
-		floats.AddScaled(mean, 1/float64(len(sample)), rows[i])
+	longest := 2*slices.Sorted(slices.Values(lengths))[len(rows)*7/8] + 0x1p-40
+	for i, row := range rows {
+		floats.Scale(longest/max(lengths[i], longest), row)
+		floats.AddScaled(mean, 1/float64(len(rows)), row)
 	}
 	for _, row := range rows {
 		floats.Sub(row, mean)

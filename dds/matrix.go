@@ -1,7 +1,9 @@
 package dds
 
 import (
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
+	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // A matrix is kept as panels of kernel.PanelWidth columns.
@@ -10,7 +12,7 @@ type matrix []float32
 // newMatrix makes a matrix whose elements come from a function.
 func newMatrix(rows, columns int, at func(row, column int) float64) matrix {
 	const width = kernel.PanelWidth
-	m := make(matrix, ceilDiv(columns, width)*width*rows)
+	m := make(matrix, roundUp(columns, width)*rows)
 	for first := 0; first < columns; first += width {
 		for row := range rows {
 			for j := range min(width, columns-first) {
@@ -21,19 +23,51 @@ func newMatrix(rows, columns int, at func(row, column int) float64) matrix {
 	return m
 }
 
-// multiply sets dst to the first columns of x·m. It overwrites up to a panel's width past the end.
-func (m matrix) multiply(dst, x []float64) {
-	for first := 0; first < len(dst); first += kernel.PanelWidth {
-		kernel.Project((*[kernel.PanelWidth]float64)(dst[first:first+kernel.PanelWidth]), x, m[first*len(x):])
+// rowsAtOnce is as many rows as stay in the cache while the panels go by.
+const rowsAtOnce = 32
+
+// multiply sets the first columns of dst to those of rows·m, and so the rest of their last panel.
+func (m matrix) multiply(dst, rows [][]float64, columns int) {
+	for first := 0; first < len(rows); first += rowsAtOnce {
+		some := rows[first:min(first+rowsAtOnce, len(rows))]
+		for column := 0; column < columns; column += kernel.PanelWidth {
+			kernel.Project(dst[first:], column, some, m[column*len(rows[0]):])
+		}
 	}
+}
+
+// inChunks calls do, on all cores, for each rowsAtOnce of n rows.
+func inChunks(n int, do func(from, to int)) {
+	parallel.Each(counting.CeilDiv(n, rowsAtOnce), func(i int) { do(i*rowsAtOnce, min((i+1)*rowsAtOnce, n)) })
 }
 
 // newRows leaves room after each row for [matrix.multiply].
 func newRows(n, dim int) [][]float64 {
-	stride := ceilDiv(dim, kernel.PanelWidth) * kernel.PanelWidth
+	stride := roundUp(dim, kernel.PanelWidth)
 	rows, flat := make([][]float64, n), make([]float64, n*stride)
 	for i := range rows {
 		rows[i] = flat[i*stride:][:dim:stride]
 	}
 	return rows
+}
+
+// covariance returns the sums of products of the rows' coordinates.
+func covariance(rows [][]float64) [][]float64 {
+	dim := len(rows[0])
+	data, sums := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] }), newRows(dim, dim)
+	inChunks(dim, func(from, to int) { // up to the diagonal
+		columns := newRows(to-from, len(rows))
+		for i, row := range rows {
+			for j, x := range row[from:to] {
+				columns[j][i] = x
+			}
+		}
+		data.multiply(sums[from:], columns, to)
+	})
+	for i, row := range sums {
+		for j, x := range row[:i] {
+			sums[j][i] = x
+		}
+	}
+	return sums
 }

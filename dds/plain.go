@@ -1,49 +1,39 @@
 package dds
 
-import (
-	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/kernel"
-)
+import "github.com/nearby-go/nearby/bnb"
 
-// plain reads the coordinates of so many items, through a [bnb.TermProbe].
-// No term is negative, so
+// plain is the paper's scan, over the coordinates themselves. No term is negative, so
 //
 //	the sum of the first terms ≤ the distance.
-type plain int
-
-func (plain) String() string          { return "plain coordinates" }
-func (plain) layout() (string, []any) { return "dds-plain/1", nil }
-func (plain) fill(sp *bnb.Space) int  { return sp.Data.(bnb.Terms).Terms() }
-func (n plain) slots() int            { return int(n) }
-func (plain) alike(_, _ int) int      { return 1 }
-func (plain) failureCost(int) float64 { return 1.5 }
-func (plain) end(*query)              {}
-
-// begin has no bound for a leaf.
-func (n plain) begin(q *query) {
-	q.last = kernel.NewKey(1, 0)
-	for leaf := range ceilDiv(int(n), leafSize) {
-		q.leaves[leaf] = kernel.NewKey(0, uint32(leaf))
-	}
+type plain struct {
+	plan
+	items int
 }
 
-func (plain) read(r *run, tile []*query) (failures int) {
-	predicted := r.end(r.stage)
-	for _, q := range tile {
-		s, probe := q.search, q.search.Probe().(bnb.TermProbe)
-		for item := r.leaf * leafSize; item < r.leaf*leafSize+r.items && s.Radius() >= 0; item++ {
+func (p *plain) String() string { return p.describe("plain coordinates") }
+
+// Layout implements [bnb.Flat].
+func (p *plain) Layout() (string, []any) { return "dds-plain/2", []any{&p.stages, &p.threshold} }
+
+// Expand reads the predicted dimensions of each item, and the rest where those do not reject it.
+func (p *plain) Expand(s *bnb.Search, _ bnb.Node) {
+	const run = 64
+	probe, all := s.Probe().(bnb.TermProbe), p.dimsAt(p.last())
+	predictor := p.newPredictor(float64(all) / 2) // a failure starts again from the first term
+	for first := 0; first < p.items && s.Radius() >= 0; first += run {
+		predicted, read, failures := p.dimsAt(predictor.predict()), 0, 0
+		for item := first; item < min(first+run, p.items); item++ {
 			if !s.Admits(item) {
 				continue
 			}
-			q.dimensions += int64(predicted)
-			if probe.Partial(item, predicted) > s.Radius() { // a NaN goes on, for the search to report
-				continue
-			}
-			q.dimensions += int64(r.total - predicted)
-			if s.Scan(item); predicted < r.total {
+			if read++; predicted == all {
+				s.Scan(item)
+			} else if !(probe.Partial(item, predicted) > s.Radius()) { // a NaN goes on, for the search to report
+				s.Scan(item)
 				failures++
 			}
 		}
+		predictor.record(read, failures)
+		s.Stats().Dimensions += int64(read*predicted + failures*(all-predicted))
 	}
-	return failures
 }

@@ -1,26 +1,35 @@
 package dds
 
 import (
-	"math"
-	"slices"
+	"fmt"
+	"math/bits"
 )
 
-// ends are the numbers of dimensions that a prediction can be. Each ends a stage.
-var ends = [...]int{
-	8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024,
-	1536, 2048, 3072, 4096, 8192, 16384, math.MaxInt32,
+// A plan is what a scan's predictions go by.
+type plan struct {
+	stages    []int32 // the numbers of dimensions that a prediction can be; the last is all
+	threshold float64 // the user's, or 0
 }
 
-// stages is the stages of some dimensions.
-type stages struct{ total, count int }
-
-func newStages(dims int) stages {
-	last, _ := slices.BinarySearch(ends[:], dims)
-	return stages{dims, last + 1}
+// newStages returns 1, 2, 3, 4, 6, 8, 12, … units, while that saves an eighth of the dimensions, and then all.
+func newStages(dims, unit int) (stages []int32) {
+	for n := 1; 8*n*unit < 7*dims; n += max(1<<bits.Len(uint(n))/4, 1) {
+		stages = append(stages, int32(n*unit))
+	}
+	return append(stages, int32(dims))
 }
 
-// end returns the number of dimensions up to the end of a stage.
-func (s stages) end(stage int) int { return min(ends[stage], s.total) }
+func (p plan) last() int { return len(p.stages) - 1 }
+
+// dimsAt returns the number of dimensions up to the end of a stage.
+func (p plan) dimsAt(stage int) int { return int(p.stages[stage]) }
+
+func (p plan) describe(data string) string {
+	if p.threshold == 0 {
+		return "DDS over " + data
+	}
+	return fmt.Sprintf("DDS over %s, threshold %v", data, p.threshold)
+}
 
 // A predictor says how many dimensions it will take to reject the next items.
 // As in the paper it starts at all of them, goes up when the ratio of successes
@@ -31,46 +40,45 @@ func (s stages) end(stage int) int { return min(ends[stage], s.total) }
 // the last run's, and the step is a fraction of a stage, in proportion to the
 // miss. Over a scan, the ratio then comes out at the threshold.
 type predictor struct {
-	stages
-	threshold   float64 // the user's, or 0
-	failureCost float64 // where reading all dimensions at first costs 1
-	predicted   float64 // in stages
-	steps       float64
+	plan
+	overhead  float64 // what a failure costs besides the remaining dimensions, in dimensions
+	predicted float64 // in stages
+	runs      float64 // since the first that failed too often
 }
 
-// restart predicts all dimensions.
-func (p *predictor) restart(failureCost float64) {
-	p.predicted, p.failureCost = float64(p.count)-0.5, failureCost
+func (p plan) newPredictor(overhead float64) predictor {
+	return predictor{plan: p, overhead: overhead, predicted: float64(p.last()) + 0.5}
 }
 
 // predict returns a stage.
-func (p *predictor) predict() int { return min(int(p.predicted), p.count-1) }
+func (p *predictor) predict() int { return min(int(p.predicted), p.last()) }
 
 // tolerance returns 1 - the threshold. Unless that is fixed, it lets failures cost
-// as much as the dimensions that the prediction reads, or those that it saves if
+// nearly as much as the dimensions that the prediction reads, or those that it saves if
 // they are fewer. A little is always allowed, or it would never try fewer.
 func (p *predictor) tolerance() float64 {
 	if p.threshold > 0 {
 		return 1 - p.threshold
 	}
-	read := p.end(p.predict())
-	return float64(max(64*min(read, p.total-read), p.total)) / (float64(64*p.total) * p.failureCost)
+	read := float64(p.dimsAt(p.predict()))
+	rest := float64(p.dimsAt(p.last())) - read
+	return 0.7 * max(min(read, rest), 1) / (rest + p.overhead)
 }
 
-// record moves the prediction after some items, of which it failed for some.
+// record moves the prediction after a run of items, of which it failed for some.
 func (p *predictor) record(items, failures int) {
 	allowed := p.tolerance() * float64(items)
 	if allowed == 0 {
 		return
 	}
-	p.steps++
-	gain := 0.03 + 4/(4+p.steps) // find the level quickly, then hold it
-	step := gain * (float64(failures)/allowed - 1)
+	miss := float64(failures)/allowed - 1
+	if miss > 0 || p.runs > 0 {
+		p.runs++
+	}
+	step := miss * (0.03 + 2/(2+p.runs)) // find the level quickly, then hold it
 	// A bad run costs one stage at most. At the last, the rest is a debt that delays the next try.
-	if step > 1 && p.predict() < p.count-2 {
-		step = 1
+	if p.predict() < p.last()-1 {
+		step = min(step, 1)
 	}
-	if p.predicted += step; p.predicted < 0 {
-		p.predicted = 0
-	}
+	p.predicted = max(p.predicted+step, 0)
 }

@@ -7,15 +7,14 @@ import (
 
 // play runs a predictor on items of which half survive each 16 dimensions. It
 // returns the ratio of successes, and the cost of an item in dimensions.
-func play(threshold, failureCost float64) (ratio, cost float64) {
+func play(threshold, overhead float64) (ratio, cost float64) {
 	const runs, items, dims = 2000, 2048, 256
-	p := predictor{stages: newStages(dims), threshold: threshold}
-	p.restart(failureCost)
+	p := plan{newStages(dims, 8), threshold}.newPredictor(overhead)
 	for range runs {
-		read := float64(p.end(p.predict()))
+		read := float64(p.dimsAt(p.predict()))
 		failing := math.Exp2(-read / 16)
 		p.record(items, int(failing*items))
-		ratio, cost = ratio+(1-failing)/runs, cost+(read+failing*failureCost*dims)/runs
+		ratio, cost = ratio+(1-failing)/runs, cost+(read+failing*(dims-read+overhead))/runs
 	}
 	return ratio, cost
 }
@@ -29,14 +28,14 @@ func TestRatioMeetsThreshold(t *testing.T) {
 }
 
 func TestAdaptiveThresholdIsNearTheBest(t *testing.T) {
-	for _, failureCost := range []float64{1, 3, 12} {
+	for _, overhead := range []float64{10, 40, 1000} {
 		best := math.Inf(1)
 		for failing := 0.5; failing > 0.001; failing /= 1.5 {
-			_, cost := play(1-failing, failureCost)
+			_, cost := play(1-failing, overhead)
 			best = min(best, cost)
 		}
-		if _, cost := play(0, failureCost); cost > 1.5*best {
-			t.Errorf("where a failure costs %v, adapting costs %v and the best threshold %v", failureCost, cost, best)
+		if _, cost := play(0, overhead); cost > 1.3*best {
+			t.Errorf("where a failure costs %v more dimensions, adapting costs %v and the best threshold %v", overhead, cost, best)
 		}
 	}
 }

@@ -1,12 +1,15 @@
 package dds
 
 import (
+	"fmt"
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// A projection takes points to a space where float32 holds them, and their most
+// A projection takes points to images, which float32 holds, and whose most
 // telling dimensions come first. It multiplies no gap by more than unit·gain.
 type projection struct {
 	origin     []float64
@@ -26,62 +29,58 @@ const leadDims = 16
 // point to the edge shortens gaps in every norm, so lower bounds stay true.
 const edge = 0x1p30
 
-// An image is a projected point.
-type image struct {
-	point   []float64
-	lead    [leadDims]float32
-	size    float64 // at least its norm
-	slack   float64 // at least the norm of its rounding error
-	centred []float64
-}
-
-func (p *projection) newImage() image {
-	return image{point: make([]float64, p.dims, p.dims+kernel.PanelWidth), centred: make([]float64, len(p.origin))}
-}
-
-func (p *projection) describe() string {
+func (p *projection) String() string {
 	switch {
 	case len(p.axes) > 0:
-		return "principal axes"
+		return fmt.Sprint(p.dims, " principal axes")
 	case int(p.dims) < len(p.origin):
-		return "groups of dimensions"
+		return fmt.Sprint(p.dims, " groups of dimensions")
 	}
-	return "dimensions"
+	return fmt.Sprint(p.dims, " dimensions")
 }
 
-// centre moves and scales a point, and returns its L1 norm. A difference that
-// overflows is past the edge anyway, as unit is at least 2⁻⁹⁹⁰.
+// width returns the length of an image, which ends in zeros for the kernels.
+func (p *projection) width() int { return roundUp(int(p.dims), kernel.Stretch) }
+
+// centre moves and scales a point, and returns more than its L1 norm. A difference
+// that overflows is past the edge anyway, as unit is at least 2⁻⁹⁹⁰.
 func (p *projection) centre(dst, point []float64) (size float64) {
-	dst, origin := dst[:len(point)], p.origin[:len(point)]
-	for i, x := range point {
-		if x = (x - origin[i]) * p.unit; math.Abs(x) > edge {
-			x = math.Copysign(edge, x)
+	floats.Scale(p.unit, floats.SubTo(dst, point, p.origin))
+	squares := kernel.Fold(kernel.Product, dst, dst)
+	if squares > edge*edge {
+		for i, x := range dst {
+			dst[i] = min(max(x, -edge), edge)
 		}
-		dst[i], size = x, size+math.Abs(x)
+		squares = kernel.Fold(kernel.Product, dst, dst)
 	}
-	return size
+	return 2 * math.Sqrt(squares*float64(len(dst)))
 }
 
-// apply projects a point. It may leave out the image's dimensions from dims on, which the lead does not need.
-func (p *projection) apply(to *image, point []float64, dims int) {
-	to.size = 2 * p.centre(to.centred, point)
-	// A sum of n terms errs by at most n·2⁻⁵³ of their sizes. The constant covers
-	// underflow, here and in float32.
-	to.slack = to.size*float64(len(point)+2)*math.Sqrt(float64(p.dims))*0x1p-52 + 0x1p-40
-	p.reduce(to.point, to.centred, dims)
-	var lead [leadDims]float64
-	addGroups(lead[:], to.point[:len(p.leads)], p.leads)
-	for i, x := range lead {
-		to.lead[i] = float32(x)
-	}
+// slack returns at least the norm of an image's rounding error. A sum of n terms errs by
+// at most n·2⁻⁵³ of their sizes. The constant covers underflow, here and in float32.
+func (p *projection) slack(size float64) float64 {
+	return size*float64(len(p.origin)+2)*math.Sqrt(float64(p.dims))*0x1p-52 + 0x1p-40
 }
 
-func (p *projection) reduce(dst, centred []float64, dims int) {
+// reduce writes the images of centred points. It may leave out the axes from dims on.
+func (p *projection) reduce(images, centred [][]float64, dims int) {
 	if len(p.axes) > 0 {
-		p.axes.multiply(dst[:dims], centred)
-	} else {
-		addGroups(dst, centred, p.groups)
+		p.axes.multiply(images, centred, dims)
+		return
 	}
+	for i, point := range centred {
+		addGroups(images[i], point, p.groups)
+	}
+}
+
+// lead returns an image's leading dimensions.
+func (p *projection) lead(image []float64) (lead [leadDims]float32) {
+	var sums [leadDims]float64
+	addGroups(sums[:], image[:len(p.leads)], p.leads)
+	for i, x := range &sums {
+		lead[i] = float32(x)
+	}
+	return lead
 }
 
 // addGroups sums some coordinates. Under L1, |Σ(qᵢ - xᵢ)| ≤ Σ|qᵢ - xᵢ|; other norms have groups of one.

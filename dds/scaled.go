@@ -20,54 +20,59 @@ import (
 // terms, as 2|q̂·x̂| ≤ |q̂|² + |x̂|², and so these grow or shrink to cover it.
 type scaled struct{}
 
-// encode tries ever larger scales for an item until its error is within κ, which
-// is a little above that of random rounding.
+// encode tries ever larger scales for an item until its error is within κ.
 func (scaled) encode(c *code, point []float64, slack float64, f frame) {
-	c.unit = math.Sqrt(float64(len(point))/12) + 0.2
-	largest := 127.0
-	if !c.item {
-		largest = kernel.SieveRange()
+	if c.item {
+		c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/127, 64*slack))
+	} else {
+		c.scale = float32(max(kernel.SieveScale(point, f.centre), 64*slack))
 	}
-	c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/largest, 64*slack))
 	for ; ; c.scale *= grow {
 		if c.item {
 			c.scale = kernel.Coarse(c.scale)
 		}
 		scale := float64(c.scale)
 		errors := kernel.Quantize(c.bytes, c.totals, point, f.centre, 1/scale)
-		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; !c.item || c.error <= c.unit*scale {
-			c.square, _ = c.upTo(len(ends) - 1)
+		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; !c.item || c.error <= c.kappa*scale {
+			c.square = c.squareOf(len(point))
 			return
 		}
 	}
 }
 
-// upTo returns a lower bound on a code's squared length up to the end of a stage, and its sum.
-func (c *code) upTo(stage int) (squares float64, sum int32) {
-	total := c.totals[min(ends[stage]/8, len(c.totals))-1]
-	return float64(total.Squares) * float64(c.scale) * float64(c.scale) * shrink, total.Sum
+// total returns that of a code's first dimensions.
+func (c *code) total(dims int) kernel.Total {
+	if dims == 0 {
+		return kernel.Total{}
+	}
+	return c.totals[(dims-1)/kernel.Stretch]
 }
 
-func (scaled) word(c *code, stage int) kernel.Word {
-	e := c.unit * float64(c.scale)
-	squares, _ := c.upTo(stage)
-	first := squares - e*e*grow
+// squareOf returns a lower bound on the squared length of a code's first dimensions.
+func (c *code) squareOf(dims int) float64 {
+	return float64(c.total(dims).Squares) * float64(c.scale) * float64(c.scale) * shrink
+}
+
+func (scaled) word(c *code, dims int) kernel.Word {
+	e := c.kappa * float64(c.scale)
+	first := c.squareOf(dims) - e*e*grow
 	if math.Abs(first) < 0x1p-100 {
 		first = -0x1p-100
 	}
 	return kernel.NewWord(float32(first), c.scale)
 }
 
-func (scaled) aim(sieve *kernel.Sieve, c *code, stage int, reach float64) {
+func (scaled) test(c *code, from, to int, reach float64) kernel.Test {
 	rho := (reach + c.error) * grow
-	squares, sum := c.upTo(stage)
-	sieve.Codes, sieve.Offset, sieve.Scale = c.bytes, -128*sum, 2*c.scale
-	sieve.Margin, sieve.Limit = float32(2*rho*c.unit), float32(rho*rho-squares)
+	return kernel.Test{
+		Offset: -128 * (c.total(to).Sum - c.total(from).Sum), // an item's bytes are its codes plus 128
+		Scale:  2 * c.scale, Margin: float32(2 * rho * c.kappa), Limit: float32(rho*rho - c.squareOf(to)),
+	}
 }
 
 func (scaled) gap(c *code, sum int32, word kernel.Word) float64 {
 	scale := float64(word.Second())
-	e := c.unit * scale
+	e := c.kappa * scale
 	square := float64(word) + e*e + c.square - 2*float64(c.scale)*scale*float64(sum)
 	if square < 0 {
 		return 0

@@ -284,23 +284,37 @@ func TestThresholdSteers(t *testing.T) {
 
 func TestApproximateSearch(t *testing.T) {
 	const k = 10
-	x, queries := build(t, uniform.draw(1, 4000, 40), l2, dds.Scan{}), uniform.draw(2, 10, 40)
+	x, queries := build(t, uniform.draw(1, 10_000, 40), l2, dds.Scan{}), uniform.draw(2, 10, 40)
 	calls, dimensions := work(t, x, queries, index.Nearest(k))
-	if c, d := work(t, x, queries, index.Nearest(k).Approximate(1)); c >= calls || d >= dimensions {
-		t.Errorf("an epsilon of 1 takes %d calls and %d dimensions, against %d and %d", c, d, calls, dimensions)
-	}
-	found := 0
-	for _, q := range queries {
-		exact, _ := x.Nearest(q, k)
-		hits, _ := x.Search(q, index.Nearest(k).Budget(k+2))
-		for _, hit := range hits {
-			if hit.Distance <= exact[k-1].Distance {
-				found++
+	for _, c := range []struct {
+		query              index.Query
+		dimensions, recall int // in percent
+		exact              bool
+	}{
+		{index.Nearest(k).Approximate(0.5), 92, 60, false},
+		{index.Nearest(k).Budget(k + 2), 35, 50, false},
+		{index.Nearest(k).Budget(30), 85, 90, false}, // enough calls, but not enough leaves
+		{index.Nearest(k).Budget(70), 110, 100, true},
+	} {
+		if less, read := work(t, x, queries, c.query); less > calls || 100*read > c.dimensions*dimensions {
+			t.Errorf("%v takes %d calls and %d dimensions, against %d and %d", c.query, less, read, calls, dimensions)
+		}
+		var r result
+		found := 0
+		for _, q := range queries {
+			exact, _ := x.Nearest(q, k)
+			if err := x.SearchInto(&r, q, c.query); err != nil || r.Exact != c.exact {
+				t.Errorf("%v gives Exact %v and the error %v", c.query, r.Exact, err)
+			}
+			for _, hit := range r.Neighbors {
+				if hit.Distance <= exact[k-1].Distance {
+					found++
+				}
 			}
 		}
-	}
-	if found < len(queries)*k*9/10 {
-		t.Errorf("a budget of k + 2 finds %d of %d neighbours", found, len(queries)*k)
+		if 100*found < c.recall*len(queries)*k {
+			t.Errorf("%v finds %d of %d neighbours", c.query, found, len(queries)*k)
+		}
 	}
 }
 

@@ -1,7 +1,7 @@
 package dds
 
 import (
-	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -9,148 +9,132 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
+// A run is some leaves in a row that some queries read under one prediction.
 const (
-	leafBlocks = 4
-	leafSize   = leafBlocks * kernel.Block // the items in one box
-	runLeaves  = kernel.Blocks / leafBlocks
-	runQueries = 16 // the most queries under one prediction, which bounds the cost of a bad one
+	runLeaves  = 8
+	runDims    = 512 // in all its leaves, so that it stays in the cache
+	runQueries = 16
 )
-
-// A query is the state of one search.
-type query struct {
-	leaves     []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
-	last       kernel.Key   // the greatest of those that is within the radius
-	dimensions int64        // read so far
-	codedQuery
-	search *bnb.Search
-}
-
-// A run is some leaves in a row that are read under one prediction.
-type run struct {
-	stages
-	stage       int // the prediction
-	leaf, items int // the first leaf, and the size of all
-	codedRun
-}
 
 // A sweep is one pass over the leaves, for some queries that share a predictor.
 type sweep struct {
-	reader    reader
-	leaves    int
+	*coded
+	queries   []*query
 	predictor predictor
-	run       run
 
-	queries, needy, tile []*query
-	needs                []uint64 // for each needy query, a byte for each leaf that is 1 if it needs that
-}
-
-// Sweep gives each query a tight radius from its nearest leaves. Then it takes
-// each leaf to all the queries that still need it, while it is in the cache.
-func (h *scan) Sweep(searches []*bnb.Search) {
-	w := sweeps.Get().(*sweep)
-	w.reader, w.leaves, w.run.stages = h.reader, ceilDiv(h.reader.slots(), leafSize), newStages(int(h.dims))
-	for _, s := range searches {
-		q := bnb.Scratch[query](s)
-		if q.search, q.dimensions = s, 0; q.leaves == nil {
-			q.leaves = make([]kernel.Key, w.leaves+kernel.Group+3) // the kernels write past the end
-		}
-		w.reader.begin(q)
-		w.queries = append(w.queries, q)
-	}
-	for _, q := range w.queries {
-		w.predictor = predictor{stages: w.run.stages, threshold: h.threshold}
-		w.predictor.restart(w.reader.failureCost(1))
-		w.seed(q)
-	}
-	// The nearest leaves say little of the others, so the prediction starts again.
-	w.predictor.restart(w.reader.failureCost(len(searches)))
-	for leaf := 0; leaf < w.leaves; {
-		n := w.reader.alike(leaf, min(w.leaves-leaf, runLeaves))
-		w.visit(leaf, n)
-		leaf += n
-	}
-	for _, q := range w.queries {
-		w.reader.end(q)
-		q.search.Stats().Dimensions += q.dimensions
-	}
-	w.release()
+	centred, images [][]float64
+	readers         [runLeaves + 1][]int32 // the numbers of the queries for each leaf of a run, and for all of it
+	sieves          [runQueries]kernel.Sieve
+	survivors       []kernel.Survivors
 }
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
-// release returns the sweep to the pool, where it must keep no index alive.
-func (w *sweep) release() {
-	n := len(w.queries)
-	clear(w.queries)
-	clear(w.needy[:min(n, cap(w.needy))])
-	clear(w.tile[:min(n, cap(w.tile))])
-	w.reader, w.queries = nil, w.queries[:0]
-	clear(w.run.sieves[:])
+// Sweep gives each query a tight radius from its nearest leaves. Then it takes
+// each leaf to all the queries that still need it, while it is in the cache.
+func (c *coded) Sweep(searches []*bnb.Search) {
+	w := sweeps.Get().(*sweep)
+	w.coded, w.queries, w.centred, w.images = c, w.queries[:0], w.centred[:0], w.images[:0]
+	for _, s := range searches {
+		q := c.newQuery(s)
+		w.queries, w.centred, w.images = append(w.queries, q), append(w.centred, q.centred), append(w.images, q.image)
+	}
+	c.reduce(w.images, w.centred, int(c.dims))
+	for i, q := range w.queries {
+		q.boundLeaves()
+		w.seed(int32(i))
+	}
+	w.predictor = c.newPredictor(40) // a second test, and an unforeseen branch
+	for first, end := 0, 1; first < len(c.leaves); first, end = end, end+1 {
+		most := min(1+runDims/c.dimsAt(w.predictor.predict()), runLeaves)
+		for end < min(first+most, len(c.leaves)) && c.leaves[end] == c.leaves[first] { // in one frame
+			end++
+		}
+		w.visit(first, end-first)
+	}
+	for _, q := range w.queries {
+		q.finish()
+	}
+	clear(w.queries) // the pool must keep no index alive
+	w.coded, w.predictor = nil, predictor{}
 	sweeps.Put(w)
 }
 
-// seed reads the leaves that are nearest to a query. A batch shares the others, and so takes fewer.
-func (w *sweep) seed(q *query) {
-	seeds := 4
-	if len(w.queries) >= runQueries {
-		seeds = 2
+// seed reads a query's nearest leaves in full, and more of them for more neighbours.
+func (w *sweep) seed(number int32) {
+	q := w.queries[number]
+	if q.search.K() >= len(w.items) { // the radius will hardly shrink
+		return
 	}
-	var nearest [8]kernel.Key
-	for i := range nearest {
-		nearest[i] = kernel.NoKey
-	}
-	kernel.Merge(nearest[:], q.leaves, w.leaves)
-	w.tile = append(w.tile[:0], q)
-	for _, key := range nearest[:seeds] {
-		if leaf := int(uint32(key)); key <= q.last {
-			w.read(leaf, 1)
-			q.leaves[leaf] = kernel.NoKey
+	for range min(3+q.search.K()/64, 32) {
+		nearest := slices.Min(q.keys[:len(w.leaves)])
+		if nearest >= q.unwanted() {
+			return
 		}
+		leaf := int(uint32(nearest))
+		w.read(leaf, 1, w.last(), []int32{number})
+		q.keys[leaf] = kernel.NoKey
 	}
 }
 
-// visit takes n leaves to the queries that need them. Those that most of these
-// need make one run, since short codes take less time to read than to set up.
+// visit takes n leaves to the queries that need them. One that needs most of them
+// reads all at once, since short codes take less time to read than to set up.
 func (w *sweep) visit(first, n int) {
-	ones := func(n int) uint64 { return 0x01010101_01010101 >> (64 - 8*n) }
-	var votes uint64 // a byte for each leaf
-	w.needy, w.needs = w.needy[:0], w.needs[:0]
-	for _, q := range w.queries {
-		needs := ones(n)
-		for i, key := range q.leaves[first:][:n] {
-			needs ^= (q.last - key) >> 63 << (8 * i & 63)
+	for i := range w.readers {
+		w.readers[i] = w.readers[i][:0]
+	}
+	for number, q := range w.queries {
+		var needs uint64
+		unwanted := q.unwanted()
+		for i, key := range q.keys[first:][:n] {
+			needs |= (key - unwanted) >> 63 << (i & 63) // key < unwanted, without a branch
 		}
-		if needs == 0 {
-			continue
+		if 4*bits.OnesCount64(needs) >= 3*n {
+			needs = 1 << runLeaves
 		}
-		if w.needy, w.needs = append(w.needy, q), append(w.needs, needs); len(w.needy) <= math.MaxUint8 {
-			votes += needs
+		for ; needs != 0; needs &= needs - 1 {
+			i := bits.TrailingZeros64(needs)
+			w.readers[i] = append(w.readers[i], int32(number))
 		}
 	}
-	popular := func(i int) bool { return 3*int(uint8(votes>>(8*i))) >= 2*len(w.needy) }
-	for from, to := 0, 1; from < n && len(w.needy) > 0; from, to = to, to+1 {
-		for to < n && popular(from) && popular(to) {
-			to++
-		}
-		tile, leaves := w.tile[:0], ones(to-from)<<(8*from)
-		for i, q := range w.needy {
-			if w.needs[i]&leaves != 0 {
-				tile = append(tile, q)
-			}
-		}
-		w.tile = tile
-		w.read(first+from, to-from)
+	w.step(first, n, w.readers[runLeaves])
+	for i, readers := range w.readers[:n] {
+		w.step(first+i, 1, readers)
 	}
 }
 
-// read is a step of the paper's loop, for n leaves and the tile: it reads the
-// predicted dimensions, then the rest where those did not reject, and moves the prediction.
-func (w *sweep) read(leaf, n int) {
-	r := &w.run
-	r.leaf, r.items = leaf, min(w.reader.slots()-leaf*leafSize, n*leafSize)
-	for tile := range slices.Chunk(w.tile, runQueries) {
-		r.stage = w.predictor.predict()
-		failures := w.reader.read(r, tile)
-		w.predictor.record(r.items*len(tile), failures)
+// step is the paper's loop: read as predicted, and move the prediction.
+func (w *sweep) step(leaf, n int, readers []int32) {
+	for some := range slices.Chunk(readers, runQueries) {
+		w.predictor.record(w.read(leaf, n, w.predictor.predict(), some))
 	}
+}
+
+// read reads n leaves up to a stage, and the rest where that does not reject. It
+// returns the number of pairs of a query and an item, and of those that took the rest.
+func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) {
+	frame, last := w.leaves[leaf], w.last()
+	from, to := leaf*leafSize, min((leaf+n)*leafSize, w.slots())
+	for i, number := range readers {
+		w.sieves[i] = *w.queries[number].sieveFor(frame, stage)
+	}
+	stages := [2]kernel.Stage{
+		{Dims: w.bytesAt(stage), Words: w.wordsAt(stage)[from:to]},
+		{Dims: w.bytesAt(last), Words: w.wordsAt(last)[from:to]},
+	}
+	w.survivors, failures = kernel.Sift(w.survivors[:0], w.term, w.codes[from*stages[1].Dims:], &stages, w.sieves[:len(readers)])
+	for i := range w.survivors {
+		s := &w.survivors[i]
+		if q, slot := w.queries[readers[s.Sieve]], from+int(s.First); q.keys[slot/leafSize] < q.unwanted() {
+			q.nominate(q.codeIn(frame), slot, s, stages[1].Words[s.First:])
+		}
+	}
+	dimensions := int64(to-from)*int64(w.dimsAt(stage)) + int64(failures/len(readers))*int64(w.dimsAt(last)-w.dimsAt(stage))
+	for _, number := range readers {
+		q := w.queries[number]
+		if q.dimensions += dimensions; len(q.candidates) >= q.due {
+			q.narrow()
+		}
+	}
+	return (to - from) * len(readers), failures
 }

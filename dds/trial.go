@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"iter"
 	"math"
 
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -32,17 +33,37 @@ func newTrial(points [][]float64, n int, norm float64) *trial {
 	return t
 }
 
+// best tries some projections for as long as they get better.
+func (t *trial) best(rivals iter.Seq[projection]) (best projection, least float64) {
+	least = math.Inf(1)
+	for rival := range rivals {
+		cost, survivors := t.cost(&rival)
+		if cost > least {
+			break
+		}
+		if best, least = rival, cost; len(rival.axes) > 0 && rival.dims >= 256 && survivors < 0.005 { // not worth finding more axes
+			break
+		}
+	}
+	return best, least
+}
+
 // cost returns the bytes that a scan would read for each item, and the share of
 // items that would survive in vain.
 func (t *trial) cost(p *projection) (cost, survivors float64) {
-	images, s := newRows(len(t.points), int(p.dims)), newStages(int(p.dims))
-	parallel.Each(len(images), func(i int) { p.reduce(images[i], t.points[i], int(p.dims)) })
+	images, stages := newRows(len(t.points), int(p.dims)), newStages(int(p.dims), kernel.Stretch)
+	inChunks(len(images), func(from, to int) { p.reduce(images[from:], t.points[from:to], int(p.dims)) })
 	for i, radius := range t.radii {
 		survivors-- // the nearest
 		for _, x := range images[len(t.radii):] {
-			read, sum := 0, 0.0
-			for stage := 0; stage < s.count && sum <= radius*grow; stage++ {
-				read, sum = s.end(stage), sum+kernel.Fold(t.term, images[i][read:s.end(stage)], x[read:])
+			read, sum := int32(0), 0.0
+			for _, end := range stages {
+				if read, sum = end, sum+kernel.Fold(t.term, images[i][read:end], x[read:]); sum > radius*grow {
+					break
+				}
+			}
+			if read == stages[0] && sum > 2*radius { // so far off that its box would be too
+				continue
 			}
 			if cost += float64(read); sum <= radius*grow {
 				survivors++

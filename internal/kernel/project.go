@@ -1,52 +1,40 @@
 package kernel
 
-import "math"
-
 // PanelWidth is the number of columns that [Project] multiplies at once.
 const PanelWidth = 32
 
-// Project multiplies the row x by a panel of len(x) rows, in float64. Levels
+// Project multiplies each of the rows, which have one length, by a panel of that
+// many rows, in float64. It writes the products to dst from a column on. Levels
 // differ in the last bits, as some fuse their products and sums.
-func Project(dst *[PanelWidth]float64, x []float64, panel []float32) {
-	_ = panel[len(x)*PanelWidth-1]
-	switch active {
-	case avx512:
-		projectAVX512(&dst[0], &x[0], len(x), &panel[0])
-	case avx2:
-		projectAVX2(&dst[0], &x[0], len(x), &panel[0])
-	default:
-		for j := 0; j < PanelWidth; j += 4 {
-			var a, b, c, d float64
-			for i, weight := range x {
-				row := (*[4]float32)(panel[i*PanelWidth+j:])
-				a, b = a+weight*float64(row[0]), b+weight*float64(row[1])
-				c, d = c+weight*float64(row[2]), d+weight*float64(row[3])
-			}
-			dst[j], dst[j+1], dst[j+2], dst[j+3] = a, b, c, d
+func Project(dst [][]float64, column int, rows [][]float64, panel []float32) {
+	for first, n := 0, tile; first < len(rows); first += n {
+		if first+n > len(rows) || active == portable {
+			n = 1
+		}
+		var to, from [tile]*float64
+		length := len(rows[first])
+		for i := range n {
+			to[i], from[i] = &dst[first+i][column : column+PanelWidth][0], &rows[first+i][:length][0]
+		}
+		switch _ = panel[length*PanelWidth-1]; active {
+		case avx512:
+			projectAVX512(&to[0], &from[0], n, length, &panel[0])
+		case avx2:
+			projectAVX2(&to[0], &from[0], n, length, &panel[0])
+		default:
+			projectPortable(dst[first][column:column+PanelWidth], rows[first], panel)
 		}
 	}
 }
 
-// A Total is the sum of some codes, and of their squares.
-type Total struct{ Sum, Squares int32 }
-
-// Quantize rounds (point - centre)·factor, which must stay within ±127, to codes
-// that are int8s. It sets totals[i] to that of the codes up to 8·(i+1), and returns
-// the sum of the squared rounding errors, in whose last bits the levels differ.
-func Quantize(codes []byte, totals []Total, point, centre []float64, factor float64) (errors float64) {
-	_, _, _ = codes[len(point)-1], totals[(len(point)-1)/8], centre[len(point)-1]
-	var total Total
-	i := 0
-	if groups := len(point) / 8; active >= avx2 && groups > 0 {
-		errors = quantizeAVX2(&codes[0], &totals[0].Sum, &point[0], &centre[0], groups, factor)
-		i, total = 8*groups, totals[groups-1]
+func projectPortable(dst, x []float64, panel []float32) {
+	for j := 0; j < PanelWidth; j += 4 {
+		var a, b, c, d float64
+		for i, weight := range x {
+			row := (*[4]float32)(panel[i*PanelWidth+j:])
+			a, b = a+weight*float64(row[0]), b+weight*float64(row[1])
+			c, d = c+weight*float64(row[2]), d+weight*float64(row[3])
+		}
+		dst[j], dst[j+1], dst[j+2], dst[j+3] = a, b, c, d
 	}
-	for ; i < len(point); i++ {
-		x := float64((point[i] - centre[i]) * factor)
-		whole := math.RoundToEven(x)
-		code := int32(whole)
-		errors, total = errors+(x-whole)*(x-whole), Total{total.Sum + code, total.Squares + code*code}
-		codes[i], totals[i/8] = byte(code), total
-	}
-	return errors
 }

@@ -4,13 +4,19 @@
 
 #include "textflag.h"
 
-// func projectAVX2(dst *float64, x *float64, n int, panel *float32)
+// func projectAVX2(to **float64, from **float64, rows int, length int, panel *float32)
 // Requires: AVX, FMA3, MMX+
-TEXT ·projectAVX2(SB), NOSPLIT, $0-32
-	MOVQ   dst+0(FP), AX
-	MOVQ   x+8(FP), CX
-	MOVQ   n+16(FP), DX
-	MOVQ   panel+24(FP), BX
+TEXT ·projectAVX2(SB), NOSPLIT, $0-40
+	MOVQ   to+0(FP), AX
+	MOVQ   from+8(FP), CX
+	MOVQ   length+24(FP), DX
+	MOVQ   rows+16(FP), BX
+	CMPQ   BX, $0x01
+	JEQ    rows1
+	MOVQ   (CX), BX
+	MOVQ   8(CX), SI
+	MOVQ   16(CX), DI
+	MOVQ   24(CX), CX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -19,11 +25,188 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-32
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
+	MOVQ   panel+32(FP), R8
+	XORQ   R9, R9
 
-row:
-	VBROADCASTSD (CX), Y8
+rows4_column0:
+	PREFETCHT0   2048(R8)
+	PREFETCHT0   2112(R8)
+	VBROADCASTSD (BX)(R9*8), Y8
+	VBROADCASTSD (SI)(R9*8), Y9
+	VBROADCASTSD (DI)(R9*8), Y10
+	VBROADCASTSD (CX)(R9*8), Y11
+	VCVTPS2PD    (R8), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y2
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y6
+	VCVTPS2PD    16(R8), Y12
+	VFMADD231PD  Y8, Y12, Y1
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y5
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         $0x00000080, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          rows4_column0
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         16(AX), R10
+	MOVQ         24(AX), R11
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, (R11)
+	VMOVUPD      Y7, 32(R11)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         panel+32(FP), R8
+	XORQ         R9, R9
+
+rows4_column8:
+	VBROADCASTSD (BX)(R9*8), Y8
+	VBROADCASTSD (SI)(R9*8), Y9
+	VBROADCASTSD (DI)(R9*8), Y10
+	VBROADCASTSD (CX)(R9*8), Y11
+	VCVTPS2PD    32(R8), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y2
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y6
+	VCVTPS2PD    48(R8), Y12
+	VFMADD231PD  Y8, Y12, Y1
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y5
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         $0x00000080, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          rows4_column8
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         16(AX), R10
+	MOVQ         24(AX), R11
+	VMOVUPD      Y0, 64(R8)
+	VMOVUPD      Y1, 96(R8)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	VMOVUPD      Y6, 64(R11)
+	VMOVUPD      Y7, 96(R11)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         panel+32(FP), R8
+	XORQ         R9, R9
+
+rows4_column16:
+	VBROADCASTSD (BX)(R9*8), Y8
+	VBROADCASTSD (SI)(R9*8), Y9
+	VBROADCASTSD (DI)(R9*8), Y10
+	VBROADCASTSD (CX)(R9*8), Y11
+	VCVTPS2PD    64(R8), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y2
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y6
+	VCVTPS2PD    80(R8), Y12
+	VFMADD231PD  Y8, Y12, Y1
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y5
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         $0x00000080, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          rows4_column16
+	MOVQ         (AX), R8
+	MOVQ         8(AX), R9
+	MOVQ         16(AX), R10
+	MOVQ         24(AX), R11
+	VMOVUPD      Y0, 128(R8)
+	VMOVUPD      Y1, 160(R8)
+	VMOVUPD      Y2, 128(R9)
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      Y4, 128(R10)
+	VMOVUPD      Y5, 160(R10)
+	VMOVUPD      Y6, 128(R11)
+	VMOVUPD      Y7, 160(R11)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         panel+32(FP), R8
+	XORQ         R9, R9
+
+rows4_column24:
+	VBROADCASTSD (BX)(R9*8), Y8
+	VBROADCASTSD (SI)(R9*8), Y9
+	VBROADCASTSD (DI)(R9*8), Y10
+	VBROADCASTSD (CX)(R9*8), Y11
+	VCVTPS2PD    96(R8), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y2
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y6
+	VCVTPS2PD    112(R8), Y12
+	VFMADD231PD  Y8, Y12, Y1
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y5
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         $0x00000080, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          rows4_column24
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         24(AX), AX
+	VMOVUPD      Y0, 192(CX)
+	VMOVUPD      Y1, 224(CX)
+	VMOVUPD      Y2, 192(DX)
+	VMOVUPD      Y3, 224(DX)
+	VMOVUPD      Y4, 192(BX)
+	VMOVUPD      Y5, 224(BX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+rows1:
+	MOVQ   (CX), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   panel+32(FP), BX
+	XORQ   SI, SI
+
+rows1_column0:
 	PREFETCHT0   2048(BX)
 	PREFETCHT0   2112(BX)
+	VBROADCASTSD (CX)(SI*8), Y8
 	VCVTPS2PD    (BX), Y9
 	VFMADD231PD  Y8, Y9, Y0
 	VCVTPS2PD    16(BX), Y9
@@ -40,10 +223,11 @@ row:
 	VFMADD231PD  Y8, Y9, Y6
 	VCVTPS2PD    112(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
-	ADDQ         $0x08, CX
 	ADDQ         $0x00000080, BX
-	DECQ         DX
-	JNE          row
+	INCQ         SI
+	CMPQ         SI, DX
+	JLT          rows1_column0
+	MOVQ         (AX), AX
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -55,22 +239,105 @@ row:
 	VZEROUPPER
 	RET
 
-// func projectAVX512(dst *float64, x *float64, n int, panel *float32)
+// func projectAVX512(to **float64, from **float64, rows int, length int, panel *float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·projectAVX512(SB), NOSPLIT, $0-32
-	MOVQ   dst+0(FP), AX
-	MOVQ   x+8(FP), CX
-	MOVQ   n+16(FP), DX
-	MOVQ   panel+24(FP), BX
+TEXT ·projectAVX512(SB), NOSPLIT, $0-40
+	MOVQ   to+0(FP), AX
+	MOVQ   from+8(FP), CX
+	MOVQ   length+24(FP), DX
+	MOVQ   rows+16(FP), BX
+	CMPQ   BX, $0x01
+	JEQ    rows1
+	MOVQ   (CX), BX
+	MOVQ   8(CX), SI
+	MOVQ   16(CX), DI
+	MOVQ   24(CX), CX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   panel+32(FP), R8
+	XORQ   R9, R9
 
-row:
-	VBROADCASTSD (CX), Z4
+rows4_column0:
+	PREFETCHT0   2048(R8)
+	PREFETCHT0   2112(R8)
+	VBROADCASTSD (BX)(R9*8), Z16
+	VBROADCASTSD (SI)(R9*8), Z17
+	VBROADCASTSD (DI)(R9*8), Z18
+	VBROADCASTSD (CX)(R9*8), Z19
+	VCVTPS2PD    (R8), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z4
+	VFMADD231PD  Z18, Z20, Z8
+	VFMADD231PD  Z19, Z20, Z12
+	VCVTPS2PD    32(R8), Z20
+	VFMADD231PD  Z16, Z20, Z1
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z9
+	VFMADD231PD  Z19, Z20, Z13
+	VCVTPS2PD    64(R8), Z20
+	VFMADD231PD  Z16, Z20, Z2
+	VFMADD231PD  Z17, Z20, Z6
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z14
+	VCVTPS2PD    96(R8), Z20
+	VFMADD231PD  Z16, Z20, Z3
+	VFMADD231PD  Z17, Z20, Z7
+	VFMADD231PD  Z18, Z20, Z11
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         $0x00000080, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          rows4_column0
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         24(AX), AX
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      Z2, 128(CX)
+	VMOVUPD      Z3, 192(CX)
+	VMOVUPD      Z4, (DX)
+	VMOVUPD      Z5, 64(DX)
+	VMOVUPD      Z6, 128(DX)
+	VMOVUPD      Z7, 192(DX)
+	VMOVUPD      Z8, (BX)
+	VMOVUPD      Z9, 64(BX)
+	VMOVUPD      Z10, 128(BX)
+	VMOVUPD      Z11, 192(BX)
+	VMOVUPD      Z12, (AX)
+	VMOVUPD      Z13, 64(AX)
+	VMOVUPD      Z14, 128(AX)
+	VMOVUPD      Z15, 192(AX)
+	VZEROUPPER
+	RET
+
+rows1:
+	MOVQ   (CX), CX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   panel+32(FP), BX
+	XORQ   SI, SI
+
+rows1_column0:
 	PREFETCHT0   2048(BX)
 	PREFETCHT0   2112(BX)
+	VBROADCASTSD (CX)(SI*8), Z4
 	VCVTPS2PD    (BX), Z5
 	VFMADD231PD  Z4, Z5, Z0
 	VCVTPS2PD    32(BX), Z5
@@ -79,66 +346,14 @@ row:
 	VFMADD231PD  Z4, Z5, Z2
 	VCVTPS2PD    96(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $0x08, CX
 	ADDQ         $0x00000080, BX
-	DECQ         DX
-	JNE          row
+	INCQ         SI
+	CMPQ         SI, DX
+	JLT          rows1_column0
+	MOVQ         (AX), AX
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
 	VZEROUPPER
-	RET
-
-// func quantizeAVX2(codes *byte, totals *int32, point *float64, centre *float64, groups int, factor float64) float64
-// Requires: AVX, FMA3, SSE2
-TEXT ·quantizeAVX2(SB), NOSPLIT, $0-56
-	MOVQ         codes+0(FP), AX
-	MOVQ         totals+8(FP), CX
-	MOVQ         point+16(FP), DX
-	MOVQ         centre+24(FP), BX
-	MOVQ         groups+32(FP), SI
-	VBROADCASTSD factor+40(FP), Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       X3, X3, X3
-	VPCMPEQW     X3, X3, X4
-	VPABSW       X4, X4
-
-group:
-	VMOVUPD      (DX), Y6
-	VSUBPD       (BX), Y6, Y6
-	VMULPD       Y0, Y6, Y6
-	VCVTPD2DQY   Y6, X5
-	VCVTDQ2PD    X5, Y7
-	VSUBPD       Y7, Y6, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VMOVUPD      32(DX), Y7
-	VSUBPD       32(BX), Y7, Y7
-	VMULPD       Y0, Y7, Y7
-	VCVTPD2DQY   Y7, X6
-	VCVTDQ2PD    X6, Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y2
-	VPACKSSDW    X6, X5, X5
-	VPACKSSWB    X5, X5, X6
-	VMOVQ        X6, (AX)
-	VPMADDWD     X4, X5, X6
-	VPMADDWD     X5, X5, X5
-	VPHADDD      X5, X6, X5
-	VPHADDD      X5, X5, X5
-	VPADDD       X5, X3, X3
-	VMOVQ        X3, (CX)
-	ADDQ         $0x08, AX
-	ADDQ         $0x08, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	DECQ         SI
-	JNE          group
-	VADDPD       Y2, Y1, Y0
-	VEXTRACTF128 $0x01, Y0, X3
-	VADDPD       X0, X3, X3
-	VHADDPD      X3, X3, X3
-	VZEROUPPER
-	MOVSD        X3, ret+48(FP)
 	RET

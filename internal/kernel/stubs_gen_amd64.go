@@ -62,13 +62,16 @@ func mergeAVX512(best *uint64, size int, keys *uint64, n int)
 func prefetchRows(base *byte, size int, rows []int32)
 
 //go:noescape
-func projectAVX2(dst *float64, x *float64, n int, panel *float32)
+func projectAVX2(to **float64, from **float64, rows int, length int, panel *float32)
 
 //go:noescape
-func projectAVX512(dst *float64, x *float64, n int, panel *float32)
+func projectAVX512(to **float64, from **float64, rows int, length int, panel *float32)
 
 //go:noescape
-func quantizeAVX2(codes *byte, totals *int32, point *float64, centre *float64, groups int, factor float64) float64
+func quantizeAVX2(point *float64, centre *float64, n int, codes *byte, totals *int32, factor float64) float64
+
+//go:noescape
+func heaviestLaneAVX2(point *float64, centre *float64, n int) float64
 
 //go:noescape
 func crossAVX2(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int
@@ -83,7 +86,7 @@ func rankAVX2(best *int32, keys *int32, n int)
 func rankAVX512(best *int32, keys *int32, n int)
 
 //go:noescape
-func siftAVX2(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64)
+func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)
 
 //go:noescape
-func siftAVX512(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64)
+func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)

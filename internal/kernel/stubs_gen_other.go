@@ -80,15 +80,19 @@ func prefetchRows(base *byte, size int, rows []int32) {
 	panic("unreachable")
 }
 
-func projectAVX2(dst *float64, x *float64, n int, panel *float32) {
+func projectAVX2(to **float64, from **float64, rows int, length int, panel *float32) {
 	panic("unreachable")
 }
 
-func projectAVX512(dst *float64, x *float64, n int, panel *float32) {
+func projectAVX512(to **float64, from **float64, rows int, length int, panel *float32) {
 	panic("unreachable")
 }
 
-func quantizeAVX2(codes *byte, totals *int32, point *float64, centre *float64, groups int, factor float64) float64 {
+func quantizeAVX2(point *float64, centre *float64, n int, codes *byte, totals *int32, factor float64) float64 {
+	panic("unreachable")
+}
+
+func heaviestLaneAVX2(point *float64, centre *float64, n int) float64 {
 	panic("unreachable")
 }
 
@@ -108,10 +112,10 @@ func rankAVX512(best *int32, keys *int32, n int) {
 	panic("unreachable")
 }
 
-func siftAVX2(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64) {
+func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
 	panic("unreachable")
 }
 
-func siftAVX512(variant int, codes *byte, stride int, dims int, blocks int, words *float32, sieves **byte, out *uint64) {
+func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
 	panic("unreachable")
 }

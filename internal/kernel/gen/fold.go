@@ -98,17 +98,22 @@ func fold(c *build.Context, name string, lanes int) {
 				combine(sums[i+half], sums[i], sums[i])
 			}
 		}
-		sum, upper := sums[0], vector()
-		if lanes == 8 {
-			c.VEXTRACTF64X4(operand.U8(1), sum, upper.AsY())
-			combine(upper.AsY(), sum.AsY(), sum.AsY())
-		}
-		c.VEXTRACTF128(operand.U8(1), sum.AsY(), upper.AsX())
-		combine(upper.AsX(), sum.AsX(), sum.AsX())
-		c.VUNPCKHPD(sum.AsX(), sum.AsX(), upper.AsX())
-		combine(upper.AsX(), sum.AsX(), sum.AsX())
-		c.VZEROUPPER()
-		c.Store(sum.AsX(), c.ReturnIndex(0))
-		c.RET()
+		returnLanes(c, sums[0], combine)
 	}
+}
+
+// returnLanes combines the halves of a vector of float64s until one is left, and returns it.
+func returnLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) {
+	upper := c.YMM()
+	if v.Size() == 64 {
+		c.VEXTRACTF64X4(operand.U8(1), v, upper)
+		combine(upper, v.AsY(), v.AsY())
+	}
+	c.VEXTRACTF128(operand.U8(1), v.AsY(), upper.AsX())
+	combine(upper.AsX(), v.AsX(), v.AsX())
+	c.VUNPCKHPD(v.AsX(), v.AsX(), upper.AsX())
+	combine(upper.AsX(), v.AsX(), v.AsX())
+	c.VZEROUPPER()
+	c.Store(v.AsX(), c.ReturnIndex(0))
+	c.RET()
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -10,255 +11,326 @@ import (
 
 func init() {
 	families["sift"] = func(c *build.Context) {
-		sift(c, "siftAVX2", 8)
-		sift(c, "siftAVX512", 16)
+		sifter{Context: c, lanes: 8, vector: c.YMM}.function("siftAVX2")
+		sifter{Context: c, lanes: 16, vector: c.ZMM}.function("siftAVX512")
 	}
 }
 
-// The constants of kernel.Sift, and the layouts of a kernel.Sieve and a kernel.Sifted.
+// The constants of kernel.Sift, and the layouts of its types. A row is four codes of each item of a block.
 const (
-	siftBlock, siftBlocks, siftTile, siftRow = 64, 32, 4, 4 * 64
+	siftBlock, siftRow, tile = 64, 4 * 64, 4
 
-	sieveCodes, sieveOffset, sieveScale, sieveMargin, sieveLimit = 0, 24, 28, 32, 36
-
-	siftedMasks, siftedSums, siftedSize = 8, 8 + 8*siftBlocks, 8 + (8+siftRow)*siftBlocks
+	stageDims, stageWords, stageItems, stageSize           = 0, 8, 16, 32
+	testOffset, testScale, testMargin, testLimit, testSize = 24, 28, 32, 36, 16 // within a sieve
+	sieveSize                                              = 56
+	survivorsMask, survivorsFirst, survivorsSize           = 64, 68, 72
 )
 
 // A sifter emits the loops of one instruction set.
 type sifter struct {
 	*build.Context
-	lanes                                   int
-	codes, stride, dims, words, sieves, out reg.Register
-	blocks, block                           reg.Register
+	lanes  int
+	vector func() reg.VecVirtual
+
+	// The state of one loop.
+	term                                  int
+	stages, sieves, item, row, dim, stage reg.Register // stage is the offset of its test
+	queries                               []reg.Register
+	sums                                  [][]reg.VecVirtual // for each sieve, some columns of items
+	ones                                  reg.VecVirtual     // in 16 bits
+	loaded                                map[operand.Mem]reg.VecVirtual
 }
 
-// sift emits one loop for each term and number of sieves, and a choice among them.
-func sift(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(variant int, codes *byte, stride, dims, blocks int, words *float32, sieves **byte, out *uint64)")
-	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	variant := load("variant")
-	each := func(do func(term, tile int, label string)) {
+// function emits one loop for each term and number of sieves, and a choice among them.
+func (s sifter) function(name string) {
+	begin(s.Context, name, "func(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found, failures int)")
+	each := func(do func(term, sieves int, label string)) {
 		for _, term := range []int{product, absoluteGap, largestGap} {
-			for _, tile := range []int{1, siftTile} {
-				do(term, tile, fmt.Sprintf("term%d_tile%d", term, tile))
+			for _, sieves := range []int{1, tile} {
+				do(term, sieves, fmt.Sprintf("term%d_sieves%d", term, sieves))
 			}
 		}
 	}
-	s := sifter{Context: c, lanes: lanes, block: c.GP64()}
-	s.codes, s.stride, s.dims, s.blocks = load("codes"), load("stride"), load("dims"), load("blocks")
-	s.words, s.sieves, s.out = load("words"), load("sieves"), load("out")
-	c.XORQ(s.block, s.block)
-	each(func(term, tile int, label string) {
-		c.CMPQ(variant, operand.U8(term<<4|tile))
-		c.JEQ(operand.LabelRef(label))
+	s.MOVQ(operand.U32(0), s.result(0))
+	s.MOVQ(operand.U32(0), s.result(1))
+	each(func(term, sieves int, label string) {
+		s.CMPQ(s.param("variant"), operand.U8(term<<4|sieves))
+		s.JEQ(operand.LabelRef(label))
 	})
 	each(s.loop)
 }
 
-func (s sifter) vector() reg.VecVirtual {
-	if s.lanes == 16 {
-		return s.ZMM()
-	}
-	return s.YMM()
+func (s sifter) param(name string) reg.Register { return s.Load(s.Param(name), s.GP64()) }
+
+func (s sifter) result(i int) operand.Mem {
+	basic, _ := s.ReturnIndex(i).Resolve()
+	return basic.Addr
 }
 
-func (s sifter) constant(word uint32) reg.VecVirtual {
-	v, bits := s.vector(), s.GP32()
-	s.MOVL(operand.U32(word), bits)
-	s.VMOVD(bits, v.AsX())
-	s.VPBROADCASTD(v.AsX(), v)
-	return v
+func (s sifter) ofStage(offset int) operand.Mem {
+	return operand.Mem{Base: s.stages, Index: s.stage, Scale: stageSize / testSize, Disp: offset}
 }
 
-func (s sifter) sieve(q int) operand.Mem {
-	address := s.GP64()
-	s.MOVQ(operand.Mem{Base: s.sieves, Disp: 8 * q}, address)
-	return operand.Mem{Base: address}
-}
-
-func (s sifter) broadcast(from operand.Mem) reg.VecVirtual {
+// field broadcasts a number from a sieve's test for the stage.
+func (s sifter) field(sieve, offset int) reg.VecVirtual {
 	v := s.vector()
-	s.VPBROADCASTD(from, v)
+	s.VPBROADCASTD(operand.Mem{Base: s.sieves, Index: s.stage, Scale: 1, Disp: sieve*sieveSize + offset}, v)
 	return v
 }
 
-// loop reads each block in as few passes as the registers allow: half of them hold sums.
-func (s sifter) loop(term, tile int, label string) {
+// loop takes as many items at a time as the registers allow: half of them hold sums.
+func (s sifter) loop(term, sieves int, label string) {
 	s.Label(label)
-	columns := min(siftBlock/s.lanes, s.lanes/tile)
-	for first := 0; first < siftBlock; first += columns * s.lanes {
-		sums := s.accumulate(term, tile, columns, first, fmt.Sprintf("%s_item%d", label, first))
-		for q := range sums {
-			s.compare(term, q, first, sums[q], fmt.Sprintf("%s_item%d_sieve%d", label, first, q))
+	s.item, s.row, s.dim, s.stage = s.GP64(), s.GP64(), s.GP64(), s.GP64()
+	s.term, s.stages, s.sieves, s.loaded = term, s.param("stages"), s.param("sieves"), map[operand.Mem]reg.VecVirtual{}
+	s.queries = pointers(s.Context, s.sieves, sieves, sieveSize)
+	columns, total := min(siftBlock/s.lanes, s.lanes/sieves), operand.Mem{Base: s.stages, Disp: stageSize + stageDims}
+	s.XORQ(s.item, s.item)
+
+	s.Label(label + "_items")
+	s.MOVQ(s.item, s.row)
+	s.ANDQ(operand.I8(-siftBlock), s.row)
+	s.MOVQ(s.item, s.dim)
+	s.SUBQ(s.row, s.dim)
+	s.IMULQ(total, s.row)
+	s.LEAQ(operand.Mem{Base: s.row, Index: s.dim, Scale: 4}, s.row)
+	s.ADDQ(s.param("codes"), s.row)
+	s.XORQ(s.dim, s.dim)
+	s.XORQ(s.stage, s.stage)
+	for q := range sieves {
+		s.sums = append(s.sums, []reg.VecVirtual{s.field(q, testOffset)})
+		for i := 1; i < columns; i++ {
+			s.sums[q] = append(s.sums[q], s.vector())
+			s.VMOVAPS(s.sums[q][0], s.sums[q][i])
 		}
 	}
-	s.ADDQ(s.stride, s.codes)
-	s.ADDQ(operand.U32(4*siftBlock), s.words)
-	s.INCQ(s.block)
-	s.CMPQ(s.block, s.blocks)
-	s.JLT(operand.LabelRef(label))
+
+	s.Label(label + "_stage")
+	switch {
+	case term == absoluteGap:
+		s.read(2, label, s.addGaps)
+	case term == largestGap:
+		s.read(1, label, s.keepLargest)
+	case s.lanes == 8:
+		s.ones = s.vector()
+		s.VPCMPEQW(s.sums[0][0], s.sums[0][0], s.ones)
+		s.VPABSW(s.ones, s.ones)
+		s.read(4, label, s.addProducts)
+		fallthrough
+	default:
+		s.read(1, label, s.addProducts)
+	}
+	s.jumpIfNonePass(label + "_next")
+	s.CMPQ(s.dim, total)
+	s.JEQ(operand.LabelRef(label + "_write"))
+	s.ADDQ(operand.U32(sieves*columns*s.lanes), s.result(1))
+	s.MOVQ(operand.U32(testSize), s.stage)
+	for q, sums := range s.sums {
+		offset := s.field(q, testOffset)
+		for _, sum := range sums {
+			s.VPADDD(offset, sum, sum)
+		}
+	}
+	s.JMP(operand.LabelRef(label + "_stage"))
+
+	s.Label(label + "_write")
+	s.writeSurvivors()
+
+	s.Label(label + "_next")
+	s.ADDQ(operand.U8(columns*s.lanes), s.item)
+	s.CMPQ(s.item, operand.Mem{Base: s.stages, Disp: stageItems})
+	s.JLT(operand.LabelRef(label + "_items"))
 	s.VZEROUPPER()
 	s.RET()
 }
 
-// accumulate returns, for each sieve, the sums of some columns of items.
-func (s sifter) accumulate(term, tile, columns, first int, label string) [][]reg.VecVirtual {
-	sums, queries := make([][]reg.VecVirtual, tile), make([]reg.Register, tile)
-	for q := range sums {
-		sieve := s.sieve(q)
-		for i := range columns {
-			switch sum := s.vector(); {
-			case i > 0:
-				s.VMOVAPS(sums[q][0], sum)
-				sums[q] = append(sums[q], sum)
-			case term == product: // Σ(x-128)q = Σxq - 128Σq
-				sums[q] = append(sums[q], s.broadcast(sieve.Offset(sieveOffset)))
-			default:
-				s.VXORPS(sum, sum, sum)
-				sums[q] = append(sums[q], sum)
-			}
-		}
-		queries[q] = sieve.Base
-		s.MOVQ(sieve.Offset(sieveCodes), queries[q])
+// read adds so many rows at a time, while they are within the stage.
+func (s sifter) read(rows int, label string, add func(column, rows int)) {
+	label = fmt.Sprintf("%s_rows%d", label, rows)
+	last, ahead := s.GP64(), s.GP64()
+	if len(s.sums) == 1 { // fetch the same rows of the next block, or after a failure the next rows; a tile finds them in the cache
+		s.MOVQ(operand.Mem{Base: s.stages, Disp: stageSize + stageDims}, ahead)
+		s.SHLQ(operand.U8(6), ahead)
+		s.MOVQ(operand.U32(8*siftRow), last)
+		s.TESTQ(s.stage, s.stage)
+		s.CMOVQNE(last, ahead)
 	}
-	add := s.operation(term)
-	row, dim := s.GP64(), s.GP64()
-	s.MOVQ(s.codes, row)
-	s.XORQ(dim, dim)
-	prefetch := func(from operand.Mem) { // what will be read of the next block; a tile finds it in the cache
-		for at := 0; tile == 1 && at < siftRow; at += 64 {
-			s.PREFETCHT0(from.Offset(at))
-		}
-	}
-	prefetch(operand.Mem{Base: s.words, Disp: siftRow})
-	ahead := s.GP64()
-	if tile == 1 { // the last block has no next, so look ahead within it
-		s.LEAQ(operand.Mem{Base: s.block, Disp: 1}, ahead)
-		s.CMPQ(ahead, s.blocks)
-		s.MOVL(operand.U32(8*siftRow), ahead.As32())
-		s.CMOVQLT(s.stride, ahead)
-	}
+	s.MOVQ(s.ofStage(stageDims), last)
+	s.SUBQ(operand.U8(4*rows), last)
+	s.CMPQ(s.dim, last)
+	s.JGT(operand.LabelRef(label + "_done"))
 	s.Label(label)
-	prefetch(operand.Mem{Base: row, Index: ahead, Scale: 1})
-	items := make([]reg.VecVirtual, columns)
-	for q := range sums {
-		query := s.broadcast(operand.Mem{Base: queries[q], Index: dim, Scale: 1})
-		for i := range items {
-			if q == 0 {
-				items[i] = s.vector()
-				s.VMOVUPS(operand.Mem{Base: row, Disp: 4 * (first + i*s.lanes)}, items[i])
-			}
-			add(items[i], query, sums[q][i])
-		}
+	for at := 0; len(s.sums) == 1 && at < rows*siftRow; at += 64 {
+		s.PREFETCHT0(operand.Mem{Base: s.row, Index: ahead, Scale: 1, Disp: at})
 	}
-	s.ADDQ(operand.U32(siftRow), row)
-	s.ADDQ(operand.U8(4), dim)
-	s.CMPQ(dim, s.dims)
-	s.JLT(operand.LabelRef(label))
-	return sums
+	for column := range s.sums[0] {
+		if column == 0 || rows*len(s.sums) > 8 { // too many to stay in registers
+			clear(s.loaded)
+		}
+		add(column, rows)
+	}
+	s.ADDQ(operand.U32(rows*siftRow), s.row)
+	s.ADDQ(operand.U8(4*rows), s.dim)
+	s.CMPQ(s.dim, last)
+	s.JLE(operand.LabelRef(label))
+	s.Label(label + "_done")
 }
 
-// operation returns how to add the terms of four codes of each item.
-func (s sifter) operation(term int) func(items, query, sum reg.VecVirtual) {
-	dot := func(unsigned, signed, sum reg.VecVirtual) { s.VPDPBUSD(signed, unsigned, sum) }
-	if s.lanes == 8 {
-		pairs := s.constant(0x00010001)
-		dot = func(unsigned, signed, sum reg.VecVirtual) {
+// load emits a move, unless its result is still in a register.
+func (s sifter) load(move func(...operand.Op), from operand.Mem) reg.VecVirtual {
+	if s.loaded[from] == nil {
+		s.loaded[from] = s.vector()
+		move(from, s.loaded[from])
+	}
+	return s.loaded[from]
+}
+
+func (s sifter) items(column, row int) reg.VecVirtual {
+	return s.load(s.VMOVUPS, operand.Mem{Base: s.row, Disp: row*siftRow + 4*column*s.lanes})
+}
+
+func (s sifter) query(broadcast func(...operand.Op), sieve, row int) reg.VecVirtual {
+	return s.load(broadcast, operand.Mem{Base: s.queries[sieve], Index: s.dim, Scale: 1, Disp: 4 * row})
+}
+
+// addProducts stays in 16 bits for all the rows under AVX2; see kernel.SieveScale.
+func (s sifter) addProducts(column, rows int) {
+	for q, sums := range s.sums {
+		if s.lanes == 16 {
+			s.VPDPBUSD(s.query(s.VPBROADCASTD, q, 0), s.items(column, 0), sums[column])
+			continue
+		}
+		var pairs reg.VecVirtual
+		for row := range rows {
 			v := s.vector()
-			s.VPMADDUBSW(signed, unsigned, v)
-			s.VPMADDWD(pairs, v, v)
-			s.VPADDD(v, sum, sum)
+			if s.VPMADDUBSW(s.query(s.VPBROADCASTD, q, row), s.items(column, row), v); row > 0 {
+				s.VPADDW(pairs, v, v)
+			}
+			pairs = v
 		}
+		s.VPMADDWD(s.ones, pairs, pairs)
+		s.VPADDD(pairs, sums[column], sums[column])
 	}
-	if term == product {
-		return dot
+}
+
+// addGaps brings each item's eight codes together, as VPSADBW needs, and packs its sums back in order.
+func (s sifter) addGaps(column, _ int) {
+	low, high := s.vector(), s.vector()
+	s.VPUNPCKLDQ(s.items(column, 1), s.items(column, 0), low)
+	s.VPUNPCKHDQ(s.items(column, 1), s.items(column, 0), high)
+	for q, sums := range s.sums {
+		query, a, b := s.query(s.VPBROADCASTQ, q, 0), s.vector(), s.vector()
+		s.VPSADBW(query, low, a)
+		s.VPSADBW(query, high, b)
+		s.VPACKUSDW(b, a, a)
+		s.VPADDD(a, sums[column], sums[column])
 	}
-	ones := s.constant(0x01010101)
-	return func(items, query, sum reg.VecVirtual) {
-		gap, low := s.vector(), s.vector()
-		s.VPMAXUB(query, items, gap)
+}
+
+// keepLargest has a largest gap in each of a lane's four bytes.
+func (s sifter) keepLargest(column, _ int) {
+	for q, sums := range s.sums {
+		query, items, high, low := s.query(s.VPBROADCASTD, q, 0), s.items(column, 0), s.vector(), s.vector()
+		s.VPMAXUB(query, items, high)
 		s.VPMINUB(query, items, low)
-		s.VPSUBB(low, gap, gap)
-		if term == absoluteGap {
-			dot(gap, ones, sum)
-		} else {
-			s.VPMAXUB(gap, sum, sum)
-		}
+		s.VPSUBB(low, high, high)
+		s.VPMAXUB(high, sums[column], sums[column])
 	}
 }
 
-// compare stores a bit for each item whose score is within the limit, and the sums if there is any.
-func (s sifter) compare(term, q, first int, sums []reg.VecVirtual, done string) {
-	sieve, least := s.sieve(q), s.vector()
-	for i := 0; term == largestGap && i < len(sums); i++ { // the largest of each lane's four bytes
-		for _, bits := range []operand.U8{16, 8} {
-			s.VPSLLD(bits, sums[i], least)
-			s.VPMAXUB(least, sums[i], sums[i])
-		}
-		s.VPSRLD(operand.U8(24), sums[i], sums[i])
-	}
-	scale, margin := s.broadcast(sieve.Offset(sieveScale)), s.broadcast(sieve.Offset(sieveMargin))
-	score := func(i int) reg.VecVirtual { return s.score(term, first+i*s.lanes, sums[i], scale, margin) }
-	least = score(0)
-	for i := 1; i < len(sums); i++ {
-		s.VMINPS(score(i), least, least)
-	}
-	bits := s.GP32()
-	within := func(scores reg.VecVirtual) {
-		const lessOrEqual = operand.U8(2)
-		if limit := s.broadcast(sieve.Offset(sieveLimit)); s.lanes == 16 {
-			k := s.K()
-			s.VCMPPS(lessOrEqual, limit, scores, k)
-			s.KMOVW(k, bits)
-		} else {
-			s.VCMPPS(lessOrEqual, limit, scores, scores)
-			s.VMOVMSKPS(scores, bits)
+func (s sifter) jumpIfNonePass(label string) {
+	for _, sum := range slices.Concat(s.sums...) {
+		if v := s.vector(); s.term == largestGap { // the largest of each lane's bytes
+			for _, bits := range []operand.U8{16, 8} {
+				s.VPSLLD(bits, sum, v)
+				s.VPMAXUB(v, sum, sum)
+			}
+			s.VPSRLD(operand.U8(24), sum, sum)
 		}
 	}
-	within(least)
+	var least, excess reg.VecVirtual // among one sieve's scores, and among all less their limits
+	s.eachScore(func(q, column int, score reg.VecVirtual) {
+		if column > 0 {
+			s.VMINPS(least, score, score)
+		}
+		if least = score; column == len(s.sums[q])-1 {
+			if s.VSUBPS(s.field(q, testLimit), least, least); q > 0 {
+				s.VMINPS(excess, least, least)
+			}
+			excess = least
+		}
+	})
+	zero := s.vector()
+	s.VXORPS(zero, zero, zero)
+	bits := s.atMost(excess, zero)
 	s.TESTL(bits, bits)
-	s.JEQ(operand.LabelRef(done))
-	blocks := operand.Mem{Base: s.out, Disp: q * siftedSize}
-	mask := blocks.Offset(siftedMasks).Idx(s.block, 8)
-	s.MOVQ(blocks, bits.As64())
-	s.BTSQ(s.block, bits.As64())
-	s.MOVQ(bits.As64(), blocks)
-	if len(sums)*s.lanes < siftBlock { // unless an earlier pass has begun the mask
-		s.JCS(operand.LabelRef(done + "_begun"))
-		s.MOVQ(operand.U32(0), mask)
-		s.Label(done + "_begun")
-	}
-	for i, sum := range sums {
-		item := first + i*s.lanes
-		if within(score(i)); s.lanes == 16 {
-			s.MOVW(bits.As16(), mask.Offset(item/8))
-		} else {
-			s.MOVB(bits.As8(), mask.Offset(item/8))
-		}
-		s.IMUL3Q(operand.U32(siftRow), s.block, bits.As64())
-		s.VMOVUPS(sum, blocks.Offset(siftedSums+4*item).Idx(bits.As64(), 1))
-	}
-	s.Label(done)
+	s.JEQ(operand.LabelRef(label))
 }
 
-func (s sifter) score(term, item int, sum, scale, margin reg.VecVirtual) reg.VecVirtual {
-	v, word, low := s.vector(), s.vector(), s.vector()
-	s.VMOVUPS(operand.Mem{Base: s.words, Disp: 4 * item}, word)
-	s.VPSLLD(operand.U8(20), word, low)
-	s.VCVTDQ2PS(sum, v)
-	if term == product {
-		s.VFMADD213PS(margin, scale, v)
-		s.VFNMADD231PS(low, v, word)
-		return word
-	}
-	s.VSUBPS(scale, word, word)
-	s.VPADDD(word, word, word) // drop the sign
-	s.VPSRLD(operand.U8(1), word, word)
-	if term == absoluteGap {
-		s.VADDPS(v, word, word)
+// writeSurvivors writes every column, and moves on from those that have any.
+func (s sifter) writeSurvivors() {
+	found, out := s.GP64(), s.param("out")
+	s.MOVQ(s.result(0), found)
+	s.eachScore(func(q, column int, score reg.VecVirtual) {
+		bits, place, v := s.atMost(score, s.field(q, testLimit)), s.GP64(), s.GP64()
+		s.IMUL3Q(operand.U32(survivorsSize), found, place)
+		to := operand.Mem{Base: out, Index: place, Scale: 1}
+		s.VMOVUPS(s.sums[q][column], to)
+		s.MOVL(bits, to.Offset(survivorsMask))
+		s.Load(s.Param("first"), v)
+		s.SHLQ(operand.U8(16), v)
+		s.LEAQ(operand.Mem{Base: v, Index: s.item, Scale: 1, Disp: q<<16 + column*s.lanes}, v)
+		s.MOVL(v.As32(), to.Offset(survivorsFirst))
+		s.CMPL(bits, operand.U8(1))
+		s.SBBQ(operand.I8(-1), found)
+	})
+	s.MOVQ(found, s.result(0))
+}
+
+func (s sifter) atMost(v, limit reg.VecVirtual) (bits reg.Register) {
+	const lessOrEqual = operand.U8(2)
+	if bits = s.GP32(); s.lanes == 16 {
+		k := s.K()
+		s.VCMPPS(lessOrEqual, limit, v, k)
+		s.KMOVW(k, bits)
 	} else {
-		s.VMAXPS(v, word, word)
+		s.VCMPPS(lessOrEqual, limit, v, v)
+		s.VMOVMSKPS(v, bits)
 	}
-	s.VSUBPS(low, word, word)
-	return word
+	return bits
+}
+
+func (s sifter) eachScore(use func(sieve, column int, score reg.VecVirtual)) {
+	words, seconds := s.GP64(), make([]reg.VecVirtual, len(s.sums[0]))
+	s.MOVQ(s.ofStage(stageWords), words)
+	s.LEAQ(operand.Mem{Base: words, Index: s.item, Scale: 4}, words)
+	for at := 0; len(s.sums) == 1 && at < siftRow; at += 64 {
+		s.PREFETCHT0(operand.Mem{Base: words, Disp: 2*siftRow + at})
+	}
+	for q, sums := range s.sums {
+		scale, margin := s.field(q, testScale), s.field(q, testMargin)
+		for column, sum := range sums {
+			v, word := s.vector(), operand.Mem{Base: words, Disp: 4 * column * s.lanes}
+			if q == 0 {
+				seconds[column] = s.vector()
+				s.VMOVUPS(word, v)
+				s.VPSLLD(operand.U8(20), v, seconds[column])
+			}
+			if s.VCVTDQ2PS(sum, v); s.term == product {
+				s.VFMADD213PS(margin, scale, v)
+				s.VFNMADD213PS(word, seconds[column], v)
+			} else {
+				gap, join := s.vector(), s.VADDPS
+				if s.term == largestGap {
+					join = s.VMAXPS
+				}
+				s.VSUBPS(word, scale, gap)
+				s.VPADDD(gap, gap, gap) // drop the sign
+				s.VPSRLD(operand.U8(1), gap, gap)
+				join(gap, v, v)
+				s.VSUBPS(seconds[column], v, v)
+			}
+			use(q, column, v)
+		}
+	}
 }

@@ -1,0 +1,123 @@
+package dds
+
+import (
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// A query is one search's way through the codes.
+type query struct {
+	*coded
+	search     *bnb.Search
+	probe      bnb.PointProbe
+	filtered   bool
+	dimensions int64 // read so far
+
+	centred, image []float64
+	size           float64 // at least the norm of either
+
+	// The search's radius and its limit, as gaps. The first is less in an approximate
+	// search, where it spares reading. What has been read anyway is held against the second.
+	reach, limit float64
+
+	keys     []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
+	beyond   kernel.Key   // the keys from this on are out of reach
+	unfunded kernel.Key   // and from this on, out of the budget
+
+	own   [2]code // in the shared frame, and in the latest other
+	sieve kernel.Sieve
+	aimed aim
+
+	candidates []kernel.Key // see shortlist.go
+	due        int          // the number of candidates at which to narrow them
+	chosen     []int32
+}
+
+// An aim is what a sieve is set for.
+type aim struct{ frame, stage int32 }
+
+// farthest exceeds every gap in a projection, and its square fits a float32.
+const farthest = 0x1p52
+
+// newQuery returns a query whose image is yet to be projected.
+func (c *coded) newQuery(s *bnb.Search) *query {
+	q := bnb.Scratch[query](s)
+	if q.coded == nil {
+		q.coded, q.centred, q.image = c, make([]float64, len(c.origin)), newRows(1, c.width())[0]
+		q.own = [2]code{c.newCode(), c.newCode()}
+		q.keys = make([]kernel.Key, roundUp(len(c.leaves), kernel.Group))
+	}
+	q.search, q.probe, q.filtered, q.dimensions = s, s.Probe().(bnb.PointProbe), s.Filtered(), 0
+	q.size = c.centre(q.centred, q.probe.Point())
+	q.reach, q.limit, q.unfunded = farthest, farthest, kernel.NoKey
+	q.own[0].frame, q.own[1].frame = -1, -1
+	q.candidates, q.due = q.candidates[:0], q.round()
+	return q
+}
+
+// boundLeaves measures the boxes. A leaf takes longer to read than an item to
+// measure, so a budget of n calls is also one of the n nearest leaves.
+func (q *query) boundLeaves() {
+	lead, leaves := q.lead(q.image), len(q.leaves)
+	kernel.Near(q.boxTerm, kernel.Boxes, lead[:], q.boxes, counting.CeilDiv(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
+	if budget := q.search.Budget(); budget < int64(leaves) {
+		keys := append(q.candidates, q.keys[:leaves]...)
+		kernel.Select(keys, int(budget))
+		q.unfunded, q.candidates = keys[budget], keys[:0]
+	}
+	q.refresh()
+}
+
+// unwanted returns the key from which on leaves are not to be read.
+func (q *query) unwanted() kernel.Key { return min(q.beyond, q.unfunded) }
+
+// refresh catches up with the search's radius.
+func (q *query) refresh() {
+	q.limit = min(q.limit, q.gapOf(q.search.Limit()))
+	q.reach = min(q.reach, q.gapOf(q.search.Radius()), q.limit)
+	if q.aimed.frame, q.beyond = -1, 0; q.reach < 0 {
+		return
+	}
+	// The sum for a box takes a few operations in each dimension, from a rounded point.
+	sum := (q.reach + q.slack(q.size) + q.size*0x1p-23) * (1 + 0x1p-17)
+	if q.boxTerm == kernel.SquaredGap {
+		sum *= sum
+	}
+	q.beyond = kernel.NewKey(float32(sum), math.MaxUint32)
+}
+
+// gapOf returns a gap that no item within a radius exceeds, or -1 if none is that near.
+func (q *query) gapOf(radius float64) float64 {
+	reach := q.probe.Reach(radius)
+	if reach < 0 || math.IsInf(radius, -1) {
+		return -1
+	}
+	return reach * q.unit * q.gain
+}
+
+// codeIn returns the query's code in a frame.
+func (q *query) codeIn(frame int32) *code {
+	code := &q.own[min(frame, 1)]
+	if code.frame != frame {
+		code.frame = frame
+		q.coder.encode(code, q.image, q.slack(q.size), q.frame(frame))
+	}
+	return code
+}
+
+// sieveFor returns the query's sieve for a frame and a predicted stage.
+func (q *query) sieveFor(frame int32, stage int) *kernel.Sieve {
+	if wanted := (aim{frame, int32(stage)}); q.aimed != wanted {
+		code, predicted, all := q.codeIn(frame), q.dimsAt(stage), int(q.dims)
+		if q.aimed, q.sieve.Codes = wanted, code.bytes; predicted == all {
+			q.sieve.Tests[0] = q.coder.test(code, 0, all, q.limit)
+		} else {
+			q.sieve.Tests[0] = q.coder.test(code, 0, predicted, q.reach)
+			q.sieve.Tests[1] = q.coder.test(code, predicted, all, q.limit)
+		}
+	}
+	return &q.sieve
+}
