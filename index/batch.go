@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
@@ -67,14 +68,18 @@ func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit fun
 // batch cuts the queries into equal tiles, the same number for each core, and
 // gives the hits of each tile to a new visitor.
 func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(numbers []int) func(int, []bnb.Hit)) error {
-	n, workers := len(queries), parallel.Workers()
-	order, shuffled := parts[0].tour(queries)
-	tiles := (n + workers*tileSize - 1) / (workers * tileSize) * workers
+	n, workers, order := len(queries), parallel.Workers(), parts[0].tour(queries)
+	tiles := counting.CeilDiv(n, workers*tileSize) * workers
 	return parallel.For(ctx, workers, tiles, func(_, i int) error {
-		size := (n + tiles - 1) / tiles
+		size := counting.CeilDiv(n, tiles)
 		from, to := min(i*size, n), min((i+1)*size, n)
-		some, numbers := queries[from:to], order[from:to]
-		if shuffled {
+		some, numbers := queries[from:to], make([]int, to-from)
+		for j := range numbers {
+			if numbers[j] = from + j; order != nil {
+				numbers[j] = int(order[from+j])
+			}
+		}
+		if order != nil {
 			some = parts[0].fetch(queries, numbers)
 		}
 		return r.tile(ctx, parts, some, numbers, query, visitor(numbers))
