@@ -30,7 +30,7 @@ func (c *buildCommand) Run(out *output) error {
 }
 
 func (j *job[T]) build() error {
-	x, rows, err := j.Index(j.Data, j.builder)
+	x, rows, err := j.Index(j.Data)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (j *job[T]) compare(c *compareCommand) error {
 	}
 	order = slices.DeleteFunc(order, func(name string) bool { return name == "linear" || name == "auto" })
 	w := j.out.table(report.Texts("", "index"), report.Numbers("build_ms", "memory_mb", "query_us", "calls"), report.Texts("", "agrees", "structure"))
-	var truth [][]bnb.Hit
+	var truth []index.Result[T]
 	var wrong []string
 	for _, name := range append([]string{"linear", "auto"}, order...) {
 		j.Stage("trying " + name)
@@ -82,7 +82,7 @@ func (j *job[T]) compare(c *compareCommand) error {
 			truth = r.answers
 		}
 		agrees := "yes"
-		if !slices.EqualFunc(r.answers, truth, slices.Equal) {
+		if !slices.EqualFunc(r.answers, truth, sameAnswer) {
 			agrees, wrong = "no", append(wrong, name)
 		}
 		w.Text([]byte(name))
@@ -150,15 +150,15 @@ func (j *job[T]) firstQueries(x *index.Index[T]) ([]T, error) {
 }
 
 // A trial is what one structure cost, and answered.
-type trial struct {
+type trial[T any] struct {
 	structure    string
 	build, query float64 // seconds, for all items and all queries
 	bytes        float64
 	calls        int64
-	answers      [][]bnb.Hit
+	answers      []index.Result[T]
 }
 
-func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial, err error) {
+func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query) (r trial[T], err error) {
 	var x *index.Index[T]
 	before := liveHeap()
 	r.build, err = fastest(func() (err error) {
@@ -170,21 +170,21 @@ func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query)
 	}
 	r.structure, r.bytes = x.Structure(), max(liveHeap()-before, 0)
 
-	results := make([]index.Result[T], len(queries))
+	r.answers = make([]index.Result[T], len(queries))
 	r.query, err = fastest(func() (err error) {
 		for i := 0; i < len(queries) && err == nil; i++ {
-			err = x.SearchInto(&results[i], queries[i], query)
+			err = x.SearchInto(&r.answers[i], queries[i], query)
 		}
 		return err
 	})
-	for _, result := range results {
-		var hits []bnb.Hit
-		for _, n := range result.Neighbors {
-			hits = append(hits, bnb.Hit{ID: n.ID, Distance: n.Distance})
-		}
-		r.answers, r.calls = append(r.answers, hits), r.calls+result.Calls
+	for _, answer := range r.answers {
+		r.calls += answer.Calls
 	}
 	return r, err
+}
+
+func sameAnswer[T any](a, b index.Result[T]) bool {
+	return slices.EqualFunc(a.Neighbors, b.Neighbors, func(a, b index.Neighbor[T]) bool { return a.ID == b.ID && a.Distance == b.Distance })
 }
 
 // fastest returns the seconds that some work takes. It repeats short work, whose

@@ -36,19 +36,13 @@ type runner interface {
 // A job is the runner for items of type T.
 type job[T any] struct {
 	*input.Loader[T]
-	setting
-}
-
-// A setting is the part of a job that is the same for all types.
-type setting struct {
-	out     *output
-	builder bnb.Builder // nil leaves the choice to the library
+	out *output
 }
 
 // run opens paths[data] and the output, and gives a command the runner for that data.
-func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do func(runner) error) (err error) {
-	s := setting{out: out}
-	if s.builder, err = suggest.Choose("index", cmp.Or(f.Index, "auto"), structures); err != nil {
+func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do func(runner) error) error {
+	builder, err := suggest.Choose("index", cmp.Or(f.Index, "auto"), structures)
+	if err != nil {
 		return err
 	}
 	r := input.Recipe{Metric: strings.ToLower(f.Metric), Columns: f.Columns, IgnoreCase: f.IgnoreCase, Words: f.Words}
@@ -70,12 +64,13 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 		if err != nil {
 			return j.Data.Blame(err)
 		}
-		return do(runnerOf(j, s))
+		j.Builder = builder
+		return do(runnerOf(j, out))
 	})
 }
 
 // A kind makes the runner of one metric.
-type kind func(*input.Job, setting) runner
+type kind func(*input.Job, *output) runner
 
 var metrics = map[string]kind{
 	"levenshtein": ofText(strs.Levenshtein{}),
@@ -86,28 +81,28 @@ var metrics = map[string]kind{
 	"linf":        ofVectors(vector.LInf[float32]{}, vector.LInf[float64]{}),
 	"cosine":      ofVectors(vector.Cosine[float32]{}, vector.Cosine[float64]{}),
 	"dot":         ofVectors(vector.InnerProduct[float32]{}, vector.InnerProduct[float64]{}),
-	"jaccard":     func(j *input.Job, s setting) runner { return newJob(input.Sets(j), s) },
-	"haversine":   func(j *input.Job, s setting) runner { return newJob(input.Places(j), s) },
-	"bits": func(j *input.Job, s setting) runner {
+	"jaccard":     func(j *input.Job, out *output) runner { return newJob(input.Sets(j), out) },
+	"haversine":   func(j *input.Job, out *output) runner { return newJob(input.Places(j), out) },
+	"bits": func(j *input.Job, out *output) runner {
 		if j.Size <= 16 {
-			return newJob(input.ShortHashes(j), s)
+			return newJob(input.ShortHashes(j), out)
 		}
-		return newJob(input.LongHashes(j), s)
+		return newJob(input.LongHashes(j), out)
 	},
 }
 
-func newJob[T any](l *input.Loader[T], s setting) runner { return &job[T]{l, s} }
+func newJob[T any](l *input.Loader[T], out *output) runner { return &job[T]{l, out} }
 
 func ofText(m metric.Metric[string]) kind {
-	return func(j *input.Job, s setting) runner { return newJob(input.Strings(j, m), s) }
+	return func(j *input.Job, out *output) runner { return newJob(input.Strings(j, m), out) }
 }
 
 func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) kind {
-	return func(j *input.Job, s setting) runner {
+	return func(j *input.Job, out *output) runner {
 		if j.Narrow {
-			return newJob(input.Vectors(j, narrow), s)
+			return newJob(input.Vectors(j, narrow), out)
 		}
-		return newJob(input.Vectors(j, wide), s)
+		return newJob(input.Vectors(j, wide), out)
 	}
 }
 

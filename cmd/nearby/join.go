@@ -52,7 +52,7 @@ func (j *job[T]) join(c *joinCommand) error {
 		l := &lookup[T]{job: j, query: c.Goal.query(1), unmatched: c.Unmatched, left: "left_", right: "right_"}
 		return l.run(c.Left, func() (*input.File, error) { return j.Other(c.Flags.Columns) })
 	}
-	x, rows, err := j.Index(j.Data, j.builder)
+	x, rows, err := j.Index(j.Data)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (l *lookup[T]) run(path string, open func() (*input.File, error)) (err erro
 			return err
 		}
 	}
-	if l.x, l.rows, err = l.Searcher(l.Data, l.builder); err != nil {
+	if l.x, l.rows, err = l.Searcher(l.Data); err != nil {
 		return err
 	}
 	if l.Stage(""); path == "-" && console.IsTerminal(os.Stdin) {

@@ -43,7 +43,7 @@ func (c *medoidsCommand) Run(out *output) error {
 }
 
 func (j *job[T]) medoids(c *medoidsCommand) error {
-	x, rows, err := j.Index(j.Data, j.builder)
+	x, rows, err := j.Index(j.Data)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 		if err != nil {
 			return err
 		}
-		if sites, siteRows, err = j.Index(f, j.builder); err != nil {
+		if sites, siteRows, err = j.Index(f); err != nil {
 			return err
 		}
 	}

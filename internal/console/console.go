@@ -23,11 +23,12 @@ const patience = 500 * time.Millisecond
 type Console struct {
 	done atomic.Uint64 // the bits of the stage's progress
 
-	screen sync.Mutex
-	stage  string
-	began  time.Time
-	drawn  int       // the width of the bar on the screen
-	still  time.Time // when the last text was written
+	screen  sync.Mutex
+	stage   string
+	began   time.Time
+	drawn   int       // the width of the bar on the screen
+	still   time.Time // when the last text was written
+	writing bool
 }
 
 // IsTerminal reports whether a person is at the other end of a file.
@@ -61,7 +62,7 @@ func (c *Console) Progress(done float64) { c.done.Store(math.Float64bits(done)) 
 func (c *Console) draw() {
 	c.screen.Lock()
 	defer c.screen.Unlock()
-	if c.stage == "" || time.Since(c.still) < patience {
+	if c.stage == "" || c.writing || time.Since(c.still) < patience {
 		return
 	}
 	line := fmt.Sprint(c.stage, " ", time.Since(c.began).Round(time.Second))
@@ -83,11 +84,11 @@ func (c *Console) erase() {
 func (c *Console) Print(write func()) {
 	c.screen.Lock()
 	c.erase()
-	c.still = time.Now().Add(math.MaxInt64 / 2)
+	c.writing = true
 	c.screen.Unlock()
 	write() // unlocked, as it may wait for a pager while Ctrl-C needs the screen
 	c.screen.Lock()
-	c.still = time.Now()
+	c.writing, c.still = false, time.Now()
 	c.screen.Unlock()
 }
 

@@ -10,21 +10,20 @@ import (
 	"github.com/nearby-go/nearby/internal/suggest"
 )
 
-// A selection says what becomes of a file's columns.
-type selection struct {
-	compared indexes
-	shown    indexes
-	names    []string // of the shown columns
-	width    int      // how many columns have been sorted into these
+// comparedNames returns the names of the compared columns.
+func (f *File) comparedNames() (names []string) {
+	for _, i := range f.compared {
+		names = append(names, f.text.Columns[i])
+	}
+	return names
 }
 
-type indexes []int
-
-func (p indexes) of(cells []string) (chosen []string) {
-	for _, i := range p {
-		chosen = append(chosen, cells[i])
+// shownNames returns the names of the columns that the output has, so far.
+func (f *File) shownNames() []string {
+	if f.hidden < 0 {
+		return f.text.Columns
 	}
-	return chosen
+	return slices.Concat(f.text.Columns[:f.hidden], f.text.Columns[f.hidden+1:])
 }
 
 var (
@@ -66,7 +65,7 @@ func (f *File) named() bool {
 }
 
 // locate returns the place of the one column with each name.
-func locate(all []string, names ...string) (places indexes, err error) {
+func locate(all []string, names ...string) (places []int, err error) {
 	find := records.Finder(all)
 	for _, name := range names {
 		found := find(name)
@@ -88,7 +87,7 @@ func (j *Job) choose(f *File, columns []string) (err error) {
 	all := f.text.Columns
 	switch {
 	case !f.named() && (f.text.Format == records.Lines || len(columns) != 1 || !isOneOf(columns[0], all)):
-		f.compared = indexes{len(all) - 1} // the line, or the sequence
+		f.compared = []int{len(all) - 1} // the line, or the sequence
 		return nil
 	case f.text.Format == records.JSONL && slices.Equal(all, []string{"value"}):
 		columns = all
@@ -113,7 +112,7 @@ var (
 // takes all columns, but not of text under a header, which may be the first item.
 func (j *Job) chooseUnnamed(f *File) error {
 	names, family, sample := f.text.Columns, j.family(), f.text.Sample()
-	var suited indexes
+	var suited []int
 	for i, name := range names {
 		if _, err := new(records.Numbers).Parse(name, ';'); f.text.Header > 0 && (err == nil || metricOf(name) == "bits" || metricOf(name) == "l2") {
 			return fmt.Errorf("line %d looks more like data than a header; give --no-header, or name the --columns", f.text.Header)
@@ -150,7 +149,7 @@ func (j *Job) chooseUnnamed(f *File) error {
 // arrange checks the compared columns against the metric, and picks those to show.
 func (j *Job) arrange(f *File) error {
 	all, family := f.text.Columns, j.family()
-	switch compared := f.compared.of(all); {
+	switch compared := f.comparedNames(); {
 	case family == hashes && len(compared) > 1, family == places && len(compared) > 2:
 		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(compared), suggest.List(all))
 	case family == places && len(compared) == 2 && longitudeWord.MatchString(compared[0]) && latitudeWord.MatchString(compared[1]):
@@ -158,20 +157,9 @@ func (j *Job) arrange(f *File) error {
 	case family == texts && f.text.Format == records.Lines && f.text.Title > 0:
 		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.text.Sample()[0][0], f.text.Title)
 	case family == hashes && f.text.Format == records.Lines:
-		f.shown, f.names, f.width = indexes{0, 1}, []string{"hash", "path"}, 2
-		return nil
-	}
-	if f.widen(); family == vectors && f.named() && len(f.compared) == 1 {
-		if i := f.compared[0]; commonMetric(f.text.Sample(), i) == "l2" { // an embedding is too long to show
-			f.shown, f.names = slices.Delete(f.shown, i, i+1), slices.Delete(f.names, i, i+1)
-		}
+		j.cutPaths(f.text)
+	case family == vectors && f.named() && len(compared) == 1 && commonMetric(f.text.Sample(), f.compared[0]) == "l2":
+		f.hidden = f.compared[0] // an embedding is too long to show
 	}
 	return nil
-}
-
-// widen shows the columns that are new.
-func (f *File) widen() {
-	for ; f.width < len(f.text.Columns); f.width++ {
-		f.shown, f.names = append(f.shown, f.width), append(f.names, f.text.Columns[f.width])
-	}
 }

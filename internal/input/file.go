@@ -25,14 +25,15 @@ type File struct {
 	saved      *saved
 	mappable   bool // whether the saved index lies in a file of its own, uncompressed
 
-	selection
+	compared []int // columns
+	hidden   int   // the column that the output leaves out, or -1
 	numbers  records.Numbers
 	unit     string // what an error calls a place in it
 	hasBlank bool   // whether a row had nothing to compare
 }
 
 func (j *Job) newFile(name, unit string) *File {
-	return &File{Name: name, unit: unit, numbers: records.Numbers{Comma: j.flags.DecimalComma}}
+	return &File{Name: name, unit: unit, hidden: -1, numbers: records.Numbers{Comma: j.flags.DecimalComma}}
 }
 
 // Regular returns the facts of a path, which may be "-", or nil if it is no regular file.

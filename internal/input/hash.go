@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nearby-go/nearby/internal/records"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/vector"
 )
@@ -37,6 +38,18 @@ func hashLoader[T any](j *Job, m metric.Metric[T], size int, item func([]byte) T
 		}
 		return none, cellError{0, fmt.Errorf("the hash %.70q has %d digits, but the data's first has %d; keep leading zeros", cells[0], len(digits), j.Size)}
 	}}
+}
+
+// cutPaths gives a reader of lines the columns "hash" and "path".
+func (r *Recipe) cutPaths(lines *records.Reader) {
+	read, cut := lines.Read, make([]string, 2)
+	lines.Columns, lines.Read = []string{"hash", "path"}, func() ([]string, error) {
+		line, err := read()
+		if err == nil {
+			cut[0], cut[1] = r.cutHash(line[0])
+		}
+		return cut, err
+	}
 }
 
 // cutHash splits a line into a hash and what follows it, such as a path.

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/console"
 	"github.com/nearby-go/nearby/internal/records"
 )
@@ -23,7 +24,8 @@ import (
 type Job struct {
 	*console.Console
 	Recipe
-	Data *File // the file to index
+	Data    *File       // the file to index
+	Builder bnb.Builder // nil leaves the choice to the library
 
 	flags *Flags
 	paths []string
@@ -89,7 +91,7 @@ func (j *Job) settle(f *File, columns []string) error {
 		return err
 	}
 	if j.Columns = nil; f.named() {
-		j.Columns = f.compared.of(f.text.Columns)
+		j.Columns = f.comparedNames()
 	}
 	if j.Metric == "" {
 		if j.Metric = j.likelyMetric(f, sample); j.Metric == "" {
@@ -155,7 +157,7 @@ func looksSeparated(lines [][]string) bool {
 // Arguments returns the queries of a command line as a file.
 func (j *Job) Arguments(queries []string) (*File, error) {
 	f := j.newFile("the arguments", "query")
-	f.text, f.compared = records.FromStrings(queries), indexes{0}
+	f.text, f.compared = records.FromStrings(queries), []int{0}
 	for _, query := range queries {
 		if !utf8.ValidString(query) {
 			return nil, fmt.Errorf("the query %q is not UTF-8", query)

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 
 	"github.com/nearby-go/nearby"
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/parallel"
-	"github.com/nearby-go/nearby/internal/records"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -33,24 +32,24 @@ type Batch[T any] struct {
 	Items []T
 }
 
-// Index loads a file's index, or builds one. A nil builder leaves the choice to the library.
-func (l *Loader[T]) Index(f *File, builder bnb.Builder) (*index.Index[T], *Sheet, error) {
+// Index loads a file's index, or builds one.
+func (l *Loader[T]) Index(f *File) (*index.Index[T], *Sheet, error) {
 	if f.saved != nil {
-		return l.load(f, builder)
+		return l.load(f)
 	}
 	b, err := l.ReadAll(f)
 	if err != nil {
 		return nil, nil, err
 	}
 	l.Stage("indexing")
-	x, err := index.New(b.Items, l.Measure, cmp.Or(builder, nearby.Auto(l.Measure)))
+	x, err := index.New(b.Items, l.Measure, cmp.Or(l.Builder, nearby.Auto(l.Measure)))
 	rows := b.Sheet // a copy, so that the items can be freed
 	return x, &rows, rows.Blame(err, 0)
 }
 
 // ReadAll reads the whole of a file, which must have an item.
 func (l *Loader[T]) ReadAll(f *File) (_ *Batch[T], err error) {
-	b := new(Batch[T])
+	b := &Batch[T]{Sheet: Sheet{file: f}}
 	for more, reserved := true, false; more; l.Progress(f.Done()) {
 		if more, err = l.read(f, b, b.Rows+1024); err != nil {
 			return nil, err
@@ -64,7 +63,7 @@ func (l *Loader[T]) ReadAll(f *File) (_ *Batch[T], err error) {
 	if len(b.Items) == 0 {
 		return nil, f.Blame(errEmpty)
 	}
-	l.finish(f, b.Items)
+	l.finish(b)
 	return b, nil
 }
 
@@ -77,19 +76,19 @@ func grow[E any](s []E, times float64) []E {
 // Stream passes a file to visit in one batch or more. A batch of text ends
 // after limit rows, and before any wait for a pipe.
 func (l *Loader[T]) Stream(f *File, limit int, visit func(*Batch[T]) error) error {
-	var b Batch[T]
+	b := &Batch[T]{Sheet: Sheet{file: f}}
 	var failed error
 	flush := func() error {
-		l.finish(f, b.Items)
-		failed = visit(&b)
-		b = Batch[T]{Sheet{Names: b.Names, First: b.First + b.Rows, file: f, ends: b.ends[:0], text: b.text[:0], lines: b.lines[:0]}, b.Items[:0]}
+		l.finish(b)
+		failed = visit(b)
+		*b = Batch[T]{Sheet{First: b.First + b.Rows, file: f, ends: b.ends[:0], text: b.text[:0], lines: b.lines[:0]}, b.Items[:0]}
 		return failed
 	}
 	if f.size == 0 && f.text != nil {
 		f.beforeRead = flush
 	}
 	for {
-		more, err := l.read(f, &b, limit)
+		more, err := l.read(f, b, limit)
 		if err != nil || failed != nil || flush() != nil || !more {
 			return cmp.Or(failed, err)
 		}
@@ -98,12 +97,11 @@ func (l *Loader[T]) Stream(f *File, limit int, visit func(*Batch[T]) error) erro
 
 // read adds rows to the batch until it has limit of them, and reports whether there may be more.
 func (l *Loader[T]) read(f *File, b *Batch[T], limit int) (more bool, err error) {
-	b.Names, b.file = f.names, f
 	switch {
 	case f.text != nil:
 		return l.readText(f, b, limit)
 	case f.saved != nil:
-		x, rows, err := l.load(f, nil)
+		x, rows, err := l.load(f)
 		if err != nil {
 			return false, err
 		}
@@ -127,18 +125,23 @@ func (l *Loader[T]) read(f *File, b *Batch[T], limit int) (more bool, err error)
 	return false, nil
 }
 
-func (l *Loader[T]) finish(f *File, items []T) {
-	if l.refine != nil && f.text != nil {
-		parallel.Each((len(items)+255)/256, func(part int) {
-			for i := 256 * part; i < min(256*(part+1), len(items)); i++ {
-				items[i] = l.refine(items[i])
+// finish makes a batch ready for use.
+func (l *Loader[T]) finish(b *Batch[T]) {
+	if b.file.text == nil {
+		return
+	}
+	if b.Names = b.file.shownNames(); l.refine != nil {
+		parts := slices.Collect(slices.Chunk(b.Items, 256))
+		parallel.Each(len(parts), func(p int) {
+			for i, item := range parts[p] {
+				parts[p][i] = l.refine(item)
 			}
 		})
 	}
 }
 
 func (l *Loader[T]) readText(f *File, b *Batch[T], limit int) (more bool, err error) {
-	compared, cut, isHash := make([]string, len(f.compared)), make([]string, 2), l.family() == hashes
+	compared, isHash := make([]string, len(f.compared)), l.family() == hashes
 	for b.Rows < limit {
 		cells, err := f.text.Read()
 		if errors.Is(err, io.EOF) {
@@ -146,19 +149,10 @@ func (l *Loader[T]) readText(f *File, b *Batch[T], limit int) (more bool, err er
 		} else if err != nil {
 			return false, f.Blame(err)
 		}
-		if len(cells) > f.width {
-			f.widen()
-			b.Names = f.names
+		for i := 0; i < len(cells) && !isHash; i++ { // a path beside a hash must keep its bytes
+			cells[i] = compose(cells[i])
 		}
-		if !isHash { // a path beside a hash must keep its bytes
-			for i, cell := range cells {
-				cells[i] = compose(cell)
-			}
-		} else if f.text.Format == records.Lines {
-			cut[0], cut[1] = l.cutHash(cells[0])
-			cells = cut
-		}
-		b.add(f.shown, cells)
+		b.add(cells, f.hidden)
 		size := 0
 		for i, column := range f.compared {
 			compared[i], size = cells[column], size+len(cells[column])

@@ -64,22 +64,16 @@ func (j *Job) otherRecipe() *Recipe {
 	return nil
 }
 
-func (l *Loader[T]) load(f *File, builder bnb.Builder) (x *index.Index[T], rows *Sheet, err error) {
-	if builder == nil {
+func (l *Loader[T]) load(f *File) (x *index.Index[T], rows *Sheet, err error) {
+	if l.Builder == nil {
 		x, err = nearby.Load(f.saved.file, l.Measure)
 	} else {
-		x, err = index.Load(f.saved.file, l.Measure, builder)
+		x, err = index.Load(f.saved.file, l.Measure, l.Builder)
 	}
 	if err == nil {
-		rows, err = f.savedRows(x.Len())
+		err = f.saved.Sheet.restore(f, x.Len())
 	}
-	return x, rows, f.Blame(err)
-}
-
-func (f *File) savedRows(items int) (*Sheet, error) {
-	rows := &f.saved.Sheet
-	rows.file = f
-	return rows, rows.restore(f.saved.rows, items)
+	return x, &f.saved.Sheet, f.Blame(err)
 }
 
 // A Searcher is an index in memory or in a file.
@@ -88,13 +82,13 @@ type Searcher[T any] interface {
 }
 
 // Searcher is like Index, but searches a saved file where it lies if it can.
-func (l *Loader[T]) Searcher(f *File, builder bnb.Builder) (_ Searcher[T], rows *Sheet, err error) {
-	if !f.mappable || builder != nil {
-		return l.Index(f, builder)
+func (l *Loader[T]) Searcher(f *File) (Searcher[T], *Sheet, error) {
+	if !f.mappable || l.Builder != nil {
+		return l.Index(f)
 	}
 	x, err := nearby.Open(f.Name, l.Measure)
 	if err == nil {
-		rows, err = f.savedRows(x.Len())
+		err = f.saved.Sheet.restore(f, x.Len())
 	}
-	return x, rows, f.Blame(err)
+	return x, &f.saved.Sheet, f.Blame(err)
 }

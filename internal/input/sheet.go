@@ -25,7 +25,7 @@ type Sheet struct {
 	Blanks []int // for each row with nothing to compare, the number of items before it
 	First  int   `json:"-"` // the id of its first row
 
-	ends  []int // of each row's text; empty if there are no columns
+	ends  []int // of each row's text; may be empty if there are no columns
 	text  []byte
 	file  *File
 	lines []uint32 // of each item, if it was read from text
@@ -57,18 +57,15 @@ func (s *Sheet) Blame(err error, first int) error {
 	return s.file.Blame(fmt.Errorf("%s: %w", strings.Join(where, " and "), err))
 }
 
-func (s *Sheet) add(shown indexes, cells []string) {
-	if s.Rows++; len(shown) == 0 {
-		return
-	}
-	for len(s.ends) < s.Rows-1 { // the first column has only now appeared
-		s.ends = append(s.ends, 0)
-	}
+// add adds a row, without the hidden cell.
+func (s *Sheet) add(cells []string, hidden int) {
 	text := s.text
-	for _, i := range shown {
-		text = append(append(text, cells[i]...), cellEnd)
+	for i, cell := range cells {
+		if i != hidden {
+			text = append(append(text, cell...), cellEnd)
+		}
 	}
-	s.text, s.ends = text, append(s.ends, len(text))
+	s.Rows, s.text, s.ends = s.Rows+1, text, append(s.ends, len(text))
 }
 
 // Row returns the row of an item.
@@ -131,6 +128,9 @@ func (s *Sheet) Weights(column string) ([]float64, error) {
 
 // appendTo appends the length of each row, as a varint, and then the text.
 func (s *Sheet) appendTo(saved []byte) []byte {
+	if len(s.Names) == 0 {
+		return saved
+	}
 	start := 0
 	for _, end := range s.ends {
 		saved, start = binary.AppendUvarint(saved, uint64(end-start)), end
@@ -138,10 +138,10 @@ func (s *Sheet) appendTo(saved []byte) []byte {
 	return append(saved, s.text...)
 }
 
-// restore takes the bytes of a saved sheet, which must suit its number of items.
-func (s *Sheet) restore(saved []byte, items int) error {
+// restore takes the rows of a saved file, which must suit its number of items.
+func (s *Sheet) restore(f *File, items int) error {
 	ok := s.Rows == items+len(s.Blanks) && sort.IntsAreSorted(s.Blanks)
-	end := 0
+	saved, end := f.saved.rows, 0
 	if ok && len(s.Names) > 0 {
 		s.ends = make([]int, s.Rows)
 		for row := 0; ok && row < s.Rows; row++ {
@@ -152,7 +152,7 @@ func (s *Sheet) restore(saved []byte, items int) error {
 			}
 		}
 	}
-	if s.text = saved; !ok || end != len(saved) {
+	if s.file, s.text = f, saved; !ok || end != len(saved) {
 		return errors.New("its rows do not match its items; build it again")
 	}
 	return nil
