@@ -89,11 +89,9 @@ func (e *Engine) Add(part *Part, probe Probe) {
 		s = &Search{engine: e, number: int32(n)}
 		e.searches[n] = s
 	}
-	for _, word := range s.dirty {
-		s.seen[word] = 0
-	}
+	s.seen.reset()
 	s.bulk, _ = probe.(BulkProbe)
-	s.part, s.probe, s.dirty, s.deferred = part, probe, s.dirty[:0], math.NaN()
+	s.part, s.probe, s.deferred = part, probe, math.NaN()
 	s.filtered = part.Dead != nil || e.goal.Where != nil
 }
 

@@ -12,6 +12,8 @@ type Points interface {
 	Point(item int, dst []float64)
 	// Same reports whether two items are equal, and so equally far from any query.
 	Same(a, b int) bool
+	// Prefetch hints that some items will be read soon.
+	Prefetch(items []int32)
 }
 
 // A PointProbe translates between the metric's distances and gaps, which are

@@ -16,8 +16,7 @@ type Search struct {
 	filtered bool
 	deferred float64 // the bound given to Defer, or NaN
 	scratch  any
-	seen     []uint64 // a bit for each item
-	dirty    []int32  // the words of seen that are not zero
+	seen     marks
 }
 
 // Radius returns the distance beyond which nothing is wanted any more. It never
@@ -144,37 +143,6 @@ func (s *Search) Spend(calls int) bool {
 // Forgo records that the hierarchy has left out items for the sake of the budget,
 // so that the answer may not be exact.
 func (s *Search) Forgo() { s.engine.Exact = false }
-
-// Seen reports whether it was called for this item before in this search.
-// It serves a hierarchy that can reach an item in several ways.
-func (s *Search) Seen(item int) bool {
-	if s.seen == nil {
-		s.seen = make([]uint64, (s.part.Space.Len+63)/64)
-	}
-	word, bit := s.seen[item>>6], uint64(1)<<(item&63)
-	if word == 0 {
-		s.dirty = append(s.dirty, int32(item>>6))
-	}
-	s.seen[item>>6] = word | bit
-	return word&bit != 0
-}
-
-// Unseen is Seen for many items. It returns the new ones, in the memory of items.
-func (s *Search) Unseen(items []int32) []int32 {
-	if s.seen == nil {
-		s.seen = make([]uint64, (s.part.Space.Len+63)/64)
-	}
-	seen, n := s.seen, 0
-	for _, item := range items { // without a branch to mispredict
-		word := seen[item>>6]
-		seen[item>>6], items[n] = word|1<<(item&63), item
-		n += int(^word >> (item & 63) & 1)
-	}
-	for _, item := range items[:n] {
-		s.dirty = append(s.dirty, item>>6)
-	}
-	return items[:n]
-}
 
 // Stats returns the query's counters, for a hierarchy to add work of its own.
 func (s *Search) Stats() *Stats { return &s.engine.Stats }

@@ -83,9 +83,7 @@ func (c *coded) eachLeaf(do func(w *writer, leaf int, items []int32)) {
 func (w *writer) project(items []int32, dims int) [][]float64 {
 	for first := 0; first < len(items); first += len(w.centred) {
 		some := items[first:min(first+len(w.centred), len(items))]
-		if p, ok := w.points.(interface{ Prefetch(items []int32) }); ok {
-			p.Prefetch(some)
-		}
+		w.points.Prefetch(some)
 		for i, item := range some {
 			w.points.Point(int(item), w.centred[i])
 			w.slacks[first+i] = w.slack(w.centre(w.centred[i], w.centred[i]))

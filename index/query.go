@@ -50,7 +50,7 @@ func (q Query) Strategy(s bnb.Strategy) Query { q.goal.Strategy = s; return q }
 // a radius r, only those beyond r/(1+epsilon) may be missed.
 func (q Query) Approximate(epsilon float64) Query { q.goal.Epsilon = epsilon; return q }
 
-// Budget stops the search after so many distance calls, with the best results
+// Budget stops the search after at most so many distance calls, with the best results
 // so far. [Result.Exact] tells whether the search ended by itself.
 func (q Query) Budget(calls int) Query { q.goal.Budget = int64(calls); return q }
 

@@ -79,4 +79,15 @@ func (t *kdTree) row(position uint32) []uint32 {
 	return t.leaves[int(position&^(kernel.Group-1))*(len(t.centre)+1)+int(position%kernel.Group):]
 }
 
+// fetch asks for the items of the group at a position, if there is one, to be cached.
+func (t *kdTree) fetch(position int) {
+	if n := min(t.space.Len-position, kernel.Group); n > 0 {
+		items := make([]int32, n)
+		for i := range items {
+			items[i] = int32(t.item(uint32(position + i)))
+		}
+		t.space.Data.(bnb.Points).Prefetch(items)
+	}
+}
+
 func (t *kdTree) item(position uint32) int { return int(t.row(position)[len(t.centre)*kernel.Group]) }

@@ -19,7 +19,9 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
 			w := pairWalk{kdTree: t, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
 			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
-				w.position = from + i
+				if w.position = from + i; i%kernel.Group == 0 {
+					t.fetch(w.position + kernel.Group)
+				}
 				t.space.From(t.item(uint32(w.position)), w.start)
 			}
 		})
@@ -43,9 +45,6 @@ type pairWalk struct {
 
 func (w *pairWalk) start(p bnb.Probe) {
 	w.probe = p.(bnb.PointProbe)
-	if w.position%kernel.Group == 0 && len(w.leaves) > cached {
-		w.fetch()
-	}
 	w.aim(&w.frame, w.probe)
 	w.limit = w.sum(w.probe.Reach(w.radius))
 	span := int64(w.leafSize())
@@ -53,15 +52,6 @@ func (w *pairWalk) start(p bnb.Probe) {
 		span *= fanOut
 	}
 	w.visit(int(bnb.Root), 0, span)
-}
-
-// fetch brings the next points' items to the cache all at once, by measuring them.
-func (w *pairWalk) fetch() {
-	w.items = w.items[:0]
-	for i := range min(kernel.Group, w.space.Len-w.position) {
-		w.items = append(w.items, int32(w.item(uint32(w.position+i))))
-	}
-	bnb.Distances(w.probe, w.items, resize(&w.distances, len(w.items)))
 }
 
 // visit takes a node whose points start at a position, with span in each child.

@@ -114,6 +114,7 @@ func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
 }
 
 func (p places) Same(a, b int) bool            { return p[a].direction == p[b].direction }
+func (p places) Prefetch(items []int32)        { kernel.PrefetchRows(p, 1, items) }
 func (places) Dim() int                        { return 3 }
 func (places) Norm() float64                   { return 2 }
 func (p places) Point(item int, dst []float64) { copy(dst, p[item].direction[:]) }
@@ -131,7 +132,7 @@ func (p *placeProbe) Distance(item int, _ float64) float64 {
 }
 
 func (p *placeProbe) Distances(items []int32, out []float64) {
-	kernel.PrefetchRows(p.places, 1, items)
+	p.places.Prefetch(items)
 	for i, item := range items {
 		out[i] = greatCircle(&p.query, &p.places[item].direction)
 	}

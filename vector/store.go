@@ -132,7 +132,6 @@ func widen[F Element](dst []float64, v []F) []float64 {
 	return dst
 }
 
-// Prefetch asks for some rows to be cached.
 func (s *store[F]) Prefetch(items []int32) { kernel.PrefetchRows(s.flat, s.width, items) }
 
 func (s *store[F]) Same(a, b int) bool { return slices.Equal(s.row(a), s.row(b)) }
