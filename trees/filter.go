@@ -26,7 +26,8 @@ type filter struct {
 	gaps  [kernel.GapBlock]int16
 	found []candidate
 
-	sifted, passed int // the items of all leaves so far, and the candidates among them
+	first  bool // no leaf has been scanned yet
+	passed int  // the candidates of all leaves so far
 	backlog
 }
 
@@ -69,7 +70,7 @@ func (f *filter) reset(s *bnb.Search, t *tree) {
 			f.blur += 2
 		}
 	}
-	f.sifted, f.passed = 0, 0
+	f.first, f.passed = true, 0
 	f.backlog.reset(t.sp.Len, s.K())
 }
 
@@ -85,28 +86,29 @@ func (f *filter) encode(codes []int16, distances []float64) []int16 {
 // limit returns the largest gap that an item within the radius can have.
 func (f *filter) limit(radius float64) int16 { return code(max(radius, 0)*f.scale+f.blur, 1) }
 
-// scan measures those items of a leaf that the filter lets through.
-func (f *filter) scan(s *bnb.Search, l leaf) {
-	done, hopeless := int16(-1), s.Radius() > f.futile
-	switch {
-	case hopeless: // only a near duplicate can save the search from a full scan
-		done = f.limit(f.typical / 64)
-		f.try(s, f.sift(s, l, -1, done), l.floor)
-	case f.sifted == 0 && s.K() < len(l.items): // the first leaf sets the radius, so take its likeliest items first
+// probe serves a search that only a near duplicate can save from a full scan. It
+// measures a leaf's items with a narrow gap, and returns a bound for the others.
+func (f *filter) probe(s *bnb.Search, l leaf) float64 {
+	f.try(s, f.sift(s, l, -1, f.narrow), l.floor)
+	return f.bound(f.narrow+1, l.floor)
+}
+
+// scan measures those items of a leaf that the filter lets through, and whose gaps are above done.
+func (f *filter) scan(s *bnb.Search, l leaf, done int16) {
+	if f.first && s.K() < len(l.items) { // this leaf sets the radius, so take its likeliest items first
 		for limit := f.limit(f.typical * 0.6); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/3 + 1 {
 			f.try(s, f.sift(s, l, done, limit), l.floor)
-			done = limit
+			done = max(done, limit)
 		}
 	}
-	if found := f.sift(s, l, done, f.limit(s.Radius())); hopeless || f.passed > f.patience {
-		f.postpone(s, found)
-	} else {
+	f.first = false
+	found := f.sift(s, l, done, f.limit(s.Radius()))
+	if f.passed <= f.patience {
 		f.try(s, found, l.floor)
+		return
 	}
-	switch f.sifted += len(l.items); {
-	case f.sifted > f.sp.Len/64 && s.Radius() > f.futile:
-		f.giveUp(s)
-	case !hopeless && s.K() < f.size && f.waiting > f.passed-f.passed/4: // tighten the radius whenever the candidates have grown fourfold
+	// Tighten the radius whenever the candidates have grown fourfold.
+	if f.postpone(s, found); s.K() < f.size && f.waiting > f.passed-f.passed/4 {
 		f.flush(s)
 	}
 }

@@ -42,7 +42,7 @@ func grow(sp *bnb.Space, name string, leafSize, pivots int, split func(*cell)) (
 		items[pivot] = -1
 	}
 	t := &tree{
-		sp: sp, name: name, step: shared.step, typical: shared.typical, futile: shared.futile,
+		sp: sp, name: name, yardstick: shared.yardstick,
 		shared: int32(len(shared.pivots)), items: append(make([]int32, 0, sp.Len), shared.pivots...),
 	}
 	return t, t.fill(&cell{

@@ -16,6 +16,7 @@ import (
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/strs"
 	"github.com/nearby-go/nearby/trees"
 )
 
@@ -179,6 +180,33 @@ func TestNearDuplicatesAreFoundWhereNeighboursNeedAScan(t *testing.T) {
 		}
 	}
 	if got := calls(t, build(t, points, euclid, trees.Adaptive{}), queries, index.Nearest(1)); got > 1000 {
+		t.Errorf("%v calls", got)
+	}
+}
+
+func TestTyposAreFoundInASmallDictionary(t *testing.T) {
+	random, words := rand.New(rand.NewPCG(1, 1)), make([]string, 1000)
+	for i := range words {
+		for range 8 + random.IntN(2) {
+			words[i] += string('a' + random.Int32N(20))
+		}
+	}
+	var typos []string
+	for _, word := range words[:50] {
+		typos = append(typos, word[:3]+"z"+word[4:])
+	}
+	edits := metric.Func(func(a, b string) int { return int(strs.Levenshtein{}.Distance(a, b)) })
+	x := build(t, words, edits, trees.Adaptive{})
+	if got := calls(t, x, typos, index.Nearest(1)); got > 150 {
+		t.Errorf("%v calls", got)
+	}
+	proptest.Index(t, x, typos[:3])
+}
+
+func TestAHeapOfCopiesDoesNotMakeTheTreeGiveUp(t *testing.T) {
+	points := uniform(1020, 2)
+	x := build(t, append(slices.Repeat(points[20:21], 9000), points[20:]...), euclid, trees.Adaptive{})
+	if got := calls(t, x, points[:20], index.Nearest(10)); got > 100 {
 		t.Errorf("%v calls", got)
 	}
 }

@@ -19,9 +19,9 @@ const (
 
 // A table holds the pivots that a whole tree shares, while it is built.
 type table struct {
-	step, typical, futile float64 // as in a tree
-	pivots                []int32
-	codes                 [][]int16 // for each pivot, of every item
+	yardstick
+	pivots []int32
+	codes  [][]int16 // for each pivot, of every item
 }
 
 // newTable picks so many shared pivots, one after the other. If count is 0, it
@@ -29,11 +29,11 @@ type table struct {
 // where they cannot help to find neighbours, they find near duplicates.
 func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 	if sp.Len == 0 {
-		return &table{step: 1, futile: math.Inf(1)}, nil
+		return &table{yardstick: yardstick{step: 1, futile: math.Inf(1)}}, nil
 	}
 	random := rand.New(rand.NewPCG(uint64(sp.Len), 0))
 	typical, reach, err := scout(sp, all, random)
-	t := &table{step: stepFor(sp, reach), typical: typical, futile: math.Inf(1)}
+	t := &table{yardstick: yardstick{step: stepFor(sp, reach), typical: typical, futile: math.Inf(1)}}
 	if !sp.Proven && !sp.Integer {
 		// Where items are far apart, no check sees how a function rounds short
 		// distances. But there it costs little to allow for float32's worst.
@@ -66,9 +66,31 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 		t.pivots, t.codes = append(t.pivots, pivot), append(t.codes, codes)
 	}
 	if float64(len(j.open))*j.weight > 0.75*float64(sp.Len) {
-		t.futile = 0.9 * typical
+		t.gauge(sp.Len, random)
 	}
 	return t, nil
+}
+
+// gauge sets futile and narrow, for pivots that leave most pairs together.
+// That is no fault of theirs where the pairs are copies, so it looks at the others.
+func (t *table) gauge(n int, random *rand.Rand) {
+	var gaps []int16
+	for range min(n, 1024) {
+		a, b, gap := random.IntN(n), random.IntN(n), int16(0)
+		for _, codes := range t.codes {
+			gap = max(gap, codes[a]-codes[b], codes[b]-codes[a])
+		}
+		if gap > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	slices.Sort(gaps)
+	if len(gaps) == 0 {
+		t.futile, t.narrow = 0, 1
+	} else if float64(gaps[len(gaps)/2])*t.step <= t.typical {
+		t.futile = min(0.9*t.typical, float64(gaps[len(gaps)-1-len(gaps)/8])*t.step)
+		t.narrow = max(min(gaps[len(gaps)/128], code(t.typical/12, 1/t.step), kernel.MaxCode-1), 1)
+	}
 }
 
 // scout measures from three items, to learn a typical distance to the fifth

@@ -88,4 +88,3 @@ func rankKey(distance float64, number int) uint64 {
 }
 
 func keyed(key uint64) (number int) { return int(key & math.MaxInt32) }
-

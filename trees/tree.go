@@ -16,15 +16,21 @@ type tree struct {
 	sp   *bnb.Space
 	name string
 
-	shared  int32   // the number of shared pivots
-	inner   int32   // and of all others
+	yardstick
+	shared int32  // the number of shared pivots
+	inner  int32  // and of all others
+	nodes  []node // breadth first, then one more that marks the ends
+	fences []fence
+	items  []int32 // the shared pivots, then each inner node's pivots and each leaf's items
+	codes  []int16 // the leaves' distances to the pivots on their paths
+}
+
+// A yardstick is what a build has learnt about the size of distances.
+type yardstick struct {
 	step    float64 // the distance that one unit of a code stands for
 	typical float64 // a typical distance between near neighbours
 	futile  float64 // a radius above which the shared pivots rule out next to nothing, or +Inf
-	nodes   []node  // breadth first, then one more that marks the ends
-	fences  []fence
-	items   []int32 // the shared pivots, then each inner node's pivots and each leaf's items
-	codes   []int16 // the leaves' distances to the pivots on their paths
+	narrow  int16   // where that is finite, a gap that only near duplicates and a few others stay within
 }
 
 // A node owns a run of each array, which ends where the next node's begins.
@@ -75,7 +81,7 @@ func (t *tree) String() string { return fmt.Sprintf("%s, %d shared pivots", t.na
 
 // Layout implements [bnb.Flat].
 func (t *tree) Layout() (string, []any) {
-	return t.name + "/1", []any{&t.shared, &t.inner, &t.step, &t.typical, &t.futile, &t.nodes, &t.fences, &t.items, &t.codes}
+	return t.name + "/2", []any{&t.shared, &t.inner, &t.step, &t.typical, &t.futile, &t.narrow, &t.nodes, &t.fences, &t.items, &t.codes}
 }
 
 func blank(sp *bnb.Space, name string) []bnb.Flat { return []bnb.Flat{&tree{sp: sp, name: name}} }

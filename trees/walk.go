@@ -9,7 +9,7 @@ import (
 // A walk is one search of a tree.
 type walk struct {
 	filter
-	shared []float64 // the query's distances to the shared pivots
+	global []float64 // the query's distances to the shared pivots
 	local  []float64 // and to the other pivots on the path that is in hand
 	paths  []float64 // what local has been, one after the other
 	trails []trail
@@ -19,12 +19,15 @@ type walk struct {
 // that leads to it.
 type trail struct{ from, to int }
 
+// probed marks a leaf that comes up again, after [filter.probe].
+const probed bnb.Node = 1 << 31
+
 // distanceTo returns the query's distance to a pivot on the path.
 func (w *walk) distanceTo(pivot int32) float64 {
-	if i := int(pivot); i >= len(w.shared) {
-		return w.local[i-len(w.shared)]
+	if i := int(pivot); i >= len(w.global) {
+		return w.local[i-len(w.global)]
 	}
-	return w.shared[pivot]
+	return w.global[pivot]
 }
 
 // Expand goes down to a leaf by way of the nearest children, and pushes the others.
@@ -42,14 +45,13 @@ func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 		w.flush(s)
 		return
 	}
-	at, way, bound := int32(n), n>>32, max(s.Bound(), 0)
+	at, way, bound := int32(n&^probed), n>>32, max(s.Bound(), 0)
 	w.local = w.paths[w.trails[way].from:w.trails[way].to]
 	for s.Wants(int(t.nodes[at].Least), bound) {
 		this, next := &t.nodes[at], &t.nodes[at+1]
 		items := t.items[this.Items:next.Items]
 		if this.Children == next.Children {
-			w.query = w.encode(w.query[:t.shared], w.local)
-			w.scan(s, leaf{items, t.codes[this.Codes:], bound})
+			w.visit(s, leaf{items, t.codes[this.Codes:], bound}, way<<32|n&probed|bnb.Node(at))
 			return
 		}
 		if len(items) > 0 {
@@ -70,11 +72,27 @@ func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 	}
 }
 
+// visit scans a leaf. But at a futile radius it only probes it, and leaves the rest
+// for later. By the time that comes up, all near duplicates have been found.
+func (w *walk) visit(s *bnb.Search, l leaf, n bnb.Node) {
+	w.query = w.encode(w.query[:len(w.global)], w.local)
+	switch again := n&probed != 0; {
+	case s.Radius() <= w.futile && again:
+		w.scan(s, l, w.narrow)
+	case s.Radius() <= w.futile:
+		w.scan(s, l, -1)
+	case again || s.K() >= w.size || w.passed > w.patience+w.size/32:
+		w.giveUp(s)
+	default:
+		s.Push(n|probed, w.probe(s, l))
+	}
+}
+
 func (w *walk) start(s *bnb.Search, t *tree) {
 	w.reset(s, t)
 	w.paths, w.trails = w.paths[:0], append(w.trails[:0], trail{})
-	w.shared = w.measure(s, w.shared[:0], t.items[:t.shared])
-	w.query = w.encode(w.query[:0], w.shared)
+	w.global = w.measure(s, w.global[:0], t.items[:t.shared])
+	w.query = w.encode(w.query[:0], w.global)
 }
 
 // measure offers some pivots, and appends their distances from the query.
