@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -14,7 +16,7 @@ import (
 type Cosine[F Element] struct{}
 
 // Distance implements [metric.Metric]. It is NaN for a zero vector.
-func (Cosine[F]) Distance(a, b []F) float64 { return cosine(a, sameLength(a, b), nil) }
+func (Cosine[F]) Distance(a, b []F) float64 { return cosine(a, sameLength(a, b), square(a), square(b)) }
 
 // Traits states the metric's promises.
 func (m Cosine[F]) Traits() metric.Traits[[]F] {
@@ -25,11 +27,11 @@ func (m Cosine[F]) Traits() metric.Traits[[]F] {
 		}
 		return spherical(len(point), 1, 0), nil
 	}
-	return (&geometry[F]{norm: 2, distance: cosine[F], transform: transform, angular: true}).traits(m, "cosine")
+	return (&geometry[F]{norm: 2, transform: transform, angular: true}).traits(m, "cosine")
 }
 
-func cosine[F Element](a, b []F, _ []float64) float64 {
-	aa, bb := kernel.Fold(kernel.Product, a, a), kernel.Fold(kernel.Product, b, b)
+// cosine is given the vectors' squares.
+func cosine[F Element](a, b []F, aa, bb float64) float64 {
 	if ordinary(aa) && ordinary(bb) {
 		return min(max(1-kernel.Fold(kernel.Product, a, b)/math.Sqrt(aa*bb), 0), 2)
 	}
@@ -37,7 +39,7 @@ func cosine[F Element](a, b []F, _ []float64) float64 {
 	if !normalize(x) || !normalize(y) {
 		return math.NaN()
 	}
-	return cosine(x, y, nil)
+	return cosine(x, y, square(x), square(y))
 }
 
 // InnerProduct is the distance -Σaᵢbᵢ, so the nearest items have the largest
@@ -46,15 +48,13 @@ func cosine[F Element](a, b []F, _ []float64) float64 {
 type InnerProduct[F Element] struct{}
 
 // Distance implements [metric.Metric].
-func (InnerProduct[F]) Distance(a, b []F) float64 { return negatedProduct(a, sameLength(a, b), nil) }
+func (InnerProduct[F]) Distance(a, b []F) float64 {
+	return 0 - kernel.Fold(kernel.Product, a, sameLength(a, b)) // never -0
+}
 
 // Traits states the metric's promises.
 func (m InnerProduct[F]) Traits() metric.Traits[[]F] {
-	return (&geometry[F]{norm: 2, distance: negatedProduct[F], angular: true, lifted: true}).traits(m, "inner-product")
-}
-
-func negatedProduct[F Element](a, b []F, _ []float64) float64 {
-	return 0 - kernel.Fold(kernel.Product, a, b)
+	return (&geometry[F]{norm: 2, angular: true, lifted: true}).traits(m, "inner-product")
 }
 
 // lift shrinks an item x by the longest item's length M, and sets the last
@@ -65,7 +65,7 @@ func lift(point []float64, longest float64) {
 	for i := 0; longest > 0 && i < len(x); i++ {
 		x[i] /= longest
 	}
-	point[len(x)] = math.Sqrt(max(1-kernel.Fold(kernel.Product, x, x), 0))
+	point[len(x)] = math.Sqrt(max(1-square(x), 0))
 }
 
 // direction turns a query into its point among lifted items.
@@ -86,23 +86,17 @@ func spherical(dim int, scale, offset float64) gauge {
 
 // normalize scales v to length 1, and reports whether it could.
 func normalize(v []float64) bool {
-	squares := kernel.Fold(kernel.Product, v, v)
+	squares := square(v)
 	if !ordinary(squares) {
-		largest := 0.0
-		for _, x := range v {
-			largest = max(largest, math.Abs(x))
-		}
+		largest := floats.Norm(v, math.Inf(1))
 		if !(largest > 0) || math.IsInf(largest, 1) {
 			return false
 		}
 		for i := range v {
 			v[i] /= largest
 		}
-		squares = kernel.Fold(kernel.Product, v, v)
+		squares = square(v)
 	}
-	scale := 1 / math.Sqrt(squares)
-	for i := range v {
-		v[i] *= scale
-	}
+	floats.Scale(1/math.Sqrt(squares), v)
 	return true
 }

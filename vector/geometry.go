@@ -6,13 +6,13 @@ import (
 	"github.com/nearby-go/nearby/metric"
 )
 
-// A geometry is a vector metric as an index sees it: a distance, and a map from
+// A geometry is a vector metric as an index sees it: the metric, and a map from
 // vectors to points whose gaps, in an Lp norm, order the vectors as the distance does.
 type geometry[F Element] struct {
-	distance func(a, b []F, scratch []float64) float64 // scratch is as long as a
-	norm     float64
-	dim      int   // the length that the metric's parameters demand, or 0
-	err      error // what is wrong with the parameters
+	owner metric.Metric[[]F]
+	norm  float64
+	dim   int   // the length that the metric's parameters demand, or 0
+	err   error // what is wrong with the parameters
 
 	// A transform turns a copy of a vector into its point, in place, and says how
 	// that point's gaps become distances. Without one they are the distances.
@@ -24,6 +24,7 @@ type geometry[F Element] struct {
 }
 
 func (g *geometry[F]) traits(owner metric.Metric[[]F], name string) metric.Traits[[]F] {
+	g.owner = owner
 	return metric.Traits[[]F]{
 		Owner: owner, Name: name, Pack: g.pack, Adopt: g.adopt, Builder: auto{},
 		Proven: true, Symmetric: true, NoTriangle: g.angular, FourPoint: g.norm == 2 && !g.angular,

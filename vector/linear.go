@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -92,15 +93,20 @@ func (m *linear[F]) Distance(a, b []F) float64 {
 	if len(a) != len(m.rows) {
 		panic(fmt.Sprintf("vector: length %d under a metric of dimension %d", len(a), len(m.rows)))
 	}
-	return m.distance(a, sameLength(a, b), slices.Grow(make([]float64, 0, 64), len(a))[:len(a)])
-}
-
-func (m *linear[F]) distance(a, b []F, gaps []float64) float64 {
-	for i := range gaps {
-		gaps[i] = float64(a[i]) - float64(b[i])
+	gaps := make([]float64, 0, 32)
+	if len(a) > cap(gaps) {
+		long := longGaps.Get().(*[]float64)
+		defer longGaps.Put(long)
+		*long = slices.Grow(*long, len(a))
+		gaps = *long
+	}
+	for i, y := range sameLength(a, b) {
+		gaps = append(gaps, float64(a[i])-float64(y))
 	}
 	return m.apply(gaps)
 }
+
+var longGaps = sync.Pool{New: func() any { return new([]float64) }}
 
 // apply multiplies v by U in place, and returns its new length.
 func (m *linear[F]) apply(v []float64) float64 {
@@ -125,5 +131,5 @@ func (m *linear[F]) Traits() metric.Traits[[]F] {
 		relative := 4 * (m.condition + float64(len(point)) + 2) * unit
 		return gauge{relative: relative, absolute: relative*norm + direct.absolute}, nil
 	}
-	return (&geometry[F]{norm: 2, dim: len(m.rows), distance: m.distance, transform: transform}).traits(m, m.name)
+	return (&geometry[F]{norm: 2, dim: len(m.rows), transform: transform}).traits(m, m.name)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -20,6 +19,7 @@ type store[F Element] struct {
 	flat    []F
 	width   int           // 0 in an empty store that takes any query
 	longest float64       // the largest length of a row, under a lifted geometry
+	squares []float64     // of the rows under the cosine, unless they are mapped
 	touch   func(row int) // see metric.Joined
 }
 
@@ -57,6 +57,9 @@ func (g *geometry[F]) adopt(m metric.Joined[[]F]) (metric.Store[[]F], error) {
 // accept validates the first n rows, which it copies from items unless that is nil.
 func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
 	var err error
+	if s.angular && !s.lifted && n > 0 {
+		s.squares = make([]float64, n)
+	}
 	if chunk := max(1<<16/max(s.width, 1), 1); n <= chunk {
 		err = s.fill(items, 0, n)
 	} else {
@@ -81,8 +84,10 @@ func (s *store[F]) fill(items [][]F, from, to int) error {
 	}
 	var point []float64
 	for i := from; i < to; i++ {
-		if s.angular && ordinary(kernel.Fold(kernel.Product, s.row(i), s.row(i))) { // so neither zero nor infinite
-			continue
+		if s.squares != nil {
+			if s.squares[i] = square(s.row(i)); ordinary(s.squares[i]) { // so neither zero nor infinite
+				continue
+			}
 		}
 		err := checkFinite(s.row(i))
 		if err == nil && s.transform != nil {
@@ -152,78 +157,4 @@ func (s *store[F]) Point(item int, dst []float64) {
 	} else if s.transform != nil {
 		_, _ = s.transform(point) // pack has accepted the row
 	}
-}
-
-// A probe implements bnb.PointProbe.
-type probe[F Element] struct {
-	gauge
-	*store[F]
-	query          []F
-	point, scratch []float64
-}
-
-func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
-	p := &probe[F]{store: s, gauge: direct, scratch: make([]float64, s.width)}
-	if raw, ok := any(p).(*probe[float32]); ok && s.transform == nil && !s.lifted {
-		return rawProbe{raw}, p.aim
-	}
-	return p, p.aim
-}
-
-// A rawProbe implements bnb.RawProbe.
-type rawProbe struct{ *probe[float32] }
-
-func (p rawProbe) DistancesTo(points []float32, out []float64) {
-	distance, query := p.distance, p.query
-	if p.norm == 2 { // the squares of float32 gaps neither overflow nor underflow
-		kernel.SquaredGaps(query, points, out)
-		for i, squares := range out {
-			out[i] = math.Sqrt(squares)
-		}
-		return
-	}
-	for i := range out {
-		out[i] = distance(query, points[i*len(query):][:len(query)], nil)
-	}
-}
-
-func (p *probe[F]) aim(query []F) (err error) {
-	if err := p.checkLength(len(query)); err != nil {
-		return err
-	}
-	if err := checkFinite(query); err != nil {
-		return err
-	}
-	p.query, p.point = query, p.point[:0]
-	if p.lifted {
-		p.point = append(widen(p.point, query), 0)
-		p.gauge = direction(p.point, p.longest)
-	} else if p.transform != nil {
-		p.point = widen(p.point, query)
-		p.gauge, err = p.transform(p.point)
-	}
-	return err
-}
-
-func (p *probe[F]) Point() []float64 {
-	if len(p.point) == 0 { // a metric tree never asks
-		p.point = widen(p.point, p.query)
-	}
-	return p.point
-}
-
-// Distances keeps some rows on their way from memory, but too few to push each other out of the cache.
-func (p *probe[F]) Distances(items []int32, out []float64) {
-	ahead := min(1+2048/max(p.width, 1), len(items))
-	p.Prefetch(items[:ahead])
-	for i, item := range items {
-		if i+ahead < len(items) {
-			p.Prefetch(items[i+ahead:][:1])
-		}
-		out[i] = p.distance(p.query, p.row(int(item)), p.scratch)
-	}
-}
-
-func (p *probe[F]) Distance(item int, _ float64) float64 {
-	return p.distance(p.query, p.row(item), p.scratch)
 }

@@ -20,11 +20,9 @@ type Sum[F Element] struct {
 }
 
 // Distance implements [metric.Metric]. It is NaN if a term is negative.
-func (m Sum[F]) Distance(a, b []F) float64 { return m.distance(a, sameLength(a, b), nil) }
-
-func (m Sum[F]) distance(a, b []F, _ []float64) (sum float64) {
-	for dim, x := range a {
-		term := m.Term(dim, x, b[dim])
+func (m Sum[F]) Distance(a, b []F) (sum float64) {
+	for dim, y := range sameLength(a, b) {
+		term := m.Term(dim, a[dim], y)
 		if term < 0 {
 			return math.NaN()
 		}
@@ -42,7 +40,7 @@ func (m Sum[F]) pack(items [][]F) (metric.Store[[]F], error) {
 	if m.Term == nil {
 		return metric.Store[[]F]{}, errors.New("a vector.Sum needs a Term, but it is nil")
 	}
-	packed, err := (&geometry[F]{distance: m.distance}).pack(items)
+	packed, err := (&geometry[F]{owner: m}).pack(items)
 	if err != nil {
 		return packed, err
 	}
@@ -73,4 +71,6 @@ func (n terms) Terms() int { return int(n) }
 // A sumProbe implements bnb.TermProbe.
 type sumProbe[F Element] struct{ *probe[F] }
 
-func (p sumProbe[F]) Partial(item, n int) float64 { return p.distance(p.query[:n], p.row(item), nil) }
+func (p sumProbe[F]) Partial(item, n int) float64 {
+	return p.owner.Distance(p.query[:n], p.row(item)[:n])
+}

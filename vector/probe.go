@@ -1,0 +1,88 @@
+package vector
+
+import (
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// A probe implements bnb.PointProbe.
+type probe[F Element] struct {
+	gauge
+	*store[F]
+	query       []F
+	point       []float64
+	querySquare float64 // if the store has squares
+}
+
+func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
+	p := &probe[F]{store: s, gauge: direct}
+	if raw, ok := any(p).(*probe[float32]); ok && s.transform == nil && !s.lifted {
+		return rawProbe{raw}, p.aim
+	}
+	return p, p.aim
+}
+
+// A rawProbe implements bnb.RawProbe.
+type rawProbe struct{ *probe[float32] }
+
+func (p rawProbe) DistancesTo(points []float32, out []float64) {
+	query := p.query
+	if p.norm == 2 { // the squares of float32 gaps neither overflow nor underflow
+		kernel.SquaredGaps(query, points, out)
+		for i, squares := range out {
+			out[i] = math.Sqrt(squares)
+		}
+		return
+	}
+	for i := range out {
+		out[i] = p.owner.Distance(query, points[i*len(query):][:len(query)])
+	}
+}
+
+func (p *probe[F]) aim(query []F) (err error) {
+	if err := p.checkLength(len(query)); err != nil {
+		return err
+	}
+	if err := checkFinite(query); err != nil {
+		return err
+	}
+	if p.query, p.point = query, p.point[:0]; p.squares != nil {
+		p.querySquare = square(query)
+	}
+	if p.lifted {
+		p.point = append(widen(p.point, query), 0)
+		p.gauge = direction(p.point, p.longest)
+	} else if p.transform != nil {
+		p.point = widen(p.point, query)
+		p.gauge, err = p.transform(p.point)
+	}
+	return err
+}
+
+func (p *probe[F]) Point() []float64 {
+	if len(p.point) == 0 { // a metric tree never asks
+		p.point = widen(p.point, p.query)
+	}
+	return p.point
+}
+
+// Distances keeps some rows on their way from memory, but too few to push each other out of the cache.
+func (p *probe[F]) Distances(items []int32, out []float64) {
+	ahead := min(1+2048/max(p.width, 1), len(items))
+	p.Prefetch(items[:ahead])
+	for i, item := range items {
+		if i+ahead < len(items) {
+			p.Prefetch(items[i+ahead:][:1])
+		}
+		out[i] = p.Distance(int(item), 0)
+	}
+}
+
+func (p *probe[F]) Distance(item int, _ float64) float64 {
+	if p.squares != nil {
+		return cosine(p.query, p.row(item), p.querySquare, p.squares[item])
+	}
+	return p.owner.Distance(p.query, p.row(item))
+}
