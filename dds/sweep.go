@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -23,7 +24,8 @@ type sweep struct {
 	predictor predictor
 
 	centred, images [][]float64
-	readers         [runLeaves + 1][]int32 // the numbers of the queries for each leaf of a run, and for all of it
+	takers          [][]int32              // for each runLeaves leaves, the numbers of the queries that may need any
+	readers         [runLeaves + 1][]int32 // the same for each leaf of a run, and for all of it
 	sieves          [runQueries]kernel.Sieve
 	survivors       []kernel.Survivors
 }
@@ -40,17 +42,26 @@ func (c *coded) Sweep(searches []*bnb.Search) {
 		w.queries, w.centred, w.images = append(w.queries, q), append(w.centred, q.centred), append(w.images, q.image)
 	}
 	c.reduce(w.images, w.centred, int(c.dims))
+	for len(w.takers)*runLeaves < len(c.leaves) {
+		w.takers = append(w.takers, nil)
+	}
 	for i, q := range w.queries {
 		q.boundLeaves()
 		w.seed(int32(i))
+		for group, unwanted := 0, q.unwanted(); group*runLeaves < len(c.leaves); group++ {
+			if slices.Min(q.keys[group*runLeaves:][:runLeaves]) < unwanted {
+				w.takers[group] = append(w.takers[group], int32(i))
+			}
+		}
 	}
 	w.predictor = c.newPredictor(40) // a second test, and an unforeseen branch
-	for first, end := 0, 1; first < len(c.leaves); first, end = end, end+1 {
-		most := min(1+runDims/c.dimsAt(w.predictor.predict()), runLeaves)
-		for end < min(first+most, len(c.leaves)) && c.leaves[end] == c.leaves[first] { // in one frame
-			end++
+	for group, takers := range w.takers[:counting.CeilDiv(len(c.leaves), runLeaves)] {
+		for first, end := group*runLeaves, min((group+1)*runLeaves, len(c.leaves)); first < end && len(takers) > 0; {
+			n := w.runFrom(first, end)
+			w.visit(first, n, takers)
+			first += n
 		}
-		w.visit(first, end-first)
+		w.takers[group] = takers[:0]
 	}
 	for _, q := range w.queries {
 		q.finish()
@@ -77,14 +88,23 @@ func (w *sweep) seed(number int32) {
 	}
 }
 
-// visit takes n leaves to the queries that need them. One that needs most of them
+// runFrom returns how many of the leaves from first to end make a run. They share a frame.
+func (w *sweep) runFrom(first, end int) int {
+	n, most := 1, min(1+runDims/w.dimsAt(w.predictor.predict()), end-first)
+	for n < most && w.leaves[first+n] == w.leaves[first] {
+		n++
+	}
+	return n
+}
+
+// visit takes n leaves to those of some queries that need them. One that needs most of them
 // reads all at once, since short codes take less time to read than to set up.
-func (w *sweep) visit(first, n int) {
+func (w *sweep) visit(first, n int, takers []int32) {
 	for i := range w.readers {
 		w.readers[i] = w.readers[i][:0]
 	}
-	for number, q := range w.queries {
-		var needs uint64
+	for _, number := range takers {
+		q, needs := w.queries[number], uint64(0)
 		unwanted := q.unwanted()
 		for i, key := range q.keys[first:][:n] {
 			needs |= (key - unwanted) >> 63 << (i & 63) // key < unwanted, without a branch
@@ -94,7 +114,7 @@ func (w *sweep) visit(first, n int) {
 		}
 		for ; needs != 0; needs &= needs - 1 {
 			i := bits.TrailingZeros64(needs)
-			w.readers[i] = append(w.readers[i], int32(number))
+			w.readers[i] = append(w.readers[i], number)
 		}
 	}
 	w.step(first, n, w.readers[runLeaves])

@@ -27,7 +27,7 @@ func newTrial(points [][]float64, n int, norm float64) *trial {
 	parallel.Each(len(t.radii), func(i int) {
 		t.radii[i] = math.Inf(1)
 		for _, x := range points[len(t.radii):] {
-			t.radii[i] = min(t.radii[i], kernel.Fold(t.term, points[i], x))
+			t.radii[i] = min(t.radii[i], 1.05*kernel.Fold(t.term, points[i], x)) // codes are that inexact
 		}
 	})
 	return t
@@ -58,14 +58,14 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 		for _, x := range images[len(t.radii):] {
 			read, sum := int32(0), 0.0
 			for _, end := range stages {
-				if read, sum = end, sum+kernel.Fold(t.term, images[i][read:end], x[read:]); sum > radius*grow {
+				if read, sum = end, sum+kernel.Fold(t.term, images[i][read:end], x[read:]); sum > radius {
 					break
 				}
 			}
 			if read == stages[0] && sum > 2*radius { // so far off that its box would be too
 				continue
 			}
-			if cost += float64(read); sum <= radius*grow {
+			if cost += float64(read); sum <= radius {
 				survivors++
 			}
 		}

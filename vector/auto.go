@@ -27,7 +27,7 @@ func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		return tree, treeWins(min(64*nodes, float64(sp.Len)), calls)
 	}
 	switch {
-	case dim > 8 && (dim > 128 || n*dim > 1<<23):
+	case dim > 128 || dim > 32 && n*dim > 1<<23:
 		return dds.Scan{}.Build(sp)
 	case n < 4096 && treeWins(n, 0):
 		return trees.KD{}.Build(sp)
