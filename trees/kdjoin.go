@@ -18,11 +18,12 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	for from := 0; from < t.space.Len; from += min(taskSize, t.space.Len-from) {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
 			w := pairWalk{kdTree: t, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
+			start := w.start // allocates
 			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
 				if w.position = from + i; i%kernel.Group == 0 {
 					t.fetch(w.position + kernel.Group)
 				}
-				t.space.From(t.item(uint32(w.position)), w.start)
+				t.space.From(t.item(uint32(w.position)), start)
 			}
 		})
 	}
@@ -71,8 +72,10 @@ func (w *pairWalk) visit(n int, start, span int64) {
 }
 
 func (w *pairWalk) scan(leaf uint32) {
+	first := max(leaf, uint32(w.position)&^(kernel.Group-1))
+	groups := int(w.groups) - int(first-leaf)/kernel.Group
 	w.items = w.items[:0]
-	for _, key := range w.keys[:kernel.Near(w.term, kernel.Points, w.query, w.row(leaf), int(w.groups), w.limit, leaf, w.keys)] {
+	for _, key := range w.keys[:kernel.Near(w.term, kernel.Points, w.query, w.row(first), groups, w.limit, first, w.keys)] {
 		if uint32(key) > uint32(w.position) {
 			w.items = append(w.items, int32(w.item(uint32(key))))
 		}
