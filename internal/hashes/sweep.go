@@ -26,7 +26,10 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		t.counts = append(t.counts[:0], make([]int32, t.reach+1)...)
 	}
 	shared := bnb.Scratch[scratch](tile[0])
-	const shortest = 128
+	shortest := 128
+	if tile[0].Filtered() { // then each match costs a call
+		shortest = 16
+	}
 	longest := max(blockSize/x.words/kernel.BitsPadding, 1) * kernel.BitsPadding
 	for from, size := 0, 0; from < x.n; from += size {
 		size = min(max(from, shortest), longest, x.n-from)
