@@ -37,11 +37,7 @@ func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 	}
 	w := bnb.Scratch[search](s)
 	w.inverted, w.Search, w.query = x, s, s.Probe().(*probe)
-	w.run()
 	s.Push(disjoint, 1)
-}
-
-func (w *search) run() {
 	if w.query.size == 0 {
 		for rank := 0; rank < w.query.end && w.sizes[rank] == 0; rank++ {
 			w.offer(rank, 0)

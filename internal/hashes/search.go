@@ -9,7 +9,6 @@ import (
 
 const (
 	blockSize  = 4096 // words that one call of the kernel reads; they fit the first-level cache
-	spanCount  = 64   // buckets that it reads
 	longBucket = 1024 // a longer one may be full of copies, and is read in pieces
 	chunkSize  = 64   // items that are measured or offered at once
 )
@@ -73,7 +72,7 @@ func (v *visit) run(buckets []kernel.Span) {
 			v.filter([]kernel.Span{piece}, reach)
 			b.From = piece.To
 		}
-		if size += int(b.To - b.From); size > blockSize || i+1-first == spanCount || i+1 == len(buckets) {
+		if size += int(b.To-b.From) + kernel.BitsPadding; size > blockSize || i+1 == len(buckets) {
 			v.filter(buckets[first:i+1], v.tableReach())
 			first, size = i+1, 0
 		}

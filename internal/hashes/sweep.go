@@ -105,9 +105,6 @@ func (x *index) offer(s *bnb.Search, w *scratch, matches []kernel.Match) {
 				n++
 			}
 		}
-		if x.rows == nil {
-			kernel.PrefetchRows(x.columns, 1, w.items[:n]) // to return them
-		}
 		s.OfferAll(w.items[:n], w.distances[:n])
 	}
 }
