@@ -44,7 +44,10 @@ func (j job) run(ctx context.Context, meter progress.Meter, yield func(Pair, err
 	}
 	var stopped error
 	put := func(p Pair) bool {
-		if stopped = cmp.Or(stopped, ctx.Err()); stopped == nil && !yield(p, nil) {
+		if ctx.Err() != nil {
+			return false
+		}
+		if !yield(p, nil) {
 			stopped = errStopped
 			cancel()
 		}

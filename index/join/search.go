@@ -11,6 +11,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -32,7 +33,7 @@ func blockSize() int { return limits.block * parallel.Workers() }
 func blocks(ids []int, task func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
 	size := blockSize()
 	// A batch uses all cores, so it is enough to run one while another is read.
-	return job{(len(ids) + size - 1) / size, 2, func(ctx context.Context, i int, put func(Pair) bool) error {
+	return job{counting.CeilDiv(len(ids), size), 2, func(ctx context.Context, i int, put func(Pair) bool) error {
 		return task(ctx, ids[i*size:min((i+1)*size, len(ids))], put)
 	}}
 }
@@ -71,6 +72,7 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 				crowded = append(crowded, ids[i])
 			}
 		}
+		// The answers that are whole go between those that the crowded items get.
 		next := -1
 		upToCrowded := func() {
 			for next++; next < len(ids) && !cut(answers[next]); next++ {
