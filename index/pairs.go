@@ -1,7 +1,6 @@
 package index
 
 import (
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -9,44 +8,10 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 )
 
+// This file has what package join needs to know of an index and a query.
+
 // K returns the most neighbours that the query asks for: math.MaxInt if any number will do.
 func (q Query) K() int { return q.goal.K }
-
-// IDs returns the ids of the items, ascending.
-func (x *Index[T]) IDs() []int {
-	st := x.state.Load()
-	ids := make([]int, 0, st.len())
-	if cap(ids) == st.nextID { // none is missing
-		for id := range st.nextID {
-			ids = append(ids, id)
-		}
-		return ids
-	}
-	for id := range merge(st.parts, st.tail) {
-		ids = append(ids, id)
-	}
-	return ids
-}
-
-// Subset returns a new index of the items that have these ids, which they keep.
-// It has the same metric and builder.
-func (x *Index[T]) Subset(ids []int) (*Index[T], error) {
-	x, ids = x.Snapshot(), slices.Compact(slices.Sorted(slices.Values(ids)))
-	items := make([]T, len(ids))
-	for i, id := range ids {
-		var ok bool
-		if items[i], ok = x.Item(id); !ok {
-			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
-		}
-	}
-	st, subset := x.state.Load(), &Index[T]{recipe: &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder}}
-	p, err := subset.build(items, ids, st.parts[0].Space)
-	if err != nil {
-		return nil, err
-	}
-	subset.state.Store(&state[T]{parts: []part[T]{p}, nextID: st.nextID})
-	return subset, nil
-}
 
 // Slack is [bnb.Space.Slack] for the whole index.
 func (x *Index[T]) Slack(total float64) (slack float64) {

@@ -37,7 +37,7 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	if 0 < k && k < math.MaxInt {
 		query = query.Nearest(k + 1)
 	}
-	return blocks(ids, func(ctx context.Context, ids []int, put func(Pair) bool) error {
+	return blocks(ids, blockSize(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
 		return search[T]{x, x, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
 			hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })
 			for _, hit := range hits[:min(k, len(hits))] {

@@ -17,6 +17,7 @@ import (
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
+	"github.com/nearby-go/nearby/metric"
 )
 
 // A Pair is the ids of two items, and the distance from the left to the right.
@@ -47,7 +48,7 @@ func Between[T any](ctx context.Context, left, right *index.Index[T], query inde
 		if err := check(ctx, right, query); err != nil {
 			return err
 		}
-		return blocks(left.IDs(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
+		return blocks(left.IDs(), blockSize(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
 			return search[T]{left, right, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
 				for _, hit := range hits {
 					put(Pair{id, hit.ID, hit.Distance})
@@ -86,7 +87,12 @@ func pairsOf[T any](x *index.Index[T], searchers []int, radius float64) job {
 		_, found := slices.BinarySearch(searchers, id)
 		return found
 	}
-	return blocks(searchers, func(ctx context.Context, ids []int, put func(Pair) bool) error {
+	// A block measures its own pairs both ways, which matters most in a scan.
+	least := 128
+	if metric.TraitsOf(x.Metric()).NoTriangle {
+		least = 16
+	}
+	return blocks(searchers, min(blockSize(), max(len(searchers)/8, least)), func(ctx context.Context, ids []int, put func(Pair) bool) error {
 		query := index.Within(radius)
 		if first := ids[0]; all && first > searchers[0] { // earlier blocks have found their pairs
 			query = query.Where(func(id int) bool { return id > first })

@@ -154,9 +154,6 @@ func TestMemoryDoesNotGrowWithTheOutput(t *testing.T) {
 }
 
 func TestAScanMeasuresEachPairAboutOnce(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	restoreLimits(t)
-	limits.block = 16
 	const n = 500
 	var calls atomic.Int64
 	x := must(index.New(scatter(n, 9, origin), metric.NonMetric(func(a, b point) float64 { calls.Add(1); return euclid(a, b) }), trees.Linear{}))

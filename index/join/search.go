@@ -30,8 +30,7 @@ var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, spare:
 func blockSize() int { return limits.block * parallel.Workers() }
 
 // blocks is the job with a task for each block of the ids.
-func blocks(ids []int, task func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
-	size := blockSize()
+func blocks(ids []int, size int, task func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
 	// A batch uses all cores, so it is enough to run one while another is read.
 	return job{counting.CeilDiv(len(ids), size), 2, func(ctx context.Context, i int, put func(Pair) bool) error {
 		return task(ctx, ids[i*size:min((i+1)*size, len(ids))], put)
