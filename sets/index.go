@@ -21,7 +21,7 @@ type inverted struct {
 	items, sizes []int32 // of each rank
 	starts       []int32 // where each token's list begins in ranks, and the last one ends
 	ranks        []int32 // ascending within a list
-	rows         []int32 // of each token in bitmaps, or -1
+	rows         []int32 // in bitmaps, of each token whose list is empty
 	bitmaps      []uint64
 }
 
@@ -34,7 +34,7 @@ const lineRanks = 64 * kernel.BitmapWords
 
 // words returns the length of a bitmap.
 func (x *inverted) words() int {
-	return (len(x.items) + lineRanks - 1) / lineRanks * kernel.BitmapWords
+	return counting.CeilDiv(len(x.items), lineRanks) * kernel.BitmapWords
 }
 
 func (x *inverted) list(token int32) []int32 { return x.ranks[x.starts[token]:x.starts[token+1]] }
@@ -133,7 +133,7 @@ func (builder) Blanks(sp *bnb.Space) []bnb.Flat {
 
 // Layout covers the numbering of the tokens too.
 func (x *inverted) Layout() (string, []any) {
-	return "inverted/2", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
+	return "inverted/1", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
 }
 
 func (x *inverted) String() string {

@@ -255,6 +255,8 @@ func TestJaccardRefusesNaN(t *testing.T) {
 	wantError(t, err, "item 1: the set has a NaN")
 	_, err = build(t, items[:1], sets.Jaccard[float64]{}).Nearest(items[1], 1)
 	wantError(t, err, "query: the set has a NaN")
+	_, err = nearby.New(append(slices.Repeat(items[:1], 70_000), items[1]), sets.Jaccard[float64]{}) // in a later core's stretch
+	wantError(t, err, "item 70000: the set has a NaN")
 }
 
 func TestJaccardCopiesSets(t *testing.T) {

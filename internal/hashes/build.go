@@ -1,6 +1,7 @@
 package hashes
 
 import (
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -43,7 +44,7 @@ func (x *index) allGroups() [][]uint64 {
 			}
 		}
 		all[g] = huge.Make[uint64](x.n)
-		parallel.Each((x.n-1)/chunk+1, func(c int) {
+		parallel.Each(counting.CeilDiv(x.n, chunk), func(c int) {
 			groups := all[g][c*chunk:]
 			for w, s := range spreads {
 				for i, word := range x.column(int(w))[c*chunk:][:min(chunk, len(groups))] {

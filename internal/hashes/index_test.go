@@ -3,8 +3,10 @@ package hashes_test
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -84,6 +86,30 @@ func TestLargeBucketsOfCopies(t *testing.T) {
 		var r index.Result[[]byte]
 		if err := x.SearchInto(&r, items[0], index.Nearest(3)); err != nil || r.Calls > 1500 {
 			t.Errorf("3 of 5,000 copies took %d calls, error %v", r.Calls, err)
+		}
+	}
+}
+
+// An entry has no room for some bits of its hash, which must count all the same.
+func TestTablesOfUint64s(t *testing.T) {
+	var items []uint64
+	for _, hash := range clusters(9000, 8, 0xff) {
+		items = append(items, binary.LittleEndian.Uint64(hash))
+	}
+	x, err := nearby.New(items, vector.Hamming64{})
+	if err != nil || !strings.HasPrefix(x.Structure(), "multi-index hashing") {
+		t.Fatalf("no tables were built, error %v", err)
+	}
+	for bit := range 64 {
+		q := items[bit] ^ 1<<bit
+		want := 0
+		for _, hash := range items {
+			if bits.OnesCount64(hash^q) <= 3 {
+				want++
+			}
+		}
+		if got, err := x.Count(q, index.Within(3)); err != nil || got != want {
+			t.Errorf("with bit %d flipped there are %d hits, want %d, error %v", bit, got, want, err)
 		}
 	}
 }
