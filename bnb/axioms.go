@@ -65,7 +65,7 @@ func (sp *Space) Check(larger *Space) error {
 	if err != nil || sp.NoTriangle || sp.Len == 0 {
 		return err
 	}
-	sample, err := sp.survey()
+	sample, d, err := sp.survey()
 	if err != nil {
 		return err
 	}
@@ -75,20 +75,34 @@ func (sp *Space) Check(larger *Space) error {
 
 	// Among items that differ, rounding is small, and not the same for all.
 	suspect := most > scale/2 || least == most && most > scale*Rounding
-	if most > 0 && sp.whole(most) || suspect && sample.varied() {
+	if most > 0 && sp.whole(most) || suspect && len(slices.Compact(slices.Sorted(slices.Values(d[0])))) >= 8 {
 		return notMetric([]int{worst}, "its distance to itself is %v", most)
 	}
-	return sp.checkMatrix(sample)
+	return sp.checkMatrix(sample, d)
 }
 
 // CheckGroup tries every pair and triple of a few items. Faults and rounding both
 // show best among close items, so a builder that knows of some should pass them.
 func (sp *Space) CheckGroup(items []int32) error {
-	m, err := sp.newMatrix(items)
+	d, err := sp.matrix(items)
 	if err != nil {
 		return err
 	}
-	return sp.checkMatrix(m)
+	return sp.checkMatrix(items, d)
+}
+
+func (sp *Space) checkMatrix(items []int32, d [][]float64) error {
+	for i, a := range items {
+		for j, b := range items[:i] {
+			if there, back := d[i][j], d[j][i]; there != back && !sp.excuse(math.Abs(there-back), min(there, back), there+back) {
+				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", there, back)
+			}
+			if err := sp.CheckTriangles(int(a), int(b), d[i][j], items[:j], d[i], d[j]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // CheckTriangles tries the triangle that each of some items makes with a and b,
@@ -98,7 +112,7 @@ func (sp *Space) CheckGroup(items []int32) error {
 func (sp *Space) CheckTriangles(a, b int, ab float64, items []int32, fromA, fromB []float64) error {
 	for i, c := range items {
 		if ac, bc := fromA[i], fromB[i]; ab > ac+bc || ac > ab+bc || bc > ab+ac {
-			if err := sp.judge(a, b, int(c), ab, bc, ac); err != nil {
+			if err := sp.judge(int(c), b, a, bc, ab, ac); err != nil {
 				return err
 			}
 		}
@@ -116,9 +130,6 @@ func (sp *Space) judge(a, b, c int, ab, bc, ac float64) error {
 	}
 	if sp.excuse(ac-ab-bc, min(ab, bc), ab+bc+ac) {
 		return nil
-	}
-	if a > c {
-		a, c, ab, bc = c, a, bc, ab
 	}
 	return notMetric([]int{a, b, c},
 		"they break the triangle inequality: from the first to the third is %v, but by way of the second %v + %v", ac, ab, bc)
@@ -142,70 +153,41 @@ func (sp *Space) selfDistances() (worst int, least, most float64, err error) {
 
 // knownExtent also serves a space that was loaded, and so never checked.
 func (sp *Space) knownExtent() float64 {
-	if sp == nil || sp.Len == 0 {
+	if sp == nil {
 		return 0
 	}
 	sp.mutex.Lock()
 	defer sp.mutex.Unlock()
 	if sp.extent == 0 {
-		_, _ = sp.survey() // with no extent, the checks are only stricter
+		_, _, _ = sp.survey() // with no extent, the checks are only stricter
 	}
 	return sp.extent
 }
 
 // survey measures all the pairs of a sample, and sets the extent. The sample is
 // all of up to 16 items, and from 64 on it costs at most four calls an item.
-func (sp *Space) survey() (matrix, error) {
-	items := make([]int32, min(sp.Len, 48, max(16, int(2*math.Sqrt(float64(sp.Len))))))
-	random, stretch := rand.NewPCG(1, uint64(sp.Len)), sp.Len/len(items)
-	for i := range items {
-		items[i] = int32(i*stretch + int(random.Uint64()%uint64(stretch)))
+func (sp *Space) survey() (sample []int32, d [][]float64, err error) {
+	n, random := min(sp.Len, 48, max(16, int(2*math.Sqrt(float64(sp.Len))))), rand.New(rand.NewPCG(1, uint64(sp.Len)))
+	for i := range n { // one from each of n equal stretches
+		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
 	}
-	m, err := sp.newMatrix(items)
-	if err != nil {
-		return m, err
-	}
-	some := make([]float64, 0, 64)
-	for i := 0; i < len(m.distances); i += len(m.distances)/cap(some) + 1 {
-		some = append(some, m.distances[i])
-	}
-	slices.Sort(some)
-	sp.extent = max(some[len(some)-1-len(some)/8], math.SmallestNonzeroFloat64)
-	return m, nil
-}
-
-// A matrix holds the distances between all of a few items.
-type matrix struct {
-	items     []int32
-	distances []float64
-}
-
-func (m matrix) row(i int) []float64 { return m.distances[i*len(m.items):][:len(m.items)] }
-
-// varied reports whether the items are sure to differ, by lying at many distances from the first.
-func (m matrix) varied() bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(m.row(0))))) >= 8
-}
-
-func (sp *Space) newMatrix(items []int32) (m matrix, err error) {
-	m = matrix{items, make([]float64, len(items)*len(items))}
-	for i := 0; i < len(items) && err == nil; i++ {
-		err = sp.Distances(int(items[i]), items, m.row(i))
-	}
-	return m, err
-}
-
-func (sp *Space) checkMatrix(m matrix) error {
-	for i, a := range m.items {
-		for j, b := range m.items[:i] {
-			there, back := m.row(i)[j], m.row(j)[i]
-			if there != back && !sp.excuse(math.Abs(there-back), min(there, back), there+back) {
-				return notMetric([]int{int(a), int(b)}, "their distance is %v one way and %v the other", there, back)
-			}
-			if err := sp.CheckTriangles(int(a), int(b), there, m.items[:j], m.row(i), m.row(j)); err != nil {
-				return err
-			}
+	if d, err = sp.matrix(sample); err == nil && n > 0 {
+		some := make([]float64, 0, 64)
+		for i := 0; i < n*n; i += n*n/cap(some) + 1 {
+			some = append(some, d[i/n][i%n])
 		}
+		slices.Sort(some)
+		sp.extent = max(some[len(some)-1-len(some)/8], math.SmallestNonzeroFloat64)
 	}
-	return nil
+	return sample, d, err
+}
+
+func (sp *Space) matrix(items []int32) (d [][]float64, err error) {
+	n := len(items)
+	d, all := make([][]float64, n), make([]float64, n*n)
+	for i := 0; i < n && err == nil; i++ {
+		d[i] = all[i*n:][:n]
+		err = sp.Distances(int(items[i]), items, d[i])
+	}
+	return d, err
 }

@@ -52,15 +52,15 @@ type cell struct {
 }
 
 // known returns the number of pivots on the path, the shared ones included.
-func (c *cell) known() int { return len(c.table.pivots) + len(c.path) }
+func (c *cell) known() int { return len(c.table) + len(c.path) }
 
 // column returns a pivot that is not shared.
-func (c *cell) column(pivot int) *column { return &c.path[pivot-len(c.table.pivots)] }
+func (c *cell) column(pivot int) *column { return &c.path[pivot-len(c.table)] }
 
 // distance returns a member's distance to any pivot; to a shared one, rounded down.
 func (c *cell) distance(member, pivot int) float64 {
-	if pivot < len(c.table.pivots) {
-		return float64(c.table.codes[pivot][c.items[member]]) * c.table.step
+	if pivot < len(c.table) {
+		return float64(c.table[pivot][c.items[member]]) * c.step
 	}
 	return c.column(pivot).distances[member]
 }

@@ -74,7 +74,8 @@ func (f *filter) reset(s *bnb.Search, t *tree) {
 	f.backlog.reset(t.sp.Len, s.K())
 }
 
-func (f *filter) steps(distance float64) int16 { return code(max(distance, 0), f.scale) }
+// steps returns a radius as a code. No smaller gap rules an item out, even as a tie.
+func (f *filter) steps(radius float64) int16 { return code(max(radius, 0), f.scale) }
 
 func (f *filter) encode(codes []int16, distances []float64) []int16 {
 	for _, d := range distances {

@@ -17,8 +17,8 @@ import (
 
 // A growth is what the cells of one build share.
 type growth struct {
-	sp    *bnb.Space
-	table *table
+	*tree
+	table [][]int16 // for each shared pivot, the codes of every item
 	split func(*cell)
 }
 
@@ -34,21 +34,16 @@ func grow(sp *bnb.Space, name string, leafSize, pivots int, split func(*cell)) (
 	for i := range items {
 		items[i] = int32(i)
 	}
-	shared, err := newTable(sp, items, pivots)
-	if err != nil {
+	t := &tree{sp: sp, name: name, step: 1, futile: math.Inf(1), items: make([]int32, 0, sp.Len)}
+	g := &growth{tree: t, split: split}
+	if err := g.sharePivots(items, pivots); err != nil {
 		return nil, err
 	}
-	for _, pivot := range shared.pivots {
+	for _, pivot := range t.items {
 		items[pivot] = -1
 	}
-	t := &tree{
-		sp: sp, name: name, yardstick: shared.yardstick,
-		shared: int32(len(shared.pivots)), items: append(make([]int32, 0, sp.Len), shared.pivots...),
-	}
-	return t, t.fill(&cell{
-		growth: &growth{sp, shared, split}, leafSize: cmp.Or(leafSize, kernel.GapBlock),
-		items: slices.DeleteFunc(items, func(item int32) bool { return item < 0 }),
-	})
+	items = slices.DeleteFunc(items, func(item int32) bool { return item < 0 })
+	return t, t.fill(&cell{growth: g, leafSize: cmp.Or(leafSize, kernel.GapBlock), items: items})
 }
 
 // fill divides the cells of each level on all cores, and then appends them in order.
@@ -116,13 +111,13 @@ const tinyLeaf = 4
 // blurred reports whether some members are closer than the codes can resolve, as
 // in a town on a map of the world. Only more nodes can tell those apart.
 func (c *cell) blurred() bool {
-	if len(c.items) <= 2*tinyLeaf || exact(c.sp, c.table.step) {
+	if len(c.items) <= 2*tinyLeaf || exact(c.sp, c.step) {
 		return false
 	}
 	alike := 0 // the first or the second member, in turns
 	for member := range c.items {
 		pivot, other := 0, member%2
-		for pivot < c.known() && math.Abs(c.distance(member, pivot)-c.distance(other, pivot)) <= 3*c.table.step {
+		for pivot < c.known() && math.Abs(c.distance(member, pivot)-c.distance(other, pivot)) <= 3*c.step {
 			pivot++
 		}
 		if pivot == c.known() {
@@ -134,10 +129,10 @@ func (c *cell) blurred() bool {
 
 // encode appends a leaf's codes, in the blocks that the filter reads.
 func (c *cell) encode(codes []int16) {
-	scale := 1 / c.table.step
+	scale := 1 / c.step
 	for from := 0; from < len(c.items); from += kernel.GapBlock {
 		to := min(from+kernel.GapBlock, len(c.items))
-		for _, shared := range c.table.codes {
+		for _, shared := range c.table {
 			for _, item := range c.items[from:to] {
 				codes = append(codes, shared[item])
 			}

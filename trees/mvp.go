@@ -28,7 +28,7 @@ func (b MVP) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		return nil, err
 	}
 	return grow(sp, mvpName, b.LeafSize, b.Pivots, func(c *cell) {
-		if shared := len(c.table.pivots); shared > 0 { // a handful of items gets none
+		if shared := len(c.table); shared > 0 { // a handful of items gets none
 			pivot := c.depth % shared
 			c.branchIntoShells(pivot, c.rings(pivot, rings))
 		}

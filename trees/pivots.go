@@ -17,23 +17,16 @@ const (
 	worthwhile = 2  // the calls that a shared pivot must save a query
 )
 
-// A table holds the pivots that a whole tree shares, while it is built.
-type table struct {
-	yardstick
-	pivots []int32
-	codes  [][]int16 // for each pivot, of every item
-}
-
-// newTable picks so many shared pivots, one after the other. If count is 0, it
+// sharePivots picks so many shared pivots, one after the other. If count is 0, it
 // goes on for as long as they are worthwhile, but takes a few in any case: even
 // where they cannot help to find neighbours, they find near duplicates.
-func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
+func (g *growth) sharePivots(all []int32, count int) error {
+	sp, random := g.sp, rand.New(rand.NewPCG(uint64(len(all)), 0))
 	if sp.Len == 0 {
-		return &table{yardstick: yardstick{step: 1, futile: math.Inf(1)}}, nil
+		return nil
 	}
-	random := rand.New(rand.NewPCG(uint64(sp.Len), 0))
 	typical, reach, err := scout(sp, all, random)
-	t := &table{yardstick: yardstick{step: stepFor(sp, reach), typical: typical, futile: math.Inf(1)}}
+	g.step, g.typical = stepFor(sp, reach), typical
 	if !sp.Proven && !sp.Integer {
 		// Where items are far apart, no check sees how a function rounds short
 		// distances. But there it costs little to allow for float32's worst.
@@ -44,40 +37,40 @@ func newTable(sp *bnb.Space, all []int32, count int) (*table, error) {
 		least, most = (bits.Len(uint(sp.Len))-1)/2, min(mostPivots, sp.Len/16)
 	}
 	if err != nil || most <= 0 {
-		return t, err
+		return err
 	}
 	j := newJury(sp, typical, random)
-	for last := (column{}); len(t.pivots) < most; {
+	for last := (column{}); len(g.table) < most; g.shared++ {
 		pivot, saved, err := j.choose()
 		if err != nil {
-			return t, err
+			return err
 		}
-		if saved < worthwhile && len(t.pivots) >= least {
+		if saved < worthwhile && len(g.table) >= least {
 			break
 		}
 		if last, err = newColumn(sp, pivot, all, last); err != nil {
-			return t, err
+			return err
 		}
-		codes, scale := make([]int16, sp.Len), 1/t.step
+		codes, scale := make([]int16, sp.Len), 1/g.step
 		for item, d := range last.distances {
 			codes[item] = code(d, scale)
 			j.remoteness[item] += d
 		}
-		t.pivots, t.codes = append(t.pivots, pivot), append(t.codes, codes)
+		g.items, g.table = append(g.items, pivot), append(g.table, codes)
 	}
 	if float64(len(j.open))*j.weight > 0.75*float64(sp.Len) {
-		t.gauge(sp.Len, random)
+		g.gauge(random)
 	}
-	return t, nil
+	return nil
 }
 
 // gauge sets futile and narrow, for pivots that leave most pairs together.
 // That is no fault of theirs where the pairs are copies, so it looks at the others.
-func (t *table) gauge(n int, random *rand.Rand) {
+func (g *growth) gauge(random *rand.Rand) {
 	var gaps []int16
-	for range min(n, 1024) {
-		a, b, gap := random.IntN(n), random.IntN(n), int16(0)
-		for _, codes := range t.codes {
+	for range min(g.sp.Len, 1024) {
+		a, b, gap := random.IntN(g.sp.Len), random.IntN(g.sp.Len), int16(0)
+		for _, codes := range g.table {
 			gap = max(gap, codes[a]-codes[b], codes[b]-codes[a])
 		}
 		if gap > 0 {
@@ -86,10 +79,10 @@ func (t *table) gauge(n int, random *rand.Rand) {
 	}
 	slices.Sort(gaps)
 	if len(gaps) == 0 {
-		t.futile, t.narrow = 0, 1
-	} else if float64(gaps[len(gaps)/2])*t.step <= t.typical {
-		t.futile = min(0.9*t.typical, float64(gaps[len(gaps)-1-len(gaps)/8])*t.step)
-		t.narrow = max(min(gaps[len(gaps)/128], code(t.typical/12, 1/t.step), kernel.MaxCode-1), 1)
+		g.futile, g.narrow = 0, 1
+	} else if float64(gaps[len(gaps)/2])*g.step <= g.typical {
+		g.futile = min(0.9*g.typical, float64(gaps[len(gaps)-1-len(gaps)/8])*g.step)
+		g.narrow = max(min(gaps[len(gaps)/128], code(g.typical/12, 1/g.step), kernel.MaxCode-1), 1)
 	}
 }
 

@@ -23,8 +23,8 @@ func (c *cell) shell(pivot int, members []int) fence {
 		d := c.distance(member, pivot)
 		f.Low, f.High = min(f.Low, d), max(f.High, d)
 	}
-	switch step := c.table.step; { // of a shared pivot, only codes are known
-	case pivot >= len(c.table.pivots):
+	switch step := c.step; { // of a shared pivot, only codes are known
+	case pivot >= len(c.table):
 	case f.High == kernel.MaxCode*step:
 		f.High = math.Inf(1)
 	case !exact(c.sp, step):

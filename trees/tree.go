@@ -16,21 +16,16 @@ type tree struct {
 	sp   *bnb.Space
 	name string
 
-	yardstick
-	shared int32  // the number of shared pivots
-	inner  int32  // and of all others
-	nodes  []node // breadth first, then one more that marks the ends
-	fences []fence
-	items  []int32 // the shared pivots, then each inner node's pivots and each leaf's items
-	codes  []int16 // the leaves' distances to the pivots on their paths
-}
-
-// A yardstick is what a build has learnt about the size of distances.
-type yardstick struct {
+	shared  int32   // the number of shared pivots
+	inner   int32   // and of all others
 	step    float64 // the distance that one unit of a code stands for
 	typical float64 // a typical distance between near neighbours
 	futile  float64 // a radius above which the shared pivots rule out next to nothing, or +Inf
 	narrow  int16   // where that is finite, a gap that only near duplicates and a few others stay within
+	nodes   []node  // breadth first, then one more that marks the ends
+	fences  []fence
+	items   []int32 // the shared pivots, then each inner node's pivots and each leaf's items
+	codes   []int16 // the leaves' distances to the pivots on their paths
 }
 
 // A node owns a run of each array, which ends where the next node's begins.

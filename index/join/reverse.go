@@ -59,7 +59,6 @@ func newReverse[T any](ctx context.Context, clients, sites *index.Index[T], k in
 		reach: slices.Repeat([]float64{math.Inf(1)}, clients.Len()), latest: make([]int, sites.Len()),
 		links: make([]link, 1, 1+clients.Len()*min(k, sites.Len(), 32)),
 	}
-	client, found := -1, 0
 	for p, err := range nearest {
 		if err != nil {
 			return nil, err
@@ -67,11 +66,8 @@ func newReverse[T any](ctx context.Context, clients, sites *index.Index[T], k in
 		latest := &r.latest[r.siteIDs.place(p.Right)]
 		r.links = append(r.links, link{p.Left, p.Distance, *latest})
 		*latest = len(r.links) - 1
-		if p.Left != client {
-			client, found = p.Left, 0
-		}
-		if found++; found == k {
-			r.reach[r.clientIDs.place(client)] = p.Distance
+		if first := len(r.links) - k; first > 0 && r.links[first].client == p.Left { // this is its k-th
+			r.reach[r.clientIDs.place(p.Left)] = p.Distance
 		}
 	}
 	if err := r.split(ctx); err != nil {
