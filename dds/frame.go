@@ -23,7 +23,7 @@ func fit(points [][]float64, size int) frame {
 // code. For that, f must be too small for them, or much too coarse. Errors add up
 // over the dimensions, so the fewer there are, the coarser.
 func (f frame) refit(points [][]float64) (fitted frame, better bool) {
-	fitted = fit(points, 16)
+	fitted = fit(points, 9)
 	within, _ := spread(points, fitted.centre)
 	around, _ := spread(points, f.centre)
 	side, much := 127*f.step, 2+256/float64(len(f.centre))
