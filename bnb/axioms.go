@@ -65,7 +65,11 @@ func (sp *Space) Check(larger *Space) error {
 	if err != nil || sp.NoTriangle || sp.Len == 0 {
 		return err
 	}
-	sample, d, err := sp.survey()
+	callsPerItem := 16
+	if larger != nil { // the function has passed a sample before, and each rebuild draws another
+		callsPerItem = 2
+	}
+	sample, d, err := sp.survey(callsPerItem)
 	if err != nil {
 		return err
 	}
@@ -159,15 +163,16 @@ func (sp *Space) knownExtent() float64 {
 	sp.mutex.Lock()
 	defer sp.mutex.Unlock()
 	if sp.extent == 0 {
-		_, _, _ = sp.survey() // with no extent, the checks are only stricter
+		_, _, _ = sp.survey(16) // with no extent, the checks are only stricter
 	}
 	return sp.extent
 }
 
-// survey measures all the pairs of a sample, and sets the extent. The sample is
-// all of up to 16 items, and from 64 on it costs at most four calls an item.
-func (sp *Space) survey() (sample []int32, d [][]float64, err error) {
-	n, random := min(sp.Len, 48, max(16, int(2*math.Sqrt(float64(sp.Len))))), rand.New(rand.NewPCG(1, uint64(sp.Len)))
+// survey measures all the pairs of a sample, and sets the extent. The sample has
+// up to 48 items, and beyond 16 only as many as so many calls pay for.
+func (sp *Space) survey(callsPerItem int) (sample []int32, d [][]float64, err error) {
+	n := min(sp.Len, 48, max(16, int(math.Sqrt(float64(callsPerItem)*float64(sp.Len)))))
+	random := rand.New(rand.NewPCG(1, uint64(sp.Len)))
 	for i := range n { // one from each of n equal stretches
 		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
 	}

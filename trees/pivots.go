@@ -91,9 +91,9 @@ func (g *growth) gauge(random *rand.Rand) {
 // the axioms among each one's neighbours.
 func scout(sp *bnb.Space, all []int32, random *rand.Rand) (typical, reach float64, err error) {
 	var radii [3]float64
+	var c column
 	for i := range radii {
-		c, err := newColumn(sp, random.Int32N(int32(sp.Len)), all, column{})
-		if err != nil {
+		if c, err = newColumn(sp, random.Int32N(int32(sp.Len)), all, c); err != nil {
 			return 0, 0, err
 		}
 		keys, copies := make([]uint64, sp.Len), 0
