@@ -41,6 +41,14 @@ func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 		w.groups[tb.g] = x.group(s.Probe().(*probe).query, tb.g)
 	}
 	key, entry := tb.locate(w.groups[tb.g])
+	// A wide radius in a crowded region has many results, and the tables would meet each
+	// several times. That costs more than a scan of single words.
+	own := tb.bucket(key)
+	if crowded := int(own.To-own.From) > 2*(x.n>>x.KeyBits); crowded && n == bnb.Root && x.words == 1 &&
+		s.Radius() >= float64(x.Patience) && !x.hopeful(s) {
+		s.Defer(0)
+		return
+	}
 	spans := w.spans[:0]
 	for mask := range tb.masks() {
 		spans = append(spans, tb.bucket(key^mask))
