@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,25 +11,23 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// rotations yields projections onto ever more principal axes of some rows.
-func rotations(p projection, rows [][]float64) iter.Seq[projection] {
-	return func(yield func(projection) bool) {
-		dim, sums := len(p.origin), covariance(rows)
-		m := newMatrix(dim, dim, func(i, j int) float64 { return sums[i][j] })
-		for most, n := min(dim, 128), 0; ; most = min(2*most, dim) {
-			axes := eigenvectors(m, dim, most)
-			p.groups, p.gain = nil, roundAxes(axes)
-			all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
-			for n < most {
-				n = min(max(n+n/6+kernel.PanelWidth, 96)&-kernel.PanelWidth, most)
-				p.dims, p.axes = int32(n), all[:roundUp(n, kernel.PanelWidth)*dim]
-				if !yield(p) {
-					return
-				}
-			}
-			if most == dim || 3*most > len(rows) {
+// tryAxes tries projections onto ever more principal axes of some rows, for as long as they get better.
+func (t *trial) tryAxes(p projection, rows [][]float64) {
+	dim, sums := len(p.origin), covariance(rows)
+	m := newMatrix(dim, dim, func(i, j int) float64 { return sums[i][j] })
+	for most, n := min(dim, 128), 0; ; most = min(2*most, dim) {
+		axes := eigenvectors(m, dim, most)
+		p.groups, p.gain = nil, roundAxes(axes)
+		all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
+		for n < most {
+			n = min(max(n+n/6+kernel.PanelWidth, 96)&-kernel.PanelWidth, most)
+			p.dims, p.axes = int32(n), all[:roundUp(n, kernel.PanelWidth)*dim]
+			if !t.try(p) {
 				return
 			}
+		}
+		if most == dim || 3*most > len(rows) || most >= 256 && t.survivors < 0.005 { // not worth finding more
+			return
 		}
 	}
 }

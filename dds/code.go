@@ -20,11 +20,9 @@ type code struct {
 	scale float32 // what a kernel.Test takes for it
 	error float64
 
-	step float64 // of a grid
-
-	kappa  float64 // see [scaled], as for the next two
-	square float64
-	totals []kernel.Total
+	step          float64 // under a [grid], the frame's
+	kappa, square float64 // under [scaled], κ and at most its squared length
+	totals        []kernel.Total
 }
 
 func (p *projection) newCode() code {

@@ -1,14 +1,13 @@
 package dds
 
 import (
-	"iter"
 	"math"
 	"slices"
 )
 
-// groupings yields p, and projections onto ever fewer sums of the rows' correlated
-// dimensions. The fewest are the lead of all.
-func groupings(p projection, rows [][]float64) iter.Seq[projection] {
+// tryGroups tries p, and projections onto ever fewer sums of the rows' correlated
+// dimensions, for as long as they get better. The fewest are the lead of all.
+func (t *trial) tryGroups(p projection, rows [][]float64) {
 	levels, sums := [][]int32{p.groups}, merge(covariance(rows[:min(len(rows), 1024)]), p.groups)
 	for len(sums) > leadDims {
 		pairs, groups := pair(sums), slices.Clone(levels[len(levels)-1])
@@ -17,16 +16,14 @@ func groupings(p projection, rows [][]float64) iter.Seq[projection] {
 		}
 		levels, sums = append(levels, groups), merge(sums, pairs)
 	}
-	return func(yield func(projection) bool) {
-		for _, groups := range levels {
-			p.groups, p.dims = groups, slices.Max(groups)+1
-			p.leads = make([]int32, p.dims)
-			for dim, group := range groups {
-				p.leads[group] = levels[len(levels)-1][dim]
-			}
-			if !yield(p) || p.dims < 4*leadDims {
-				return
-			}
+	for _, groups := range levels {
+		p.groups, p.dims = groups, slices.Max(groups)+1
+		p.leads = make([]int32, p.dims)
+		for dim, group := range groups {
+			p.leads[group] = levels[len(levels)-1][dim]
+		}
+		if !t.try(p) || p.dims < 4*leadDims {
+			return
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -30,11 +29,9 @@ func learn(points bnb.Points, n int, norm float64) projection {
 	}
 	items := draw(n, min(size, max(1<<23/dim, 8)))
 	sample := newRows(len(items), dim)
-	inChunks(len(items), func(from, to int) {
-		for i := from; i < to; i++ {
-			points.Point(int(items[i]), sample[i])
-		}
-	})
+	for i, item := range items {
+		points.Point(int(item), sample[i])
+	}
 	own := place(sample)
 	for _, point := range sample {
 		own.centre(point, point)
@@ -48,14 +45,13 @@ func learn(points bnb.Points, n int, norm float64) projection {
 	trial, rows := newTrial(sample[:held], n, norm), tame(sample[held:])
 	own.order(rows)
 	if norm == 1 {
-		best, _ := trial.best(groupings(own, rows))
-		return best
+		trial.tryGroups(own, rows)
+	} else {
+		trial.tryAxes(own, rows)
+		trial.least /= 0.9 // the items' own dimensions make the best codes
+		trial.try(own)
 	}
-	best, least := trial.best(rotations(own, rows))
-	if cost, _ := trial.cost(&own); least > 0.9*cost { // the items' own dimensions make the best codes and boxes
-		return own
-	}
-	return best
+	return trial.best
 }
 
 // draw returns one item from each of some equal stretches, in random order.
@@ -113,12 +109,10 @@ func (p *projection) order(rows [][]float64) {
 	}
 }
 
-// falling returns the places of some values, from the largest down.
+// falling returns the places of some values, from the largest down. It spoils the values.
 func falling(values []float64) []int {
 	places := make([]int, len(values))
-	for i := range places {
-		places[i] = i
-	}
-	slices.SortFunc(places, func(a, b int) int { return cmp.Or(cmp.Compare(values[b], values[a]), a-b) })
+	floats.Scale(-1, values)
+	floats.ArgsortStable(values, places)
 	return places
 }

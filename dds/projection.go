@@ -33,7 +33,7 @@ func (p *projection) String() string {
 	switch {
 	case len(p.axes) > 0:
 		return fmt.Sprint(p.dims, " principal axes")
-	case int(p.dims) < len(p.origin):
+	case int(p.dims) < min(len(p.origin), mostDims):
 		return fmt.Sprint(p.dims, " groups of dimensions")
 	}
 	return fmt.Sprint(p.dims, " dimensions")

@@ -180,6 +180,7 @@ func TestShapes(t *testing.T) {
 					t.Errorf("a query measures %d of %d items", calls, n)
 				}
 				if !testing.Short() {
+					checkBatch(t, x, queries[:3])
 					proptest.Index(t, x, append(queries[:1], uniform.times(-1e305).draw(3, 1, dim)...))
 				}
 			})

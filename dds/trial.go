@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"iter"
 	"math"
 
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -17,10 +16,13 @@ type trial struct {
 	radii  []float64 // from each of the first points to its nearest other, as a sum of terms
 	items  int
 	term   kernel.Term
+
+	best             projection
+	least, survivors float64 // its cost
 }
 
 func newTrial(points [][]float64, n int, norm float64) *trial {
-	t := &trial{points: points, radii: make([]float64, 24), items: n, term: kernel.SquaredGap}
+	t := &trial{points: points, radii: make([]float64, 24), items: n, term: kernel.SquaredGap, least: math.Inf(1)}
 	if norm == 1 {
 		t.term = kernel.AbsoluteGap
 	}
@@ -33,19 +35,13 @@ func newTrial(points [][]float64, n int, norm float64) *trial {
 	return t
 }
 
-// best tries some projections for as long as they get better.
-func (t *trial) best(rivals iter.Seq[projection]) (best projection, least float64) {
-	least = math.Inf(1)
-	for rival := range rivals {
-		cost, survivors := t.cost(&rival)
-		if cost > least {
-			break
-		}
-		if best, least = rival, cost; len(rival.axes) > 0 && rival.dims >= 256 && survivors < 0.005 { // not worth finding more axes
-			break
-		}
+// try reports whether a projection is the best so far.
+func (t *trial) try(p projection) bool {
+	cost, survivors := t.cost(&p)
+	if cost <= t.least {
+		t.best, t.least, t.survivors = p, cost, survivors
 	}
-	return best, least
+	return cost == t.least
 }
 
 // cost returns the bytes that a scan would read for each item, and the share of

@@ -87,9 +87,21 @@ func minkowski[F Element](a, b []F, p float64) float64 {
 		return largest
 	}
 	for i := range a {
-		sum += kernel.Power(math.Abs(float64(a[i])-float64(b[i]))/largest, p)
+		sum += power(math.Abs(float64(a[i])-float64(b[i]))/largest, p)
 	}
 	return largest * math.Pow(sum, 1/p)
+}
+
+// power returns xᵖ. It is much faster than math.Pow for a small whole p.
+func power(x, p float64) float64 {
+	if !(1 <= p && p <= 16) || p != math.Trunc(p) {
+		return math.Pow(x, p)
+	}
+	product := x
+	for range int(p) - 1 {
+		product *= x
+	}
+	return product
 }
 
 // square returns the product of a vector with itself.

@@ -106,7 +106,7 @@ func siftPortable(term Term, codes []byte, stages *[2]Stage, sieve *Sieve, numbe
 }
 
 func (s *Survivors) add(term Term, row *[64]byte, q [4]byte) {
-	gap := func(a, b byte) int32 { d := int32(a) - int32(b); return max(d, -d) }
+	gap := func(a, b byte) int32 { d := int32(a) - int32(b); return d ^ d>>31 - d>>31 }
 	switch sums := &s.Sums; term {
 	case Product:
 		a, b, c, d := int32(int8(q[0])), int32(int8(q[1])), int32(int8(q[2])), int32(int8(q[3]))
@@ -130,13 +130,13 @@ func (s *Survivors) test(term Term, t Test, words []Word) {
 		s.Sums[i] += t.Offset
 		var score float32
 		sum, word, second := float32(s.Sums[i]), float32(words[i]), words[i].Second()
-		switch term {
+		switch gap := float32(math.Abs(float64(word - t.Scale))); term {
 		case Product:
 			score = word - second*(t.Scale*sum+t.Margin)
 		case AbsoluteGap:
-			score = sum + max(word-t.Scale, t.Scale-word) - second
+			score = sum + gap - second
 		default:
-			score = max(sum, word-t.Scale, t.Scale-word) - second
+			score = max(sum, gap) - second
 		}
 		if score <= t.Limit {
 			s.Mask |= 1 << i
