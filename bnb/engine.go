@@ -47,7 +47,7 @@ func (p *Part) ID(item int) int {
 }
 
 // An Engine runs one query at a time over some parts, which share one frontier
-// and one radius. It keeps its memory between queries. Package index drives it:
+// and one radius. It keeps its memory between queries. Its driver calls
 // Start, Add for each part, Run, [Sweep] and Finish.
 type Engine struct {
 	Stats Stats

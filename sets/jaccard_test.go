@@ -3,7 +3,6 @@ package sets_test
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -228,24 +227,6 @@ func TestJaccardIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 	if !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
 		t.Error("the saved indexes differ")
-	}
-}
-
-func TestJaccardSpellsOutTheSetsOfALargeIndex(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes millions of elements")
-	}
-	words := make([]string, 3000)
-	for i := range words {
-		words[i] = fmt.Sprintf("%04d", i)
-	}
-	items := make([]sets.Set[string], 2500)
-	for i := range items {
-		items[i] = words[i%1000:][:2000-i/1000]
-	}
-	hits, err := build(t, items, sets.Jaccard[string]{}).Nearest(items[1234], 2)
-	if err != nil || len(hits) != 2 || !slices.Equal(hits[0].Item, items[1234]) || !slices.Equal(hits[1].Item, items[233]) {
-		t.Errorf("%d hits with other sets than 1234 and 233, error %v", len(hits), err)
 	}
 }
 

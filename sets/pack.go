@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -21,10 +20,6 @@ type store[E cmp.Ordered] struct {
 	tokenOf  map[E]int32
 	elements []E
 }
-
-// maxSpelled is the most memory for a store's sets in the form of elements. Strings
-// take four times that of tokens, so a larger store spells a set out each time it is asked.
-const maxSpelled = 64 << 20
 
 // packSets gives each core a stretch of the sets, and then joins their stores.
 func packSets[E cmp.Ordered](items []Set[E]) (none metric.Store[Set[E]], err error) {
@@ -50,13 +45,12 @@ func packSets[E cmp.Ordered](items []Set[E]) (none metric.Store[Set[E]], err err
 		st.append(later)
 	}
 	st.distinct = len(st.elements)
-	item := func(i int) Set[E] { return st.spell(st.set(i)) }
-	if total*int64(reflect.TypeFor[E]().Size()) <= maxSpelled {
-		all := st.spell(st.tokens)
-		item = func(i int) Set[E] { return all[st.starts[i]:st.starts[i+1]:st.starts[i+1]] }
-	} else {
-		st.cloneStrings()
+	st.cloneStrings()
+	all := make([]E, len(st.tokens)) // so that a result needs no memory of its own
+	for i, token := range st.tokens {
+		all[i] = st.elements[token]
 	}
+	item := func(i int) Set[E] { return all[st.starts[i]:st.starts[i+1]:st.starts[i+1]] }
 	return metric.Store[Set[E]]{Item: item, Probe: st.probe, Data: &st.family}, nil
 }
 
@@ -121,15 +115,6 @@ func (st *store[E]) cloneStrings() {
 			st.tokenOf[st.elements[token]] = int32(token)
 		}
 	}
-}
-
-// spell returns the elements that some tokens stand for.
-func (st *store[E]) spell(tokens []int32) []E {
-	elements := make([]E, len(tokens))
-	for i, token := range tokens {
-		elements[i] = st.elements[token]
-	}
-	return elements
 }
 
 func (st *store[E]) probe() (bnb.Probe, func(Set[E]) error) {
