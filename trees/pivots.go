@@ -82,7 +82,8 @@ func (g *growth) gauge(random *rand.Rand) {
 		g.futile, g.narrow = 0, 1
 	} else if float64(gaps[len(gaps)/2])*g.step <= g.typical {
 		g.futile = min(0.9*g.typical, float64(gaps[len(gaps)-1-len(gaps)/8])*g.step)
-		g.narrow = max(min(gaps[len(gaps)/128], code(g.typical/12, 1/g.step), kernel.MaxCode-1), 1)
+		rare := gaps[len(gaps)/max(128, g.sp.Len/64)] // each item that is probed in vain is a wait for memory
+		g.narrow = max(min(rare, code(g.typical/12, 1/g.step), kernel.MaxCode-1), 1)
 	}
 }
 
