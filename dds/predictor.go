@@ -11,9 +11,9 @@ type plan struct {
 	threshold float64 // the user's, or 0
 }
 
-// newStages returns 1, 2, 3, 4, 6, 8, 12, … units, while that saves an eighth of the dimensions, and then all.
+// newStages returns 1, 2, 3, 4, 6, 8, 12, … units, while that saves enough to be worth a test, and then all.
 func newStages(dims, unit int) (stages []int32) {
-	for n := 1; 8*n*unit < 7*dims; n += max(1<<bits.Len(uint(n))/4, 1) {
+	for n := 1; n*unit+max(dims/8, unit/2) <= dims; n += max(1<<bits.Len(uint(n))/4, 1) {
 		stages = append(stages, int32(n*unit))
 	}
 	return append(stages, int32(dims))

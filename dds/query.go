@@ -63,12 +63,21 @@ func (c *coded) newQuery(s *bnb.Search) *query {
 func (q *query) boundLeaves() {
 	lead, leaves := q.lead(q.image), len(q.leaves)
 	kernel.Near(q.boxTerm, kernel.Boxes, lead[:], q.boxes, counting.CeilDiv(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
+	for i := leaves; i < len(q.keys); i++ {
+		q.keys[i] = kernel.NoKey
+	}
 	if budget := q.search.Budget(); budget < int64(leaves) {
 		keys := append(q.candidates, q.keys[:leaves]...)
 		kernel.Select(keys, int(budget))
 		q.unfunded, q.candidates = keys[budget], keys[:0]
 	}
 	q.refresh()
+}
+
+// nearestIn returns the least key in a group of leaves.
+func (q *query) nearestIn(group int) kernel.Key {
+	k := (*[runLeaves]kernel.Key)(q.keys[group*runLeaves:])
+	return min(k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7])
 }
 
 // unwanted returns the key from which on leaves are not to be read.

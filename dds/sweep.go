@@ -24,8 +24,9 @@ type sweep struct {
 	predictor predictor
 
 	centred, images [][]float64
-	takers          [][]int32              // for each runLeaves leaves, the numbers of the queries that may need any
+	takers          [][]int32              // for each group of runLeaves leaves, the numbers of the queries that may need any
 	readers         [runLeaves + 1][]int32 // the same for each leaf of a run, and for all of it
+	nearest         []kernel.Key           // for each group, one query's least key
 	sieves          [runQueries]kernel.Sieve
 	survivors       []kernel.Survivors
 }
@@ -42,20 +43,13 @@ func (c *coded) Sweep(searches []*bnb.Search) {
 		w.queries, w.centred, w.images = append(w.queries, q), append(w.centred, q.centred), append(w.images, q.image)
 	}
 	c.reduce(w.images, w.centred, int(c.dims))
-	for len(w.takers)*runLeaves < len(c.leaves) {
-		w.takers = append(w.takers, nil)
-	}
-	for i, q := range w.queries {
-		q.boundLeaves()
-		w.seed(int32(i))
-		for group, unwanted := 0, q.unwanted(); group*runLeaves < len(c.leaves); group++ {
-			if slices.Min(q.keys[group*runLeaves:][:runLeaves]) < unwanted {
-				w.takers[group] = append(w.takers[group], int32(i))
-			}
-		}
+	groups := counting.CeilDiv(len(c.leaves), runLeaves)
+	w.takers, w.nearest = slices.Grow(w.takers[:0], groups)[:groups], slices.Grow(w.nearest[:0], groups)[:groups]
+	for number := range int32(len(searches)) {
+		w.start(number)
 	}
 	w.predictor = c.newPredictor(40) // a second test, and an unforeseen branch
-	for group, takers := range w.takers[:counting.CeilDiv(len(c.leaves), runLeaves)] {
+	for group, takers := range w.takers {
 		for first, end := group*runLeaves, min((group+1)*runLeaves, len(c.leaves)); first < end && len(takers) > 0; {
 			n := w.runFrom(first, end)
 			w.visit(first, n, takers)
@@ -71,20 +65,29 @@ func (c *coded) Sweep(searches []*bnb.Search) {
 	sweeps.Put(w)
 }
 
-// seed reads a query's nearest leaves in full, and more of them for more neighbours.
-func (w *sweep) seed(number int32) {
-	q := w.queries[number]
-	if q.search.K() >= len(w.items) { // the radius will hardly shrink
-		return
+// start reads a query's nearest leaves in full, and more of them for more neighbours.
+// Then it signs the query up for the groups that it still needs.
+func (w *sweep) start(number int32) {
+	q, seeds := w.queries[number], 0
+	if k := q.search.K(); k < len(w.items) { // else the radius will hardly shrink
+		seeds = min(3+k/64, 32)
 	}
-	for range min(3+q.search.K()/64, 32) {
-		nearest := slices.Min(q.keys[:len(w.leaves)])
-		if nearest >= q.unwanted() {
-			return
+	q.boundLeaves()
+	for group := range w.nearest {
+		w.nearest[group] = q.nearestIn(group)
+	}
+	for range seeds {
+		if key := slices.Min(w.nearest); key < q.unwanted() {
+			leaf := int(uint32(key))
+			w.read(leaf, 1, w.last(), []int32{number})
+			q.keys[leaf] = kernel.NoKey
+			w.nearest[leaf/runLeaves] = q.nearestIn(leaf / runLeaves)
 		}
-		leaf := int(uint32(nearest))
-		w.read(leaf, 1, w.last(), []int32{number})
-		q.keys[leaf] = kernel.NoKey
+	}
+	for group, key := range w.nearest {
+		if key < q.unwanted() {
+			w.takers[group] = append(w.takers[group], number)
+		}
 	}
 }
 

@@ -162,12 +162,12 @@ func (s sifter) read(rows int, label string, add func(column, rows int)) {
 	s.CMPQ(s.dim, last)
 	s.JGT(operand.LabelRef(label + "_done"))
 	s.Label(label)
-	for at := 0; len(s.sums) == 1 && at < rows*siftRow; at += 64 {
-		s.PREFETCHT0(operand.Mem{Base: s.row, Index: ahead, Scale: 1, Disp: at})
-	}
 	for column := range s.sums[0] {
 		if column == 0 || rows*len(s.sums) > 8 { // too many to stay in registers
 			clear(s.loaded)
+		}
+		for at, share := 0, 4*rows*s.lanes; len(s.sums) == 1 && at < share && column*share%64 == 0; at += 64 {
+			s.PREFETCHT0(operand.Mem{Base: s.row, Index: ahead, Scale: 1, Disp: column*share + at})
 		}
 		add(column, rows)
 	}
