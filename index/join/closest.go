@@ -70,25 +70,26 @@ type contest[T any] struct {
 // n pairs, but those that it has are still the best.
 func (c *contest[T]) run(ctx context.Context, n int, spare float64, meter progress.Meter) error {
 	c.pairs, c.last = c.pairs[:0], noLimit
-	done, total := 0, float64(c.left.Len())
+	done, total := 0, float64(max(c.left.Len(), 1))
 	for _, round := range rounds(c.left.IDs()) {
 		c.size = n
 		if size := 3*float64(done+len(round))/total*float64(n) + spare; size < float64(n) {
 			c.size = int(size)
 		}
-		for ids := range slices.Chunk(round, 16*blockSize()) {
+		stage := meter.Span(float64(done)/total, float64(done+len(round))/total)
+		err := blocks(round, 16*blockSize(), func(ctx context.Context, ids []int, _ func(Pair) bool) error {
 			// An item after the last pair's loses a tie, and so need not look at its many copies.
-			last := c.last
+			last := c.limit()
 			after, _ := slices.BinarySearch(ids, last.Left+1)
 			if err := c.enter(ctx, ids[:after], last.Distance); err != nil {
 				return err
 			}
-			if err := c.enter(ctx, ids[after:], math.Nextafter(last.Distance, math.Inf(-1))); err != nil {
-				return err
-			}
-			done += len(ids)
-			meter.Report(float64(done) / total)
+			return c.enter(ctx, ids[after:], math.Nextafter(last.Distance, math.Inf(-1)))
+		}).run(ctx, stage, nil)
+		if err != nil {
+			return err
 		}
+		done += len(round)
 		c.trim()
 	}
 	return nil
@@ -97,7 +98,7 @@ func (c *contest[T]) run(ctx context.Context, n int, spare float64, meter progre
 // enter offers the podium what some items of left find within a radius.
 func (c *contest[T]) enter(ctx context.Context, ids []int, radius float64) error {
 	if radius < 0 && !c.traits.NoTriangle {
-		return ctx.Err()
+		return nil
 	}
 	k := c.size
 	switch {
@@ -149,6 +150,12 @@ type podium struct {
 
 // noLimit comes after every pair.
 var noLimit = Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}
+
+func (b *podium) limit() Pair {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.last
+}
 
 // offer takes some pairs, which it may have already, from any goroutine.
 func (b *podium) offer(pairs []Pair) {

@@ -74,6 +74,10 @@ func (g *grouper[T]) link(meter progress.Meter) (err error) {
 		}
 		drawn += len(ids)
 		meter.Span(0, 0.1).Report(float64(drawn) / float64(sample))
+		// Crowds that matter hold over 11√n of n items, so 2√n draws are enough to rule them out.
+		if drawn/4 > len(g.ids)/drawn && g.patience > (sample-drawn/2)*limits.crowd {
+			break
+		}
 	}
 	if err := g.shrink(); err != nil {
 		return err
