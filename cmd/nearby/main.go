@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -91,7 +92,21 @@ func parse(args []string) (*kong.Context, error) {
 	var flags struct {
 		Version kong.VersionFlag `help:"Show the version."`
 	}
-	return kong.Must(&flags, options...).Parse(args)
+	run, err := kong.Must(&flags, options...).Parse(args)
+	if err != nil {
+		return nil, err
+	}
+	// An empty name, as an unset shell variable gives, must not pass for one that was left out.
+	for _, p := range run.Path {
+		given := p.Positional
+		if p.Flag != nil {
+			given = p.Flag.Value
+		}
+		if given != nil && (given.Target.Kind() == reflect.String || given.IsSlice()) && given.Target.Len() == 0 {
+			return nil, fmt.Errorf("%s is empty", given.ShortSummary())
+		}
+	}
+	return run, nil
 }
 
 var negative = regexp.MustCompile(`^-\.?\d`)

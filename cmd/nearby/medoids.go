@@ -72,7 +72,7 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 	j.Stage("choosing")
 	choice, err := medoids.Among(context.Background(), x, sites, c.K, options...)
 	if err != nil {
-		return err
+		return j.Data.Blame(err)
 	}
 	if c.Assign {
 		w := j.out.pairs("", rows, "medoid_", siteRows)

@@ -58,6 +58,9 @@ func (o *output) during(f outputFlags, paths []string, run func() error) (err er
 	}
 	for _, path := range paths {
 		if os.SameFile(input.Regular(path), target) {
+			if path == "-" {
+				path = "the file on standard input"
+			}
 			return fmt.Errorf("%s is both an input and the output; write to another file", path)
 		}
 	}

@@ -97,9 +97,17 @@ func (j *Job) choose(f *File, columns []string) (err error) {
 		return j.chooseUnnamed(f)
 	}
 	if f.compared, err = locate(all, columns...); err != nil && len(all) == 1 && f.text.Header > 0 {
-		return fmt.Errorf("%w (for a plain list give --input lines, and for other separators --separator)", err)
+		return fmt.Errorf("%w; for other separators give --separator, and for a plain list %s", err, j.asLines())
 	}
 	return err
+}
+
+// asLines says how to read a table as a list. Of two files, a lone --input passes over one named .csv.
+func (j *Job) asLines() string {
+	if len(j.paths) == 1 {
+		return "--input lines"
+	}
+	return "--input with a kind for each of the two inputs, such as lines,lines or lines,csv"
 }
 
 var (
@@ -115,7 +123,7 @@ func (j *Job) chooseUnnamed(f *File) error {
 	var suited []int
 	for i, name := range names {
 		if _, err := new(records.Numbers).Parse(name, ';'); f.text.Header > 0 && (err == nil || metricOf(name) == "bits" || metricOf(name) == "l2") {
-			return fmt.Errorf("line %d looks more like data than a header; give --no-header, or name the --columns", f.text.Header)
+			return fmt.Errorf("line %d looks more like data than a header; if it is an item give --no-header, and if not, name the --columns", f.text.Header)
 		}
 		switch f.compared = append(f.compared, i); commonMetric(sample, i) {
 		case "l2":
@@ -137,7 +145,7 @@ func (j *Job) chooseUnnamed(f *File) error {
 		j.Note("%s: comparing the columns %s; --columns chooses others", f.Name, suggest.List(names))
 	case numeric, f.text.Header == 0 && (len(names) == 1 || f.text.Format == records.Table):
 	case len(names) == 1:
-		return fmt.Errorf("if line %d is a header, give --columns %.40q; if it is an item, give --input lines", f.text.Header, names[0])
+		return fmt.Errorf("if line %d is a header, give --columns %.40q; if it is an item, give %s", f.text.Header, names[0], j.asLines())
 	case f.text.Header > 0:
 		return fmt.Errorf("choose among its columns %s with --columns; if line %d is no header, give --no-header", suggest.List(names), f.text.Header)
 	default:
@@ -154,6 +162,8 @@ func (j *Job) arrange(f *File) error {
 		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(compared), suggest.List(all))
 	case family == places && len(compared) == 2 && longitudeWord.MatchString(compared[0]) && latitudeWord.MatchString(compared[1]):
 		slices.Reverse(f.compared)
+	case family == texts && f.text.Format == records.FASTA && !j.IgnoreCase:
+		j.Note("%s: letter case counts, as the data is not FASTA; --ignore-case changes that", f.Name)
 	case family == texts && f.text.Format == records.Lines && f.text.Title > 0:
 		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.text.Sample()[0][0], f.text.Title)
 	case family == hashes && f.text.Format == records.Lines:

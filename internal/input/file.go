@@ -19,6 +19,7 @@ type File struct {
 
 	bytes      *os.File
 	size, done int64        // the size of a pipe is 0
+	ended      bool         // a terminal would wait again after its Ctrl-D
 	beforeRead func() error // if set, runs before each read of its bytes, which may wait
 	text       *records.Reader
 	matrix     *array.Matrix
@@ -111,13 +112,15 @@ func (f *File) start(o records.Options) (err error) {
 type meter struct{ *File }
 
 func (m meter) Read(p []byte) (int, error) {
-	if m.beforeRead != nil {
+	if m.ended {
+		return 0, io.EOF
+	} else if m.beforeRead != nil {
 		if err := m.beforeRead(); err != nil {
 			return 0, err
 		}
 	}
 	n, err := m.bytes.Read(p)
-	m.done += int64(n)
+	m.done, m.ended = m.done+int64(n), errors.Is(err, io.EOF)
 	return n, err
 }
 

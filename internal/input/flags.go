@@ -72,6 +72,9 @@ func (f *Flags) options(paths []string, which int, o *records.Options) (err erro
 	} else if better := foreign[ending]; better != "" {
 		return fmt.Errorf("nearby does not read .%s files; save the data as %s", ending, better)
 	}
+	if ending == "tsv" {
+		o.Separator = '\t' // which a header of one column does not show
+	}
 	if separator := []rune(cmp.Or(map[string]string{"tab": "\t", `\t`: "\t"}[f.Separator], f.Separator)); len(separator) > 0 {
 		if o.Separator = separator[0]; len(separator) > 1 || strings.ContainsRune("\"\r\n"+string(utf8.RuneError), o.Separator) {
 			return fmt.Errorf("--separator %q is not one character that can separate cells", f.Separator)

@@ -42,6 +42,7 @@ func commonMetric(rows [][]string, column int) string {
 var (
 	hashFirst = regexp.MustCompile(`^(0x)?[[:xdigit:]]{16,}($|[\s,;])`)
 	hexWord   = regexp.MustCompile(`(^|[\s,;])(0x)?[[:xdigit:]]{8,}($|[\s,;])`)
+	fractions = regexp.MustCompile(`\d[.,]\d+[°NS ]*[\s,;]+-?\d+[.,]\d`) // two in a row, such as a place
 	listStart = regexp.MustCompile(`^\[\s*"?[-+]?\.?\d[-+.\deE]*"?[\s,;\]]`)
 )
 
@@ -58,7 +59,7 @@ func metricOf(cell string) string {
 		return "bits"
 	}
 	_, notNumbers := new(records.Numbers).AppendList(nil, cell)
-	if notNumbers == nil || strings.Contains(cell, "\t") || strings.ContainsAny(hexWord.FindString(head), digits) {
+	if notNumbers == nil || strings.Contains(cell, "\t") || fractions.MatchString(head) || strings.ContainsAny(hexWord.FindString(head), digits) {
 		return ""
 	}
 	return "levenshtein"

@@ -121,12 +121,7 @@ func (j *Job) Other(columns []string) (*File, error) {
 	case err != nil:
 		return nil, err
 	case f.saved != nil:
-		own := j.Recipe
-		own.Columns = nil
-		err = own.adopt(f.saved.Recipe)
-		if err == nil && (own.IgnoreCase != j.IgnoreCase || own.Words != j.Words || own.Narrow != j.Narrow || j.Size != 0 && own.Size != j.Size) {
-			err = fmt.Errorf("its items are not read as those of %s are; give the file that it was built from", j.Data.Name)
-		}
+		err = j.suits(f.saved.Recipe)
 	case f.text == nil || f.text.Columns == nil: // an array, or an empty file
 	case f.text.Format == records.Lines && columns != nil && j.family() == texts && j.flags.Input == nil && looksSeparated(f.text.Sample()):
 		err = fmt.Errorf("it looks like a table, but no header has the columns %q; give --input csv, or --input lines to compare whole lines", columns)

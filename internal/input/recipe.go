@@ -56,3 +56,18 @@ func (r *Recipe) adopt(saved Recipe) error {
 	*r = saved
 	return nil
 }
+
+// suits checks that the items of a second saved index can be compared with the data's.
+func (r *Recipe) suits(saved Recipe) error {
+	switch {
+	case saved.Metric != r.Metric:
+		return fmt.Errorf("it was built with --metric %s, not %s", saved.Metric, r.Metric)
+	case saved.IgnoreCase != r.IgnoreCase || saved.Words != r.Words:
+		return errors.New("it and the other file differ in --ignore-case or --words; give the file that it was built from")
+	case saved.Narrow != r.Narrow:
+		return errors.New("one of the two files holds float32 and the other float64; give the file that it was built from")
+	case saved.Size != r.Size && r.Size != 0:
+		return fmt.Errorf("its items have a length of %d, but the other file's have %d", saved.Size, r.Size)
+	}
+	return nil
+}

@@ -42,7 +42,12 @@ func Places(j *Job) *Loader[vector.LatLon] {
 
 func (r *Recipe) appendNumbers(numbers []float64, f *File, cells []string) (_ []float64, err error) {
 	for i, cell := range cells {
-		if strings.HasPrefix(cell, "[") || f.text.Format == records.Lines || len(cells) == 1 && r.family() == places {
+		isList := strings.HasPrefix(cell, "[") || f.text.Format == records.Lines || len(cells) == 1 && r.family() == places
+		if isList && f.numbers.Comma && r.Size <= 1 { // 1,5 is then one number, as no more are needed
+			_, err = f.numbers.Parse(cell, 0)
+			isList = err != nil
+		}
+		if isList {
 			numbers, err = f.numbers.AppendList(numbers, cell)
 		} else {
 			numbers = append(numbers, 0)

@@ -61,7 +61,7 @@ var (
 func (t *table) isTotals(cells []string) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
 	label := strings.TrimSuffix(cells[first], ":")
-	is := func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) }
+	is := func(word string) bool { return sameWord(word, label) }
 	anywhere := slices.ContainsFunc(subtotals, is)
 	if !anywhere && !slices.ContainsFunc(totals, is) || len(cells) == 1 || slices.ContainsFunc(cells[first+1:], hasLetter) {
 		return false
@@ -75,6 +75,22 @@ func (t *table) isTotals(cells []string) bool {
 	}
 	return anywhere
 }
+
+// hasOnlyNames reports a row with each of the header's names, as where files were put
+// together. One word, or a row of numbers, may well be an item.
+func (t *table) hasOnlyNames(cells []string) bool {
+	if len(cells) != len(t.Columns) || len(cells) == 1 {
+		return false
+	}
+	for _, name := range t.Columns {
+		if !slices.ContainsFunc(cells, func(cell string) bool { return sameWord(cell, name) }) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(cells, hasLetter)
+}
+
+func sameWord(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
 
 func hasLetter(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
 

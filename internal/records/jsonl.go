@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -37,6 +38,8 @@ func (r *Reader) startJSON() error {
 			}
 			if cells[i] = value.Raw; value.Type == gjson.String || value.Type == gjson.Null {
 				cells[i] = strings.TrimSpace(value.Str)
+			} else if strings.Contains(value.Raw, `\u`) {
+				cells[i] = escapes.ReplaceAllStringFunc(value.Raw, unescape)
 			}
 		}
 		return cells, err
@@ -48,6 +51,18 @@ func (r *Reader) startJSON() error {
 		return fmt.Errorf("line %d: the first objects have no keys to name the columns", lines[0])
 	}
 	return nil
+}
+
+var escapes = regexp.MustCompile(`(\\u\w{4})+|\\.`)
+
+// unescape spells out the escapes within a list or an object that JSON does not
+// need, so that ["caf\u00e9"] is compared as ["café"].
+func unescape(escaped string) string {
+	text := gjson.Parse(`"` + escaped + `"`).Str
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		return escaped
+	}
+	return text
 }
 
 // object returns the next line. One that is not an object gets the key "value".

@@ -25,6 +25,8 @@ type cursor struct {
 	block  *block
 	rest   string // of the block
 	number int    // of the line before, from 1
+
+	encoding string // if not empty, its decoder has put U+FFFD for each bad byte
 }
 
 // A block is the whole lines of one read. They share its memory and its checks.
@@ -66,8 +68,10 @@ func (c *cursor) next() (line string, err error) {
 	line, c.rest, _ = strings.Cut(c.rest, "\n")
 	if c.number++; !c.block.isText && !isText(line) {
 		return "", notText(line, c.number)
+	} else if c.encoding != "" && strings.Contains(line, "\ufffd") {
+		return "", fmt.Errorf("line %d has bytes that are not %s; give another --encoding", c.number, c.encoding)
 	}
-	return line, nil
+	return strings.TrimPrefix(line, "\ufeff"), nil // files that were put together have a byte-order mark each
 }
 
 func (c *cursor) readBlock() (*block, error) {

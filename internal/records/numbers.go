@@ -56,6 +56,8 @@ func (n *Numbers) AppendList(dst []float64, list string) ([]float64, error) {
 	separator, cells := ' ', strings.FieldsSeq(list)
 	if strings.Contains(list, ";") {
 		separator, cells = ';', strings.SplitSeq(list, ";")
+	} else if n.Comma && strings.Contains(list, ", ") {
+		cells = strings.SplitSeq(list, ", ")
 	} else if strings.Contains(list, ",") && (!n.Comma || !strings.ContainsAny(list, " \t")) {
 		separator, cells = ',', strings.SplitSeq(list, ",")
 	}
@@ -65,6 +67,11 @@ func (n *Numbers) AppendList(dst []float64, list string) ([]float64, error) {
 		}
 		x, err := n.Parse(cell, separator)
 		if err != nil {
+			if !n.Comma && separator == ',' {
+				if _, other := (&Numbers{Comma: true}).AppendList(nil, list); other == nil {
+					err = fmt.Errorf("%.40q has commas and spaces; if the commas are decimal marks, give --decimal-comma", list)
+				}
+			}
 			return nil, err
 		}
 		dst = append(dst, x)

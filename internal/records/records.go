@@ -6,6 +6,7 @@
 package records
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -70,16 +71,18 @@ type Reader struct {
 
 // NewReader reads up to the first row.
 func NewReader(source io.Reader, o Options) (*Reader, error) {
-	fallback := encoding.Nop // a decoder for UTF-8 would hide bad bytes
-	if o.Encoding != "" {
-		named, err := htmlindex.Get(o.Encoding)
-		if err != nil {
-			return nil, fmt.Errorf("--encoding %q is unknown; some are windows-1252, macintosh, shift_jis and utf-16le", o.Encoding)
-		} else if named != unicode.UTF8 {
-			fallback = named
-		}
+	named, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8"))
+	if err != nil {
+		return nil, fmt.Errorf("--encoding %q is unknown; some are windows-1252, macintosh, shift_jis and utf-16le", o.Encoding)
+	} else if named == unicode.UTF8 { // its decoder would hide bad bytes
+		named, o.Encoding = encoding.Nop, ""
 	}
-	r := &Reader{Format: o.Format, prompt: o.Prompt, at: newCursor(transform.NewReader(source, unicode.BOMOverride(fallback.NewDecoder())))}
+	bytes, decoder := bufio.NewReader(source), transform.Transformer(named.NewDecoder())
+	if first, _ := bytes.Peek(1); string(first) >= "\xef" { // BOMOverride waits for three bytes, which a query may not have
+		decoder = unicode.BOMOverride(decoder)
+	}
+	r := &Reader{Format: o.Format, prompt: o.Prompt, at: newCursor(transform.NewReader(bytes, decoder))}
+	r.at.encoding = o.Encoding
 	if err := r.start(&o); errors.Is(err, io.EOF) {
 		r.Read = func() ([]string, error) { return nil, io.EOF }
 	} else if err != nil {

@@ -58,6 +58,7 @@ func TestTableAsPeopleSaveIt(t *testing.T) {
 		"name,city\r\nZoë,Köln\rAl,",
 		"\n,\nname,city\n\nZoë,Köln\n  \nAl,\n,,\n",
 		"name;city;\nZoë;Köln;\nAl;;\n",
+		"\ufeffname,city\nZoë,Köln\n\ufeff\"Name\",City\nAl,\n",
 		"name|city\nZoë|Köln\nAl|\n",
 		"name\tcity\n\"Zoë\"\tKöln\n\"Al\"\t\n",
 		"name , city\n Zoë, \"Köln\" \n\"Al\", \n",
@@ -102,6 +103,11 @@ func TestFormats(t *testing.T) {
 	expect(t, "age\nname\n", records.Options{Wanted: byName.Wanted[:1]}, [][]string{{"text"}, {"age"}, {"name"}})
 	expect(t, "1,5;2\n3;\n", records.Options{Format: records.Table, NoHeader: true}, [][]string{{"1", "2"}, {"1,5", "2"}, {"3", ""}})
 	expect(t, "c,\"a;\nb\"\n5\" disk,\n", table, [][]string{{"c", "a;\nb"}, {`5" disk`, ""}})
+	expect(t, "a\tb\n\"Al\" Y\t\"1\"\n\"open\t2\nx\t3\n\"y\t4\n\"z\"\t5\n", table,
+		[][]string{{"a", "b"}, {`"Al" Y`, `"1"`}, {`"open`, "2"}, {"x", "3"}, {`"y`, "4"}, {"z", "5"}})
+	expect(t, "0,1\n0,1\n1,0\n", table, [][]string{{"0", "1"}, {"0", "1"}, {"1", "0"}})
+	expect(t, "to,from\nfrom,to\n", records.Options{Format: records.Table, Extra: records.Keep}, [][]string{{"to", "from"}, {"from", "to"}})
+	expect(t, `{"t": ["caf\u00e9 \ud83d\ude00", "\\u00e9\u0022\n"]}`, none, [][]string{{"t"}, {`["café 😀", "\\u00e9\u0022\n"]`}})
 	expect(t, ">a 1\nAC GT\n;note\n\nac*\n>b\n>c\nN", none, [][]string{{"name", "sequence"}, {"a 1", "ACGTac*"}, {"b", ""}, {"c", "N"}})
 	expect(t, `{"v": [1, 2], "id": 12345678901234567890}`+"\n"+`{"id": "\u00e9", "v": null, "x": 1}`+"\n{}", none,
 		[][]string{{"v", "id", "x"}, {"[1, 2]", "12345678901234567890", ""}, {"", "é", "1"}, {"", "", ""}})
@@ -139,6 +145,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 		{records.JSONL, strings.Repeat("[", 1<<23), "line 1, character 10001: the line is not one JSON value"},
 		{records.JSONL, "[\n{}]", "one JSON array"},
 		{records.FASTA, "title\n>a\n", "line 1: a FASTA record starts"},
+		{records.Table, "a,b\n1,2\nB,A\n3,4\n", "line 3 looks like the header in another order"},
 		{records.Table, "Title\na,b\n", "line 2: the row has 2 cells, but line 1 has 1"},
 		{records.Table, "a,b\n\"1\n\",2\n3\n", "line 4: the row that starts \"3\" has only 1 of the 2"},
 		{records.Table, "a,b\n1,\"2\n3,4\n", "line 2: a quote is misplaced or never closed"},
@@ -155,7 +162,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 func TestReadsNoFurtherThanTheRow(t *testing.T) {
 	o := byName
 	o.Prompt = true
-	for _, text := range []string{"word\r", "name,city\n\"a\nb\",c\n", "{\"a\": 1}\n"} {
+	for _, text := range []string{"a\n", "word\r", "name,city\n\"a\nb\",c\n", "{\"a\": 1}\n"} {
 		asked := false
 		stalled := readerFunc(func([]byte) (int, error) { asked = true; return 0, io.EOF })
 		r, err := records.NewReader(io.MultiReader(strings.NewReader(text), stalled), o)
@@ -195,11 +202,16 @@ func TestNumbers(t *testing.T) {
 	for list, want := range map[string]string{
 		"1,−2.5": "[1 -2.5]", "[1e3  +2]": "[1000 2]", "(1, 2)": "[1 2]", "1,5; 2,250": "[1.5 2.25]",
 		`["1", "-2.5"]`: "[1 -2.5]", `["1,5"]`: "not a number",
-		"1,5 2,5": `"5 2" is not a number`, "1,,2": "missing", "1 NaN": "not a finite", "1e999": "not a finite",
+		"1,5 2,5": "give --decimal-comma", "1,,2": "missing", "1 NaN": "not a finite", "1e999": "not a finite",
 		"1.250;2,5": "different marks", "1.250,5;2": "not a number", "0x1p4": "not a number", "1_000": "not a number",
 	} {
 		if got := fmt.Sprint(new(records.Numbers).AppendList(nil, list)); !strings.Contains(got, want) {
 			t.Errorf("%q gave %s, want %s", list, got, want)
+		}
+	}
+	for _, list := range []string{"1,5 2,5", "1,5, 2,5", "[1.5, 2.5]", "1.5,2.5"} {
+		if got, err := (&records.Numbers{Comma: true}).AppendList(nil, list); !slices.Equal(got, []float64{1.5, 2.5}) {
+			t.Errorf("%q gave %v, %v", list, got, err)
 		}
 	}
 	if _, err := new(records.Numbers).Parse("1,250", '\t'); err == nil {

@@ -140,12 +140,13 @@ func (t *table) row() ([]string, error) {
 			return nil, err
 		}
 		filled, width := len(withoutEmptyEnd(cells)), len(t.Columns)
-		switch {
-		case filled == 0:
-		case width > 1 && t.Header > 0 && slices.Equal(cells[:filled], t.Columns): // where files were put together
+		switch names := t.hasOnlyNames(cells[:filled]); {
+		case filled == 0, names && slices.EqualFunc(cells[:filled], t.Columns, sameWord):
+		case names && t.extra != Keep:
+			return nil, fmt.Errorf("line %d looks like the header in another order; give all rows one order, or --extra-rows keep if it is an item", t.Line)
 		case filled > width:
 			return nil, fmt.Errorf("line %d: the row has %d cells, but line %d has %d; "+
-				"quote a cell that holds %q, or skip a title with --skip", t.Line, filled, t.first, width, t.separator)
+				"quote a cell that holds %q, give another --separator, or skip a title with --skip", t.Line, filled, t.first, width, t.separator)
 		case len(cells) < width:
 			return nil, fmt.Errorf("line %d: the row that starts %.20q has only %d of the %d cells that line %d has",
 				t.Line, cells[0], len(cells), width, t.first)
@@ -160,15 +161,21 @@ func (t *table) row() ([]string, error) {
 // split returns the cells of the next row. A quote is ordinary text, as in 5" disk,
 // unless a cell of its row starts with one. Package csv has no such mode: its
 // lazy one lets a cell that is never closed swallow the rows below.
+// Most programs write tabs with no quoting, so among those a misplaced quote is text too.
 func (t *table) split() ([]string, error) {
 	line, err := t.at.next()
 	if err != nil {
 		return nil, err
 	}
 	t.Line, t.cells = t.at.number, t.cells[:0]
+	plain := false
 	for cell := range strings.SplitSeq(line, t.separator) {
-		if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, `"`) {
-			return t.unquote(line)
+		if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, `"`) && !plain {
+			below := t.at
+			if cells, err := t.unquote(line); err == nil || t.Separator != '\t' {
+				return cells, err
+			}
+			t.at, plain = below, true
 		}
 		t.cells = append(t.cells, cell)
 	}
