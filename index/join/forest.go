@@ -3,17 +3,19 @@ package join
 import (
 	"iter"
 	"slices"
+
+	"github.com/nearby-go/nearby/internal/counting"
 )
 
 // An idList is some ids, ascending. Arrays beside it are indexed by place.
 type idList []int
 
+// place looks only as far below an id as there are ids missing.
 func (ids idList) place(id int) int {
-	if id < len(ids) && ids[id] == id { // no id is missing before it
-		return id
-	}
-	i, _ := slices.BinarySearch(ids, id)
-	return i
+	last := len(ids) - 1
+	from := max(id-(ids[last]-last), 0)
+	i, _ := slices.BinarySearch(ids[from:min(id, last)], id)
+	return from + i
 }
 
 // without returns the ids at the places that are not marked.
@@ -55,25 +57,21 @@ func (f *forest) union(a, b int) {
 
 // groups yields the ids of each tree that has more than one.
 func (f *forest) groups() iter.Seq[[]int] {
-	next := make([]int, len(f.ids)) // a list from each root, which 0 ends
-	for i := range slices.Backward(next) {
-		if root := f.root(i); root != i {
-			next[i], next[root] = next[root], i
-		}
+	for i, parent := range f.parent { // which comes first, and so points to its root by now
+		f.parent[i] = f.parent[parent]
 	}
 	return func(yield func([]int) bool) {
 		var group []int
-		for root, i := range next {
-			if i == 0 || f.parent[root] != root {
+		order := counting.Order(f.parent)
+		for n, i := range order {
+			group = append(group, f.ids[i])
+			if n+1 < len(order) && f.parent[order[n+1]] == f.parent[i] {
 				continue
 			}
-			group = append(group[:0], f.ids[root])
-			for ; i != 0; i = next[i] {
-				group = append(group, f.ids[i])
-			}
-			if !yield(slices.Clone(group)) {
+			if len(group) > 1 && !yield(slices.Clone(group)) {
 				return
 			}
+			group = group[:0]
 		}
 	}
 }
