@@ -13,7 +13,7 @@ type Jaccard[E cmp.Ordered] struct{}
 
 // Distance returns 1 - |a ∩ b| / |a ∪ b|.
 func (Jaccard[E]) Distance(a, b Set[E]) float64 {
-	a, b = a.ascending(), b.ascending()
+	a, b = a.ascending(new(Set[E])), b.ascending(new(Set[E]))
 	shared := 0
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch cmp.Compare(a[i], b[j]) {

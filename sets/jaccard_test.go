@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"pgregory.net/rapid"
 
@@ -238,6 +239,15 @@ func TestJaccardRefusesNaN(t *testing.T) {
 	wantError(t, err, "query: the set has a NaN")
 	_, err = nearby.New(append(slices.Repeat(items[:1], 70_000), items[1]), sets.Jaccard[float64]{}) // in a later core's stretch
 	wantError(t, err, "item 70000: the set has a NaN")
+}
+
+func TestJaccardLetsGoOfTheText(t *testing.T) {
+	type tag string
+	text := tag(strings.Repeat("ab", 1000))
+	set, _ := build(t, []sets.Set[tag]{{text[:2]}}, sets.Jaccard[tag]{}).Item(0)
+	if set[0] != "ab" || unsafe.StringData(string(set[0])) == unsafe.StringData(string(text)) {
+		t.Errorf("the set is %q, want a copy of the element", set)
+	}
 }
 
 func TestJaccardCopiesSets(t *testing.T) {

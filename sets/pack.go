@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -45,7 +46,6 @@ func packSets[E cmp.Ordered](items []Set[E]) (none metric.Store[Set[E]], err err
 		st.append(later)
 	}
 	st.distinct = len(st.elements)
-	st.cloneStrings()
 	all := make([]E, len(st.tokens)) // so that a result needs no memory of its own
 	for i, token := range st.tokens {
 		all[i] = st.elements[token]
@@ -65,8 +65,9 @@ func countElements[E cmp.Ordered](items []Set[E]) (total int64) {
 func newStore[E cmp.Ordered](items []Set[E], first, room int) (store[E], error) {
 	st := store[E]{tokenOf: make(map[E]int32, min(room, 1024)), elements: make([]E, 0, min(room, 1024))}
 	st.tokens, st.starts = huge.Make[int32](room)[:0], make([]int32, 1, len(items)+1)
+	var spare Set[E]
 	for i, set := range items {
-		if set = set.ascending(); set.hasNaN() {
+		if set = set.ascending(&spare); set.hasNaN() {
 			return st, &bnb.ItemError{Items: []int{first + i}, Err: errNaN}
 		}
 		for _, e := range set {
@@ -84,11 +85,16 @@ func (s Set[E]) hasNaN() bool { return len(s) > 0 && s[0] != s[0] }
 
 // token returns an element's token, which may be a new one.
 func (st *store[E]) token(e E) int32 {
-	token, ok := st.tokenOf[e]
-	if !ok {
-		token = int32(len(st.elements))
-		st.tokenOf[e], st.elements = token, append(st.elements, e)
+	if token, ok := st.tokenOf[e]; ok {
+		return token
 	}
+	token := int32(len(st.elements))
+	st.elements = append(st.elements, e)
+	// Let go of the text, or the loaded file, that a string of any type is cut from.
+	if v := reflect.ValueOf(&st.elements[token]).Elem(); v.Kind() == reflect.String {
+		v.SetString(strings.Clone(v.String()))
+	}
+	st.tokenOf[st.elements[token]] = token
 	return token
 }
 
@@ -106,21 +112,10 @@ func (st *store[E]) append(later store[E]) {
 	}
 }
 
-// cloneStrings lets go of the texts, or the loaded file, that the elements are cut from.
-func (st *store[E]) cloneStrings() {
-	if elements, ok := any(st.elements).([]string); ok {
-		clear(st.tokenOf)
-		for token, e := range elements {
-			elements[token] = strings.Clone(e)
-			st.tokenOf[st.elements[token]] = int32(token)
-		}
-	}
-}
-
 func (st *store[E]) probe() (bnb.Probe, func(Set[E]) error) {
-	p := st.newProbe()
+	p, spare := st.newProbe(), new(Set[E])
 	return p, func(query Set[E]) error {
-		if query = query.ascending(); query.hasNaN() {
+		if query = query.ascending(spare); query.hasNaN() {
 			return errNaN
 		}
 		p.reset(len(query))

@@ -62,11 +62,12 @@ func arrange[E cmp.Ordered](elements []E) Set[E] {
 	return slices.CompactFunc(elements, func(a, b E) bool { return cmp.Compare(a, b) == 0 })
 }
 
-// ascending returns s in the form that [Of] gives.
-func (s Set[E]) ascending() Set[E] {
+// ascending returns s in the form that [Of] gives. If that takes a copy, it reuses spare.
+func (s Set[E]) ascending(spare *Set[E]) Set[E] {
 	for i := 1; i < len(s); i++ {
 		if !cmp.Less(s[i-1], s[i]) {
-			return Of(s...)
+			*spare = arrange(append((*spare)[:0], s...))
+			return *spare
 		}
 	}
 	return s
