@@ -123,6 +123,17 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	s.Spend(len(items) - affordable)
 }
 
+// CountAll stands in for offering n admitted items within the radius, if the query wants
+// only the number of its results and has the budget. It reports whether it did.
+func (s *Search) CountAll(n int) bool {
+	r := &s.engine.results
+	if !r.counting || int64(n) > s.Budget() {
+		return false
+	}
+	r.counted += n
+	return s.Spend(n)
+}
+
 // Budget returns the number of distances that the query may still measure. A scan
 // that ranks items by their points can keep a small one for the most promising.
 func (s *Search) Budget() int64 { return max(s.engine.budget-s.engine.Stats.Calls, 0) }

@@ -4,6 +4,7 @@ package index_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/nearby-go/nearby"
@@ -34,7 +35,7 @@ func TestAWarmSearchAllocatesNothing(t *testing.T) {
 	checkAllocations(t, must(nearby.New(words, strs.Levenshtein{})), "1234567", 2)
 	checkAllocations(t, must(nearby.New(words, metric.By(func(s string) string { return s[1:] }, strs.Damerau{}))), "1234567", 2)
 	checkAllocations(t, must(nearby.New(hashes, vector.Hamming64{})), hashes[0], 9)
-	checkAllocations(t, must(nearby.New(grams, sets.Jaccard[string]{})), grams[0], 0.6)
+	checkAllocations(t, must(nearby.New(grams, sets.Jaccard[string]{})), slices.Repeat(grams[0], 2), 0.6) // out of order
 	checkAllocations(t, must(nearby.New(places, vector.Haversine{})), places[0], 5)
 }
 
@@ -43,7 +44,7 @@ func checkAllocations[T any](t *testing.T, x *index.Index[T], q T, radius float6
 	var r index.Result[T]
 	for range 2 { // fresh, and then with a dead slot and a tail
 		for _, query := range []index.Query{index.Nearest(10), index.Nearest(300), index.Within(radius)} {
-			if n := testing.AllocsPerRun(5, func() { must(0, x.SearchInto(&r, q, query)) }); n > 0 {
+			if n := testing.AllocsPerRun(5, func() { must(x.Count(q, query)); must(0, x.SearchInto(&r, q, query)) }); n > 0 {
 				t.Errorf("%s: %v allocations for %d results", x.Structure(), n, len(r.Neighbors))
 			}
 		}

@@ -36,8 +36,7 @@ func (x *Index[T]) SearchInto(r *Result[T], q T, query Query) error {
 	return err
 }
 
-// Count returns the number of neighbours that Search would return. For a range
-// query it builds no list.
+// Count returns the number of neighbours that Search would return, without listing them.
 func (x *Index[T]) Count(q T, query Query) (int, error) {
 	query.goal.Count = true
 	return x.search(new(Result[T]), q, &query)
@@ -57,7 +56,9 @@ func (x *Index[T]) search(r *Result[T], q T, query *Query) (count int, err error
 		s.tile = bnb.Sweep([]*bnb.Engine{&s.Engine}, s.tile)
 	}
 	hits, count, err := s.Finish()
-	r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, s.Stats
+	if !query.goal.Count {
+		r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, s.Stats
+	}
 	x.searchers.Put(s)
 	return count, err
 }

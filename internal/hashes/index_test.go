@@ -160,6 +160,21 @@ func TestLargeK(t *testing.T) {
 	}
 }
 
+func TestCountOfAScan(t *testing.T) {
+	items := make([][]byte, 1<<12)
+	for i := range items {
+		items[i] = []byte{byte(i), byte(i >> 8)}
+	}
+	x, half := build(t, items, hashes.Builder{}), index.Within(6)
+	for want, query := range map[int]index.Query{ // sums of binomial coefficients
+		2510: half, 1486: half.Where(func(id int) bool { return id%2 == 0 }), 1000: half.Budget(1000), 70: half.Nearest(70),
+	} {
+		if got, err := x.Count(items[0], query); got != want || err != nil {
+			t.Errorf("the count is %d, want %d, error %v", got, want, err)
+		}
+	}
+}
+
 func TestJoinYieldsEachPairOnce(t *testing.T) {
 	n := 300
 	if testing.Short() {

@@ -53,6 +53,9 @@ func (t *tally) enter(s *bnb.Search, matches []kernel.Match) {
 	if s.Filtered() {
 		matches = slices.DeleteFunc(matches, func(m kernel.Match) bool { return !s.Admits(int(m.Item)) })
 	}
+	if s.CountAll(len(matches)) {
+		return
+	}
 	counts := t.counts
 	for _, m := range matches {
 		counts[m.Bits]++
