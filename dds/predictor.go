@@ -51,7 +51,7 @@ func (p plan) newPredictor(overhead float64) predictor {
 }
 
 // predict returns a stage.
-func (p *predictor) predict() int { return min(int(p.predicted), p.last()) }
+func (p *predictor) predict() int { return int(min(p.predicted, float64(p.last()))) }
 
 // tolerance returns 1 - the threshold. Unless that is fixed, it lets failures cost
 // nearly as much as the dimensions that the prediction reads, or those that it saves if

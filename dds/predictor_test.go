@@ -27,6 +27,14 @@ func TestRatioMeetsThreshold(t *testing.T) {
 	}
 }
 
+func TestHugeMissPredictsAll(t *testing.T) {
+	p := plan{[]int32{16, 32}, 1 - 1e-15}.newPredictor(1)
+	p.record(64, 0)
+	if p.record(64, 64); p.predict() != 1 { // the miss is too large for a 32-bit int
+		t.Errorf("the prediction is stage %d, want 1", p.predict())
+	}
+}
+
 func TestAdaptiveThresholdIsNearTheBest(t *testing.T) {
 	for _, overhead := range []float64{10, 40, 1000} {
 		best := math.Inf(1)
