@@ -41,6 +41,6 @@ type coder interface {
 	word(c *code, dims int) kernel.Word
 	// test returns one that all items within reach pass, for a stage between two dimensions.
 	test(c *code, from, to int, reach float64) kernel.Test
-	// gap returns a lower bound for an item from its sum and word at the last stage.
+	// gap returns a lower bound, never negative, for an item from its sum and word at the last stage.
 	gap(c *code, sum int32, word kernel.Word) float64
 }

@@ -46,5 +46,6 @@ func (grid) test(c *code, _, _ int, reach float64) kernel.Test {
 }
 
 func (g grid) gap(c *code, sum int32, word kernel.Word) float64 {
-	return (g.join(float64(sum), math.Abs(float64(word)-float64(c.scale))) - float64(word.Second()) - c.error) * c.step
+	steps := g.join(float64(sum), math.Abs(float64(word)-float64(c.scale)))
+	return max(steps-float64(word.Second())-c.error, 0) * c.step
 }

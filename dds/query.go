@@ -32,6 +32,7 @@ type query struct {
 	aimed aim
 
 	candidates []kernel.Key // see shortlist.go
+	ranked     bool         // they have bounds
 	due        int          // the number of candidates at which to narrow them
 	chosen     []int32
 }
@@ -54,7 +55,7 @@ func (c *coded) newQuery(s *bnb.Search) *query {
 	q.size = c.centre(q.centred, q.probe.Point())
 	q.reach, q.limit, q.unfunded = farthest, farthest, kernel.NoKey
 	q.own[0].frame, q.own[1].frame = -1, -1
-	q.candidates, q.due = q.candidates[:0], q.round()
+	q.candidates, q.due, q.ranked = q.candidates[:0], q.round(), s.K() < len(c.items)
 	return q
 }
 

@@ -74,8 +74,8 @@ func (scaled) gap(c *code, sum int32, word kernel.Word) float64 {
 	scale := float64(word.Second())
 	e := c.kappa * scale
 	square := float64(word) + e*e + c.square - 2*float64(c.scale)*scale*float64(sum)
-	if square < 0 {
-		return 0
+	if errors := e + c.error; square > errors*errors {
+		return math.Sqrt(square) - errors
 	}
-	return math.Sqrt(square) - e - c.error
+	return 0
 }

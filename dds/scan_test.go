@@ -328,6 +328,19 @@ func TestCopiesAreMeasuredOnce(t *testing.T) {
 	proptest.Index(t, x, queries)
 }
 
+// Every corner of a cube is as far from its centre, so the scan soon stops ranking them.
+func TestAllTie(t *testing.T) {
+	const n, dim = 9000, 24
+	items := each(func(r *rand.Rand, _ int) float64 { return float64(r.IntN(2)) }).draw(1, n, dim)
+	items[n/2][0] = 1e-9 // nearer, by less than the codes can tell
+	for name, m := range map[string]metric.Metric[point]{"l2": l2, "l1": l1} {
+		hits, err := build(t, items, m, dds.Scan{}).Nearest(slices.Repeat(point{0.5}, dim), 3)
+		if err != nil || len(hits) != 3 || hits[0].ID != n/2 || hits[1].ID != 0 || hits[2].ID != 1 {
+			t.Errorf("%s finds %v, with the error %v", name, hits, err)
+		}
+	}
+}
+
 func TestRepeatable(t *testing.T) {
 	items := shape(smooth).draw(1, 20_000, 17)
 	var files [2]bytes.Buffer

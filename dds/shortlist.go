@@ -8,7 +8,8 @@ import (
 
 // A query's candidates are the items that the codes could not reject, each as a bound
 // on its gap above its number. They wait, so that the most promising are measured
-// first and a smaller radius spares the others.
+// first and a smaller radius spares the others. That ranking is in vain if the radius
+// cannot shrink, or if it spares too few, as among ties. Their bounds are then left at 0.
 
 // nominate makes candidates of some survivors, which lie from a slot on.
 func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kernel.Word) {
@@ -18,13 +19,14 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 		for q.filtered && item >= 0 && !q.search.Admits(int(item)) {
 			item = q.nextCopy(item)
 		}
-		if item >= 0 {
-			gap := q.coder.gap(code, s.Sums[i], words[i]) * shrink
-			if gap < 0 {
-				gap = 0
-			}
-			q.candidates = append(q.candidates, kernel.NewKey(float32(gap), uint32(item)))
+		if item < 0 {
+			continue
 		}
+		bound := 0.0
+		if q.ranked {
+			bound = q.coder.gap(code, s.Sums[i], words[i]) * shrink
+		}
+		q.candidates = append(q.candidates, kernel.NewKey(float32(bound), uint32(item)))
 	}
 }
 
@@ -32,7 +34,9 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 func (q *query) narrow() {
 	k := q.search.K()
 	switch budget, all := q.search.Budget(), q.candidates; {
-	case budget/8 < int64(k) && k < len(q.items):
+	case !q.ranked:
+		q.confirm(len(all))
+	case budget/8 < int64(k):
 		// So small a budget is best kept for the end, and then reaches no further than
 		// its last candidate. The one after that stays, to tell if it was enough.
 		if budget < int64(len(all)) {
@@ -40,10 +44,9 @@ func (q *query) narrow() {
 			q.candidates, q.limit = all[:budget+1], min(q.limit, float64(kernel.Sum(all[budget])))
 			q.refresh()
 		}
-	case len(all) >= 4096+4*q.round(): // this bounds the memory, where the codes reject little
-		q.confirm(max(len(all)/2, k))
 	default:
 		q.confirm(k)
+		q.ranked = len(q.candidates) < 2048+q.round()
 	}
 	q.due = 2*len(q.candidates) + q.round()
 }
