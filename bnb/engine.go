@@ -8,7 +8,7 @@ type Strategy int
 const (
 	// BestFirst takes the node with the lowest bound of all, and so visits the fewest.
 	BestFirst Strategy = iota
-	// DepthFirst finishes the nearest child before its siblings, and so needs the least memory.
+	// DepthFirst finishes one child after another, nearest first, and so needs the least memory.
 	DepthFirst
 )
 
@@ -71,8 +71,7 @@ func (e *Engine) Start(goal *Goal) {
 	e.goal, e.budget, e.err = *goal, goal.Budget, nil
 	e.Stats, e.Exact = Stats{}, goal.Epsilon == 0
 	e.searches = e.searches[:0]
-	// A fixed radius prunes the same nodes in any order, and a stack is cheaper.
-	e.frontier.reset(goal.Strategy == DepthFirst || goal.K == math.MaxInt)
+	e.frontier.reset(goal)
 	e.results.reset(goal)
 	e.shrink()
 }

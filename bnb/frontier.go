@@ -1,5 +1,11 @@
 package bnb
 
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
 type entry struct {
 	bound  float64
 	node   Node
@@ -13,10 +19,14 @@ type frontier struct {
 	entries []entry
 	placed  int
 	stack   bool
+	ordered bool
 }
 
-func (f *frontier) reset(stack bool) {
-	f.entries, f.placed, f.stack = f.entries[:0], 0, stack
+func (f *frontier) reset(goal *Goal) {
+	f.entries, f.placed = f.entries[:0], 0
+	// A fixed radius prunes the same nodes in any order, and a plain stack is cheapest.
+	f.stack = goal.Strategy == DepthFirst || goal.K == math.MaxInt
+	f.ordered = goal.K < math.MaxInt || goal.Budget < math.MaxInt64
 }
 
 // pop removes the next node that is within the radius.
@@ -29,10 +39,8 @@ func (f *frontier) pop(radius float64) (entry, bool) {
 
 func (f *frontier) popStack(radius float64) (entry, bool) {
 	all := f.entries
-	for i := f.placed + 1; i < len(all); i++ { // the nearest new child goes on top
-		if all[i].bound > all[i-1].bound {
-			all[i], all[i-1] = all[i-1], all[i]
-		}
+	if f.ordered { // the new entries leave nearest first
+		slices.SortFunc(all[f.placed:], func(a, b entry) int { return cmp.Compare(b.bound, a.bound) })
 	}
 	for ; len(all) > 0; all = all[:len(all)-1] {
 		if top := len(all) - 1; all[top].bound <= radius {
