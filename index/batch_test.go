@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/trees"
 )
 
 func checkBatch(t *testing.T, x *index.Index[point], queries []point, query index.Query, step int) {
@@ -51,5 +53,23 @@ func TestABatchSharesASparseFilter(t *testing.T) {
 		if _, err := x.Batch(t.Context(), append(queries[:60:60], point{1}), query); err == nil {
 			t.Error("a query of the wrong dimension is accepted")
 		}
+	}
+}
+
+// A census is a builder that notes how many items it was given.
+type census struct{ items *int }
+
+func (c census) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
+	*c.items += sp.Len
+	return trees.Linear{}.Build(sp)
+}
+
+func TestAFewQueriesDoNotIndexAllTheNewestItems(t *testing.T) {
+	var built int
+	x, queries := must(index.New(uniform(3000, 2), l2, census{&built})), uniform(13, 2)
+	first := must(x.InsertAll(uniform(1000, 2)))
+	built = 0
+	if checkBatch(t, x, queries, index.Nearest(10).Where(func(id int) bool { return id >= first }), 1); built > 0 {
+		t.Errorf("the batch indexes %d items", built)
 	}
 }

@@ -2,6 +2,9 @@ package index
 
 import "math"
 
+// buildCost is about how many calls of a filter take as long as to index one item.
+const buildCost = 256
+
 // narrow turns a batch whose filter passes few items into one over an index of
 // just those. The filter is then asked about each id once, not once for each query.
 func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T] {
@@ -14,9 +17,13 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 	}
 	var items []T
 	var ids []int
+	most := int64(queries) * int64(n) / buildCost
 	for p, slot := range slots(parts) {
 		if id := p.ID(slot); g.Where(id) {
 			items, ids = append(items, p.store.Item(slot)), append(ids, id)
+		}
+		if int64(len(ids)) > most { // as when it passes the newest items, which the sample does not see
+			return parts
 		}
 	}
 	if len(ids) == 0 { // only the whole index can tell a bad query
