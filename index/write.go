@@ -140,15 +140,16 @@ func (w *draft[T]) add(items []T, first int) error {
 	return nil
 }
 
-// witness returns some live item.
+// witness returns some live item. Its steps, of a prime above any length, reach
+// every slot, but leap over a run of dead ones that each write would else walk again.
 func (w *draft[T]) witness() (id int, item T, ok bool) {
 	if len(w.tail.ids) > 0 {
 		return w.tail.ids[0], w.tail.items[0], true
 	}
 	for i := range w.parts {
 		p := &w.parts[len(w.parts)-1-i]
-		for slot := p.Space.Len - 1; slot >= 0; slot-- {
-			if p.alive(slot) {
+		for step := range uint64(p.Space.Len) {
+			if slot := int(step * 2654435761 % uint64(p.Space.Len)); p.alive(slot) {
 				return p.ID(slot), p.store.Item(slot), true
 			}
 		}

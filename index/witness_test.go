@@ -1,0 +1,20 @@
+package index
+
+import (
+	"testing"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+func TestAWitnessIsFoundPastARunOfDeadSlots(t *testing.T) {
+	const n, run = 120_000, 10_000
+	for _, from := range []int{0, n - run} {
+		asked := 0
+		p := part[int]{Part: bnb.Part{Space: &bnb.Space{Len: n}, Dead: func(slot int) bool { asked++; return from <= slot && slot < from+run }}}
+		p.store.Item = func(slot int) int { return slot }
+		w := draft[int]{state: &state[int]{parts: []part[int]{p}}}
+		if id, _, ok := w.witness(); !ok || asked > 10 || p.Dead(id) {
+			t.Errorf("with slots dead from %d on, the witness is %d, %v after %d tries", from, id, ok, asked)
+		}
+	}
+}
