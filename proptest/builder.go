@@ -1,6 +1,7 @@
 package proptest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,14 +18,14 @@ import (
 // Builder checks the structure that b builds under m, as [Index] does, on items
 // from a generator, which must all be valid together. It tries many small sets,
 // which shrink on failure, and then sets of up to 1,500 items, with duplicates,
-// before and after deletes, updates and inserts.
+// before and after deletes, updates and inserts. It also checks the pairs of a [bnb.Joiner].
 func Builder[T any](t rapid.TB, b bnb.Builder, m metric.Metric[T], items *rapid.Generator[T]) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
 		data := slices.Concat(rapid.SliceOf(rapid.SliceOf(items)).Draw(t, "items")...)
 		x, err := index.New(data, m, b)
 		if err == nil {
-			err = checkIndex(x, slices.All(data), []T{items.Draw(t, "query")})
+			err = cmp.Or(checkIndex(x, slices.All(data), []T{items.Draw(t, "query")}), checkJoin(x, data))
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -57,7 +58,7 @@ func checkLarge[T any](b bnb.Builder, m metric.Metric[T], items *rapid.Generator
 	if err != nil {
 		return err
 	}
-	if err := checkIndex(x, slices.All(data), queries); err != nil {
+	if err := cmp.Or(checkIndex(x, slices.All(data), queries), checkJoin(x, data)); err != nil {
 		return err
 	}
 	live := maps.Collect(slices.All(data))

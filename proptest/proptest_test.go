@@ -3,10 +3,12 @@ package proptest_test
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"math"
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -236,5 +238,44 @@ func TestBuilderFindsFaults(t *testing.T) {
 			}
 			proptest.Index(t, x, []float64{0, 77, 500})
 		})
+	}
+}
+
+// A pairer is a scan with a join, which can be at fault.
+type pairer struct {
+	emit  func(p bnb.Pair, radius float64) []bnb.Pair // for each true pair
+	space *bnb.Space
+}
+
+func (h pairer) Build(sp *bnb.Space) (bnb.Hierarchy, error) { h.space = sp; return h, nil }
+
+func (pairer) Expand(s *bnb.Search, _ bnb.Node) { s.ScanEvery() }
+
+func (h pairer) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
+	for a := range h.space.Len {
+		var pairs []bnb.Pair
+		h.space.From(a, func(p bnb.Probe) {
+			for b := a + 1; b < h.space.Len; b++ {
+				if d := p.Distance(b, radius); d <= radius {
+					pairs = append(pairs, h.emit(bnb.Pair{A: a, B: b, Distance: d}, radius)...)
+				}
+			}
+		})
+		tasks = append(tasks, slices.Values(pairs))
+	}
+	return tasks
+}
+
+func TestBuilderFindsFaultsInAJoin(t *testing.T) {
+	type pairs = []bnb.Pair
+	for name, emit := range map[string]func(bnb.Pair, float64) pairs{
+		"twice":            func(p bnb.Pair, _ float64) pairs { return pairs{p, p} },
+		"reversed":         func(p bnb.Pair, _ float64) pairs { return pairs{{A: p.B, B: p.A, Distance: p.Distance}} },
+		"a false distance": func(p bnb.Pair, _ float64) pairs { return pairs{{A: p.A, B: p.B}} },
+		"lost on the radius": func(p bnb.Pair, radius float64) pairs {
+			return slices.DeleteFunc(pairs{p}, func(p bnb.Pair) bool { return p.Distance == radius })
+		},
+	} {
+		bites(t, name, `Join\(`, func(t rapid.TB) { proptest.Builder(t, pairer{emit: emit}, line, numbers) })
 	}
 }
