@@ -39,8 +39,8 @@ func (f *frontier) pop(radius float64) (entry, bool) {
 
 func (f *frontier) popStack(radius float64) (entry, bool) {
 	all := f.entries
-	if f.ordered { // the new entries leave nearest first
-		slices.SortFunc(all[f.placed:], func(a, b entry) int { return cmp.Compare(b.bound, a.bound) })
+	if fresh := all[f.placed:]; f.ordered && len(fresh) > 1 { // they are to leave nearest first
+		slices.SortFunc(fresh, func(a, b entry) int { return cmp.Compare(b.bound, a.bound) })
 	}
 	for ; len(all) > 0; all = all[:len(all)-1] {
 		if top := len(all) - 1; all[top].bound <= radius {
