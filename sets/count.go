@@ -13,7 +13,7 @@ import (
 func (w *search) count() {
 	from, best, to := w.window()
 	first := from / lineRanks * kernel.BitmapWords
-	w.reset((to+lineRanks-1)/lineRanks*kernel.BitmapWords-first, len(w.query.tokens))
+	w.reset(paddedWords(to)-first, len(w.query.tokens))
 	for _, key := range w.rare {
 		for _, rank := range between(w.list(int32(key)), from, to) {
 			w.increment(int(rank) - 64*first)

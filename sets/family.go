@@ -36,6 +36,9 @@ func (p *probe) add(token int32) {
 	p.has[token>>6] |= 1 << (token & 63)
 }
 
+// bound returns the least distance to a set of some size that shares at most so many elements.
+func (p *probe) bound(most, size int) float64 { return jaccard(min(most, size), p.size, size) }
+
 // Distance gives up once the item would be too far even if it shared all its remaining elements.
 func (p *probe) Distance(item int, limit float64) float64 {
 	const stretch = 32

@@ -32,10 +32,10 @@ const bitmapShare = 256
 // lineRanks is the number of ranks to which bitmaps are padded.
 const lineRanks = 64 * kernel.BitmapWords
 
-// words returns the length of a bitmap.
-func (x *inverted) words() int {
-	return counting.CeilDiv(len(x.items), lineRanks) * kernel.BitmapWords
-}
+// paddedWords returns the length of a bitmap of so many ranks.
+func paddedWords(ranks int) int { return counting.CeilDiv(ranks, lineRanks) * kernel.BitmapWords }
+
+func (x *inverted) words() int { return paddedWords(len(x.items)) }
 
 func (x *inverted) list(token int32) []int32 { return x.ranks[x.starts[token]:x.starts[token+1]] }
 
@@ -104,10 +104,11 @@ func (x *inverted) allot(counts [][]int32) {
 		for _, c := range counts {
 			c[token], end = end, end+c[token]
 		}
-		if x.rows[token] = -1; int(end-start) >= 64*x.words()/bitmapShare {
-			x.rows[token], rows, end = int32(rows), rows+1, start
+		x.rows[token], x.starts[token+1] = -1, end
+		if int(end-start) >= 64*x.words()/bitmapShare {
+			x.rows[token], x.starts[token+1] = int32(rows), start
+			rows++
 		}
-		x.starts[token+1] = end
 	}
 	x.ranks, x.bitmaps = huge.Make[int32](int(x.starts[len(x.rows)])), huge.Make[uint64](rows*x.words())
 }

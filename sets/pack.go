@@ -31,7 +31,8 @@ func packSets[E cmp.Ordered](items []Set[E]) (none metric.Store[Set[E]], err err
 	stores := make([]store[E], min(parallel.Workers(), 1+int(total>>16)))
 	stretch := len(items)/len(stores) + 1
 	err = parallel.For(context.Background(), len(stores), len(stores), func(_, i int) (err error) {
-		from, to, room := min(i*stretch, len(items)), min((i+1)*stretch, len(items)), total
+		from, to := min(i*stretch, len(items)), min((i+1)*stretch, len(items))
+		room := total // the first store takes in the others
 		if i > 0 {
 			room = countElements(items[from:to])
 		}

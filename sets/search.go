@@ -15,7 +15,7 @@ type search struct {
 	*inverted
 	*bnb.Search
 	query  *probe
-	rare   []int64 // the query's tokens that have lists, each below the list's length
+	rare   []int64 // the query's tokens that have lists, as the list's length<<32 | token
 	common []int32 // and those that have bitmaps
 	counter
 }
@@ -71,10 +71,7 @@ func (w *search) offer(rank, shared int) {
 // The size that could be nearest begins at best.
 func (w *search) window() (from, best, to int) {
 	q, sizes, radius := w.query, w.sizes[:w.query.end], w.Radius()
-	beyond := func(rank int) bool {
-		size := int(sizes[rank])
-		return jaccard(min(len(q.tokens), size), q.size, size) > radius
-	}
+	beyond := func(rank int) bool { return q.bound(len(q.tokens), int(sizes[rank])) > radius }
 	best, _ = slices.BinarySearch(sizes, int32(len(q.tokens)))
 	from = sort.Search(best, func(rank int) bool { return !beyond(rank) })
 	return from, best, best + sort.Search(len(sizes)-best, func(i int) bool { return beyond(best + i) })
@@ -101,24 +98,25 @@ func (w *search) walk() (done bool) {
 	}
 	from, _, to := w.window()
 	counting := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(total)
-	affordable := counting / (setCost + elementCost*float64(q.size))
+	affordable := counting / (setCost + elementCost*float64(q.size)) // sets that can be measured in that time
 
-	enough, walked := len(q.tokens), int64(0) // lists to walk, and ranks in those done
+	needed, walked := 1, int64(0) // tokens that a result must share, and ranks in the lists so far
 	for i := 0; ; i++ {
-		for enough > 0 && jaccard(len(q.tokens)-enough+1, q.size, len(q.tokens)-enough+1) > w.Radius() {
-			enough--
+		for needed <= len(q.tokens) && q.bound(needed, needed) > w.Radius() {
+			needed++
 		}
-		if i >= enough || i == len(w.rare) {
-			return i >= enough
+		last := len(q.tokens) - needed // the last list that can hold a new result
+		if i > last || i == len(w.rare) {
+			return i > last
 		}
-		finishes := enough <= len(w.rare) && float64(w.rare[enough-1]>>32-walked) < affordable
+		finishes := last < len(w.rare) && float64(w.rare[last]>>32-walked) < affordable
 		walked = w.rare[i] >> 32
-		if !finishes && (w.K() >= len(w.items) || float64(walked) > gamble*affordable) {
+		hopeful := w.K() < len(w.items) && float64(walked) <= gamble*affordable
+		if !finishes && !hopeful {
 			return false
 		}
 		for _, rank := range between(w.list(int32(w.rare[i])), from, to) {
-			size := int(w.sizes[rank])
-			if item := int(w.items[rank]); jaccard(min(len(q.tokens)-i, size), q.size, size) <= w.Radius() && !w.Seen(item) {
+			if item := int(w.items[rank]); q.bound(len(q.tokens)-i, int(w.sizes[rank])) <= w.Radius() && !w.Seen(item) {
 				w.Scan(item)
 			}
 		}

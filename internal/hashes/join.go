@@ -38,7 +38,8 @@ func (x *index) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	for stage := range reach + 1 {
 		j := &stageJoin{store: x.store, table: x.table(stage), reach: reach, groups: groups}
 		for t := range int(x.Tables) {
-			if key := (uint64(1)<<x.KeyBits - 1) << (t * int(x.KeyBits)); t < j.t {
+			key := (uint64(1)<<x.KeyBits - 1) << (t * int(x.KeyBits))
+			if t < j.t {
 				j.rivals = append(j.rivals, rival{key, j.flips + 1})
 			} else if t > j.t && j.flips > 0 {
 				j.rivals = append(j.rivals, rival{key, j.flips})
@@ -75,7 +76,7 @@ func (j *stageJoin) appendTasks(tasks []iter.Seq[bnb.Pair]) []iter.Seq[bnb.Pair]
 	for own, partners := range j.buckets(0, int32(j.n)) {
 		each := 0
 		for _, p := range partners {
-			each += int(p.To-p.From) + 1
+			each += p.Len() + 1
 		}
 		for at := own.From; at < own.To; at++ {
 			if work += each; work >= taskSize {
@@ -91,7 +92,7 @@ func (j *stageJoin) task(from, to int32) iter.Seq[bnb.Pair] {
 		var matches []kernel.Match
 		for own, partners := range j.buckets(from, to) {
 			for at := own.From; at < own.To; at++ {
-				partners[0].From = max(partners[0].From, at+1)
+				partners[0].From = max(partners[0].From, at+1) // within its own bucket, only the later entries
 				matches = j.near(matches, partners, j.entries[at], j.reach)
 				if len(matches) > 0 && !j.pair(at, matches, yield) {
 					return
@@ -132,7 +133,7 @@ func (j *stageJoin) ownedByKey(item int, matches []kernel.Match) []kernel.Match 
 			beaten |= bits.OnesCount64(differ&r.key) - r.flips
 		}
 		matches[n] = kernel.Match{Item: other, Bits: int32(bits.OnesCount64(differ))}
-		n += 1 + beaten>>63
+		n += 1 + beaten>>63 // 0 if a difference was negative; a branch would be mispredicted
 	}
 	return matches[:n]
 }

@@ -41,21 +41,23 @@ func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 		w.groups[tb.g] = x.group(s.Probe().(*probe).query, tb.g)
 	}
 	key, entry := tb.locate(w.groups[tb.g])
-	// A wide radius in a crowded region has many results, and the tables would meet each
-	// several times. That costs more than a scan of single words.
-	own := tb.bucket(key)
-	if crowded := int(own.To-own.From) > 2*(x.n>>x.KeyBits); crowded && n == bnb.Root && x.words == 1 &&
-		s.Radius() >= float64(x.Patience) && !x.hopeful(s) {
+	if n == bnb.Root && x.crowded(s, tb.bucket(key)) {
 		s.Defer(0)
 		return
 	}
-	spans := w.spans[:0]
+	w.spans = w.spans[:0]
 	for mask := range tb.masks() {
-		spans = append(spans, tb.bucket(key^mask))
+		w.spans = append(w.spans, tb.bucket(key^mask))
 	}
-	w.spans = spans
-	(&visit{x, s, w, tb, entry}).run(spans)
+	(&visit{x, s, w, tb, entry}).run(w.spans)
 	s.Push(n+1, float64(n+1))
+}
+
+// crowded reports whether the radius is wide and the query's own bucket is full. The tables
+// would then meet each of many results several times, which costs more than a scan of single words.
+func (x *index) crowded(s *bnb.Search, own kernel.Span) bool {
+	wide := s.Radius() >= float64(x.Patience) && !x.hopeful(s)
+	return wide && x.words == 1 && own.Len() > 2*(x.n>>x.KeyBits)
 }
 
 // A visit is one stage of a search.
@@ -70,20 +72,29 @@ type visit struct {
 // run filters the buckets a few at a time, so that the radius can shrink.
 func (v *visit) run(buckets []kernel.Span) {
 	first, size := 0, 0
-	for i := range buckets {
-		b := &buckets[i]
-		for long := b.To-b.From > longBucket; long && b.From < b.To; {
-			piece, reach := kernel.Span{From: b.From, To: b.From + min(b.To-b.From, longBucket)}, v.tableReach()
-			if !v.s.Wants(int(v.tb.item(b.From)), float64(reach)) {
-				reach-- // they would all lose a tie, which spares a search from measuring every copy of a hash
-			}
-			v.filter([]kernel.Span{piece}, reach)
-			b.From = piece.To
+	for i, bucket := range buckets {
+		if bucket.Len() > longBucket {
+			v.filterLong(bucket)
+			buckets[i] = kernel.Span{}
 		}
-		if size += int(b.To-b.From) + kernel.BitsPadding; size > blockSize || i+1 == len(buckets) {
+		if size += buckets[i].Len() + kernel.BitsPadding; size > blockSize || i+1 == len(buckets) {
 			v.filter(buckets[first:i+1], v.tableReach())
 			first, size = i+1, 0
 		}
+	}
+}
+
+// filterLong filters a bucket in pieces. Its items ascend, so once the first of a piece would
+// lose a tie, all would. That spares a search from measuring every copy of a hash.
+func (v *visit) filterLong(rest kernel.Span) {
+	for rest.Len() > 0 {
+		piece := kernel.Span{From: rest.From, To: rest.From + int32(min(rest.Len(), longBucket))}
+		reach := v.tableReach()
+		if !v.s.Wants(int(v.tb.item(piece.From)), float64(reach)) {
+			reach--
+		}
+		v.filter([]kernel.Span{piece}, reach)
+		rest.From = piece.To
 	}
 }
 

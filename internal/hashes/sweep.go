@@ -48,7 +48,7 @@ func (x *index) Sweep(tile []*bnb.Search) {
 	}
 }
 
-// enter counts the admitted matches of a block, shortens the reach, and keeps those that may be results.
+// enter tallies the admitted matches of a block, shortens the reach, and keeps those that may be results.
 func (t *tally) enter(s *bnb.Search, matches []kernel.Match) {
 	if s.Filtered() {
 		matches = slices.DeleteFunc(matches, func(m kernel.Match) bool { return !s.Admits(int(m.Item)) })

@@ -72,7 +72,11 @@ func (tb *table) near(dst []kernel.Match, spans []kernel.Span, entry uint64, rea
 // masks yields the keys that have as many ones as the stage has flips.
 func (tb *table) masks() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for mask := uint(1)<<tb.flips - 1; mask < 1<<tb.KeyBits && yield(int(mask)) && mask != 0; {
+		for mask := uint(1)<<tb.flips - 1; mask < 1<<tb.KeyBits; {
+			if !yield(int(mask)) || mask == 0 {
+				return
+			}
+			// Carry the lowest run of ones a place up, and move the rest of that run to the bottom.
 			carried := mask + mask&-mask
 			mask = carried | (mask^carried)>>2>>bits.TrailingZeros(mask)
 		}

@@ -10,6 +10,9 @@ import (
 // A Span is the items from From up to, but not including, To.
 type Span struct{ From, To int32 }
 
+// Len returns the number of items.
+func (s Span) Len() int { return int(s.To - s.From) }
+
 // BitsPadding is the number of words that [NearBits] may read beyond a span's end.
 const BitsPadding = 16
 
@@ -27,7 +30,7 @@ func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []u
 		if s.From < 0 || s.To < s.From || int(s.To) > room {
 			panic("kernel: a span lies outside the columns")
 		}
-		total += int(s.To - s.From)
+		total += s.Len()
 	}
 	if total == 0 || limit < 0 {
 		return dst
