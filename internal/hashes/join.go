@@ -104,7 +104,6 @@ func (j *stageJoin) task(from, to int32) iter.Seq[bnb.Pair] {
 
 // pair yields the pairs that this stage answers for, among an entry and those that match it.
 func (j *stageJoin) pair(at int32, matches []kernel.Match, yield func(bnb.Pair) bool) bool {
-	kernel.PrefetchRows(j.groups[j.g], 1, []int32{j.item(at + kernel.BitsPadding)}) // for a later call
 	a := int(j.item(at))
 	for _, m := range j.ownedByKey(a, matches) {
 		b, d := int(m.Item), int(m.Bits)
