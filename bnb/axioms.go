@@ -26,7 +26,8 @@ func notMetric(items []int, format string, args ...any) error {
 type rounding struct {
 	floor    float64 // the noise that the items' distances to themselves show
 	coarsest float64 // the largest grain that passes for rounding
-	extent   float64 // a distance that an eighth of the pairs reach; 0 if not yet measured
+	extent   float64 // a distance that an eighth of the pairs of unequal items reach; 0 if not yet measured
+	fraction bool    // some distances have one, so a whole sum is chance
 	mutex    sync.Mutex
 }
 
@@ -38,7 +39,7 @@ func (sp *Space) excuse(excess, shortest, sum float64) bool {
 	}
 	grain := math.Sqrt(excess) * math.Sqrt(max(excess, shortest))
 	// A function with a grain returns nothing between 0 and about that.
-	if grain > sp.coarsest || shortest > 0 && excess > 16*shortest || sp.whole(sum) {
+	if grain > sp.coarsest || shortest > 0 && excess > 16*shortest || !sp.fraction && sp.whole(sum) {
 		return false
 	}
 	sp.mutex.Lock()
@@ -66,7 +67,7 @@ func (sp *Space) Check(larger *Space) error {
 		return err
 	}
 	callsPerItem := 16
-	if larger != nil { // the function has passed a sample before, and each rebuild draws another
+	if larger != nil && larger.Len/2 > sp.Len { // the function has passed a larger sample
 		callsPerItem = 2
 	}
 	sample, d, err := sp.survey(callsPerItem)
@@ -177,14 +178,35 @@ func (sp *Space) survey(callsPerItem int) (sample []int32, d [][]float64, err er
 		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
 	}
 	if d, err = sp.matrix(sample); err == nil && n > 0 {
-		some := make([]float64, 0, 64)
-		for i := 0; i < n*n; i += n*n/cap(some) + 1 {
-			some = append(some, d[i/n][i%n])
-		}
+		some := sp.unequal(int(sample[0]), d)
 		slices.Sort(some)
-		sp.extent = max(some[len(some)-1-len(some)/8], math.SmallestNonzeroFloat64)
+		if sp.extent = math.SmallestNonzeroFloat64; len(some) > 0 {
+			sp.extent = max(sp.extent, some[len(some)-1-len(some)/8])
+		}
+		sp.fraction = slices.ContainsFunc(some, func(d float64) bool { return d != math.Trunc(d) })
 	}
 	return sample, d, err
+}
+
+// unequal returns some of a sample's distances, but none between copies. If that
+// leaves too few, it measures from the sample's first item to all the others.
+func (sp *Space) unequal(first int, d [][]float64) []float64 {
+	some, n := make([]float64, 0, 64), len(d)
+	for i := 0; i < n*n; i += n*n/cap(some) + 1 {
+		if a, b := i/n, i%n; d[a][b] != d[a][a] {
+			some = append(some, d[a][b])
+		}
+	}
+	if len(some) < 8 && n < sp.Len {
+		sp.From(first, func(p Probe) {
+			for item := range sp.Len {
+				if apart := p.Distance(item, math.Inf(1)); apart != d[0][0] && sp.valid(apart) {
+					some = append(some, apart)
+				}
+			}
+		})
+	}
+	return some
 }
 
 func (sp *Space) matrix(items []int32) (d [][]float64, err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -83,6 +84,32 @@ func testGrain(t *testing.T, m metric.Metric[direction], grain float64) {
 		queries := around(items[:2], grain, 2)
 		proptest.Index(t, x, queries)
 		proptest.Index(t, build(t, append(around(items[:5], grain, 200), items[:200]...), m, trees.GNAT{LeafSize: 2}), queries)
+	}
+}
+
+func TestTrueMetricsAreNotRefused(t *testing.T) {
+	angle := grainy[float32]()["angle"]
+	var arc []direction
+	for _, p := range uniform(1000, 2) {
+		arc = append(arc, direction{p[0], p[1]})
+	}
+	t.Run("float32 sides that add up to a whole number", func(t *testing.T) {
+		build(t, arc, metric.Func(func(a, b direction) float32 { return float32(6371e3 * angle(a, b)) }), trees.Adaptive{})
+	})
+	t.Run("a sample of nothing but copies", func(t *testing.T) {
+		build(t, append(slices.Repeat(arc[:1], 10_000), arc[:200]...), metric.Func(angle), trees.Adaptive{})
+	})
+}
+
+// Squared distances in many dimensions break few triangles.
+func TestWritesAreCheckedAsWellAsANewIndex(t *testing.T) {
+	squares := metric.Func(func(a, b []float64) float64 { return math.Pow(euclid.Distance(a, b), 2) })
+	for n := 40; n < 60; n++ {
+		items := uniform(n, 32)
+		_, want := index.New(items, squares, trees.Linear{})
+		if _, err := build(t, nil, squares, trees.Linear{}).InsertAll(items); (err == nil) != (want == nil) {
+			t.Errorf("%d items: got %v, want %v", n, err, want)
+		}
 	}
 }
 
