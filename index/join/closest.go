@@ -45,12 +45,7 @@ func closest[T any](ctx context.Context, left, right *index.Index[T], n int, sel
 			}
 		}
 		meter.Report(1)
-		for _, p := range c.pairs {
-			if !yield(p, nil) {
-				break
-			}
-		}
-		return nil
+		return yieldAll(ctx, slices.Values(c.pairs), yield)
 	})
 }
 
@@ -76,15 +71,15 @@ func (c *contest[T]) run(ctx context.Context, n int, spare float64, meter progre
 		if size := 3*float64(done+len(round))/total*float64(n) + spare; size < float64(n) {
 			c.size = int(size)
 		}
-		stage := meter.Span(float64(done)/total, float64(done+len(round))/total)
+		k, stage := c.neighbors(), meter.Span(float64(done)/total, float64(done+len(round))/total)
 		err := blocks(round, 16*blockSize(), func(ctx context.Context, ids []int, _ func(Pair) bool) error {
 			// An item after the last pair's loses a tie, and so need not look at its many copies.
 			last := c.limit()
 			after, _ := slices.BinarySearch(ids, last.Left+1)
-			if err := c.enter(ctx, ids[:after], last.Distance); err != nil {
+			if err := c.enter(ctx, ids[:after], k, last.Distance); err != nil {
 				return err
 			}
-			return c.enter(ctx, ids[after:], math.Nextafter(last.Distance, math.Inf(-1)))
+			return c.enter(ctx, ids[after:], k, math.Nextafter(last.Distance, math.Inf(-1)))
 		}).run(ctx, stage, nil)
 		if err != nil {
 			return err
@@ -95,34 +90,45 @@ func (c *contest[T]) run(ctx context.Context, n int, spare float64, meter progre
 	return nil
 }
 
-// enter offers the podium what some items of left find within a radius.
-func (c *contest[T]) enter(ctx context.Context, ids []int, radius float64) error {
-	if radius < 0 && !c.traits.NoTriangle {
+// neighbors returns how many an item needs, to fill the podium by itself.
+func (c *contest[T]) neighbors() int {
+	switch {
+	case !c.self:
+		return c.size
+	case c.traits.Symmetric && c.size < math.MaxInt:
+		return c.size + 1 // for the item itself
+	}
+	return math.MaxInt // nearer neighbours with lower ids say nothing of the pairs
+}
+
+// enter offers the podium the k nearest that some items of left find within a radius.
+func (c *contest[T]) enter(ctx context.Context, ids idList, k int, radius float64) error {
+	if len(ids) == 0 || radius < 0 && !c.traits.NoTriangle {
 		return nil
 	}
-	k := c.size
-	switch {
-	case c.self && !c.traits.Symmetric:
-		k = math.MaxInt // nearer neighbours with lower ids say nothing of the pairs
-	case c.self && k < math.MaxInt:
-		k++ // for the item itself
-	}
-	return search[T]{c.left, c.right, index.Nearest(k).Within(radius)}.unordered(ctx, ids, func(i int, hits []bnb.Hit) {
+	done := slices.Repeat([]bool{true}, len(ids))
+	err := search[T]{c.left, c.right, index.Nearest(k).Within(radius)}.unordered(ctx, ids, func(i int, hits []bnb.Hit) {
 		found := make([]Pair, 0, 16)
 		for _, hit := range hits {
 			if id := ids[i]; !c.self || id < hit.ID {
 				found = append(found, Pair{id, hit.ID, hit.Distance})
-			} else if id > hit.ID && c.traits.Symmetric {
-				// This pair is the other item's to find, but shrinks the radius now.
+			} else if id > hit.ID && k < math.MaxInt {
+				// This pair is the other item's to find, but shrinks the radius now. If it
+				// rounds to more that way, it may have taken the place of a closer pair.
 				a, _ := c.left.Item(hit.ID)
 				b, _ := c.left.Item(id)
-				found = append(found, Pair{hit.ID, id, c.right.Metric().Distance(a, b)})
+				d := c.right.Metric().Distance(a, b)
+				found, done[i] = append(found, Pair{hit.ID, id, d}), done[i] && (d <= hit.Distance || len(hits) < k)
 			}
 		}
 		if len(found) > 0 {
 			c.offer(found)
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return c.enter(ctx, ids.without(done), math.MaxInt, min(radius, c.limit().Distance))
 }
 
 // rounds deals the ids at random, but repeatably, into ascending lists. Each is

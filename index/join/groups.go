@@ -29,12 +29,7 @@ func Groups[T any](ctx context.Context, x *index.Index[T], radius float64, optio
 		if err := g.link(meterOf(options)); err != nil {
 			return err
 		}
-		for group := range g.groups() {
-			if !yield(group, nil) {
-				break
-			}
-		}
-		return nil
+		return yieldAll(ctx, g.groups(), yield)
 	})
 }
 

@@ -24,6 +24,16 @@ func sequence[V any](produce func(yield func(V, error) bool) error) iter.Seq2[V,
 	}
 }
 
+// yieldAll passes on results that are already known, until the loop or the context ends.
+func yieldAll[V any](ctx context.Context, all iter.Seq[V], yield func(V, error) bool) error {
+	for v := range all {
+		if err := ctx.Err(); err != nil || !yield(v, nil) {
+			return err
+		}
+	}
+	return nil
+}
+
 // A task finds the i-th share of a job's pairs. Once put is false, it may stop.
 type task func(ctx context.Context, i int, put func(Pair) bool) error
 

@@ -110,6 +110,19 @@ func TestCancelling(t *testing.T) {
 	})
 }
 
+func TestCancellingInTheLoopEndsTheResults(t *testing.T) {
+	eachJoin(t, func(t *testing.T, join call, x *index.Index[point], _ *func(float64) float64) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var errs []error
+		for _, err := range join(ctx, x) {
+			errs = append(errs, err)
+			cancel()
+		}
+		same(t, errs, []error{nil, context.Canceled})
+	})
+}
+
 func TestAPanicReachesTheCaller(t *testing.T) {
 	eachJoin(t, func(t *testing.T, join call, x *index.Index[point], hook *func(float64) float64) {
 		*hook = func(d float64) float64 {

@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/trees"
 )
 
 var counts = rapid.SampledFrom([]int{0, 1, 2, 5, 70, math.MaxInt})
@@ -55,6 +57,17 @@ func TestClosest(t *testing.T) {
 		same(t, must(collect(ClosestPairs(t.Context(), left, n))),
 			first(everyPair(left, left, n, func(p Pair) bool { return p.Left < p.Right })))
 	})
+}
+
+func TestClosestPairsWhereRoundingDependsOnTheDirection(t *testing.T) {
+	m := metric.Func(func(a, b float64) float64 {
+		if math.Abs(a) > math.Abs(b) {
+			return math.Abs(a-b) * (1 + 1e-15)
+		}
+		return math.Abs(a - b)
+	})
+	x := must(index.New([]float64{-3, 3, -1, 1}, m, trees.Linear{}))
+	same(t, must(collect(ClosestPairs(t.Context(), x, 1))), []Pair{{2, 3, 2}})
 }
 
 func TestGroups(t *testing.T) {
