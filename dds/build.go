@@ -35,14 +35,16 @@ func (c *coded) fill(sp *bnb.Space) {
 
 	sample := c.newWriter().project(draw(sp.Len, min(sp.Len, 16+sp.Len/32, leafSize)), int(c.dims))
 	shared, own := fit(sample, len(sample)/4+3), make([]frame, len(c.leaves))
+	longest := make([]float64, len(c.leaves))
 	c.eachLeaf(func(w *writer, leaf int, items []int32) {
 		images, f := w.project(items, int(c.dims)), shared
 		if fitted, better := shared.refit(images); better && len(c.leaves) > 1 {
 			own[leaf], f = fitted, fitted
 		}
 		w.writeBox(leaf, images)
-		w.writeCodes(leaf, images, f)
+		longest[leaf] = w.writeCodes(leaf, images, f)
 	})
+	c.longest = slices.Max(longest)
 	c.frames = append([]float64{shared.step}, shared.centre...)
 	for leaf, f := range own {
 		if f.centre != nil {
@@ -117,13 +119,14 @@ func (w *writer) writeBox(leaf int, images [][]float64) {
 	}
 }
 
-func (w *writer) writeCodes(leaf int, images [][]float64, f frame) {
+// writeCodes returns the greatest length of the codes, if they are [scaled].
+func (w *writer) writeCodes(leaf int, images [][]float64, f frame) (longest float64) {
 	size, stages, unsigned := w.bytesAt(w.last()), w.stages[:1], uint32(0)
 	if w.term == kernel.Product {
 		stages, unsigned = w.stages, 0x80808080
 	}
 	for i, image := range images {
-		w.coder.encode(&w.code, image, w.slacks[i], f)
+		w.encode(&w.code, image, w.slacks[i], f)
 		slot := leaf*leafSize + i
 		block := w.codes[slot&-kernel.Block*size:]
 		for dim := 0; dim < size; dim += 4 {
@@ -133,5 +136,7 @@ func (w *writer) writeCodes(leaf int, images [][]float64, f frame) {
 		for stage, dims := range stages {
 			w.wordsAt(stage)[slot] = w.coder.word(&w.code, int(dims))
 		}
+		longest = max(longest, math.Sqrt(float64(w.code.total(size).Squares)))
 	}
+	return longest
 }

@@ -12,35 +12,46 @@ const (
 	shrink = 1 - 0x1p-20
 )
 
-// A code is a point in bytes.
+// A code is a point in bytes, as measured in a frame.
 type code struct {
 	item  bool // or a query
-	frame int32
+	point []float64
+	slack float64 // what the point itself may be off by
+	frame
+
 	bytes []byte
 	scale float32 // what a kernel.Test takes for it
 	error float64
 
-	step          float64 // under a [grid], the frame's
-	kappa, square float64 // under [scaled], κ and at most its squared length
-	totals        []kernel.Total
+	// The rest serves [scaled].
+	kappa, longest float64
+	totals         []kernel.Total
+	view           view // of the latest test
 }
 
-func (p *projection) newCode() code {
+func (c *coded) newCode() code {
 	return code{
-		bytes:  make([]byte, p.width()),
-		kappa:  math.Sqrt(float64(p.dims)/12) + 0.2, // a little above the error of random rounding
-		totals: make([]kernel.Total, p.width()/kernel.Stretch),
+		bytes:   make([]byte, c.width()),
+		kappa:   math.Sqrt(float64(c.dims)/12) + 0.2, // a little above the error of random rounding
+		longest: c.longest,
+		totals:  make([]kernel.Total, c.width()/kernel.Stretch),
 	}
+}
+
+func (c *coded) encode(dst *code, point []float64, slack float64, f frame) {
+	dst.point, dst.slack, dst.frame = point, slack, f
+	c.coder.encode(dst)
 }
 
 // A coder is the arithmetic of the codes under one norm.
 type coder interface {
-	// encode codes a point, which may itself be off by slack.
-	encode(c *code, point []float64, slack float64, f frame)
+	// encode sets a code's bytes, scale and error.
+	encode(c *code)
 	// word returns an item's word for the stage that ends after so many dimensions.
 	word(c *code, dims int) kernel.Word
 	// test returns one that all items within reach pass, for a stage between two dimensions.
 	test(c *code, from, to int, reach float64) kernel.Test
-	// gap returns a lower bound, never negative, for an item from its sum and word at the last stage.
+	// gap returns a lower bound, never negative, for an item from its sum and word at the
+	// last stage, which was that of the latest test.
 	gap(c *code, sum int32, word kernel.Word) float64
 }

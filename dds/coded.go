@@ -33,6 +33,8 @@ type coded struct {
 	frames []float64     // a step and a centre for each frame; the first is shared
 	codes  []byte        // block after block
 	words  []kernel.Word // for each slot; under L2, again for each stage
+
+	longest float64 // under L2, the greatest length of an item's code
 }
 
 // newCoded serves any Lp by the codes of the nearest norm that has a kernel.
@@ -53,9 +55,9 @@ func (c *coded) String() string { return c.describe(fmt.Sprintf("codes of %v", &
 
 // Layout implements [bnb.Flat].
 func (c *coded) Layout() (string, []any) {
-	return "dds-codes/2", []any{
+	return "dds-codes/3", []any{
 		&c.stages, &c.threshold, &c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
-		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words,
+		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
 	}
 }
 

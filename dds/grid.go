@@ -23,18 +23,18 @@ func (g grid) join(a, b float64) float64 {
 	return max(a, b)
 }
 
-func (g grid) encode(c *code, point []float64, slack float64, f frame) {
+func (g grid) encode(c *code) {
 	var excess, errors float64
-	inverse := 1 / f.step
-	for i, x := range point {
-		if x = (x - f.centre[i]) * inverse; math.Abs(x) > 127 {
+	inverse := 1 / c.step
+	for i, x := range c.point {
+		if x = (x - c.centre[i]) * inverse; math.Abs(x) > 127 {
 			excess, x = g.join(excess, math.Abs(x)-127), math.Copysign(127, x)
 		}
 		whole := math.RoundToEven(x)
 		c.bytes[i], errors = byte(int32(whole)+128), g.join(errors, math.Abs(x-whole))
 	}
-	c.scale, c.step = float32(excess+1), f.step // the 1 cancels, and keeps a word normal
-	c.error = (errors+slack*inverse)*grow + (excess+255*float64(len(point)))*0x1p-20
+	c.scale = float32(excess + 1) // the 1 cancels, and keeps a word normal
+	c.error = (errors+c.slack*inverse)*grow + (excess+255*float64(len(c.point)))*0x1p-20
 }
 
 func (grid) word(c *code, _ int) kernel.Word {

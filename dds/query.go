@@ -27,9 +27,10 @@ type query struct {
 	beyond   kernel.Key   // the keys from this on are out of reach
 	unfunded kernel.Key   // and from this on, out of the budget
 
-	own   [2]code // in the shared frame, and in the latest other
-	sieve kernel.Sieve
-	aimed aim
+	own    [2]code  // in the shared frame, and in the latest other
+	framed [2]int32 // the numbers of those frames
+	sieve  kernel.Sieve
+	aimed  aim
 
 	candidates []kernel.Key // see shortlist.go
 	ranked     bool         // they have bounds
@@ -54,7 +55,7 @@ func (c *coded) newQuery(s *bnb.Search) *query {
 	q.search, q.probe, q.filtered, q.dimensions = s, s.Probe().(bnb.PointProbe), s.Filtered(), 0
 	q.size = c.centre(q.centred, q.probe.Point())
 	q.reach, q.limit, q.unfunded = farthest, farthest, kernel.NoKey
-	q.own[0].frame, q.own[1].frame = -1, -1
+	q.framed = [2]int32{-1, -1}
 	q.candidates, q.due, q.ranked = q.candidates[:0], q.round(), s.K() < len(c.items)
 	return q
 }
@@ -110,12 +111,12 @@ func (q *query) gapOf(radius float64) float64 {
 
 // codeIn returns the query's code in a frame.
 func (q *query) codeIn(frame int32) *code {
-	code := &q.own[min(frame, 1)]
-	if code.frame != frame {
-		code.frame = frame
-		q.coder.encode(code, q.image, q.slack(q.size), q.frame(frame))
+	i := min(frame, 1)
+	if q.framed[i] != frame {
+		q.framed[i] = frame
+		q.encode(&q.own[i], q.image, q.slack(q.size), q.frame(frame))
 	}
-	return code
+	return &q.own[i]
 }
 
 // sieveFor returns the query's sieve for a frame and a predicted stage.

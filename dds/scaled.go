@@ -20,24 +20,21 @@ import (
 // terms, as 2|q̂·x̂| ≤ |q̂|² + |x̂|², and so these grow or shrink to cover it.
 type scaled struct{}
 
-// encode tries ever larger scales for an item until its error is within κ.
-func (scaled) encode(c *code, point []float64, slack float64, f frame) {
-	if c.item {
-		c.scale = float32(max(kernel.Fold(kernel.LargestGap, point, f.centre)/127, 64*slack))
-	} else {
-		c.scale = float32(max(kernel.SieveScale(point, f.centre), 64*slack))
+// encode tries ever larger scales for an item until its error is within κ of them.
+func (scaled) encode(c *code) {
+	if !c.item {
+		c.quantize(float32(max(kernel.SieveScale(c.point, c.centre), 64*c.slack)))
+		return
 	}
-	for ; ; c.scale *= grow {
-		if c.item {
-			c.scale = kernel.Coarse(c.scale)
-		}
-		scale := float64(c.scale)
-		errors := kernel.Quantize(c.bytes, c.totals, point, f.centre, 1/scale)
-		if c.error = ((math.Sqrt(errors)+0x1p-20)*scale + slack) * grow; !c.item || c.error <= c.kappa*scale {
-			c.square = c.squareOf(len(point))
-			return
-		}
+	least := max(kernel.Fold(kernel.LargestGap, c.point, c.centre)/127, 64*c.slack)
+	for c.quantize(kernel.Coarse(float32(least))); c.error > c.kappa*float64(c.scale); {
+		c.quantize(kernel.Coarse(c.scale * grow))
 	}
+}
+
+func (c *code) quantize(scale float32) {
+	squares := kernel.Quantize(c.bytes, c.totals, c.point, c.centre, 1/float64(scale))
+	c.scale, c.error = scale, ((math.Sqrt(squares)+0x1p-20)*float64(scale)+c.slack)*grow
 }
 
 // total returns that of a code's first dimensions.
@@ -56,25 +53,43 @@ func (c *code) squareOf(dims int) float64 {
 func (scaled) word(c *code, dims int) kernel.Word {
 	e := c.kappa * float64(c.scale)
 	first := c.squareOf(dims) - e*e*grow
-	if math.Abs(first) < 0x1p-100 {
+	if math.Abs(first) < 0x1p-100 { // a word is a normal number
 		first = -0x1p-100
 	}
 	return kernel.NewWord(float32(first), c.scale)
 }
 
+// A view is what stands in the inequality for |q̂|² and error(q), and what joins 2ρκ.
+type view struct{ square, error, margin float64 }
+
+// viewOf chooses between q̂ and q, over the first dimensions. A query that is far from its frame
+// and from its neighbours has an error that would blur all the items. But |x̂| ≤ longest·s(x), so
+//
+//	|q - x̂|² ≥ |q|² + |x̂|² - 2·q̂·x̂ - s(x)·2·error(q)·longest.
+func (c *code) viewOf(dims int, reach float64) view {
+	square, near := c.squareOf(dims), c.longest*c.step
+	if square < near*near || reach*reach < 0.6*square {
+		return view{square, c.error, 0}
+	}
+	return view{kernel.Fold(kernel.SquaredGap, c.point[:dims], c.centre) * shrink, c.slack, 2 * c.error * c.longest * grow}
+}
+
 func (scaled) test(c *code, from, to int, reach float64) kernel.Test {
-	rho := (reach + c.error) * grow
+	c.view = c.viewOf(to, reach)
+	rho := (reach + c.view.error) * grow
 	return kernel.Test{
 		Offset: -128 * (c.total(to).Sum - c.total(from).Sum), // an item's bytes are its codes plus 128
-		Scale:  2 * c.scale, Margin: float32(2 * rho * c.kappa), Limit: float32(rho*rho - c.squareOf(to)),
+		Scale:  2 * c.scale,
+		Margin: float32(2*rho*c.kappa + c.view.margin),
+		Limit:  float32(rho*rho - c.view.square),
 	}
 }
 
 func (scaled) gap(c *code, sum int32, word kernel.Word) float64 {
 	scale := float64(word.Second())
 	e := c.kappa * scale
-	square := float64(word) + e*e + c.square - 2*float64(c.scale)*scale*float64(sum)
-	if errors := e + c.error; square > errors*errors {
+	square := float64(word) + e*e + c.view.square - scale*(2*float64(c.scale)*float64(sum)+c.view.margin)
+	if errors := e + c.view.error; square > errors*errors {
 		return math.Sqrt(square) - errors
 	}
 	return 0

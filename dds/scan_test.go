@@ -188,6 +188,20 @@ func TestShapes(t *testing.T) {
 	}
 }
 
+// Under the inner product, one long item makes every query a far one.
+func TestFarQueries(t *testing.T) {
+	const n, dim = 2000, 70
+	normal := each(func(r *rand.Rand, _ int) float64 { return r.NormFloat64() })
+	items, queries := append(normal.draw(1, n, dim), normal.times(100).draw(2, 1, dim)...), normal.times(1000).draw(3, 4, dim)
+	for name, m := range map[string]metric.Metric[point]{"l2": l2, "product": vector.InnerProduct[float64]{}} {
+		x := build(t, items, m, dds.Scan{})
+		if calls, _ := work(t, reload(t, x), queries, index.Nearest(5)); calls > n/15 {
+			t.Errorf("%s: a query measures %d of %d items", name, calls, n)
+		}
+		checkBatch(t, reload(t, x), queries)
+	}
+}
+
 // The largest coordinates differ by more than a float64 holds.
 func TestBothEnds(t *testing.T) {
 	items := uniform.moved(func(r *rand.Rand) (float64, float64) { return 1e300, 1.7e308 * float64(2*r.IntN(2)-1) }).draw(1, 600, 3)
