@@ -18,7 +18,8 @@ func (c *coded) arrange(sp *bnb.Space) {
 	if sp.Len <= leafSize {
 		return
 	}
-	keys, leads, weights := make([]uint64, sp.Len), bnb.Make[[leadDims]float32](sp, sp.Len), make([]float64, c.width())
+	keys, leads := make([]uint64, sp.Len), bnb.Make[[leadDims]float32](sp, sp.Len)
+	weights := make([]float64, c.width()) // of a hash, which brings equal items together
 	for dim := range weights {
 		weights[dim] = math.Sin(float64(dim + 1))
 	}
@@ -41,8 +42,9 @@ func (c *coded) arrange(sp *bnb.Space) {
 func (c *coded) distinct(keys []uint64) []uint64 {
 	firsts, latest := keys[:0], make([]uint64, len(keys))
 	for i, key := range keys {
-		place := &latest[key>>32*uint64(len(keys))>>32]
-		if previous := *place; i > 0 && key>>32 == previous>>32 && c.points.Same(int(uint32(previous)), i) {
+		hash := key >> 32
+		place := &latest[(hash*uint64(len(keys)))>>32]
+		if previous := *place; i > 0 && hash == previous>>32 && c.points.Same(int(uint32(previous)), i) {
 			if c.copies == nil {
 				c.copies = make([]int32, len(keys))
 			}
@@ -70,11 +72,11 @@ func split(keys []uint64, leads [][leadDims]float32) {
 		}
 	}
 	dim := slices.Index(spreads[:], slices.Max(spreads[:]))
-	for i, key := range keys {
+	for i, key := range keys { // the high half becomes the coordinate, in bits that order as it does
 		bits := math.Float32bits(leads[uint32(key)][dim])
 		keys[i] = uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | key&math.MaxUint32
 	}
-	run := leafSize
+	run := leafSize // the first half is whole leaves, or within a leaf whole blocks
 	if len(keys) <= leafSize {
 		run = kernel.Block
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 // tryAxes tries projections onto ever more principal axes of some rows, for as long as they get better.
+// It finds 128 axes, and twice as many whenever it has tried them all.
 func (t *trial) tryAxes(p projection, rows [][]float64) {
 	dim, sums := len(p.origin), covariance(rows)
 	m := newMatrix(dim, dim, func(i, j int) float64 { return sums[i][j] })
@@ -20,7 +21,7 @@ func (t *trial) tryAxes(p projection, rows [][]float64) {
 		p.groups, p.gain = nil, roundAxes(axes)
 		all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
 		for n < most {
-			n = min(max(n+n/6+kernel.PanelWidth, 96)&-kernel.PanelWidth, most)
+			n = min(max(roundUp(n+n/6+1, kernel.PanelWidth), 96), most)
 			p.dims, p.axes = int32(n), all[:roundUp(n, kernel.PanelWidth)*dim]
 			if !t.try(p) {
 				return

@@ -14,28 +14,16 @@ import (
 
 // fill reads a sample to learn the projection, all points to order them, and all again to code them.
 func (c *coded) fill(sp *bnb.Space) {
-	c.projection = learn(c.points, sp.Len, c.norm)
+	c.projection = learn(c.points, sp.Len, c.gapTerm)
 	// By Hölder's inequality, the codes' norm is at most this times the metric's.
 	c.gain *= math.Pow(float64(c.points.Dim()), max(1/c.norm-1/c.points.Norm(), 0)) * grow
 	c.stages = newStages(int(c.dims), kernel.Stretch)
 	c.arrange(sp)
+	c.allocate(sp)
 
-	words := c.slots()
-	if c.term == kernel.Product {
-		words *= len(c.stages)
-	}
-	c.codes, c.words = bnb.Make[byte](sp, c.slots()*c.bytesAt(c.last())), bnb.Make[kernel.Word](sp, words)
-	for stage := range c.stages {
-		for slot := len(c.items); slot < c.slots(); slot++ {
-			c.wordsAt(stage)[slot] = 0x1p120 // an empty slot passes no test
-		}
-	}
-	c.leaves = make([]int32, counting.CeilDiv(len(c.items), leafSize))
-	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, counting.CeilDiv(len(c.leaves), kernel.Group)*boxGroup)
-
-	sample := c.newWriter().project(draw(sp.Len, min(sp.Len, 16+sp.Len/32, leafSize)), int(c.dims))
-	shared, own := fit(sample, len(sample)/4+3), make([]frame, len(c.leaves))
-	longest := make([]float64, len(c.leaves))
+	sample := draw(sp.Len, min(sp.Len, 16+sp.Len/32, leafSize))
+	shared := fit(c.newWriter(len(sample)).project(sample, int(c.dims)), len(sample)/4+3)
+	own, longest := make([]frame, len(c.leaves)), make([]float64, len(c.leaves))
 	c.eachLeaf(func(w *writer, leaf int, items []int32) {
 		images, f := w.project(items, int(c.dims)), shared
 		if fitted, better := shared.refit(images); better && len(c.leaves) > 1 {
@@ -54,6 +42,19 @@ func (c *coded) fill(sp *bnb.Space) {
 	}
 }
 
+// allocate makes room for the items. A slot or box that stays empty passes no test.
+func (c *coded) allocate(sp *bnb.Space) {
+	c.codes = bnb.Make[byte](sp, c.slots()*c.bytesAt(c.last()))
+	c.words = bnb.Make[kernel.Word](sp, c.slots()*len(c.wordStages()))
+	for stage := range c.wordStages() {
+		for slot := len(c.items); slot < c.slots(); slot++ {
+			c.wordsAt(stage)[slot] = 0x1p120
+		}
+	}
+	c.leaves = make([]int32, counting.CeilDiv(len(c.items), leafSize))
+	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, counting.CeilDiv(len(c.leaves), kernel.Group)*boxGroup)
+}
+
 // A writer is the memory in which one core works on a leaf.
 type writer struct {
 	*coded
@@ -62,9 +63,10 @@ type writer struct {
 	code            code
 }
 
-func (c *coded) newWriter() *writer {
-	n, dim := min(cap(c.items), leafSize), len(c.origin)
-	w := &writer{coded: c, centred: newRows(min(n, rowsAtOnce, 1+1<<17/dim), dim), images: newRows(n, c.width()), code: c.newCode()}
+// newWriter returns one for up to n items, of which it centres about a megabyte at a time.
+func (c *coded) newWriter(n int) *writer {
+	dim := len(c.origin)
+	w := &writer{coded: c, centred: newRows(min(n, rowsAtOnce, 1+(1<<17)/dim), dim), images: newRows(n, c.width()), code: c.newCode()}
 	w.code.item = true
 	return w
 }
@@ -74,7 +76,7 @@ func (c *coded) eachLeaf(do func(w *writer, leaf int, items []int32)) {
 	writers := make([]*writer, parallel.Workers())
 	_ = parallel.For(context.Background(), len(writers), counting.CeilDiv(len(c.items), leafSize), func(worker, leaf int) error {
 		if writers[worker] == nil {
-			writers[worker] = c.newWriter()
+			writers[worker] = c.newWriter(min(len(c.items), leafSize))
 		}
 		do(writers[worker], leaf, c.items[leaf*leafSize:min((leaf+1)*leafSize, len(c.items))])
 		return nil
@@ -98,6 +100,7 @@ func (w *writer) project(items []int32, dims int) [][]float64 {
 // boxGroup is the length of a group of boxes, as kernel.Near reads it.
 const boxGroup = (2*leadDims + 1) * kernel.Group
 
+// writeBox widens the box by the rounding of the images, and of its sides to float32.
 func (w *writer) writeBox(leaf int, images [][]float64) {
 	low := w.lead(images[0])
 	high := low
@@ -121,19 +124,19 @@ func (w *writer) writeBox(leaf int, images [][]float64) {
 
 // writeCodes returns the greatest length of the codes, if they are [scaled].
 func (w *writer) writeCodes(leaf int, images [][]float64, f frame) (longest float64) {
-	size, stages, unsigned := w.bytesAt(w.last()), w.stages[:1], uint32(0)
+	size, unsigned := w.bytesAt(w.last()), uint32(0)
 	if w.term == kernel.Product {
-		stages, unsigned = w.stages, 0x80808080
+		unsigned = 0x80808080 // adds 128 to each of four codes
 	}
 	for i, image := range images {
 		w.encode(&w.code, image, w.slacks[i], f)
 		slot := leaf*leafSize + i
-		block := w.codes[slot&-kernel.Block*size:]
+		block := w.codes[(slot-i%kernel.Block)*size:]
 		for dim := 0; dim < size; dim += 4 {
 			four := binary.LittleEndian.Uint32(w.code.bytes[dim:]) ^ unsigned
 			binary.LittleEndian.PutUint32(block[kernel.CodeIndex(i%kernel.Block, dim):], four)
 		}
-		for stage, dims := range stages {
+		for stage, dims := range w.wordStages() {
 			w.wordsAt(stage)[slot] = w.coder.word(&w.code, int(dims))
 		}
 		longest = max(longest, math.Sqrt(float64(w.code.total(size).Squares)))

@@ -19,10 +19,11 @@ const leafSize = 4 * kernel.Block
 // The items lie in slots, in the order of a k-d tree over the leading dimensions,
 // so a box around a leaf is a bound too. Gaps are in the projection's units.
 type coded struct {
-	points        bnb.Points
-	coder         coder
-	norm          float64 // of the codes
-	term, boxTerm kernel.Term
+	points  bnb.Points
+	coder   coder
+	norm    float64     // of the codes
+	term    kernel.Term // of the codes
+	gapTerm kernel.Term // of the same norm, for plain coordinates
 	plan
 	projection
 
@@ -42,11 +43,11 @@ func newCoded(points bnb.Points, threshold float64) *coded {
 	c := &coded{points: points, plan: plan{threshold: threshold}}
 	switch p := points.Norm(); {
 	case p < 1.4:
-		c.coder, c.norm, c.term, c.boxTerm = grid{}, 1, kernel.AbsoluteGap, kernel.AbsoluteGap
+		c.coder, c.norm, c.term, c.gapTerm = grid{}, 1, kernel.AbsoluteGap, kernel.AbsoluteGap
 	case p < 6:
-		c.coder, c.norm, c.term, c.boxTerm = scaled{}, 2, kernel.Product, kernel.SquaredGap
+		c.coder, c.norm, c.term, c.gapTerm = scaled{}, 2, kernel.Product, kernel.SquaredGap
 	default:
-		c.coder, c.norm, c.term, c.boxTerm = grid{largest: true}, math.Inf(1), kernel.LargestGap, kernel.LargestGap
+		c.coder, c.norm, c.term, c.gapTerm = grid{largest: true}, math.Inf(1), kernel.LargestGap, kernel.LargestGap
 	}
 	return c
 }
@@ -80,12 +81,17 @@ func (c *coded) bytesAt(stage int) int {
 	return roundUp(c.dimsAt(stage), 8)
 }
 
+// wordStages returns the stages that have words of their own. A grid's serve every stage.
+func (c *coded) wordStages() []int32 {
+	if c.term == kernel.Product {
+		return c.stages
+	}
+	return c.stages[:1]
+}
+
 // wordsAt returns each slot's word for a stage.
 func (c *coded) wordsAt(stage int) []kernel.Word {
-	if c.term == kernel.Product {
-		return c.words[stage*c.slots():]
-	}
-	return c.words
+	return c.words[min(stage, len(c.wordStages())-1)*c.slots():]
 }
 
 func (c *coded) frame(number int32) frame {

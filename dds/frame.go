@@ -30,7 +30,7 @@ func (f frame) refit(points [][]float64) (fitted frame, better bool) {
 	return fitted, around > 3*side || much*within < max(around, side/2)
 }
 
-// middle returns the midrange of each coordinate, after trimming a share from both ends.
+// middle returns the midrange of each coordinate among size of the points, after trimming a share from both ends.
 func middle(points [][]float64, size int, trim float64) []float64 {
 	centre, column := make([]float64, len(points[0])), make([]float64, min(size, len(points)))
 	skip := int(trim*float64(len(column)-1) + 0.49)
@@ -50,7 +50,7 @@ func spread(points [][]float64, centre []float64) (typical, largest float64) {
 	const enough = 32
 	gaps := make([]float64, 0, enough)
 	for i := 0; i < len(points) && len(gaps) < enough; i++ {
-		const stride = 7919 // a prime, so that all parts of a leaf are tried
+		const stride = 8209 // a prime above any number of points, so that all parts are tried
 		if gap := kernel.Fold(kernel.LargestGap, points[i*stride%len(points)], centre); gap > 0 {
 			gaps = append(gaps, gap)
 		}

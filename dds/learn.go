@@ -20,14 +20,14 @@ const (
 	mostDims = 1 << 15
 )
 
-// learn returns the projection that promises the fastest scan under L1, L2 or L∞.
-func learn(points bnb.Points, n int, norm float64) projection {
+// learn returns the projection that promises the fastest scan under the norm of a term.
+func learn(points bnb.Points, n int, term kernel.Term) projection {
 	dim, size := points.Dim(), min(n, 16+n/32, 1024)
-	learning := n >= worthLearning && n >= 1<<21/dim && dim > leadDims && dim <= mostLearnt && !math.IsInf(norm, 1)
+	learning := n >= worthLearning && n >= (1<<21)/dim && dim > leadDims && dim <= mostLearnt && term != kernel.LargestGap
 	if learning {
 		size = min(n/6, 8192)
 	}
-	items := draw(n, min(size, max(1<<23/dim, 8)))
+	items := draw(n, min(size, max((1<<23)/dim, 8)))
 	sample := newRows(len(items), dim)
 	for i, item := range items {
 		points.Point(int(item), sample[i])
@@ -42,9 +42,9 @@ func learn(points bnb.Points, n int, norm float64) projection {
 	}
 
 	held := min(len(sample)/4, 1024)
-	trial, rows := newTrial(sample[:held], n, norm), tame(sample[held:])
+	trial, rows := newTrial(sample[:held], n, term), tame(sample[held:])
 	own.order(rows)
-	if norm == 1 {
+	if term == kernel.AbsoluteGap {
 		trial.tryGroups(own, rows)
 	} else {
 		trial.tryAxes(own, rows)

@@ -13,7 +13,7 @@ type plan struct {
 
 // newStages returns 1, 2, 3, 4, 6, 8, 12, … units, while that saves enough to be worth a test, and then all.
 func newStages(dims, unit int) (stages []int32) {
-	for n := 1; n*unit+max(dims/8, unit/2) <= dims; n += max(1<<bits.Len(uint(n))/4, 1) {
+	for n := 1; n*unit+max(dims/8, unit/2) <= dims; n += max((1<<bits.Len(uint(n)))/4, 1) {
 		stages = append(stages, int32(n*unit))
 	}
 	return append(stages, int32(dims))

@@ -64,7 +64,7 @@ func (c *coded) newQuery(s *bnb.Search) *query {
 // measure, so a budget of n calls is also one of the n nearest leaves.
 func (q *query) boundLeaves() {
 	lead, leaves := q.lead(q.image), len(q.leaves)
-	kernel.Near(q.boxTerm, kernel.Boxes, lead[:], q.boxes, counting.CeilDiv(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
+	kernel.Near(q.gapTerm, kernel.Boxes, lead[:], q.boxes, counting.CeilDiv(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
 	for i := leaves; i < len(q.keys); i++ {
 		q.keys[i] = kernel.NoKey
 	}
@@ -89,12 +89,14 @@ func (q *query) unwanted() kernel.Key { return min(q.beyond, q.unfunded) }
 func (q *query) refresh() {
 	q.limit = min(q.limit, q.gapOf(q.search.Limit()))
 	q.reach = min(q.reach, q.gapOf(q.search.Radius()), q.limit)
-	if q.aimed.frame, q.beyond = -1, 0; q.reach < 0 {
+	q.aimed.frame = -1 // the sieve is out of date
+	if q.reach < 0 {
+		q.beyond = 0
 		return
 	}
 	// The sum for a box takes a few operations in each dimension, from a rounded point.
 	sum := (q.reach + q.slack(q.size) + q.size*0x1p-23) * (1 + 0x1p-17)
-	if q.boxTerm == kernel.SquaredGap {
+	if q.gapTerm == kernel.SquaredGap {
 		sum *= sum
 	}
 	q.beyond = kernel.NewKey(float32(sum), math.MaxUint32)
@@ -121,14 +123,17 @@ func (q *query) codeIn(frame int32) *code {
 
 // sieveFor returns the query's sieve for a frame and a predicted stage.
 func (q *query) sieveFor(frame int32, stage int) *kernel.Sieve {
-	if wanted := (aim{frame, int32(stage)}); q.aimed != wanted {
-		code, predicted, all := q.codeIn(frame), q.dimsAt(stage), int(q.dims)
-		if q.aimed, q.sieve.Codes = wanted, code.bytes; predicted == all {
-			q.sieve.Tests[0] = q.coder.test(code, 0, all, q.limit)
-		} else {
-			q.sieve.Tests[0] = q.coder.test(code, 0, predicted, q.reach)
-			q.sieve.Tests[1] = q.coder.test(code, predicted, all, q.limit)
-		}
+	wanted := aim{frame, int32(stage)}
+	if q.aimed == wanted {
+		return &q.sieve
+	}
+	code, predicted, all := q.codeIn(frame), q.dimsAt(stage), int(q.dims)
+	q.aimed, q.sieve.Codes = wanted, code.bytes
+	if predicted == all {
+		q.sieve.Tests[0] = q.coder.test(code, 0, all, q.limit)
+	} else {
+		q.sieve.Tests[0] = q.coder.test(code, 0, predicted, q.reach)
+		q.sieve.Tests[1] = q.coder.test(code, predicted, all, q.limit)
 	}
 	return &q.sieve
 }

@@ -30,7 +30,7 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 	}
 }
 
-// narrow shrinks the reach in the middle of a scan.
+// narrow shrinks the reach in the middle of a scan, and keeps the candidates few.
 func (q *query) narrow() {
 	k := q.search.K()
 	switch budget, all := q.search.Budget(), q.candidates; {

@@ -50,7 +50,8 @@ func (c *coded) Sweep(searches []*bnb.Search) {
 	}
 	w.predictor = c.newPredictor(40) // a second test, and an unforeseen branch
 	for group, takers := range w.takers {
-		for first, end := group*runLeaves, min((group+1)*runLeaves, len(c.leaves)); first < end && len(takers) > 0; {
+		first, end := group*runLeaves, min((group+1)*runLeaves, len(c.leaves))
+		for first < end && len(takers) > 0 {
 			n := w.runFrom(first, end)
 			w.visit(first, n, takers)
 			first += n
@@ -107,13 +108,13 @@ func (w *sweep) visit(first, n int, takers []int32) {
 		w.readers[i] = w.readers[i][:0]
 	}
 	for _, number := range takers {
-		q, needs := w.queries[number], uint64(0)
+		q, needs := w.queries[number], uint64(0) // a bit for each list of readers
 		unwanted := q.unwanted()
 		for i, key := range q.keys[first:][:n] {
 			needs |= (key - unwanted) >> 63 << (i & 63) // key < unwanted, without a branch
 		}
 		if 4*bits.OnesCount64(needs) >= 3*n {
-			needs = 1 << runLeaves
+			needs = 1 << runLeaves // the whole run
 		}
 		for ; needs != 0; needs &= needs - 1 {
 			i := bits.TrailingZeros64(needs)

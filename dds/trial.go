@@ -13,19 +13,16 @@ const roomyCodes, modestDims = 1 << 27, 160
 // A trial searches among points that no projection has learnt from.
 type trial struct {
 	points [][]float64
-	radii  []float64 // from each of the first points to its nearest other, as a sum of terms
+	radii  []float64 // the first points are queries; from each to the nearest of the rest, as a sum of terms
 	items  int
 	term   kernel.Term
 
 	best             projection
-	least, survivors float64 // its cost
+	least, survivors float64 // what [trial.cost] says of it
 }
 
-func newTrial(points [][]float64, n int, norm float64) *trial {
-	t := &trial{points: points, radii: make([]float64, 24), items: n, term: kernel.SquaredGap, least: math.Inf(1)}
-	if norm == 1 {
-		t.term = kernel.AbsoluteGap
-	}
+func newTrial(points [][]float64, n int, term kernel.Term) *trial {
+	t := &trial{points: points, radii: make([]float64, 24), items: n, term: term, least: math.Inf(1)}
 	parallel.Each(len(t.radii), func(i int) {
 		t.radii[i] = math.Inf(1)
 		for _, x := range points[len(t.radii):] {
@@ -54,7 +51,8 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 		for _, x := range images[len(t.radii):] {
 			read, sum := int32(0), 0.0
 			for _, end := range stages {
-				if read, sum = end, sum+kernel.Fold(t.term, images[i][read:end], x[read:]); sum > radius {
+				sum += kernel.Fold(t.term, images[i][read:end], x[read:])
+				if read = end; sum > radius {
 					break
 				}
 			}
