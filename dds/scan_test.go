@@ -202,6 +202,17 @@ func TestFarQueries(t *testing.T) {
 	}
 }
 
+// All but one of this far query's coordinates round to 0, and the errors line up with one item.
+func TestFarQueryRounding(t *testing.T) {
+	const n, dim = 2000, 70
+	ones, q := slices.Repeat(point{1}, dim), slices.Repeat(point{4.9}, dim)
+	q[0] = 1270
+	items := append(each(func(r *rand.Rand, _ int) float64 { return float64(2*r.IntN(2) - 1) }).draw(1, n, dim), ones)
+	if hits, err := build(t, items, l2, dds.Scan{}).Within(q, l2.Distance(q, ones)); err != nil || len(hits) != 1 || hits[0].ID != n {
+		t.Errorf("the nearest item's distance as a radius gives %v and the error %v", hits, err)
+	}
+}
+
 // The largest coordinates differ by more than a float64 holds.
 func TestBothEnds(t *testing.T) {
 	items := uniform.moved(func(r *rand.Rand) (float64, float64) { return 1e300, 1.7e308 * float64(2*r.IntN(2)-1) }).draw(1, 600, 3)
