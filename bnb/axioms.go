@@ -25,8 +25,8 @@ func notMetric(items []int, format string, args ...any) error {
 // faults, and raise [Space.Noise] to cover the grain that they imply.
 type rounding struct {
 	floor    float64 // the noise that the items' distances to themselves show
-	coarsest float64 // the largest grain that passes for rounding
 	extent   float64 // a distance that an eighth of the pairs of unequal items reach; 0 if not yet measured
+	scale    float64 // the extent, or that of the space which this one is added to
 	fraction bool    // some distances have one, so a whole sum is chance
 	mutex    sync.Mutex
 }
@@ -38,8 +38,11 @@ func (sp *Space) excuse(excess, shortest, sum float64) bool {
 		return true
 	}
 	grain := math.Sqrt(excess) * math.Sqrt(max(excess, shortest))
+	if sum >= 2*sp.scale && excess <= sp.scale/2048 {
+		grain = excess // an arc cosine is as coarse between opposite items as between equal ones
+	}
 	// A function with a grain returns nothing between 0 and about that.
-	if grain > sp.coarsest || shortest > 0 && excess > 16*shortest || !sp.fraction && sp.whole(sum) {
+	if grain > sp.scale/128 || shortest > 0 && excess > 16*shortest || !sp.fraction && sp.whole(sum) {
 		return false
 	}
 	sp.mutex.Lock()
@@ -74,12 +77,12 @@ func (sp *Space) Check(larger *Space) error {
 	if err != nil {
 		return err
 	}
-	scale := max(sp.extent, larger.knownExtent())
+	sp.scale = max(sp.extent, larger.knownExtent())
 	sp.floor += 4 * most
-	sp.Noise, sp.coarsest = sp.floor, scale/128
+	sp.Noise = sp.floor
 
 	// Among items that differ, rounding is small, and not the same for all.
-	suspect := most > scale/2 || least == most && most > scale*Rounding
+	suspect := most > sp.scale/2 || least == most && most > sp.scale*Rounding
 	if most > 0 && sp.whole(most) || suspect && len(slices.Compact(slices.Sorted(slices.Values(d[0])))) >= 8 {
 		return notMetric([]int{worst}, "its distance to itself is %v", most)
 	}

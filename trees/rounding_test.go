@@ -96,6 +96,13 @@ func TestTrueMetricsAreNotRefused(t *testing.T) {
 	t.Run("float32 sides that add up to a whole number", func(t *testing.T) {
 		build(t, arc, metric.Func(func(a, b direction) float32 { return float32(6371e3 * angle(a, b)) }), trees.Adaptive{})
 	})
+	t.Run("nearly opposite items", func(t *testing.T) {
+		circle := []direction{{1, 0}, {-1, 3e-4}}
+		for _, p := range arc[:14] {
+			circle = append(circle, direction{p[0] - 0.5, p[1]})
+		}
+		build(t, circle, metric.Func(angle), trees.Adaptive{})
+	})
 	t.Run("a sample of nothing but copies", func(t *testing.T) {
 		build(t, append(slices.Repeat(arc[:1], 10_000), arc[:200]...), metric.Func(angle), trees.Adaptive{})
 	})
