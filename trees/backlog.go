@@ -45,25 +45,19 @@ func (b *backlog) postpone(s *bnb.Search, found []candidate) {
 
 // flush measures the candidates that the radius has not ruled out since.
 func (f *filter) flush(s *bnb.Search) {
-	batch, near := f.batch[:0], f.steps(s.Radius())
+	batch, near := f.batch[:0], code(max(s.Radius(), 0), f.scale) // no smaller gap rules an item out
 	for item := range ones(f.marks) {
-		if gap := f.held[item]; gap < near || s.Wants(item, f.bound(gap, 0)) {
-			if batch = append(batch, int32(item)); len(batch) == cap(batch) {
-				f.scanAll(s, batch)
-				batch, near = batch[:0], f.steps(s.Radius())
-			}
+		if gap := f.held[item]; gap >= near && !s.Wants(item, f.bound(gap, 0)) || f.overlaps() && s.Seen(item) {
+			continue
+		}
+		if batch = append(batch, int32(item)); len(batch) == cap(batch) {
+			s.ScanAll(batch)
+			batch, near = batch[:0], code(max(s.Radius(), 0), f.scale)
 		}
 	}
-	f.scanAll(s, batch)
+	s.ScanAll(batch)
 	clear(f.marks)
 	f.waiting = 0
-}
-
-func (f *filter) scanAll(s *bnb.Search, items []int32) {
-	if f.overlaps() {
-		items = s.Unseen(items)
-	}
-	s.ScanAll(items)
 }
 
 // giveUp measures all the items that the search has not, at the speed of a loop.

@@ -74,9 +74,6 @@ func (f *filter) reset(s *bnb.Search, t *tree) {
 	f.backlog.reset(t.sp.Len, s.K())
 }
 
-// steps returns a radius as a code. No smaller gap rules an item out, even as a tie.
-func (f *filter) steps(radius float64) int16 { return code(max(radius, 0), f.scale) }
-
 func (f *filter) encode(codes []int16, distances []float64) []int16 {
 	for _, d := range distances {
 		codes = append(codes, code(d, f.scale))
@@ -119,12 +116,8 @@ func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
-		var earlier uint32
-		if done >= 0 {
-			earlier = kernel.PivotGaps(&f.gaps, f.query, codes, n, done)
-		}
-		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit) &^ earlier; near != 0; near &= near - 1 {
-			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; s.Admits(int(items[i])) {
+		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
+			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done && s.Admits(int(items[i])) {
 				found = append(found, candidate{items[i], f.gaps[i]})
 			}
 		}
