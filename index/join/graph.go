@@ -37,13 +37,9 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	if 0 < k && k < math.MaxInt {
 		query = query.Nearest(k + 1)
 	}
-	return blocks(ids, blockSize(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
-		return search[T]{x, x, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
-			hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })
-			for _, hit := range hits[:min(k, len(hits))] {
-				put(Pair{id, hit.ID, hit.Distance})
-			}
-		})
+	return search[T]{x, x, query}.pairs(ids, func(id int, hits []bnb.Hit) []bnb.Hit {
+		hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })
+		return hits[:min(k, len(hits))]
 	})
 }
 

@@ -48,13 +48,8 @@ func Between[T any](ctx context.Context, left, right *index.Index[T], query inde
 		if err := check(ctx, right, query); err != nil {
 			return err
 		}
-		return blocks(left.IDs(), blockSize(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
-			return search[T]{left, right, query}.each(ctx, ids, func(id int, hits []bnb.Hit) {
-				for _, hit := range hits {
-					put(Pair{id, hit.ID, hit.Distance})
-				}
-			})
-		}).run(ctx, meterOf(options), yield)
+		all := func(_ int, hits []bnb.Hit) []bnb.Hit { return hits }
+		return search[T]{left, right, query}.pairs(left.IDs(), all).run(ctx, meterOf(options), yield)
 	})
 }
 

@@ -43,6 +43,17 @@ type search[T any] struct {
 	query    index.Query
 }
 
+// pairs is the job of pairing some items with those of their neighbours that keep returns.
+func (s search[T]) pairs(ids []int, keep func(id int, hits []bnb.Hit) []bnb.Hit) job {
+	return blocks(ids, blockSize(), func(ctx context.Context, ids []int, put func(Pair) bool) error {
+		return s.each(ctx, ids, func(id int, hits []bnb.Hit) {
+			for _, hit := range keep(id, hits) {
+				put(Pair{id, hit.ID, hit.Distance})
+			}
+		})
+	})
+}
+
 // each visits, in order, the neighbours of some items.
 func (s search[T]) each(ctx context.Context, ids []int, visit func(id int, hits []bnb.Hit)) error {
 	return s.limited(ctx, ids, limits.hits/limits.block, visit)
