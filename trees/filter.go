@@ -116,8 +116,12 @@ func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
-		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit); near != 0; near &= near - 1 {
-			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; f.gaps[i] > done && s.Admits(int(items[i])) {
+		var earlier uint32 // a mask is cheaper than a branch on each gap, which shows in a small tree
+		if done >= 0 {
+			earlier = kernel.PivotGaps(&f.gaps, f.query, codes, n, done)
+		}
+		for near := kernel.PivotGaps(&f.gaps, f.query, codes, n, limit) &^ earlier; near != 0; near &= near - 1 {
+			if i := uint(bits.TrailingZeros32(near)) % kernel.GapBlock; s.Admits(int(items[i])) {
 				found = append(found, candidate{items[i], f.gaps[i]})
 			}
 		}
