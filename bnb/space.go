@@ -22,6 +22,14 @@ type BulkProbe interface {
 	Distances(items []int32, out []float64)
 }
 
+// A LoopProbe runs the loop of a scan itself, which spares a call for each item.
+type LoopProbe interface {
+	Probe
+	// NextWithin returns the first item from one up to another whose distance is
+	// within the radius or is not finite, with that distance; or else end.
+	NextWithin(radius float64, item, end int) (int, float64)
+}
+
 // An ItemProbe can aim at an item of its space without preparing it again.
 type ItemProbe interface {
 	Probe

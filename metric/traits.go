@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -125,4 +126,13 @@ func (p *plainProbe[T]) Distances(items []int32, out []float64) {
 	for i, item := range items {
 		out[i] = distance(p.query, all[item])
 	}
+}
+
+func (p *plainProbe[T]) NextWithin(radius float64, item, end int) (int, float64) {
+	for ; item < end; item++ {
+		if d := p.distance(p.query, p.items[item]); !(d > radius) || d > math.MaxFloat64 {
+			return item, d
+		}
+	}
+	return end, 0
 }

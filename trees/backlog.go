@@ -62,19 +62,12 @@ func (f *filter) flush(s *bnb.Search) {
 
 // giveUp measures all the items that the search has not, at the speed of a loop.
 func (f *filter) giveUp(s *bnb.Search) {
-	f.measured = append(f.measured, int32(f.size))
 	slices.Sort(f.measured)
-	from := int32(0)
-	for _, to := range f.measured {
-		for from < to {
-			batch := f.batch[:min(int(to-from), len(f.batch))]
-			for i := range batch {
-				batch[i] = from + int32(i)
-			}
-			s.ScanAll(batch)
-			from += int32(len(batch))
-		}
-		from = to + 1
+	from := 0
+	for _, item := range slices.Compact(f.measured) {
+		s.ScanRange(from, int(item))
+		from = int(item) + 1
 	}
+	s.ScanRange(from, f.size)
 	f.finished = true
 }
