@@ -159,7 +159,7 @@ func (t timer) converse(requests io.Writer, replies *json.Decoder, start time.Ti
 	return nil
 }
 
-// best finds how many queries fit in a pass, and returns the fastest of up to 15 such passes.
+// best finds how many queries fit in a pass, and returns the fastest of up to 50 such passes.
 func (e effort) best(task task, best timing, pass func(count int) (protocol.Reply, error)) (timing, error) {
 	count, limit, fewest := 16, e.pass, 1
 	switch {
@@ -177,7 +177,7 @@ func (e effort) best(task task, best timing, pass func(count int) (protocol.Repl
 		fewest = 3
 	}
 	count = min(count, best.Queries)
-	for passes, start := 0, time.Now(); passes < fewest || passes < 15 && time.Since(start).Seconds() < 2*limit; {
+	for passes, start := 0, time.Now(); passes < fewest || passes < 50 && time.Since(start).Seconds() < 2*limit; {
 		reply, err := pass(count)
 		if err != nil {
 			return best, err
