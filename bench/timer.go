@@ -173,7 +173,7 @@ func (e effort) best(task task, best timing, pass func(count int) (protocol.Repl
 	if whole(task.mode) {
 		limit *= 6
 	}
-	if task.mode == "save" || task.mode == "load" { // the first passes wait for the system to find memory
+	if slices.Contains([]string{"rebuild", "save", "load"}, task.mode) { // the first passes wait for the system to find memory
 		fewest = 3
 	}
 	count = min(count, best.Queries)

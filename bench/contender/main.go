@@ -102,6 +102,7 @@ func serve[T any](m metric.Metric[T], read func(path string) []T) {
 		}
 		check(err)
 		if r.Mode == "again" {
+			runtime.GC() // so that it reuses memory, as a peer in C++ does
 			check(out.Encode(protocol.Reply{Seconds: timed(func() { w.build(&g) })}))
 		} else {
 			check(out.Encode(pass(r)))
