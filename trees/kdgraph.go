@@ -22,7 +22,7 @@ func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 		tasks = append(tasks, func(yield func(int, []bnb.Hit) bool) {
 			w := groupWalk{kdTree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
 			for from := i * taskSize; from < i*taskSize+min(taskSize, sp.Len-i*taskSize); from += kernel.Group {
-				t.fetch(from)
+				t.fetch(from + kernel.Group)
 				w.shortlist(uint32(from), min(kernel.Group, sp.Len-from))
 				for lane := range w.lanes {
 					if item := t.item(uint32(from + lane)); w.settle(lane, item) && !yield(item, w.hits[:k]) {
@@ -132,12 +132,14 @@ func (w *groupWalk) settle(lane, item int) bool {
 		if last >= min(w.limits[lane], w.best[len(w.best)-1][lane]) {
 			return
 		}
+		items := w.items
 		for i := 0; w.best[i][lane] <= last; i++ {
 			tag := uint32(w.best[i][lane]) % kernel.Tags
 			if other := w.item(w.scanned[tag/kernel.Group] + tag%kernel.Group); other != item {
-				w.items = append(w.items, int32(other))
+				items = append(items, int32(other))
 			}
 		}
+		w.items = items
 		bnb.Distances(p, w.items, resize(&w.distances, len(w.items)))
 	})
 	hits := resize(&w.hits, len(w.items))
