@@ -20,8 +20,8 @@ import (
 )
 
 type cli struct {
-	Headline race     `cmd:"" help:"Time the rows that have targets, in about five minutes."`
-	Wide     race     `cmd:"" help:"Time every operation on other kinds and sizes of data, in about four minutes."`
+	Headline race     `cmd:"" help:"Time the rows that have targets, in about four minutes."`
+	Wide     race     `cmd:"" help:"Time every operation on other kinds and sizes of data, in about two minutes."`
 	Render   struct{} `cmd:"" help:"Put the results into docs/benchmarks.md and docs/ratios.png."`
 }
 
