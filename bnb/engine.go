@@ -63,7 +63,7 @@ type Engine struct {
 	err      error
 
 	distances []float64 // for ScanAll
-	run       [64]int32 // for ScanEvery
+	run       [64]int32 // for ScanRange
 }
 
 // Start begins a query.

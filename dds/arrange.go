@@ -5,16 +5,14 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // arrange puts the distinct items in the order of a k-d tree's leaves.
 func (c *coded) arrange(sp *bnb.Space) {
-	c.items = make([]int32, sp.Len)
-	for item := range c.items {
-		c.items[item] = int32(item)
-	}
+	c.items = counting.UpTo[int32](sp.Len)
 	if sp.Len <= leafSize {
 		return
 	}
@@ -72,9 +70,8 @@ func split(keys []uint64, leads [][leadDims]float32) {
 		}
 	}
 	dim := slices.Index(spreads[:], slices.Max(spreads[:]))
-	for i, key := range keys { // the high half becomes the coordinate, in bits that order as it does
-		bits := math.Float32bits(leads[uint32(key)][dim])
-		keys[i] = uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | key&math.MaxUint32
+	for i, key := range keys {
+		keys[i] = kernel.Rekey(key, math.Float32bits(leads[uint32(key)][dim]))
 	}
 	run := leafSize // the first half is whole leaves, or within a leaf whole blocks
 	if len(keys) <= leafSize {

@@ -44,7 +44,7 @@ func eigenvectors(m matrix, dim, n int) [][]float64 {
 		}
 	}
 	for range 4 {
-		inChunks(n, func(from, to int) { m.multiply(next[from:], axes[from:to], dim) })
+		parallel.Chunks(n, rowsAtOnce, func(from, to int) { m.multiply(next[from:], axes[from:to], dim) })
 		axes, next = next, axes
 		orthonormalize(axes)
 	}

@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -36,11 +35,6 @@ func (m matrix) multiply(dst, rows [][]float64, columns int) {
 	}
 }
 
-// inChunks calls do, on all cores, for each rowsAtOnce of n rows.
-func inChunks(n int, do func(from, to int)) {
-	parallel.Each(counting.CeilDiv(n, rowsAtOnce), func(i int) { do(i*rowsAtOnce, min((i+1)*rowsAtOnce, n)) })
-}
-
 // newRows leaves room after each row for [matrix.multiply].
 func newRows(n, dim int) [][]float64 {
 	stride := roundUp(dim, kernel.PanelWidth)
@@ -55,7 +49,7 @@ func newRows(n, dim int) [][]float64 {
 func covariance(rows [][]float64) [][]float64 {
 	dim := len(rows[0])
 	data, sums := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] }), newRows(dim, dim)
-	inChunks(dim, func(from, to int) { // up to the diagonal
+	parallel.Chunks(dim, rowsAtOnce, func(from, to int) { // up to the diagonal
 		columns := newRows(to-from, len(rows))
 		for i, row := range rows {
 			for j, x := range row[from:to] {

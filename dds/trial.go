@@ -45,7 +45,7 @@ func (t *trial) try(p projection) bool {
 // items that would survive in vain.
 func (t *trial) cost(p *projection) (cost, survivors float64) {
 	images, stages := newRows(len(t.points), int(p.dims)), newStages(int(p.dims), kernel.Stretch)
-	inChunks(len(images), func(from, to int) { p.reduce(images[from:], t.points[from:to], int(p.dims)) })
+	parallel.Chunks(len(images), rowsAtOnce, func(from, to int) { p.reduce(images[from:], t.points[from:to], int(p.dims)) })
 	for i, radius := range t.radii {
 		survivors-- // the nearest
 		for _, x := range images[len(t.radii):] {

@@ -59,7 +59,7 @@ func (x *Index[T]) SelfGraph(query Query) []iter.Seq2[int, []bnb.Hit] {
 	st, g := x.state.Load(), &query.goal
 	p := &st.parts[0]
 	grapher, ok := p.Hierarchy.(bnb.Grapher)
-	if !ok || p.dead > 0 || st.len() > p.Space.Len || g.Where != nil || g.Radius != math.Inf(1) || g.Budget != math.MaxInt64 || g.Epsilon != 0 {
+	if !ok || p.dead > 0 || st.len() > p.Space.Len || g.Where != nil || g.Radius != math.Inf(1) || !query.exact() {
 		return nil
 	}
 	return grapher.Graph(g.K)

@@ -3,18 +3,17 @@ package index
 import (
 	"fmt"
 	"slices"
+
+	"github.com/nearby-go/nearby/internal/counting"
 )
 
 // IDs returns the ids of the items, ascending.
 func (x *Index[T]) IDs() []int {
 	st := x.state.Load()
-	ids := make([]int, 0, st.len())
-	if cap(ids) == st.nextID { // none is missing
-		for id := range st.nextID {
-			ids = append(ids, id)
-		}
-		return ids
+	if st.len() == st.nextID { // none is missing
+		return counting.UpTo[int](st.nextID)
 	}
+	ids := make([]int, 0, st.len())
 	for id := range merge(st.parts, st.tail) {
 		ids = append(ids, id)
 	}

@@ -55,10 +55,9 @@ type worker struct {
 // sort makes the groups and the order.
 func (d *dictionary) sort() {
 	lengths := make([]int, d.len())
-	parallel.Each(d.blocks(), func(block int) {
-		first := block * kernel.TextBlock
-		for i := range min(kernel.TextBlock, d.len()-first) {
-			lengths[first+i] = length(d.item(first + i))
+	parallel.Chunks(d.len(), kernel.TextBlock, func(from, to int) {
+		for item := from; item < to; item++ {
+			lengths[item] = length(d.item(item))
 		}
 	})
 	d.order = counting.Order(lengths)

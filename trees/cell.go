@@ -2,7 +2,6 @@ package trees
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"math/bits"
 	"math/rand/v2"
@@ -25,9 +24,7 @@ func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, 
 	const chunk = 256
 	c := column{pivot, make([]float64, len(items))}
 	at, _ := slices.BinarySearch(items, pivot)
-	return c, parallel.For(context.Background(), parallel.Workers(), counting.CeilDiv(len(items), chunk), func(_, i int) error {
-		from := i * chunk
-		to := from + min(chunk, len(items)-from)
+	return c, parallel.TryChunks(len(items), chunk, func(from, to int) error {
 		err := sp.Distances(int(pivot), items[from:to], c.distances[from:to])
 		if err != nil || last.distances == nil || sp.Proven {
 			return err
@@ -106,19 +103,11 @@ func (c *cell) branch(members []int, fences ...fence) {
 		in[member>>6] |= 1 << (member & 63)
 	}
 	members = slices.AppendSeq(make([]int, 0, len(members)), ones(in))
-	child := &cell{growth: c.growth, items: pick(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
+	child := &cell{growth: c.growth, items: counting.Pick(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
 	for _, col := range c.path {
-		child.path = append(child.path, column{col.pivot, pick(col.distances, members)})
+		child.path = append(child.path, column{col.pivot, counting.Pick(col.distances, members)})
 	}
 	c.branches = append(c.branches, child)
-}
-
-func pick[E any](all []E, places []int) []E {
-	some := make([]E, len(places))
-	for i, place := range places {
-		some[i] = all[place]
-	}
-	return some
 }
 
 // ones yields the places of the bits that are set, in order.

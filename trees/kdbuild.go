@@ -38,7 +38,7 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	if len(b.span)%2 == 1 {
 		rows, spare = spare, rows
 	}
-	inChunks(n, func(from, to int) {
+	parallel.Chunks(n, worthSharing, func(from, to int) {
 		point := make([]float64, dim)
 		for item := from; item < to; item++ {
 			points.Point(item, point)
@@ -65,10 +65,6 @@ func temporary[E any](sp *bnb.Space, n int) []E {
 
 // worthSharing is the number of rows from which more cores pay.
 const worthSharing = 1 << 13
-
-func inChunks(n int, do func(from, to int)) {
-	parallel.Each(counting.CeilDiv(n, worthSharing), func(i int) { do(i*worthSharing, min((i+1)*worthSharing, n)) })
-}
 
 func share(rows, tasks int, do func(task int)) {
 	if rows >= worthSharing {
@@ -149,8 +145,7 @@ func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) 
 		}
 	}
 	for i, key := range keys {
-		x := ordered(int32(rows[int(uint32(key))*b.width+axis]))
-		keys[i] = uint64(uint32(x)^1<<31)<<32 | key&math.MaxUint32
+		keys[i] = kernel.Rekey(key, rows[int(uint32(key))*b.width+axis])
 	}
 	half := counting.CeilDiv(counting.CeilDiv(len(keys), span), 2) * span
 	if kernel.Select(keys, half); half == span {

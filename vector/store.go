@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,9 +62,7 @@ func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
 	if chunk := max(1<<16/max(s.width, 1), 1); n <= chunk {
 		err = s.fill(items, 0, n)
 	} else {
-		err = parallel.For(context.Background(), parallel.Workers(), (n+chunk-1)/chunk, func(_, i int) error {
-			return s.fill(items, i*chunk, min((i+1)*chunk, n))
-		})
+		err = parallel.TryChunks(n, chunk, func(from, to int) error { return s.fill(items, from, to) })
 	}
 	for i := 0; s.lifted && i < n; i++ {
 		s.longest = max(s.longest, length(s.row(i)))

@@ -35,11 +35,7 @@ type forest struct {
 }
 
 func newForest(ids []int) forest {
-	f := forest{ids, make([]int, len(ids))}
-	for i := range f.parent {
-		f.parent[i] = i
-	}
-	return f
+	return forest{ids, counting.UpTo[int](len(ids))}
 }
 
 func (f *forest) root(i int) int {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -147,7 +148,7 @@ func (p *problem[T]) solveTable(demand []client, sites []int, meter progress.Met
 	if err != nil {
 		return Choice{}, err
 	}
-	return p.assign(pick(sites, best.open))
+	return p.assign(counting.Pick(sites, best.open))
 }
 
 // assign sends every client to the nearest of some sites.
@@ -189,12 +190,4 @@ func itemsOf[T any](x *index.Index[T], ids []int) []T {
 		items[i], _ = x.Item(id)
 	}
 	return items
-}
-
-func pick[E any](list []E, places []int) []E {
-	picked := make([]E, len(places))
-	for i, place := range places {
-		picked[i] = list[place]
-	}
-	return picked
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
@@ -37,7 +38,7 @@ func (p *problem[T]) measure(demand []client, sites []int, meter progress.Meter)
 		return nil, err
 	}
 	t := table(slices.Collect(slices.Chunk(make([]float64, len(sites)*len(demand)), len(demand))))
-	rows := upTo[int32](len(sites))
+	rows := counting.UpTo[int32](len(sites))
 	const stripe = 32 // clients to a task: whole cache lines
 	fill := func(from int) error {
 		probe, aim := store.Probe()
@@ -61,16 +62,8 @@ func (p *problem[T]) measure(demand []client, sites []int, meter progress.Meter)
 	}
 	for from, step := 0, 8*stripe*parallel.Workers(); from < len(demand) && err == nil; from += step {
 		meter.Report(float64(from) / float64(len(demand)))
-		tasks := (min(step, len(demand)-from) + stripe - 1) / stripe
+		tasks := counting.CeilDiv(min(step, len(demand)-from), stripe)
 		err = parallel.For(p.ctx, parallel.Workers(), tasks, func(_, task int) error { return fill(from + task*stripe) })
 	}
 	return t, err
-}
-
-func upTo[N int | int32](n int) []N {
-	numbers := make([]N, n)
-	for i := range numbers {
-		numbers[i] = N(i)
-	}
-	return numbers
 }

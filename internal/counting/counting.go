@@ -1,5 +1,5 @@
 // Package counting has the arithmetic of laying items out: how many runs they
-// fill, and their order by a small whole number, such as their length.
+// fill, lists of their numbers, and their order by a small whole number, such as their length.
 package counting
 
 // CeilDiv returns the number of runs of a size that n items take. It cannot overflow.
@@ -31,4 +31,22 @@ func Order(keys []int) []int32 {
 		next[key]++
 	}
 	return order
+}
+
+// UpTo returns the numbers from 0 to n-1.
+func UpTo[N int | int32](n int) []N {
+	numbers := make([]N, n)
+	for i := range numbers {
+		numbers[i] = N(i)
+	}
+	return numbers
+}
+
+// Pick returns the elements at some places of a list.
+func Pick[E any](list []E, places []int) []E {
+	picked := make([]E, len(places))
+	for i, place := range places {
+		picked[i] = list[place]
+	}
+	return picked
 }

@@ -1,7 +1,6 @@
 package hashes
 
 import (
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -44,10 +43,10 @@ func (x *index) allGroups() [][]uint64 {
 			}
 		}
 		all[g] = huge.Make[uint64](x.n)
-		parallel.Each(counting.CeilDiv(x.n, chunk), func(c int) {
-			groups := all[g][c*chunk:]
+		parallel.Chunks(x.n, chunk, func(from, to int) {
+			groups := all[g][from:]
 			for w, s := range spreads {
-				for i, word := range x.column(int(w))[c*chunk:][:min(chunk, len(groups))] {
+				for i, word := range x.column(int(w))[from:to] {
 					groups[i] |= s[0][byte(word)] | s[1][byte(word>>8)] | s[2][byte(word>>16)] | s[3][byte(word>>24)] |
 						s[4][byte(word>>32)] | s[5][byte(word>>40)] | s[6][byte(word>>48)] | s[7][byte(word>>56)]
 				}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"slices"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
@@ -131,10 +130,9 @@ func (l *Loader[T]) finish(b *Batch[T]) {
 		return
 	}
 	if b.Names = b.file.shownNames(); l.refine != nil {
-		parts := slices.Collect(slices.Chunk(b.Items, 256))
-		parallel.Each(len(parts), func(p int) {
-			for i, item := range parts[p] {
-				parts[p][i] = l.refine(item)
+		parallel.Chunks(len(b.Items), 256, func(from, to int) {
+			for i := from; i < to; i++ {
+				b.Items[i] = l.refine(b.Items[i])
 			}
 		})
 	}

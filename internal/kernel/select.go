@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Select puts the n-th of some distinct keys in its place, with all lesser keys before it.
 func Select(keys []uint64, n int) {
@@ -22,4 +25,9 @@ func Select(keys []uint64, n int) {
 		}
 	}
 	slices.Sort(keys)
+}
+
+// Rekey replaces the high half of a key, so that it orders as the float32 with these bits does.
+func Rekey(key uint64, bits uint32) uint64 {
+	return uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | key&math.MaxUint32
 }

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/nearby-go/nearby/internal/counting"
 )
 
 // Workers returns the number of goroutines that keeps all cores busy.
@@ -71,4 +73,17 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 // Each is [For] on all cores, for tasks that neither fail nor need cancelling.
 func Each(n int, task func(i int)) {
 	_ = For(context.Background(), Workers(), n, func(_, i int) error { task(i); return nil })
+}
+
+// TryChunks is [For] on all cores, for the stretches of a size that n items fill.
+func TryChunks(n, size int, task func(from, to int) error) error {
+	return For(context.Background(), Workers(), counting.CeilDiv(n, size), func(_, i int) error {
+		from := i * size
+		return task(from, from+min(size, n-from))
+	})
+}
+
+// Chunks is [TryChunks] for tasks that do not fail.
+func Chunks(n, size int, task func(from, to int)) {
+	_ = TryChunks(n, size, func(from, to int) error { task(from, to); return nil })
 }

@@ -29,3 +29,20 @@ func TestForReturnsTheFirstError(t *testing.T) {
 		}
 	}
 }
+
+func TestChunksCoverEachItemOnce(t *testing.T) {
+	for _, n := range []int{0, 1, 8, 9, 1000} {
+		runs := make([]int, n)
+		Chunks(n, 8, func(from, to int) {
+			for i := from; i < to; i++ {
+				runs[i]++
+			}
+			if from%8 != 0 || to != min(from+8, n) {
+				t.Errorf("a chunk of %d items is from %d to %d", n, from, to)
+			}
+		})
+		if !slices.Equal(runs, slices.Repeat([]int{1}, n)) {
+			t.Errorf("%d items were met %v times", n, runs)
+		}
+	}
+}
