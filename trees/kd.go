@@ -80,13 +80,14 @@ func (t *kdTree) row(position uint32) []uint32 {
 }
 
 // fetch asks for the items of the group at a position, if there is one, to be cached.
-func (t *kdTree) fetch(position int) {
+func (t *kdTree) fetch(position int, buffer *[]int32) {
 	if n := min(t.space.Len-position, kernel.Group); n > 0 {
-		items := make([]int32, n)
-		for i := range items {
-			items[i] = int32(t.item(uint32(position + i)))
+		items := (*buffer)[:0]
+		for i := range n {
+			items = append(items, int32(t.item(uint32(position+i))))
 		}
 		t.space.Data.(bnb.Points).Prefetch(items)
+		*buffer = items
 	}
 }
 

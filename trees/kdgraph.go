@@ -22,7 +22,7 @@ func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 		tasks = append(tasks, func(yield func(int, []bnb.Hit) bool) {
 			w := groupWalk{kdTree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
 			for from := i * taskSize; from < i*taskSize+min(taskSize, sp.Len-i*taskSize); from += kernel.Group {
-				t.fetch(from + kernel.Group)
+				t.fetch(from+kernel.Group, &w.items)
 				w.shortlist(uint32(from), min(kernel.Group, sp.Len-from))
 				for lane := range w.lanes {
 					if item := t.item(uint32(from + lane)); w.settle(lane, item) && !yield(item, w.hits[:k]) {

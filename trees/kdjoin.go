@@ -15,13 +15,17 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	if math.IsInf(radius, 1) {
 		return nil
 	}
+	span := int64(t.leafSize())
+	for span*fanOut < int64(t.space.Len) {
+		span *= fanOut
+	}
 	for from := 0; from < t.space.Len; from += min(taskSize, t.space.Len-from) {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
-			w := pairWalk{kdTree: t, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
+			w := pairWalk{kdTree: t, span: span, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
 			start := w.start // allocates
 			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
 				if w.position = from + i; i%kernel.Group == 0 {
-					t.fetch(w.position + kernel.Group)
+					t.fetch(w.position+kernel.Group, &w.items)
 				}
 				t.space.From(t.item(uint32(w.position)), start)
 			}
@@ -34,6 +38,7 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 type pairWalk struct {
 	*kdTree
 	ruler
+	span      int64 // the positions under each child of the root
 	radius    float64
 	yield     func(bnb.Pair) bool // nil once it has asked to stop
 	position  int
@@ -48,11 +53,7 @@ func (w *pairWalk) start(p bnb.Probe) {
 	w.probe = p.(bnb.PointProbe)
 	w.aim(&w.frame, w.probe)
 	w.limit = w.sum(w.probe.Reach(w.radius))
-	span := int64(w.leafSize())
-	for span*fanOut < int64(w.space.Len) {
-		span *= fanOut
-	}
-	w.visit(int(bnb.Root), 0, span)
+	w.visit(int(bnb.Root), 0, w.span)
 }
 
 // visit takes a node whose points start at a position, with span in each child.
