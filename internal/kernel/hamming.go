@@ -39,7 +39,7 @@ func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []u
 	free, found := &dst[:cap(dst)][len(dst)].Item, 0
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
-		found = nearBitsAVX512(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
+		found = nearBitsVPOPCNT(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	case active >= avx2:
 		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	default:

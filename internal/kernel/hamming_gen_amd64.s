@@ -509,9 +509,9 @@ DATA nearBitsAVX2Lanes<>+56(SB)/4, $0x0000000e
 DATA nearBitsAVX2Lanes<>+60(SB)/4, $0x0000000f
 GLOBL nearBitsAVX2Lanes<>(SB), RODATA|NOPTR, $64
 
-// func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+// func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, MMX+, POPCNT
-TEXT ·nearBitsAVX512(SB), NOSPLIT, $0-88
+TEXT ·nearBitsVPOPCNT(SB), NOSPLIT, $0-88
 	MOVQ         dst+0(FP), AX
 	MOVQ         columns+8(FP), CX
 	MOVQ         stride+16(FP), DX
@@ -603,7 +603,7 @@ keep:
 	VPBROADCASTD  X5, Z5
 	VMOVQ         R11, X6
 	VPBROADCASTD  X6, Z6
-	VPADDD        nearBitsAVX512Lanes<>+0(SB), Z5, Z5
+	VPADDD        nearBitsVPOPCNTLanes<>+0(SB), Z5, Z5
 	VPSUBD        Z5, Z6, Z6
 	VPSRAD        $0x1f, Z6, Z6
 	VORPS         Z6, Z4, Z4
@@ -655,20 +655,20 @@ DATA zip<>+120(SB)/4, $0x0000000f
 DATA zip<>+124(SB)/4, $0x0000001f
 GLOBL zip<>(SB), RODATA|NOPTR, $128
 
-DATA nearBitsAVX512Lanes<>+0(SB)/4, $0x00000000
-DATA nearBitsAVX512Lanes<>+4(SB)/4, $0x00000001
-DATA nearBitsAVX512Lanes<>+8(SB)/4, $0x00000002
-DATA nearBitsAVX512Lanes<>+12(SB)/4, $0x00000003
-DATA nearBitsAVX512Lanes<>+16(SB)/4, $0x00000004
-DATA nearBitsAVX512Lanes<>+20(SB)/4, $0x00000005
-DATA nearBitsAVX512Lanes<>+24(SB)/4, $0x00000006
-DATA nearBitsAVX512Lanes<>+28(SB)/4, $0x00000007
-DATA nearBitsAVX512Lanes<>+32(SB)/4, $0x00000008
-DATA nearBitsAVX512Lanes<>+36(SB)/4, $0x00000009
-DATA nearBitsAVX512Lanes<>+40(SB)/4, $0x0000000a
-DATA nearBitsAVX512Lanes<>+44(SB)/4, $0x0000000b
-DATA nearBitsAVX512Lanes<>+48(SB)/4, $0x0000000c
-DATA nearBitsAVX512Lanes<>+52(SB)/4, $0x0000000d
-DATA nearBitsAVX512Lanes<>+56(SB)/4, $0x0000000e
-DATA nearBitsAVX512Lanes<>+60(SB)/4, $0x0000000f
-GLOBL nearBitsAVX512Lanes<>(SB), RODATA|NOPTR, $64
+DATA nearBitsVPOPCNTLanes<>+0(SB)/4, $0x00000000
+DATA nearBitsVPOPCNTLanes<>+4(SB)/4, $0x00000001
+DATA nearBitsVPOPCNTLanes<>+8(SB)/4, $0x00000002
+DATA nearBitsVPOPCNTLanes<>+12(SB)/4, $0x00000003
+DATA nearBitsVPOPCNTLanes<>+16(SB)/4, $0x00000004
+DATA nearBitsVPOPCNTLanes<>+20(SB)/4, $0x00000005
+DATA nearBitsVPOPCNTLanes<>+24(SB)/4, $0x00000006
+DATA nearBitsVPOPCNTLanes<>+28(SB)/4, $0x00000007
+DATA nearBitsVPOPCNTLanes<>+32(SB)/4, $0x00000008
+DATA nearBitsVPOPCNTLanes<>+36(SB)/4, $0x00000009
+DATA nearBitsVPOPCNTLanes<>+40(SB)/4, $0x0000000a
+DATA nearBitsVPOPCNTLanes<>+44(SB)/4, $0x0000000b
+DATA nearBitsVPOPCNTLanes<>+48(SB)/4, $0x0000000c
+DATA nearBitsVPOPCNTLanes<>+52(SB)/4, $0x0000000d
+DATA nearBitsVPOPCNTLanes<>+56(SB)/4, $0x0000000e
+DATA nearBitsVPOPCNTLanes<>+60(SB)/4, $0x0000000f
+GLOBL nearBitsVPOPCNTLanes<>(SB), RODATA|NOPTR, $64

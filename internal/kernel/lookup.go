@@ -35,7 +35,7 @@ func LookUp(dst []int32, entries []uint64, lookups []Lookup) []int32 {
 	free := &dst[:cap(dst)][len(dst)]
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
-		return dst[:len(dst)+lookUpAVX512(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
+		return dst[:len(dst)+lookUpVPOPCNT(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
 	case active >= avx2:
 		return dst[:len(dst)+lookUpAVX2(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
 	}

@@ -137,9 +137,9 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
 GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4
 
-// func lookUpAVX512(dst *int32, entries *uint64, lookups *int32, count int) int
+// func lookUpVPOPCNT(dst *int32, entries *uint64, lookups *int32, count int) int
 // Requires: AVX, AVX512F, AVX512VPOPCNTDQ, BMI, MMX+
-TEXT ·lookUpAVX512(SB), NOSPLIT, $0-40
+TEXT ·lookUpVPOPCNT(SB), NOSPLIT, $0-40
 	MOVQ   dst+0(FP), AX
 	MOVQ   entries+8(FP), CX
 	MOVQ   lookups+16(FP), DX

@@ -38,13 +38,13 @@ func pivotGapsAVX512(gaps *[32]int16, query *int16, pivots int, codes *int16, n 
 func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape
-func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape
 func lookUpAVX2(dst *int32, entries *uint64, lookups *int32, count int) int
 
 //go:noescape
-func lookUpAVX512(dst *int32, entries *uint64, lookups *int32, count int) int
+func lookUpVPOPCNT(dst *int32, entries *uint64, lookups *int32, count int) int
 
 //go:noescape
 func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int

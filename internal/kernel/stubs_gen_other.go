@@ -48,7 +48,7 @@ func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count i
 	panic("unreachable")
 }
 
-func nearBitsAVX512(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
+func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
 	panic("unreachable")
 }
 
@@ -56,7 +56,7 @@ func lookUpAVX2(dst *int32, entries *uint64, lookups *int32, count int) int {
 	panic("unreachable")
 }
 
-func lookUpAVX512(dst *int32, entries *uint64, lookups *int32, count int) int {
+func lookUpVPOPCNT(dst *int32, entries *uint64, lookups *int32, count int) int {
 	panic("unreachable")
 }
 

@@ -191,19 +191,23 @@ func align(p planeOps, name string, swaps bool) {
 	p.PREFETCHT0(operand.Mem{Base: column, Index: second, Scale: 8, Disp: 2 * block})
 	d0 := p.plane()
 	p.each(func(i, at int) {
-		eq, oldP, oldN := match(column, at), p.load(mem(cell, diagonal+vp+at)), p.load(mem(cell, diagonal+vn+at))
-		p.or(eq, oldN, d0[i])
+		// The old differences stay in memory for as long as they can: AVX2 has 16 registers.
+		wasP, wasN := mem(cell, diagonal+vp+at), mem(cell, diagonal+vn+at)
+		eq := match(column, at)
+		p.or(wasN, eq, d0[i])
 		if swaps {
-			left, carried := match(before, at), mem(cell, diagonal+across+at)
+			carried := mem(cell, diagonal+across+at)
 			p.orAnd(carried, above[i], d0[i])
 			p.or(above[i], down[i], down[i])
-			p.orAnd(left, down[i], d0[i])
 			p.move(eq, above[i])
-			p.and(oldP, down[i], down[i])
+			left := match(before, at)
+			p.orAnd(left, down[i], d0[i])
+			p.and(wasP, down[i], down[i])
 			p.or(carried, left, left)
 			p.and(hp[i], left, left)
 			p.move(left, mem(cell, across+at))
 		}
+		oldP, oldN := p.load(wasP), p.load(wasN)
 		p.or(hn[i], d0[i], d0[i])
 		p.orNor(hp[i], d0[i], hn[i])
 		p.move(hn[i], mem(cell, vp+at))

@@ -9,7 +9,7 @@ import (
 func init() {
 	families["hamming"] = func(c *build.Context) {
 		nearBits(c, "nearBitsAVX2", popcountAVX2)
-		nearBits(c, "nearBitsAVX512", popcountAVX512)
+		nearBits(c, "nearBitsVPOPCNT", popcountAVX512)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 func init() {
 	families["lookup"] = func(c *build.Context) {
 		lookUp(c, "lookUpAVX2", popcountAVX2)
-		lookUp(c, "lookUpAVX512", popcountAVX512)
+		lookUp(c, "lookUpVPOPCNT", popcountAVX512)
 	}
 }
 

@@ -30,6 +30,9 @@ func main() {
 		file, err := c.Result()
 		check(name, err)
 		check(name, pass.Compile.Execute(file))
+		for _, f := range file.Functions() {
+			check(f.Name, checkLevel(f))
+		}
 		text, err := printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
 		check(name, err)
 		write(name+"_gen_amd64.s", string(text))
