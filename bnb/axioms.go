@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // ErrNotMetric is wrapped by the error of a build that saw an axiom broken.
@@ -150,7 +152,7 @@ func (sp *Space) selfDistances() (worst int, least, most float64, err error) {
 	measure := func(p Probe) { d = p.Distance(item, math.Inf(1)) }
 	for least = math.Inf(1); item < sp.Len; item++ {
 		if sp.From(item, measure); !sp.valid(d) {
-			return 0, 0, 0, &ItemError{[]int{item}, fmt.Errorf("its distance to itself is %w", invalid(d))}
+			return 0, 0, 0, &ItemError{[]int{item}, fmt.Errorf("its distance to itself is %w", engine.Invalid(d))}
 		}
 		if least = min(least, d); d > most {
 			worst, most = item, d

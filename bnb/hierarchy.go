@@ -1,26 +1,31 @@
-// Package bnb is the one branch-and-bound engine behind every index.
+// Package bnb is what the author of a search structure or a metric needs from the
+// branch-and-bound engine behind every index.
 //
-// A search structure is a [Hierarchy]: nodes that stand for sets of items, and
-// a lower bound on the distance from a query to each set. The engine owns the
-// rest: the order of the visits, the shrinking radius, ties, filters, deleted
-// items, budgets and counters.
+// A structure is a [Hierarchy]: nodes that stand for sets of items, and a lower
+// bound on the distance from a query to each set. The engine owns the rest: the
+// order of the visits, the shrinking radius, ties, copies, filters, deleted items,
+// budgets and counters.
 //
 // The package knows nothing of the items' type. A [Builder] sees a [Space] of
-// items numbered from 0, and its hierarchy sees a [Search] among them.
+// items numbered from 0, and its hierarchy sees a [Search] among them. Those four
+// are all that a tree needs. It may add saving ([Flat], [Restorer]) and joins of its
+// own ([Joiner], [Grapher]).
+//
+// A metric with storage of its own measures through a [Probe]. If it also has
+// coordinates ([Points]) or is a sum ([Terms]), the k-d tree or DDS can search it.
 package bnb
 
-import "iter"
+import (
+	"iter"
 
-// A Node names a set of items in a way that only its hierarchy understands.
-type Node int64
-
-const (
-	// Root is the node that stands for all the items.
-	Root Node = 0
-	// Rest is the node that stands for what a hierarchy left with [Search.Defer].
-	// It has no children.
-	Rest Node = -1
+	"github.com/nearby-go/nearby/internal/engine"
 )
+
+// A Node is an int64 that names a set of items, in a way that only its hierarchy understands.
+type Node = engine.Node
+
+// Root is the node that stands for all the items. It is 0.
+const Root Node = engine.Root
 
 // A Hierarchy gives lower bounds. It does not change once built, and many
 // searches use it at once. If it has a String method, that describes it to users.
@@ -36,21 +41,14 @@ type Builder interface {
 	Build(*Space) (Hierarchy, error)
 }
 
-// A Sweeper is a hierarchy whose last resort is a pass over its items, which
-// the queries of a batch can share.
-type Sweeper interface {
-	Hierarchy
-	// Sweep finishes the searches that called [Search.Defer].
-	Sweep(tile []*Search)
-}
-
 // A Joiner is a hierarchy that finds the close pairs among its own items faster
 // than a search from each would.
 type Joiner interface {
 	Hierarchy
 	// Join returns short tasks that may run at the same time. Together they
 	// yield each pair within the radius once, with A < B, and each in a
-	// repeatable order. Join returns nil to leave a radius to the general loop.
+	// repeatable order. A task that finds nothing for a millisecond yields the zero
+	// Pair, so that it can be cancelled. Join returns nil to leave a radius to the general loop.
 	Join(radius float64) []iter.Seq[Pair]
 }
 
@@ -72,6 +70,10 @@ type Grapher interface {
 }
 
 // A Flat hierarchy is nothing but numbers, so a saved index can cache it.
+//
+// If it also has the method Validate() error, that is called on a loaded
+// hierarchy before any other. It should fail unless the numbers, which anyone may
+// have written, are safe to search: no index out of range and no endless loop.
 type Flat interface {
 	Hierarchy
 	// Layout names this arrangement of the numbers, such as "kd/1", and points

@@ -46,11 +46,3 @@ type TermProbe interface {
 	// Partial returns the sum of an item's first n terms, which is at most its distance.
 	Partial(item, n int) float64
 }
-
-// A RawProbe is a probe of a space whose items are float32 vectors, and their own
-// points. A hierarchy that holds the points can so spare the search a trip to the store.
-type RawProbe interface {
-	PointProbe
-	// DistancesTo sets out[i] to the distance to the item that is row i of points.
-	DistancesTo(points []float32, out []float64)
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -16,7 +17,7 @@ func (c *coded) arrange(sp *bnb.Space) {
 	if sp.Len <= leafSize {
 		return
 	}
-	keys, leads := make([]uint64, sp.Len), bnb.Make[[leadDims]float32](sp, sp.Len)
+	keys, leads := make([]uint64, sp.Len), huge.MakeIn[[leadDims]float32](sp.Spill, sp.Len)
 	weights := make([]float64, c.width()) // of a hash, which brings equal items together
 	for dim := range weights {
 		weights[dim] = math.Sin(float64(dim + 1))

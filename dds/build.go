@@ -8,6 +8,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -44,8 +45,8 @@ func (c *coded) fill(sp *bnb.Space) {
 
 // allocate makes room for the items. A slot or box that stays empty passes no test.
 func (c *coded) allocate(sp *bnb.Space) {
-	c.codes = bnb.Make[byte](sp, c.slots()*c.bytesAt(c.last()))
-	c.words = bnb.Make[kernel.Word](sp, c.slots()*len(c.wordStages()))
+	c.codes = huge.MakeIn[byte](sp.Spill, c.slots()*c.bytesAt(c.last()))
+	c.words = huge.MakeIn[kernel.Word](sp.Spill, c.slots()*len(c.wordStages()))
 	for stage := range c.wordStages() {
 		for slot := len(c.items); slot < c.slots(); slot++ {
 			c.wordsAt(stage)[slot] = 0x1p120

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -63,8 +64,9 @@ func (c *coded) Layout() (string, []any) {
 }
 
 // Expand leaves the work to Sweep, where even projecting is faster for many queries at once.
-func (c *coded) Expand(s *bnb.Search, _ bnb.Node) {
-	if len(c.items) == 0 || math.IsInf(s.Radius(), 1) && s.ScanIfSparse(200) {
+func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
+	s := (*engine.Search)(search)
+	if len(c.items) == 0 || math.IsInf(s.Radius(), 1) && s.ScanIfSparse(float64(len(c.items))/float64(s.K())/200) {
 		return
 	}
 	s.Defer(s.Bound())

@@ -1,6 +1,9 @@
 package dds
 
-import "github.com/nearby-go/nearby/bnb"
+import (
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
+)
 
 // plain is the paper's scan, over the coordinates themselves. No term is negative, so
 //
@@ -16,7 +19,8 @@ func (p *plain) String() string { return p.describe("plain coordinates") }
 func (p *plain) Layout() (string, []any) { return "dds-plain/2", []any{&p.stages, &p.threshold} }
 
 // Expand reads the predicted dimensions of each item, and the rest where those do not reject it.
-func (p *plain) Expand(s *bnb.Search, _ bnb.Node) {
+func (p *plain) Expand(search *bnb.Search, _ bnb.Node) {
+	s := (*engine.Search)(search)
 	const run = 64
 	probe, all := s.Probe().(bnb.TermProbe), p.dimsAt(p.last())
 	predictor := p.newPredictor(float64(all) / 2) // a failure starts again from the first term

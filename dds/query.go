@@ -5,13 +5,14 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // A query is one search's way through the codes.
 type query struct {
 	*coded
-	search     *bnb.Search
+	search     *engine.Search
 	probe      bnb.PointProbe
 	filtered   bool
 	dimensions int64 // read so far
@@ -45,8 +46,8 @@ type aim struct{ frame, stage int32 }
 const farthest = 0x1p52
 
 // newQuery returns a query whose image is yet to be projected.
-func (c *coded) newQuery(s *bnb.Search) *query {
-	q := bnb.Scratch[query](s)
+func (c *coded) newQuery(s *engine.Search) *query {
+	q := engine.Scratch[query](s)
 	if q.coded == nil {
 		q.coded, q.centred, q.image = c, make([]float64, len(c.origin)), newRows(1, c.width())[0]
 		q.own = [2]code{c.newCode(), c.newCode()}

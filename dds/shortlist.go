@@ -62,7 +62,7 @@ func (q *query) finish() {
 	}
 	s.Stats().Dimensions += q.dimensions
 	if q.unfunded < q.beyond {
-		s.Forgo()
+		s.MarkInexact()
 	}
 }
 

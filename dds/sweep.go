@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -35,7 +35,7 @@ var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
 // Sweep gives each query a tight radius from its nearest leaves. Then it takes
 // each leaf to all the queries that still need it, while it is in the cache.
-func (c *coded) Sweep(searches []*bnb.Search) {
+func (c *coded) Sweep(searches []*engine.Search) {
 	w := sweeps.Get().(*sweep)
 	w.coded, w.queries, w.centred, w.images = c, w.queries[:0], w.centred[:0], w.images[:0]
 	for _, s := range searches {

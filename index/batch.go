@@ -1,12 +1,14 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
@@ -90,13 +92,13 @@ func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, que
 func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, numbers []int, query *Query, visit func(int, []bnb.Hit)) error {
 	var (
 		waiting []*searcher[T]
-		engines []*bnb.Engine
+		engines []*engine.Engine
 		delayed []int
 	)
 	finish := func(s *searcher[T], i int) error {
 		hits, _, err := s.Finish()
 		if err != nil {
-			return &QueryError{i, err}
+			return cmp.Or[error](ctx.Err(), &QueryError{i, err})
 		}
 		visit(i, hits)
 		return nil
@@ -106,7 +108,7 @@ func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, numb
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.start(parts, queries[j], query); err != nil {
+		if err := s.start(ctx, parts, queries[j], query); err != nil {
 			return &QueryError{i, err}
 		}
 		if s.Run() {
@@ -117,7 +119,7 @@ func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, numb
 		}
 	}
 	if len(waiting) > 0 {
-		s.tile = bnb.Sweep(engines, s.tile)
+		engine.Sweep(engines...)
 	}
 	for i, s := range waiting {
 		if err := finish(s, delayed[i]); err != nil {

@@ -153,7 +153,9 @@ func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err 
 		trusted, err = l.trusts(&p, &s)
 	}
 	if trusted {
-		p.Hierarchy, err = l.restore(p.Space, &s)
+		var h bnb.Hierarchy
+		h, err = l.restore(p.Space, &s)
+		p.setHierarchy(h)
 	}
 	if err == nil && p.Hierarchy == nil {
 		err = l.organize(&p, larger)

@@ -88,6 +88,15 @@ func (x *Mapped[T]) Search(q T, query Query) ([]Neighbor[T], error) {
 	return r.Neighbors, err
 }
 
+// SearchContext is [Index.SearchContext].
+func (x *Mapped[T]) SearchContext(ctx context.Context, q T, query Query) ([]Neighbor[T], error) {
+	return read(x, func() ([]Neighbor[T], error) {
+		hits, err := x.index.SearchContext(ctx, q, query)
+		x.detachAll(hits)
+		return hits, err
+	})
+}
+
 // SearchInto is [Index.SearchInto], but allocates the results' items.
 func (x *Mapped[T]) SearchInto(r *Result[T], q T, query Query) error {
 	err := x.file.Use(func() error {

@@ -11,8 +11,8 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 	g, n := &query.goal, parts[0].Space.Len
 	// To find k of m items, a search asks about k·n/m ids. So an index of m pays if m is well below the results' number.
 	results := int64(queries) * int64(min(g.K, n))
-	if g.Where == nil || !query.exact() || !math.IsInf(g.Radius, 1) || results < 128 ||
-		!parts[0].Sparse(g.Where, max(int(4*int64(n)/results), 8)) {
+	if g.Where == nil || !query.goal.Exact() || !math.IsInf(g.Radius, 1) || results < 128 ||
+		!parts[0].Sparse(g.Where, int(min(results, math.MaxInt32)), 0.25) {
 		return parts
 	}
 	var items []T

@@ -9,16 +9,20 @@ import (
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
 )
 
 // A part is some items, in slots ordered by id, with their hierarchy.
 // Only its marks on dead slots ever change.
 type part[T any] struct {
-	bnb.Part
-	store  metric.Store[T]
-	graves *graves
-	dead   int32
+	engine.Part
+	Space     *bnb.Space
+	Hierarchy bnb.Hierarchy // nil scans every item
+	store     metric.Store[T]
+	graves    *graves
+	dead      int32
 }
 
 // pack validates and stores items, but builds no hierarchy.
@@ -44,7 +48,7 @@ func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
 				p = new(probe[T])
 				p.Probe, p.aim = store.Probe()
 			}
-			if aimer, ok := p.Probe.(bnb.ItemProbe); ok {
+			if aimer, ok := p.Probe.(engine.ItemProbe); ok {
 				aimer.AimAt(item)
 			} else {
 				_ = p.aim(store.Item(item)) // Pack has accepted the item
@@ -53,7 +57,16 @@ func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
 			probes.Put(p)
 		},
 	}
-	return part[T]{Part: bnb.Part{Space: space, IDs: ids}, store: store}
+	p := part[T]{Part: drive.Part(space, nil), Space: space, store: store}
+	p.IDs = ids
+	return p
+}
+
+func (p *part[T]) setHierarchy(h bnb.Hierarchy) {
+	driven := drive.Part(p.Space, h)
+	p.Hierarchy = h
+	p.Expand = driven.Expand
+	p.Sweeper = driven.Sweeper
 }
 
 // A probe measures from a query to the items of one space.
@@ -80,7 +93,9 @@ func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], err
 // organize gives a packed part its hierarchy.
 func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) (err error) {
 	if err = p.Space.Check(larger); err == nil {
-		p.Hierarchy, err = r.builder.Build(p.Space)
+		var h bnb.Hierarchy
+		h, err = r.builder.Build(p.Space)
+		p.setHierarchy(h)
 	}
 	return blame(err, p.IDs)
 }

@@ -6,17 +6,17 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A Query says which neighbours are wanted. [Nearest] and [Within] start one,
 // and each method returns a changed copy. The zero Query wants nothing.
 type Query struct {
-	goal bnb.Goal
+	goal     engine.Goal
+	strategy bnb.Strategy
 }
 
-func everything() Query {
-	return Query{bnb.Goal{K: math.MaxInt, Radius: math.Inf(1), Budget: math.MaxInt64}}
-}
+func everything() Query { return Query{goal: engine.Everything()} }
 
 // Nearest asks for the k nearest items. Ties go to the lower id.
 func Nearest(k int) Query { return everything().Nearest(k) }
@@ -43,7 +43,11 @@ func (q Query) Where(filter func(id int) bool) Query {
 }
 
 // Strategy sets the order of the search. The default is [bnb.BestFirst].
-func (q Query) Strategy(s bnb.Strategy) Query { q.goal.Strategy = s; return q }
+func (q Query) Strategy(s bnb.Strategy) Query {
+	q.strategy = s
+	q.goal.DepthFirst = s == bnb.DepthFirst
+	return q
+}
 
 // Approximate trades exactness for speed, with a guarantee: the i-th result is
 // at most 1+epsilon times as far as the true i-th neighbour. Of the items within
@@ -53,8 +57,6 @@ func (q Query) Approximate(epsilon float64) Query { q.goal.Epsilon = epsilon; re
 // Budget stops the search after at most so many distance calls, with the best results
 // so far. [Result.Exact] tells whether the search ended by itself.
 func (q Query) Budget(calls int) Query { q.goal.Budget = int64(calls); return q }
-
-func (q *Query) exact() bool { return q.goal.Epsilon == 0 && q.goal.Budget == math.MaxInt64 }
 
 func (q *Query) check(negativeRadius bool) error {
 	switch g := &q.goal; {
@@ -68,8 +70,8 @@ func (q *Query) check(negativeRadius bool) error {
 		return fmt.Errorf("epsilon is %v, but must be finite and not negative", g.Epsilon)
 	case g.Budget < 0:
 		return fmt.Errorf("the budget is %d, but must not be negative", g.Budget)
-	case g.Strategy != bnb.BestFirst && g.Strategy != bnb.DepthFirst:
-		return fmt.Errorf("there is no strategy %d", g.Strategy)
+	case q.strategy != bnb.BestFirst && q.strategy != bnb.DepthFirst:
+		return fmt.Errorf("there is no strategy %d", q.strategy)
 	}
 	return nil
 }

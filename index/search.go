@@ -1,10 +1,12 @@
 package index
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A Result is the answer to a query, with the work that it took.
@@ -25,39 +27,47 @@ func (x *Index[T]) Within(q T, radius float64) ([]Neighbor[T], error) {
 // Search returns the neighbours of q that the query asks for.
 func (x *Index[T]) Search(q T, query Query) ([]Neighbor[T], error) {
 	var r Result[T]
-	_, err := x.search(&r, q, &query)
+	_, err := x.search(context.Background(), &r, q, &query)
+	return r.Neighbors, err
+}
+
+// SearchContext is Search that stops, with the context's error, once the context
+// ends. That takes about 20 ms at most, or one call of a metric that is slower.
+func (x *Index[T]) SearchContext(ctx context.Context, q T, query Query) ([]Neighbor[T], error) {
+	var r Result[T]
+	_, err := x.search(ctx, &r, q, &query)
 	return r.Neighbors, err
 }
 
 // SearchInto is Search with the counters. It reuses the memory of r.Neighbors,
 // so that a warm search allocates nothing.
 func (x *Index[T]) SearchInto(r *Result[T], q T, query Query) error {
-	_, err := x.search(r, q, &query)
+	_, err := x.search(context.Background(), r, q, &query)
 	return err
 }
 
 // Count returns the number of neighbours that Search would return, without listing them.
 func (x *Index[T]) Count(q T, query Query) (int, error) {
 	query.goal.Count = true
-	return x.search(new(Result[T]), q, &query)
+	return x.search(context.Background(), new(Result[T]), q, &query)
 }
 
-func (x *Index[T]) search(r *Result[T], q T, query *Query) (count int, err error) {
+func (x *Index[T]) search(ctx context.Context, r *Result[T], q T, query *Query) (count int, err error) {
 	r.Neighbors, r.Exact, r.Stats = r.Neighbors[:0], false, bnb.Stats{}
 	parts, err := x.prepare(query)
 	if err != nil {
 		return 0, err
 	}
 	s := x.searcher()
-	if err := s.start(parts, q, query); err != nil {
+	if err := s.start(ctx, parts, q, query); err != nil {
 		return 0, fmt.Errorf("query: %w", err)
 	}
 	if s.Run() {
-		s.tile = bnb.Sweep([]*bnb.Engine{&s.Engine}, s.tile)
+		engine.Sweep(&s.Engine)
 	}
 	hits, count, err := s.Finish()
 	if !query.goal.Count {
-		r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, s.Stats
+		r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, bnb.Stats(s.Stats)
 	}
 	x.searchers.Put(s)
 	return count, err
@@ -73,9 +83,8 @@ func (x *Index[T]) prepare(query *Query) ([]part[T], error) {
 
 // A searcher is the pooled memory of one search.
 type searcher[T any] struct {
-	bnb.Engine
+	engine.Engine
 	probes []probe[T] // one for each part
-	tile   []*bnb.Search
 }
 
 func (r *recipe[T]) searcher() *searcher[T] {
@@ -85,8 +94,8 @@ func (r *recipe[T]) searcher() *searcher[T] {
 	return new(searcher[T])
 }
 
-func (s *searcher[T]) start(parts []part[T], q T, query *Query) error {
-	s.Start(&query.goal)
+func (s *searcher[T]) start(ctx context.Context, parts []part[T], q T, query *Query) error {
+	s.Start(ctx, &query.goal)
 	if len(s.probes) != len(parts) {
 		s.probes = append(make([]probe[T], 0, len(parts)), s.probes[:min(len(s.probes), len(parts))]...)[:len(parts)]
 	}

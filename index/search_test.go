@@ -17,6 +17,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/dds"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
 	"github.com/nearby-go/nearby/vector"
@@ -219,13 +220,14 @@ func (order shuffled) Expand(s *bnb.Search, _ bnb.Node) {
 	}
 }
 
-// choosy scans by the filter where that is sparse.
-type choosy struct{ sparse *bool }
+// sparseScan scans by the filter where that is sparse.
+type sparseScan struct{ sparse *bool }
 
-func (c choosy) Build(*bnb.Space) (bnb.Hierarchy, error) { return c, nil }
+func (c sparseScan) Build(*bnb.Space) (bnb.Hierarchy, error) { return c, nil }
 
-func (c choosy) Expand(s *bnb.Search, _ bnb.Node) {
-	if *c.sparse = s.ScanIfSparse(100); !*c.sparse {
+func (c sparseScan) Expand(s *bnb.Search, _ bnb.Node) {
+	*c.sparse = (*engine.Search)(s).ScanIfSparse(1)
+	if !*c.sparse {
 		s.ScanEvery()
 	}
 }
@@ -233,10 +235,10 @@ func (c choosy) Expand(s *bnb.Search, _ bnb.Node) {
 func TestSparseFilters(t *testing.T) {
 	var sparse bool
 	const n = 10_003
-	x := must(index.New(make([]float64, n), score{}, choosy{&sparse}))
+	x := must(index.New(make([]float64, n), score{}, sparseScan{&sparse}))
 	for _, step := range []int{1, 2, 5, 16, 1001, 5001} {
-		got := ids(must(x.Search(0, index.Within(0).Where(func(id int) bool { return id%step == 0 }))))
-		if !slices.Equal(got, count(0, n, step)) || sparse != (step > 100) {
+		got := ids(must(x.Search(0, index.Nearest(100).Where(func(id int) bool { return id%step == 0 }))))
+		if !slices.Equal(got, count(0, min(n, 100*step), step)) || sparse != (step > 100) {
 			t.Errorf("one in %d gave %d results, with sparse %v", step, len(got), sparse)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A state is an index at one moment: parts that shrink geometrically, of which
@@ -94,7 +95,7 @@ func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
 // merge yields the live items of some parts and a tail in order of their ids.
 func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		last := part[T]{Part: bnb.Part{Space: &bnb.Space{Len: len(t.ids)}, IDs: t.ids}}
+		last := part[T]{Part: engine.Part{Items: len(t.ids), IDs: t.ids}, Space: &bnb.Space{Len: len(t.ids)}}
 		last.store.Item = func(slot int) T { return t.items[slot] }
 		for p, slot := range slots(append(slices.Clip(parts), last)) {
 			if !yield(p.ID(slot), p.store.Item(slot)) {

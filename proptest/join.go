@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 )
 
 // checkJoin checks the [bnb.Joiner] of a new index, if it has one. It reads all
@@ -21,10 +23,13 @@ func checkJoin[T any](x *index.Index[T], items []T) error {
 	}
 	slices.Sort(first)
 	for _, radius := range slices.Compact([]float64{first[0], first[len(first)/16]}) {
-		tasks, _ := x.SelfJoin(radius)
+		tasks, _ := hooks.Of(x).SelfJoin(radius)
 		got := make([][]hit, len(items))
 		for _, task := range tasks {
 			for p := range task {
+				if p == (bnb.Pair{}) {
+					continue
+				}
 				if p.A < 0 || p.A >= p.B || p.B >= len(items) {
 					return fmt.Errorf("%s, Join(%v) yields %+v, but needs 0 ≤ A < B < %d", x.Structure(), radius, p, len(items))
 				}

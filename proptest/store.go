@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -80,7 +81,7 @@ func checkStore[T any](m metric.Metric[T], store metric.Store[T], n int, items [
 }
 
 func checkBulk(probe bnb.Probe, q int, d row) error {
-	bulk, ok := probe.(bnb.BulkProbe)
+	bulk, ok := probe.(engine.BulkProbe)
 	if !ok {
 		return nil
 	}
@@ -98,7 +99,7 @@ func checkBulk(probe bnb.Probe, q int, d row) error {
 }
 
 func checkRaw(data any, probe bnb.Probe, q int, d row) error {
-	raw, isRaw := probe.(bnb.RawProbe)
+	raw, isRaw := probe.(engine.RawProbe)
 	points, hasPoints := data.(bnb.Points)
 	if !isRaw || !hasPoints {
 		return nil

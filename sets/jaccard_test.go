@@ -16,6 +16,7 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/sets"
@@ -175,7 +176,7 @@ func TestJaccardJoinYieldsEachPairOnce(t *testing.T) {
 		x := build(t, items, jaccard)
 		for _, radius := range []float64{0, 0.25, 0.5, 0.8} {
 			var got []bnb.Pair
-			tasks, _ := x.SelfJoin(radius)
+			tasks, _ := hooks.Of(x).SelfJoin(radius)
 			for _, task := range tasks {
 				got = slices.AppendSeq(got, task)
 			}

@@ -1,16 +1,19 @@
 package sets
 
 import (
+	"context"
 	"iter"
 	"math"
 	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A joiner runs the searches of one task at a time.
 type joiner struct {
-	bnb.Engine
+	engine.Engine
 	query *probe
 }
 
@@ -18,8 +21,8 @@ type joiner struct {
 // that takes in disjoint sets, and so all pairs, to the general loop.
 func (x *inverted) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	const taskSize = 128 // ranks
-	part := &bnb.Part{Space: x.space, Hierarchy: x}
-	goal := &bnb.Goal{K: math.MaxInt, Radius: radius, Budget: math.MaxInt64}
+	part := drive.Part(x.space, x)
+	goal := &engine.Goal{K: math.MaxInt, Radius: radius, Budget: math.MaxInt64}
 	joiners := &sync.Pool{New: func() any { return &joiner{query: x.family.newProbe()} }}
 	for from := 0; from < len(x.items) && radius < 1; from += taskSize {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
@@ -31,8 +34,8 @@ func (x *inverted) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 					j.query.add(token)
 				}
 				j.query.end = rank
-				j.Start(goal)
-				j.Add(part, j.query)
+				j.Start(context.Background(), goal)
+				j.Add(&part, j.query)
 				j.Run()
 				hits, _, _ := j.Finish() // no distance is invalid
 				for _, h := range hits {

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // disjoint is the node of the sets that share nothing with the query.
@@ -13,7 +14,7 @@ const disjoint = bnb.Root + 1
 // A search is the working memory of a query.
 type search struct {
 	*inverted
-	*bnb.Search
+	*engine.Search
 	query  *probe
 	rare   []int64 // the query's tokens that have lists, as the list's length<<32 | token
 	common []int32 // and those that have bitmaps
@@ -22,7 +23,8 @@ type search struct {
 
 // Expand finds the sets that share something with the query: through its rarest
 // tokens if that is quick, or else by counting what every set shares.
-func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
+func (x *inverted) Expand(public *bnb.Search, n bnb.Node) {
+	s := (*engine.Search)(public)
 	if n == disjoint {
 		for item := 0; item < len(x.items) && s.Wants(item, 1); item++ {
 			if !s.Seen(item) && s.Spend(1) {
@@ -32,10 +34,10 @@ func (x *inverted) Expand(s *bnb.Search, n bnb.Node) {
 		return
 	}
 	// The radius stays wide until k sets have passed the query's filter.
-	if s.Radius() >= 1 && s.ScanIfSparse(1+len(x.items)/20/s.K()) {
+	if s.Radius() >= 1 && s.ScanIfSparse(20) {
 		return
 	}
-	w := bnb.Scratch[search](s)
+	w := engine.Scratch[search](s)
 	w.inverted, w.Search, w.query = x, s, s.Probe().(*probe)
 	s.Push(disjoint, 1)
 	if w.query.size == 0 {

@@ -5,15 +5,17 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // Expand implements [bnb.Hierarchy]. A node is a radius: it stands for the items
 // within that, but beyond the node before. The radius grows until it holds k items.
-func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
+func (d *dictionary) Expand(search *bnb.Search, n bnb.Node) {
+	s := (*engine.Search)(search)
 	if d.len() == 0 {
 		return
 	}
-	f, query := bnb.Scratch[finder](s), s.Probe().(*probe).symbols
+	f, query := engine.Scratch[finder](s), s.Probe().(*probe).symbols
 	m := len(query)
 	farthest := max(m, int(d.groups[len(d.groups)-1].length)) // d ≤ the greater length
 	if n == bnb.Root {
@@ -46,16 +48,16 @@ func (d *dictionary) Expand(s *bnb.Search, n bnb.Node) {
 
 // scanIfCheaper measures every item if they are few, or if k is a large share of
 // those that the query admits. The filters would then reject too few to pay.
-func (d *dictionary) scanIfCheaper(s *bnb.Search) bool {
+func (d *dictionary) scanIfCheaper(s *engine.Search) bool {
 	if len(d.text) >= 4*minText && s.K() < d.len()/4 {
-		return s.ScanIfSparse(1 + d.len()/64/s.K())
+		return s.ScanIfSparse(64)
 	}
 	s.ScanEvery()
 	return true
 }
 
 // sweep scans a group, within a radius that shrinks as results come in.
-func (f *finder) sweep(s *bnb.Search, g *group, r int) {
+func (f *finder) sweep(s *engine.Search, g *group, r int) {
 	for rest := g.ranks; rest.From < rest.To; {
 		reach := min(r, whole(s.Radius()))
 		if !s.Wants(int(f.order[rest.From]), float64(reach)) {
@@ -69,7 +71,7 @@ func (f *finder) sweep(s *bnb.Search, g *group, r int) {
 }
 
 // verify measures the items that a filter for r edits let through.
-func (f *finder) verify(s *bnb.Search, items []int32, r int) {
+func (f *finder) verify(s *engine.Search, items []int32, r int) {
 	// A long distance takes time in proportion to its limit. So while r is
 	// small, an item beyond it waits for a later node, and a smaller radius.
 	wait := r < (len(f.symbols)-64)/8 && r < whole(s.Radius())

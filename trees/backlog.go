@@ -3,7 +3,7 @@ package trees
 import (
 	"slices"
 
-	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A backlog holds the candidates of a long search, to be measured in the order
@@ -30,7 +30,7 @@ func (b *backlog) reset(size, k int) {
 	}
 }
 
-func (b *backlog) postpone(s *bnb.Search, found []candidate) {
+func (b *backlog) postpone(s *engine.Search, found []candidate) {
 	if b.marks == nil {
 		b.marks, b.held = make([]uint64, b.size/64+1), make([]int16, b.size)
 	}
@@ -44,7 +44,7 @@ func (b *backlog) postpone(s *bnb.Search, found []candidate) {
 }
 
 // flush measures the candidates that the radius has not ruled out since.
-func (f *filter) flush(s *bnb.Search) {
+func (f *filter) flush(s *engine.Search) {
 	batch, near := f.batch[:0], code(max(s.Radius(), 0), f.scale) // no smaller gap rules an item out
 	for item := range ones(f.marks) {
 		if gap := f.held[item]; gap >= near && !s.Wants(item, f.bound(gap, 0)) || f.overlaps() && s.Seen(item) {
@@ -61,7 +61,7 @@ func (f *filter) flush(s *bnb.Search) {
 }
 
 // giveUp measures all the items that the search has not, at the speed of a loop.
-func (f *filter) giveUp(s *bnb.Search) {
+func (f *filter) giveUp(s *engine.Search) {
 	slices.Sort(f.measured)
 	from := 0
 	for _, item := range slices.Compact(f.measured) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -63,7 +64,7 @@ func code(distance, scale float64) int16 {
 	return kernel.MaxCode
 }
 
-func (f *filter) reset(s *bnb.Search, t *tree) {
+func (f *filter) reset(s *engine.Search, t *tree) {
 	if f.tree == nil { // the first search of this tree
 		f.tree, f.scale = t, 1/t.step
 		if f.blur = t.sp.Noise * f.scale; !exact(t.sp, t.step) {
@@ -86,13 +87,13 @@ func (f *filter) limit(radius float64) int16 { return code(max(radius, 0)*f.scal
 
 // probe serves a search that only a near duplicate can save from a full scan. It
 // measures a leaf's items with a narrow gap, and returns a bound for the others.
-func (f *filter) probe(s *bnb.Search, l leaf) float64 {
+func (f *filter) probe(s *engine.Search, l leaf) float64 {
 	f.try(s, f.sift(s, l, -1, f.narrow), l.floor)
 	return f.bound(f.narrow+1, l.floor)
 }
 
 // scan measures those items of a leaf that the filter lets through, and whose gaps are above done.
-func (f *filter) scan(s *bnb.Search, l leaf, done int16) {
+func (f *filter) scan(s *engine.Search, l leaf, done int16) {
 	if f.first && s.K() < len(l.items) { // this leaf sets the radius, so take its likeliest items first
 		for limit := f.limit(f.typical * 0.6); limit < min(f.limit(s.Radius()), kernel.MaxCode/2); limit += limit/3 + 1 {
 			f.try(s, f.sift(s, l, done, limit), l.floor)
@@ -112,7 +113,7 @@ func (f *filter) scan(s *bnb.Search, l leaf, done int16) {
 }
 
 // sift returns the admitted items whose gaps are above done and at most limit.
-func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
+func (f *filter) sift(s *engine.Search, l leaf, done, limit int16) []candidate {
 	found := f.found[:0]
 	for items, codes := l.items, l.codes; len(items) > 0 && done < limit; {
 		n := min(len(items), kernel.GapBlock)
@@ -132,7 +133,7 @@ func (f *filter) sift(s *bnb.Search, l leaf, done, limit int16) []candidate {
 }
 
 // try scans the candidates that the shrinking radius does not rule out first.
-func (f *filter) try(s *bnb.Search, found []candidate, floor float64) {
+func (f *filter) try(s *engine.Search, found []candidate, floor float64) {
 	for _, c := range found {
 		if item := int(c.item); s.Wants(item, f.bound(c.gap, floor)) && !f.repeated(s, item) {
 			s.Scan(item)
@@ -146,7 +147,7 @@ func (f *filter) bound(gap int16, floor float64) float64 {
 }
 
 // repeated reports whether the search has measured an item before. If not, it must do so now.
-func (f *filter) repeated(s *bnb.Search, item int) bool {
+func (f *filter) repeated(s *engine.Search, item int) bool {
 	if s.Radius() > f.futile {
 		f.measured = append(f.measured, int32(item))
 	}

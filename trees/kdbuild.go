@@ -6,6 +6,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -30,8 +31,8 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 		b.first = append(b.first, b.first[level]+counting.CeilDiv(n, span))
 	}
 	t.inner = int32(b.first[len(b.first)-1])
-	t.boxes = bnb.Make[uint32](sp, int(t.inner)*fanOut*(2*dim+1))
-	t.leaves = bnb.Make[uint32](sp, leaves*b.span[len(b.span)-1]*b.width)
+	t.boxes = huge.MakeIn[uint32](sp.Spill, int(t.inner)*fanOut*(2*dim+1))
+	t.leaves = huge.MakeIn[uint32](sp.Spill, leaves*b.span[len(b.span)-1]*b.width)
 
 	// Each level moves the rows to the other buffer. The last has moved them out of the leaves when it fills those.
 	rows, spare := t.leaves[:n*b.width], temporary[uint32](sp, n*b.width)
@@ -55,10 +56,10 @@ func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
 	b.grow(0, 0, n, rows, spare, box)
 }
 
-// temporary is bnb.Make without huge pages, which can take longer to get than a build saves by them.
+// temporary is huge.MakeIn without huge pages, which can take longer to get than a build saves by them.
 func temporary[E any](sp *bnb.Space, n int) []E {
 	if sp.Spill != nil {
-		return bnb.Make[E](sp, n)
+		return huge.MakeIn[E](sp.Spill, n)
 	}
 	return make([]E, n)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -40,7 +41,7 @@ func newFrame(sp *bnb.Space, points bnb.Points) frame {
 		f.scale = math.Ldexp(1, min(max(-exponent, -900), 900))
 	}
 	sp.From(0, func(p bnb.Probe) {
-		if _, ok := p.(bnb.RawProbe); ok && 0x1p-24 < f.scale && f.scale < 0x1p24 {
+		if _, ok := p.(engine.RawProbe); ok && 0x1p-24 < f.scale && f.scale < 0x1p24 {
 			f.centre, f.scale, f.raw = make([]float64, dim), 1, 1
 		}
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -140,7 +141,7 @@ func (w *groupWalk) settle(lane, item int) bool {
 			}
 		}
 		w.items = items
-		bnb.Distances(p, w.items, resize(&w.distances, len(w.items)))
+		engine.Distances(p, w.items, resize(&w.distances, len(w.items)))
 	})
 	hits := resize(&w.hits, len(w.items))
 	for i, other := range w.items { // they are nearly in order

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -85,7 +86,7 @@ func (w *pairWalk) scan(leaf uint32) {
 		return
 	}
 	a, distances := w.item(uint32(w.position)), resize(&w.distances, len(w.items))
-	bnb.Distances(w.probe, w.items, distances)
+	engine.Distances(w.probe, w.items, distances)
 	for i, b := range w.items {
 		if d := distances[i]; d <= w.radius && !w.yield(bnb.Pair{A: min(a, int(b)), B: max(a, int(b)), Distance: d}) {
 			w.yield = nil

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -11,7 +12,7 @@ import (
 type kdWalk struct {
 	*kdTree
 	ruler
-	search    *bnb.Search
+	search    *engine.Search
 	probe     bnb.PointProbe
 	radius    float64 // the search's, when it last set the limit
 	limit     float32 // a greater sum rules out a point
@@ -31,11 +32,12 @@ const cached = 1 << 21
 // maxShortlist is the largest k for which a sorted list of keys beats the engine's heap.
 const maxShortlist = 200
 
-func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
-	w := bnb.Scratch[kdWalk](s)
+func (t *kdTree) Expand(search *bnb.Search, n bnb.Node) {
+	s := (*engine.Search)(search)
+	w := engine.Scratch[kdWalk](s)
 	if n == bnb.Root {
 		// The walk meets several points for each that it keeps, and more in more dimensions.
-		if s.Choosy() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(max(t.space.Len/s.K()>>min(len(t.centre)/2+1, 5), 16)) {
+		if s.HasWhere() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(float64(int(1)<<min(len(t.centre)/2+1, 5))) {
 			return
 		}
 		if w.kdTree == nil {
@@ -48,7 +50,7 @@ func (t *kdTree) Expand(s *bnb.Search, n bnb.Node) {
 	w.follow()
 	if k := s.K(); n == bnb.Root && k <= maxShortlist && w.blur <= edge {
 		// Few items are dead, so a few spare places are cheaper than asking about each point.
-		if s.Filtered() && !s.Choosy() && w.shortlist(k+2+k/6) || w.shortlist(k) {
+		if s.Filtered() && !s.HasWhere() && w.shortlist(k+2+k/6) || w.shortlist(k) {
 			return
 		}
 	}
@@ -188,7 +190,7 @@ func (w *kdWalk) measure(keys []kernel.Key) {
 		}
 		items[i] = int32(row[dim*kernel.Group])
 	}
-	w.probe.(bnb.RawProbe).DistancesTo(points, distances)
+	w.probe.(engine.RawProbe).DistancesTo(points, distances)
 	w.search.OfferAll(items, distances)
 }
 

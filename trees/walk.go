@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A walk is one search of a tree.
@@ -31,17 +32,18 @@ func (w *walk) distanceTo(pivot int32) float64 {
 }
 
 // Expand goes down to a leaf by way of the nearest children, and pushes the others.
-func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
-	w := bnb.Scratch[walk](s)
+func (t *tree) Expand(search *bnb.Search, n bnb.Node) {
+	s := (*engine.Search)(search)
+	w := engine.Scratch[walk](s)
 	switch {
 	case n == bnb.Root:
-		if s.Filtered() && s.Radius() > min(t.futile, math.MaxFloat64) && s.ScanIfSparse(t.sparse(float64(s.K()))) {
+		if s.Filtered() && s.Radius() > min(t.futile, math.MaxFloat64) && s.ScanIfSparse(float64(t.sp.Len)/float64(s.K())/float64(t.sparse(float64(s.K())))) {
 			return
 		}
 		w.start(s, t)
 	case w.finished:
 		return
-	case n == bnb.Rest:
+	case n == engine.Rest:
 		w.flush(s)
 		return
 	}
@@ -74,7 +76,7 @@ func (t *tree) Expand(s *bnb.Search, n bnb.Node) {
 
 // visit scans a leaf. But at a futile radius it only probes it, and leaves the rest
 // for later. By the time that comes up, all near duplicates have been found.
-func (w *walk) visit(s *bnb.Search, l leaf, n bnb.Node) {
+func (w *walk) visit(s *engine.Search, l leaf, n bnb.Node) {
 	w.query = w.encode(w.query[:len(w.global)], w.local)
 	switch again := n&probed != 0; {
 	case s.Radius() <= w.futile && again:
@@ -88,7 +90,7 @@ func (w *walk) visit(s *bnb.Search, l leaf, n bnb.Node) {
 	}
 }
 
-func (w *walk) start(s *bnb.Search, t *tree) {
+func (w *walk) start(s *engine.Search, t *tree) {
 	w.reset(s, t)
 	w.paths, w.trails = w.paths[:0], append(w.trails[:0], trail{})
 	w.global = w.measure(s, w.global[:0], t.items[:t.shared])
@@ -96,7 +98,7 @@ func (w *walk) start(s *bnb.Search, t *tree) {
 }
 
 // measure offers some pivots, and appends their distances from the query.
-func (w *walk) measure(s *bnb.Search, distances []float64, pivots []int32) []float64 {
+func (w *walk) measure(s *engine.Search, distances []float64, pivots []int32) []float64 {
 	for _, pivot := range pivots {
 		d := s.Measure(int(pivot))
 		if !w.repeated(s, int(pivot)) {

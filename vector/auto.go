@@ -1,11 +1,14 @@
 package vector
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/dds"
+	"github.com/nearby-go/nearby/internal/drive"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/trees"
 )
 
@@ -45,14 +48,15 @@ func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 // trial returns the mean work of finding the 10 neighbours of some of the items.
 func trial(sp *bnb.Space, h bnb.Hierarchy) (nodes, calls float64) {
 	const queries = 16
-	var engine bnb.Engine
+	var e engine.Engine
+	part := drive.Part(sp, h)
 	for i := range queries {
 		sp.From(i*(sp.Len/queries), func(probe bnb.Probe) {
-			engine.Start(&bnb.Goal{K: 11, Radius: math.Inf(1), Budget: 10_000})
-			engine.Add(&bnb.Part{Space: sp, Hierarchy: h}, probe)
-			engine.Run()
+			e.Start(context.Background(), &engine.Goal{K: 11, Radius: math.Inf(1), Budget: 10_000})
+			e.Add(&part, probe)
+			e.Run()
 		})
-		nodes, calls = nodes+float64(engine.Stats.Nodes)/queries, calls+float64(engine.Stats.Calls)/queries
+		nodes, calls = nodes+float64(e.Stats.Nodes)/queries, calls+float64(e.Stats.Calls)/queries
 	}
 	return nodes, calls
 }

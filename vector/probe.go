@@ -24,7 +24,7 @@ func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
 	return p, p.aim
 }
 
-// A rawProbe implements bnb.RawProbe.
+// A rawProbe implements engine.RawProbe.
 type rawProbe struct{ *probe[float32] }
 
 func (p rawProbe) DistancesTo(points []float32, out []float64) {

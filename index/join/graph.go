@@ -8,6 +8,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
@@ -22,8 +23,8 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 		if err := check(ctx, x, query); err != nil {
 			return err
 		}
-		if k := query.K(); 0 < k && k < x.Len() && x.Len() <= maxEdges/k {
-			if own := x.SelfGraph(query); own != nil {
+		if k := hooks.Goal(query).K; 0 < k && k < x.Len() && x.Len() <= maxEdges/k {
+			if own := hooks.Of(x).SelfGraph(hooks.Goal(query)); own != nil {
 				return tabulate(ctx, x, k, own, meterOf(options), yield)
 			}
 		}
@@ -33,7 +34,7 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 
 // others is the job of finding the neighbours of some items, other than themselves.
 func others[T any](x *index.Index[T], ids []int, query index.Query) job {
-	k := query.K()
+	k := hooks.Goal(query).K
 	if 0 < k && k < math.MaxInt {
 		query = query.Nearest(k + 1)
 	}

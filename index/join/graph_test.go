@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
 	"github.com/nearby-go/nearby/vector"
@@ -77,7 +78,7 @@ func TestGraphOfALargeKDTree(t *testing.T) {
 	}
 	items := append(scatter(4200, 0, origin), scatter(5000, 1, origin)...)
 	x, settled := plane(items), 0
-	for _, task := range x.SelfGraph(index.Nearest(10)) {
+	for _, task := range hooks.Of(x).SelfGraph(hooks.Goal(index.Nearest(10))) {
 		for range task {
 			settled++
 		}

@@ -145,7 +145,7 @@ func failure[V any](_ V, err error) error { return err }
 func TestBadInput(t *testing.T) {
 	ctx, empty := t.Context(), plane(nil)
 	x := must(index.New(scatter(9, 1, origin), metric.Func(euclid), pairwise{}))
-	holed := must(index.New([]point{{0, 0}, {1, 0}, {3, 0}}, metric.NonMetric(func(a, b point) float64 { return 1 / (a.x + 2 - b.x) }), trees.Linear{}))
+	holed := must(index.New([]point{{0, 0}, {1, 0}, {3, 0}}, metric.NonMetric(func(a, b point) float64 { return -1 / (a.x + 2 - b.x) }), trees.Linear{}))
 	if err := holed.Delete(0); err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +159,7 @@ func TestBadInput(t *testing.T) {
 		{"radius is -1", failure(collect(Groups(ctx, x, -1)))},
 		{"pairs is -1", failure(collect(Closest(ctx, x, x, -1)))},
 		{"k is 0", failure(NewReverse(ctx, x, x, 0))},
-		{"from item 1: item 2: its distance from the query is +Inf", failure(collect(Pairs(ctx, holed, 1)))},
+		{"from item 1: item 2: its distance from the query is -Inf", failure(collect(Pairs(ctx, holed, 1)))},
 		{"id 0: no such item", failure(holed.Subset([]int{1, 0}))},
 	} {
 		if c.err == nil || !strings.Contains(c.err.Error(), c.want) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
@@ -61,10 +62,15 @@ func Pairs[T any](ctx context.Context, x *index.Index[T], radius float64, option
 		if err := check(ctx, x, index.Within(radius)); err != nil {
 			return err
 		}
-		own, rest := x.SelfJoin(radius)
+		own, rest := hooks.Of(x).SelfJoin(radius)
 		meter, share := meterOf(options), 1-float64(len(rest))/float64(max(x.Len(), 1))
-		err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, put func(Pair) bool) error {
-			own[i](func(p bnb.Pair) bool { return put(Pair{p.A, p.B, p.Distance}) })
+		err := job{len(own), 4 * parallel.Workers(), func(ctx context.Context, i int, put func(Pair) bool) error {
+			own[i](func(p bnb.Pair) bool {
+				if p.A == p.B { // no pair, but a chance to stop
+					return ctx.Err() == nil
+				}
+				return put(Pair{p.A, p.B, p.Distance})
+			})
 			return nil
 		}}.run(ctx, meter.Span(0, share), yield)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -62,7 +63,7 @@ func (s search[T]) each(ctx context.Context, ids []int, visit func(id int, hits 
 // limited bounds its memory by asking for at most limit neighbours of each item.
 // The items that have more are asked again, fewer at a time.
 func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func(id int, hits []bnb.Hit)) error {
-	batch, most := s, min(s.query.K(), s.in.Len())
+	batch, most := s, min(hooks.Goal(s.query).K, s.in.Len())
 	if limit < most {
 		batch.query = s.query.Nearest(limit)
 	}
@@ -127,5 +128,5 @@ func symmetric[T any](x *index.Index[T]) bool { return metric.TraitsOf(x.Metric(
 
 // widen adds to a distance, or to the sum of two, what rounding may take from it.
 func widen[T any](x *index.Index[T], d float64) float64 {
-	return d + x.Slack(4*math.Abs(d))
+	return d + hooks.Of(x).Slack(4*math.Abs(d))
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
@@ -49,7 +49,7 @@ func (p *problem[T]) measure(demand []client, sites []int, meter progress.Meter)
 			if err := aim(item); err != nil {
 				return fmt.Errorf("item %d: %w", c.id, err)
 			}
-			bnb.Distances(probe, rows, distances)
+			engine.Distances(probe, rows, distances)
 			for row, distance := range distances {
 				cost, ok := c.cost(distance)
 				if !ok {

@@ -16,6 +16,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/hashes"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/vector"
 )
@@ -185,7 +186,7 @@ func TestJoinYieldsEachPairOnce(t *testing.T) {
 		x := build(t, items, hashes.Eager{Stages: math.MaxInt32})
 		for _, radius := range []float64{0, 1, 4.5, float64(2 * w.size), math.Inf(1)} {
 			var got, want []bnb.Pair
-			tasks, _ := x.SelfJoin(radius)
+			tasks, _ := hooks.Of(x).SelfJoin(radius)
 			if tasks == nil && w.size*int(w.mask) == 0 { // equal hashes need no tables
 				continue
 			}
@@ -210,7 +211,7 @@ func TestJoinYieldsEachPairOnce(t *testing.T) {
 func TestJoinTasksStayShortAmongCopies(t *testing.T) {
 	const n = 100_000
 	items := append(slices.Repeat(clusters(1, 8, 0xff), n), clusters(n/20, 8, 0xff)...)
-	tasks, _ := build(t, items, hashes.Builder{}).SelfJoin(0)
+	tasks, _ := hooks.Of(build(t, items, hashes.Builder{})).SelfJoin(0)
 	largest := 0
 	for i := 0; i < len(tasks); i += len(tasks)/20 + 1 {
 		pairs := 0

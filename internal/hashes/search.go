@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -26,17 +27,18 @@ type scratch struct {
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
 // group g differs from the query's in exactly e bits. An item at distance d is
 // found by stage d, so n is a lower bound on all that the stages before it missed.
-func (x *index) Expand(s *bnb.Search, n bnb.Node) {
+func (x *index) Expand(search *bnb.Search, n bnb.Node) {
+	s := (*engine.Search)(search)
 	stage := int(n)
 	// The radius stays wide until k hashes have passed the query's filter.
-	if n == bnb.Root && s.Radius() >= float64(32*x.words) && s.ScanIfSparse(1+x.n/24/s.K()) {
+	if n == bnb.Root && s.Radius() >= float64(32*x.words) && s.ScanIfSparse(24) {
 		return
 	}
 	if s.Radius() >= float64(x.Stages) && (stage >= int(x.Patience) || !x.hopeful(s)) {
 		s.Defer(float64(stage))
 		return
 	}
-	w, tb := bnb.Scratch[scratch](s), x.table(stage)
+	w, tb := engine.Scratch[scratch](s), x.table(stage)
 	if stage == tb.g {
 		w.groups[tb.g] = x.group(s.Probe().(*probe).query, tb.g)
 	}
@@ -55,7 +57,7 @@ func (x *index) Expand(s *bnb.Search, n bnb.Node) {
 
 // crowded reports whether the radius is wide and the query's own bucket is full. The tables
 // would then meet each of many results several times, which costs more than a scan of single words.
-func (x *index) crowded(s *bnb.Search, own kernel.Span) bool {
+func (x *index) crowded(s *engine.Search, own kernel.Span) bool {
 	wide := s.Radius() >= float64(x.Patience) && !x.hopeful(s)
 	return wide && x.words == 1 && own.Len() > 2*(x.n>>x.KeyBits)
 }
@@ -63,7 +65,7 @@ func (x *index) crowded(s *bnb.Search, own kernel.Span) bool {
 // A visit is one stage of a search.
 type visit struct {
 	*index
-	s     *bnb.Search
+	s     *engine.Search
 	w     *scratch
 	tb    table
 	entry uint64 // of the query
@@ -117,7 +119,7 @@ func (v *visit) filter(spans []kernel.Span, reach int) {
 func (v *visit) tableReach() int { return min(v.reach(v.s.Radius()), int(v.Stages)-1) }
 
 // hopeful reports whether a search may try the tables and then need a sweep after all.
-func (x *index) hopeful(s *bnb.Search) bool { return s.K() <= int(x.FewResults) }
+func (x *index) hopeful(s *engine.Search) bool { return s.K() <= int(x.FewResults) }
 
 // reach returns the greatest possible distance within a radius, or -1.
 func (x *index) reach(radius float64) int {

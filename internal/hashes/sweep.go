@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -19,13 +19,13 @@ type tally struct {
 
 // Sweep scans all the hashes, a block at a time for the whole tile.
 // The first blocks are short, since they meet the radius at its widest.
-func (x *index) Sweep(tile []*bnb.Search) {
+func (x *index) Sweep(tile []*engine.Search) {
 	for _, s := range tile {
-		t := &bnb.Scratch[scratch](s).tally
+		t := &engine.Scratch[scratch](s).tally
 		t.reach, t.within, t.kept = x.reach(s.Radius()), 0, t.kept[:0]
 		t.counts = append(t.counts[:0], make([]int32, t.reach+1)...)
 	}
-	shared := bnb.Scratch[scratch](tile[0])
+	shared := engine.Scratch[scratch](tile[0])
 	shortest := 128
 	if tile[0].Filtered() { // then each match costs a call
 		shortest = 16
@@ -35,7 +35,7 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		size = min(max(from, shortest), longest, x.n-from)
 		block := []kernel.Span{{From: int32(from), To: int32(from + size)}}
 		for _, s := range tile {
-			t, query := &bnb.Scratch[scratch](s).tally, s.Probe().(*probe).query
+			t, query := &engine.Scratch[scratch](s).tally, s.Probe().(*probe).query
 			shared.matches = kernel.NearBits(shared.matches[:0], x.columns, x.n, block, query, math.MaxUint64, t.reach)
 			if len(shared.matches) > 0 {
 				t.enter(s, shared.matches)
@@ -43,13 +43,13 @@ func (x *index) Sweep(tile []*bnb.Search) {
 		}
 	}
 	for _, s := range tile {
-		shared.matches = bnb.Scratch[scratch](s).tally.sort(shared.matches)
+		shared.matches = engine.Scratch[scratch](s).tally.sort(shared.matches)
 		x.offer(s, shared, shared.matches[:min(len(shared.matches), s.K())])
 	}
 }
 
 // enter tallies the admitted matches of a block, shortens the reach, and keeps those that may be results.
-func (t *tally) enter(s *bnb.Search, matches []kernel.Match) {
+func (t *tally) enter(s *engine.Search, matches []kernel.Match) {
 	if s.Filtered() {
 		matches = slices.DeleteFunc(matches, func(m kernel.Match) bool { return !s.Admits(int(m.Item)) })
 	}
@@ -98,7 +98,7 @@ func (t *tally) sort(dst []kernel.Match) []kernel.Match {
 }
 
 // offer hands over the sorted matches that no table has. In that order none displaces another.
-func (x *index) offer(s *bnb.Search, w *scratch, matches []kernel.Match) {
+func (x *index) offer(s *engine.Search, w *scratch, matches []kernel.Match) {
 	triedTables := x.hopeful(s)
 	for chunk := range slices.Chunk(matches, chunkSize) {
 		n := 0

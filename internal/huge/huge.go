@@ -16,3 +16,16 @@ func Make[E any](n int) []E {
 	}
 	return s
 }
+
+// minSpill is the size in bytes below which an array is not worth a file.
+const minSpill = 1 << 20
+
+// MakeIn is [Make] for a builder, whose elements hold no pointers.
+// It takes the memory from spill, a bnb.Space's, unless that is nil.
+func MakeIn[E any](spill func(bytes int) []byte, n int) []E {
+	var e E
+	if size := n * int(unsafe.Sizeof(e)); spill != nil && size >= minSpill {
+		return unsafe.Slice((*E)(unsafe.Pointer(&spill(size)[0])), n)
+	}
+	return Make[E](n)
+}

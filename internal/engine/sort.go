@@ -1,4 +1,4 @@
-package bnb
+package engine
 
 import (
 	"math"

@@ -1,3 +1,3 @@
-package bnb
+package engine
 
 import _ "github.com/nearby-go/nearby/internal/seeded"

@@ -1,4 +1,4 @@
-package bnb
+package engine
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 
 func TestDepthFirstTakesAllSiblingsInOrder(t *testing.T) {
 	var f frontier
-	f.reset(&Goal{K: 1, Strategy: DepthFirst})
+	f.reset(&Goal{K: 1, DepthFirst: true})
 	children := map[float64][]float64{0: {3, 1, 4, 2, 5}, 2: {7, 8, 6}}
 	var order []float64
 	for next, ok := (entry{}), true; ok; next, ok = f.pop(math.Inf(1)) {

@@ -1,4 +1,4 @@
-package bnb
+package engine
 
 // marks is a set of items that is emptied in the time that it took to fill.
 type marks struct {
@@ -15,7 +15,7 @@ func (m *marks) reset() {
 
 func (s *Search) marks() *marks {
 	if s.seen.bits == nil {
-		s.seen.bits = make([]uint64, (s.part.Space.Len+63)/64)
+		s.seen.bits = make([]uint64, (s.part.Items+63)/64)
 	}
 	return &s.seen
 }

@@ -1,50 +1,15 @@
-package bnb
+// Package engine is the one branch-and-bound loop behind every index. It owns
+// the order of the visits, the shrinking radius, ties, copies, filters, deleted
+// items, budgets, cancellation and counters.
+//
+// Package bnb shows a hierarchy's author a few methods of [Search]. The built-in
+// structures convert a *bnb.Search to a *Search, for free, and get the rest.
+package engine
 
-import "math"
-
-// A Strategy is the order in which nodes are visited. It never changes an exact answer.
-type Strategy int
-
-const (
-	// BestFirst takes the node with the lowest bound of all, and so visits the fewest.
-	BestFirst Strategy = iota
-	// DepthFirst finishes one child after another, nearest first, and so needs the least memory.
-	DepthFirst
+import (
+	"context"
+	"math"
 )
-
-// Stats counts the work of a query.
-type Stats struct {
-	Calls      int64 // distances measured
-	Nodes      int64 // nodes expanded
-	Dimensions int64 // coordinates read by a scan that reads items in part
-}
-
-// A Goal says what a query wants: the K nearest admitted items within Radius.
-type Goal struct {
-	K        int
-	Radius   float64
-	Where    func(id int) bool // nil admits all
-	Strategy Strategy
-	Epsilon  float64 // prune as if the radius were smaller by a factor of 1+Epsilon
-	Budget   int64   // the most distances to measure
-	Count    bool    // count the results without keeping them
-}
-
-// A Part is one of the hierarchies that an index consists of.
-type Part struct {
-	Space     *Space
-	Hierarchy Hierarchy           // nil scans every item
-	IDs       []int               // each item's id; nil if that is its number
-	Dead      func(item int) bool // nil if all are live
-}
-
-// ID returns an item's id.
-func (p *Part) ID(item int) int {
-	if p.IDs == nil {
-		return item
-	}
-	return p.IDs[item]
-}
 
 // An Engine runs one query at a time over some parts, which share one frontier
 // and one radius. It keeps its memory between queries. Its driver calls
@@ -54,22 +19,31 @@ type Engine struct {
 	Exact bool // false if the goal's Epsilon or Budget may have cost a result
 
 	goal     Goal
-	searches []*Search // beyond its length lie those of earlier queries
+	ctx      context.Context // nil unless it can end
+	searches []*Search       // beyond its length lie those of earlier queries
 	frontier frontier
 	results  results
 	radius   float64 // for pruning; below results.radius in an approximate search
-	bound    float64
+	bound    float64 // of the node that is being expanded
 	budget   int64
 	err      error
 
+	tile      []*Search // for Sweep
 	distances []float64 // for ScanAll
 	run       [64]int32 // for ScanRange
 }
 
-// Start begins a query.
-func (e *Engine) Start(goal *Goal) {
-	e.goal, e.budget, e.err = *goal, goal.Budget, nil
-	e.Stats, e.Exact = Stats{}, goal.Epsilon == 0
+// Start begins a query, which fails with the context's error once that ends.
+func (e *Engine) Start(ctx context.Context, goal *Goal) {
+	e.goal = *goal
+	e.ctx = nil
+	if ctx.Done() != nil {
+		e.ctx = ctx
+	}
+	e.budget = goal.Budget
+	e.err = nil
+	e.Stats = Stats{}
+	e.Exact = goal.Epsilon == 0
 	e.searches = e.searches[:0]
 	e.frontier.reset(goal)
 	e.results.reset(goal)
@@ -84,13 +58,15 @@ func (e *Engine) Add(part *Part, probe Probe) {
 	}
 	e.searches = e.searches[:n+1]
 	s := e.searches[n]
-	if s == nil || s.part.Space != part.Space {
-		s = &Search{engine: e, number: int32(n)}
+	if s == nil || s.owner != part.Owner {
+		s = &Search{engine: e, number: int32(n), owner: part.Owner}
 		e.searches[n] = s
 	}
 	s.seen.reset()
+	s.part = part
+	s.probe = probe
 	s.bulk, _ = probe.(BulkProbe)
-	s.part, s.probe, s.deferred = part, probe, math.NaN()
+	s.deferred = math.NaN()
 	s.filtered = part.Dead != nil || e.goal.Where != nil
 }
 
@@ -101,9 +77,7 @@ func (e *Engine) Run() (deferred bool) {
 		return false
 	}
 	for _, s := range e.searches {
-		if e.radius > math.Inf(-1) { // else the query has stopped
-			e.expand(s, Root, math.Inf(-1))
-		}
+		e.expand(s, Root, math.Inf(-1))
 	}
 	for {
 		next, ok := e.frontier.pop(e.radius)
@@ -113,48 +87,52 @@ func (e *Engine) Run() (deferred bool) {
 		e.expand(e.searches[next.search], next.node, next.bound)
 	}
 	for _, s := range e.searches {
-		if bound := s.deferred; bound <= e.radius {
-			if _, ok := s.part.Hierarchy.(Sweeper); ok {
-				deferred = true
-			} else {
-				s.deferred = math.NaN()
-				e.expand(s, Rest, bound)
-			}
+		switch bound := s.deferred; {
+		case !(bound <= e.radius):
+		case s.part.Sweeper != nil:
+			deferred = true
+		default:
+			s.deferred = math.NaN()
+			e.expand(s, Rest, bound)
 		}
 	}
 	return deferred
 }
 
 func (e *Engine) expand(s *Search, n Node, bound float64) {
+	if e.stopped() {
+		return
+	}
 	e.bound = bound
 	e.Stats.Nodes++
-	if s.part.Hierarchy != nil {
-		s.part.Hierarchy.Expand(s, n)
-	} else {
-		s.ScanEvery()
-	}
+	s.part.Expand(s, n)
 }
 
 // Sweep does the work that some engines, which have all run over the same
-// parts, left to their [Sweeper]s. The tile is a buffer, returned for reuse.
-func Sweep(engines []*Engine, tile []*Search) []*Search {
-	for part := range engines[0].searches {
-		tile = tile[:0]
+// parts, left to their [Sweeper]s.
+func Sweep(engines ...*Engine) {
+	first := engines[0]
+	for part := range first.searches {
+		tile := first.tile[:0]
 		for _, e := range engines {
-			if s := e.searches[part]; s.deferred <= e.radius {
+			if s := e.searches[part]; s.deferred <= e.radius && !e.stopped() {
 				tile = append(tile, s)
 			}
 		}
 		if len(tile) > 0 {
-			tile[0].part.Hierarchy.(Sweeper).Sweep(tile)
+			tile[0].part.Sweeper.Sweep(tile)
 		}
+		first.tile = tile
 	}
-	return tile
 }
 
 // Finish returns the results in order, valid until the next Start, and their
 // number. Under [Goal.Count] there may be only the number.
 func (e *Engine) Finish() (hits []Hit, count int, err error) {
+	if e.ctx != nil {
+		e.poll()
+		e.ctx = nil // a pooled engine must not keep it alive
+	}
 	if e.err != nil {
 		return nil, 0, e.err
 	}
@@ -172,8 +150,30 @@ func (e *Engine) relax(radius float64) float64 {
 	return radius
 }
 
+// stopped reports whether the query has failed, run out of budget or been cancelled.
+func (e *Engine) stopped() bool {
+	if e.ctx != nil {
+		e.poll()
+	}
+	return e.radius < -math.MaxFloat64
+}
+
+func (e *Engine) poll() {
+	if err := e.ctx.Err(); err != nil {
+		e.fail(err)
+	}
+}
+
+func (e *Engine) fail(err error) {
+	if e.err == nil {
+		e.err = err
+	}
+	e.stop()
+}
+
 // stop makes every bound and distance too large, so that the hierarchies wind down.
 func (e *Engine) stop() {
 	e.budget = 0
-	e.results.radius, e.radius = math.Inf(-1), math.Inf(-1)
+	e.results.radius = math.Inf(-1)
+	e.radius = math.Inf(-1)
 }

@@ -1,4 +1,4 @@
-package bnb
+package engine
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ type frontier struct {
 func (f *frontier) reset(goal *Goal) {
 	f.entries, f.placed = f.entries[:0], 0
 	// A fixed radius prunes the same nodes in any order, and a plain stack is cheapest.
-	f.stack = goal.Strategy == DepthFirst || goal.K == math.MaxInt
+	f.stack = goal.DepthFirst || goal.K == math.MaxInt
 	f.ordered = goal.K < math.MaxInt || goal.Budget < math.MaxInt64
 }
 

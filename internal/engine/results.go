@@ -1,11 +1,11 @@
-package bnb
+package engine
 
 import (
 	"math"
 	"slices"
 )
 
-// A Hit is one result: an item of the part that was added in that place.
+// A Hit is one result: the slot Item of the part that was added in the place Part.
 type Hit struct {
 	Distance   float64
 	ID         int
@@ -40,8 +40,13 @@ type results struct {
 }
 
 func (r *results) reset(goal *Goal) {
-	r.hits, r.k, r.radius, r.lastID = r.hits[:0], goal.K, goal.Radius, math.MaxInt
-	r.shuffled, r.counting, r.counted = false, goal.Count && goal.K == math.MaxInt, 0
+	r.hits = r.hits[:0]
+	r.k = goal.K
+	r.radius = goal.Radius
+	r.lastID = math.MaxInt
+	r.shuffled = false
+	r.counting = goal.Count && goal.K == math.MaxInt
+	r.counted = 0
 }
 
 func (r *results) wants(distance float64, id int) bool {
@@ -82,6 +87,8 @@ func (r *results) add(h Hit) {
 func (r *results) absorb(from int) {
 	hits := r.hits
 	switch fresh := hits[from:]; {
+	case len(fresh) == 0:
+		return
 	case len(fresh) > max(r.k/4, few/2) && r.k > few/3 && len(hits) >= r.k: // cheaper to sort them all
 		r.shuffled = r.shuffled || !slices.IsSortedFunc(hits, Hit.compare)
 		r.sorted()

@@ -1,0 +1,22 @@
+// Package drive hands a hierarchy to the engine, which lies below package bnb
+// and so knows none of its types.
+package drive
+
+import (
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
+)
+
+// Part returns the part that searches a space through a hierarchy, or by a scan if that is nil.
+func Part(sp *bnb.Space, h bnb.Hierarchy) engine.Part {
+	p := engine.Part{Owner: sp, Items: sp.Len, Signed: sp.NoTriangle, Expand: scan, Blame: blame}
+	if h != nil {
+		p.Expand = func(s *engine.Search, n engine.Node) { h.Expand((*bnb.Search)(s), n) }
+		p.Sweeper, _ = h.(engine.Sweeper)
+	}
+	return p
+}
+
+func scan(s *engine.Search, _ engine.Node) { s.ScanEvery() }
+
+func blame(ids []int, err error) error { return &bnb.ItemError{Items: ids, Err: err} }

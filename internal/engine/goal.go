@@ -1,0 +1,29 @@
+package engine
+
+import "math"
+
+// A Goal says what a query wants: the K nearest admitted items within Radius.
+type Goal struct {
+	K          int
+	Radius     float64
+	Where      func(id int) bool // nil admits all
+	DepthFirst bool
+	Epsilon    float64 // prune as if the radius were smaller by a factor of 1+Epsilon
+	Budget     int64   // the most distances to measure
+	Count      bool    // count the results without keeping them
+}
+
+// Everything returns the goal with no limit, from which all others start.
+func Everything() Goal {
+	return Goal{K: math.MaxInt, Radius: math.Inf(1), Budget: math.MaxInt64}
+}
+
+// Exact reports whether the goal allows no approximation.
+func (g *Goal) Exact() bool { return g.Epsilon == 0 && g.Budget == math.MaxInt64 }
+
+// Stats counts the work of a query. It converts to bnb.Stats.
+type Stats struct {
+	Calls      int64
+	Nodes      int64
+	Dimensions int64
+}
