@@ -17,6 +17,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -26,12 +27,14 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"codeberg.org/sbinet/npyio/npy"
+
 	"github.com/nearby-go/nearby/bench/protocol"
-	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 	"github.com/nearby-go/nearby/strs"
@@ -132,7 +135,12 @@ func (w *workload[T]) build(g *protocol.Greeting) contender {
 func rows[F float32 | float64](path string) [][]F {
 	file := must(os.Open(path))
 	defer file.Close()
-	return array.Rows[F](must(array.ReadNPY(file, must(file.Stat()).Size())))
+	array := must(npy.NewReader(bufio.NewReader(file)))
+	var numbers []F
+	if err := array.Read(&numbers); err != nil {
+		log.Fatal(err)
+	}
+	return slices.Collect(slices.Chunk(numbers, array.Header.Descr.Shape[1]))
 }
 
 func lines(path string) []string {

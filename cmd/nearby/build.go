@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/nearby-go/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
 )
 
 type buildCommand struct {

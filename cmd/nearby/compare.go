@@ -17,8 +17,8 @@ import (
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/report"
 	"github.com/nearby-go/nearby/trees"
 )
 

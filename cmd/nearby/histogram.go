@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/metric"
 )
 

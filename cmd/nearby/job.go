@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/dds"
-	"github.com/nearby-go/nearby/internal/input"
-	"github.com/nearby-go/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/strs"
 	"github.com/nearby-go/nearby/trees"

@@ -7,10 +7,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
-	"github.com/nearby-go/nearby/internal/input"
-	"github.com/nearby-go/nearby/internal/report"
 )
 
 type joinCommand struct {

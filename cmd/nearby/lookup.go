@@ -8,12 +8,12 @@ import (
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
-	"github.com/nearby-go/nearby/internal/console"
-	"github.com/nearby-go/nearby/internal/input"
 	"github.com/nearby-go/nearby/internal/parallel"
-	"github.com/nearby-go/nearby/internal/report"
 )
 
 // A lookup streams the rows of one file past the index of the data.

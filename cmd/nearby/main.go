@@ -16,7 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/nearby-go/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
 )
 
 // A command has its flags in a struct, whose Run method runs it.

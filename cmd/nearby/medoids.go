@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/index/medoids"
-	"github.com/nearby-go/nearby/internal/records"
-	"github.com/nearby-go/nearby/internal/report"
 )
 
 type medoidsCommand struct {

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/internal/atomicfile"
-	"github.com/nearby-go/nearby/internal/console"
-	"github.com/nearby-go/nearby/internal/input"
-	"github.com/nearby-go/nearby/internal/report"
-	"github.com/nearby-go/nearby/internal/suggest"
 )
 
 type outputFlags struct {

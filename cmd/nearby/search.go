@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/input"
 )
 
 type queryFlags struct {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/vector"
 )

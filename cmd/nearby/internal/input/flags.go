@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nearby-go/nearby/internal/records"
-	"github.com/nearby-go/nearby/internal/suggest"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 )
 
 // Flags say how files are read. A list has a value for each file, in their order.

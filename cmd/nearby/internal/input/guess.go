@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 )
 
 // likelyMetric returns the one sensible metric for a file's first rows, if there is one.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/nearby-go/nearby/internal/records"
-	"github.com/nearby-go/nearby/internal/suggest"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 )
 
 // comparedNames returns the names of the compared columns.

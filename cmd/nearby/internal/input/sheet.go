@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/report"
 )
 
 // cellEnd is a byte that UTF-8 never has.

@@ -8,9 +8,9 @@ import (
 	"io"
 	"os"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/array"
-	"github.com/nearby-go/nearby/internal/records"
 )
 
 // A File is an open file of items. It has one of text, matrix and saved.

@@ -16,8 +16,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/console"
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 )
 
 // A Job is a command's one or two files, and the recipe that they share.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/nearby-go/nearby/internal/array"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 )
 
 func pack(order binary.ByteOrder, values ...any) (packed []byte) {
@@ -122,7 +122,7 @@ func TestRefuseWithoutAllocating(t *testing.T) {
 }
 
 func TestFilesThatNumPyWrote(t *testing.T) {
-	paths, _ := filepath.Glob("../../../shared/data/npy/data_*_2x3_*.npy")
+	paths, _ := filepath.Glob("../../../../../shared/data/npy/data_*_2x3_*.npy")
 	if len(paths) == 0 {
 		t.Skip("the files are absent")
 	}

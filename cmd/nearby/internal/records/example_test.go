@@ -3,7 +3,7 @@ package records_test
 import (
 	"fmt"
 
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 )
 
 func ExampleFinder() {

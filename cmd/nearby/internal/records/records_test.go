@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 )
 
 // readAll returns the columns, then the rows.

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 )
 
 func write(format report.Format, x float64, texts ...string) string {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 )
 
 // patience is how long the screen may stay still before a progress bar appears.

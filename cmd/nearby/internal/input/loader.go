@@ -8,8 +8,8 @@ import (
 	"reflect"
 
 	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/array"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"

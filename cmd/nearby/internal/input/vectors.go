@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/nearby-go/nearby/internal/array"
-	"github.com/nearby-go/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/vector"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/nearby-go/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 )
 
 // Drafts may be filled in any order, and by different goroutines.
