@@ -1,4 +1,4 @@
-package trees
+package kd
 
 import (
 	"math"
@@ -11,18 +11,18 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// A kdBuild fills a tree in which every leaf and node is full, but for the last of its level.
-type kdBuild struct {
-	*kdTree
+// A builder fills a tree in which every leaf and node is full, but for the last of its level.
+type builder struct {
+	*tree
 	width int      // of a row: the bits of its coordinates, then its item
 	keys  []uint64 // a coordinate above a row's number
 	first []int    // the first node of each level, the leaves last
 	span  []int    // the rows under a node of each level
 }
 
-func (t *kdTree) fill(sp *bnb.Space, points bnb.Points) {
+func (t *tree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
-	b := kdBuild{kdTree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{t.leafSize()}, first: []int{0}}
+	b := builder{tree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{t.leafSize()}, first: []int{0}}
 	leaves := counting.CeilDiv(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
 		b.span = slices.Insert(b.span, 0, min(b.span[0], counting.CeilDiv(n, fanOut))*fanOut)
@@ -78,7 +78,7 @@ func share(rows, tasks int, do func(task int)) {
 }
 
 // enclose sets box to the low and high side of the rows in each dimension.
-func (b *kdBuild) enclose(rows []uint32, box []float32) []float32 {
+func (b *builder) enclose(rows []uint32, box []float32) []float32 {
 	for axis := range b.width - 1 {
 		low, high := int32(math.MaxInt32), int32(math.MinInt32)
 		for i := axis; i < len(rows); i += b.width {
@@ -96,7 +96,7 @@ func ordered(bits int32) int32 { return bits ^ bits>>31&math.MaxInt32 }
 var infinity = math.Float32bits(float32(math.Inf(1))) // pads a group with rows that are never near
 
 // grow makes the node of a level that holds the rows from to to, which lie in box.
-func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32) {
+func (b *builder) grow(level, from, to int, rows, spare []uint32, box []float32) {
 	keys, span, width := b.keys[from:to], b.span[level+1], b.width
 	for i := range keys {
 		keys[i] = uint64(from + i)
@@ -135,7 +135,7 @@ func (b *kdBuild) grow(level, from, to int, rows, spare []uint32, box []float32)
 }
 
 // split orders the keys into runs of span rows, by halving along the longest side of the cell.
-func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) {
+func (b *builder) split(keys []uint64, rows []uint32, span int, cell []float32) {
 	if len(keys) <= span {
 		return
 	}
@@ -160,7 +160,7 @@ func (b *kdBuild) split(keys []uint64, rows []uint32, span int, cell []float32) 
 	})
 }
 
-func (b *kdBuild) transpose(leaf, rows []uint32) {
+func (b *builder) transpose(leaf, rows []uint32) {
 	for i := 0; len(rows) < len(leaf) && i < len(leaf); i++ {
 		leaf[i] = infinity
 	}

@@ -1,4 +1,4 @@
-package trees_test
+package kd_test
 
 import (
 	"maps"

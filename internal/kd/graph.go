@@ -1,4 +1,4 @@
-package trees
+package kd
 
 import (
 	"iter"
@@ -13,7 +13,7 @@ import (
 
 // Graph implements [bnb.Grapher]. In few dimensions the points of a leaf need
 // much the same leaves, so each group of them walks the tree as one.
-func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
+func (t *tree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 	sp := t.space
 	const maxDim, maxK, taskSize = 3, 37, 1024
 	if t.norm != 2 || len(t.centre) > maxDim || k < 1 || k > maxK || k >= sp.Len {
@@ -21,7 +21,7 @@ func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 	}
 	for i := range counting.CeilDiv(sp.Len, taskSize) {
 		tasks = append(tasks, func(yield func(int, []bnb.Hit) bool) {
-			w := groupWalk{kdTree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
+			w := groupWalk{tree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
 			for from := i * taskSize; from < i*taskSize+min(taskSize, sp.Len-i*taskSize); from += kernel.Group {
 				t.fetch(from+kernel.Group, &w.items)
 				w.shortlist(uint32(from), min(kernel.Group, sp.Len-from))
@@ -38,7 +38,7 @@ func (t *kdTree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 
 // A groupWalk finds the least sums from each point of a group, itself included.
 type groupWalk struct {
-	*kdTree
+	*tree
 	ruler
 	k         int
 	queries   []uint32

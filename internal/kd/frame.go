@@ -1,4 +1,4 @@
-package trees
+package kd
 
 import (
 	"math"

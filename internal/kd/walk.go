@@ -1,4 +1,4 @@
-package trees
+package kd
 
 import (
 	"math"
@@ -8,9 +8,9 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// A kdWalk is the state of one search.
-type kdWalk struct {
-	*kdTree
+// A walk is the state of one search.
+type walk struct {
+	*tree
 	ruler
 	search    *engine.Search
 	probe     bnb.PointProbe
@@ -32,16 +32,16 @@ const cached = 1 << 21
 // maxShortlist is the largest k for which a sorted list of keys beats the engine's heap.
 const maxShortlist = 200
 
-func (t *kdTree) Expand(search *bnb.Search, n bnb.Node) {
+func (t *tree) Expand(search *bnb.Search, n bnb.Node) {
 	s := (*engine.Search)(search)
-	w := engine.Scratch[kdWalk](s)
+	w := engine.Scratch[walk](s)
 	if n == bnb.Root {
 		// The walk meets several points for each that it keeps, and more in more dimensions.
 		if s.HasWhere() && math.IsInf(s.Radius(), 1) && s.ScanIfSparse(float64(int(1)<<min(len(t.centre)/2+1, 5))) {
 			return
 		}
-		if w.kdTree == nil {
-			w.kdTree, w.keys = t, make([]kernel.Key, t.leafSize()+3)
+		if w.tree == nil {
+			w.tree, w.keys = t, make([]kernel.Key, t.leafSize()+3)
 		}
 		w.search, w.probe = s, s.Probe().(bnb.PointProbe)
 		w.aim(&t.frame, w.probe)
@@ -58,7 +58,7 @@ func (t *kdTree) Expand(search *bnb.Search, n bnb.Node) {
 }
 
 // follow lowers the limit to the search's radius.
-func (w *kdWalk) follow() {
+func (w *walk) follow() {
 	if radius := w.search.Radius(); radius < w.radius {
 		w.radius, w.limit = radius, min(w.limit, w.sum(w.probe.Reach(radius)))
 		w.reach = min(w.reach, w.limit)
@@ -68,7 +68,7 @@ func (w *kdWalk) follow() {
 // shortlist finds so many least sums, and any that rounding may have put behind
 // them, before it measures a single item. Places beyond k are for dead items.
 // It reports whether the list held all that is needed.
-func (w *kdWalk) shortlist(places int) bool {
+func (w *walk) shortlist(places int) bool {
 	k, size, limit := w.search.K(), max((places+3+7)&^7, 16), w.limit
 	w.best, w.places = resize(&w.spare, size), places
 	for i := range w.best {
@@ -95,7 +95,7 @@ func (w *kdWalk) shortlist(places int) bool {
 }
 
 // admit moves the keys of the items that the search admits to the front, and counts them.
-func (w *kdWalk) admit(keys []kernel.Key) (n int) {
+func (w *walk) admit(keys []kernel.Key) (n int) {
 	for _, key := range keys {
 		keys[n] = key
 		step := 0
@@ -110,7 +110,7 @@ func (w *kdWalk) admit(keys []kernel.Key) (n int) {
 // bound returns the greatest key with a sum.
 func bound(sum float32) kernel.Key { return kernel.NewKey(sum, math.MaxUint32) }
 
-func (w *kdWalk) visit(n int) {
+func (w *walk) visit(n int) {
 	if n >= int(w.inner) {
 		w.scan(n)
 		return
@@ -141,12 +141,12 @@ func (w *kdWalk) visit(n int) {
 	}
 }
 
-func (w *kdWalk) descend(child kernel.Key) {
+func (w *walk) descend(child kernel.Key) {
 	w.search.Stats().Nodes++
 	w.visit(int(uint32(child)))
 }
 
-func (w *kdWalk) scan(leaf int) {
+func (w *walk) scan(leaf int) {
 	s, keys := w.search, w.keys
 	first := uint32((leaf - int(w.inner)) * w.leafSize())
 	n := kernel.Near(w.term, kernel.Points, w.query, w.row(first), int(w.groups), w.limit, first, keys)
@@ -172,7 +172,7 @@ func (w *kdWalk) scan(leaf int) {
 }
 
 // measure hands points to the metric's own distance.
-func (w *kdWalk) measure(keys []kernel.Key) {
+func (w *walk) measure(keys []kernel.Key) {
 	dim := len(w.centre)
 	items := resize(&w.items, len(keys))
 	if w.raw == 0 {

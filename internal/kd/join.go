@@ -1,4 +1,4 @@
-package trees
+package kd
 
 import (
 	"iter"
@@ -11,7 +11,7 @@ import (
 
 // Join implements [bnb.Joiner]. Each point looks only at those that lie after it
 // in the leaves, so a pair is met once, and in memory that was just read.
-func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
+func (t *tree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	const taskSize = 512
 	if math.IsInf(radius, 1) {
 		return nil
@@ -22,7 +22,7 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	}
 	for from := 0; from < t.space.Len; from += min(taskSize, t.space.Len-from) {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
-			w := pairWalk{kdTree: t, span: span, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
+			w := pairWalk{tree: t, span: span, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
 			start := w.start // allocates
 			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
 				if w.position = from + i; i%kernel.Group == 0 {
@@ -37,7 +37,7 @@ func (t *kdTree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
 
 // A pairWalk finds the pairs of one point after another.
 type pairWalk struct {
-	*kdTree
+	*tree
 	ruler
 	span      int64 // the positions under each child of the root
 	radius    float64
