@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // arrange puts the distinct items in the order of a k-d tree's leaves.
 func (c *coded) arrange(sp *bnb.Space) {
-	c.items = counting.UpTo[int32](sp.Len)
+	c.items = perm.Identity[int32](sp.Len)
 	if sp.Len <= leafSize {
 		return
 	}

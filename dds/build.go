@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -52,8 +52,8 @@ func (c *coded) allocate(sp *bnb.Space) {
 			c.wordsAt(stage)[slot] = 0x1p120
 		}
 	}
-	c.leaves = make([]int32, counting.CeilDiv(len(c.items), leafSize))
-	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, counting.CeilDiv(len(c.leaves), kernel.Group)*boxGroup)
+	c.leaves = make([]int32, ceil.Div(len(c.items), leafSize))
+	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceil.Div(len(c.leaves), kernel.Group)*boxGroup)
 }
 
 // A writer is the memory in which one core works on a leaf.
@@ -75,7 +75,7 @@ func (c *coded) newWriter(n int) *writer {
 // eachLeaf calls do, on all cores, for the items of each leaf.
 func (c *coded) eachLeaf(do func(w *writer, leaf int, items []int32)) {
 	writers := make([]*writer, parallel.Workers())
-	_ = parallel.For(context.Background(), len(writers), counting.CeilDiv(len(c.items), leafSize), func(worker, leaf int) error {
+	_ = parallel.For(context.Background(), len(writers), ceil.Div(len(c.items), leafSize), func(worker, leaf int) error {
 		if writers[worker] == nil {
 			writers[worker] = c.newWriter(min(len(c.items), leafSize))
 		}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -65,7 +65,7 @@ func (c *coded) newQuery(s *engine.Search) *query {
 // measure, so a budget of n calls is also one of the n nearest leaves.
 func (q *query) boundLeaves() {
 	lead, leaves := q.lead(q.image), len(q.leaves)
-	kernel.Near(q.gapTerm, kernel.Boxes, lead[:], q.boxes, counting.CeilDiv(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
+	kernel.Near(q.gapTerm, kernel.Boxes, lead[:], q.boxes, ceil.Div(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
 	for i := leaves; i < len(q.keys); i++ {
 		q.keys[i] = kernel.NoKey
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 )
 
 // Scan builds the scan, for a metric whose storage is [bnb.Points] or [bnb.Terms].
@@ -47,4 +47,4 @@ func (Scan) Blanks(sp *bnb.Space) []bnb.Flat {
 	return nil
 }
 
-func roundUp(n, unit int) int { return counting.CeilDiv(n, unit) * unit }
+func roundUp(n, unit int) int { return ceil.Div(n, unit) * unit }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -43,7 +43,7 @@ func (c *coded) Sweep(searches []*engine.Search) {
 		w.queries, w.centred, w.images = append(w.queries, q), append(w.centred, q.centred), append(w.images, q.image)
 	}
 	c.reduce(w.images, w.centred, int(c.dims))
-	groups := counting.CeilDiv(len(c.leaves), runLeaves)
+	groups := ceil.Div(len(c.leaves), runLeaves)
 	w.takers, w.nearest = slices.Grow(w.takers[:0], groups)[:groups], slices.Grow(w.nearest[:0], groups)[:groups]
 	for number := range int32(len(searches)) {
 		w.start(number)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -71,9 +71,9 @@ func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit fun
 // gives the hits of each tile to a new visitor.
 func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(numbers []int) func(int, []bnb.Hit)) error {
 	n, workers, order := len(queries), parallel.Workers(), parts[0].tour(queries)
-	tiles := counting.CeilDiv(n, workers*tileSize) * workers
+	tiles := ceil.Div(n, workers*tileSize) * workers
 	return parallel.For(ctx, workers, tiles, func(_, i int) error {
-		size := counting.CeilDiv(n, tiles)
+		size := ceil.Div(n, tiles)
 		from, to := min(i*size, n), min((i+1)*size, n)
 		some, numbers := queries[from:to], make([]int, to-from)
 		for j := range numbers {

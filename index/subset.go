@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // IDs returns the ids of the items, ascending.
 func (x *Index[T]) IDs() []int {
 	st := x.state.Load()
 	if st.len() == st.nextID { // none is missing
-		return counting.UpTo[int](st.nextID)
+		return perm.Identity[int](st.nextID)
 	}
 	ids := make([]int, 0, st.len())
 	for id := range merge(st.parts, st.tail) {

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -33,7 +34,7 @@ const bitmapShare = 256
 const lineRanks = 64 * kernel.BitmapWords
 
 // paddedWords returns the length of a bitmap of so many ranks.
-func paddedWords(ranks int) int { return counting.CeilDiv(ranks, lineRanks) * kernel.BitmapWords }
+func paddedWords(ranks int) int { return ceil.Div(ranks, lineRanks) * kernel.BitmapWords }
 
 func (x *inverted) words() int { return paddedWords(len(x.items)) }
 

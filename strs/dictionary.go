@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sort"
 
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -38,7 +38,7 @@ type group struct {
 
 func (g *group) size() int { return int(g.ranks.To - g.ranks.From) }
 
-func (d *dictionary) blocks() int { return counting.CeilDiv(d.len(), kernel.TextBlock) }
+func (d *dictionary) blocks() int { return ceil.Div(d.len(), kernel.TextBlock) }
 
 // from returns the groups of at least some length.
 func (d *dictionary) from(length int) []group {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -86,11 +87,7 @@ func (d *dictionary) sortTable(w *worker, t table) {
 	for _, entry := range w.unsorted {
 		starts[entry&mask]++
 	}
-	end := int32(t.entry)
-	for i, size := range starts {
-		end += size
-		starts[i] = end
-	}
+	counting.Ends(starts, int32(t.entry))
 	for i, entry := range slices.Backward(w.unsorted) {
 		starts[entry&mask]--
 		d.entries[starts[entry&mask]] = entry&^mask | uint64(order[i])

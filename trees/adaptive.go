@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // Adaptive is the tree that nearby.New picks for a metric of your own. Like [MVP],
@@ -48,7 +48,7 @@ func (c *cell) bestPivot() (best int) {
 			best, widest = pivot, s
 		}
 	}
-	c.err = c.sp.Distances(int(c.items[fresh]), counting.Pick(c.items, sample), d)
+	c.err = c.sp.Distances(int(c.items[fresh]), perm.Gather(c.items, sample), d)
 	if c.known() == 0 || spread(d) > 2*widest {
 		return c.addPivot(fresh)
 	}

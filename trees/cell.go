@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // A column is a pivot with its distances to the items of a cell.
@@ -103,9 +103,9 @@ func (c *cell) branch(members []int, fences ...fence) {
 		in[member>>6] |= 1 << (member & 63)
 	}
 	members = slices.AppendSeq(make([]int, 0, len(members)), ones(in))
-	child := &cell{growth: c.growth, items: counting.Pick(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
+	child := &cell{growth: c.growth, items: perm.Gather(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
 	for _, col := range c.path {
-		child.path = append(child.path, column{col.pivot, counting.Pick(col.distances, members)})
+		child.path = append(child.path, column{col.pivot, perm.Gather(col.distances, members)})
 	}
 	c.branches = append(c.branches, child)
 }

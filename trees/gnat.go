@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 )
 
 // GNAT is Brin's geometric near-neighbour access tree. Each node has m pivots,
@@ -30,7 +30,7 @@ func (b GNAT) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	}
 	return grow(sp, gnatName, b.LeafSize, b.Pivots, func(c *cell) {
 		var pivots []int
-		for range min(degree, counting.CeilDiv(len(c.items), c.leafSize)) { // no more than it takes to make leaves
+		for range min(degree, ceil.Div(len(c.items), c.leafSize)) { // no more than it takes to make leaves
 			pivots = append(pivots, c.addPivot(c.farFrom(pivots)))
 		}
 		for i, members := range c.voronoi(pivots) {

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // A growth is what the cells of one build share.
@@ -31,7 +31,7 @@ func grow(sp *bnb.Space, name string, leafSize, pivots int, split func(*cell)) (
 	if leafSize < 0 {
 		return nil, fmt.Errorf("%s: LeafSize is %d, but must not be negative", name, leafSize)
 	}
-	items := counting.UpTo[int32](sp.Len)
+	items := perm.Identity[int32](sp.Len)
 	t := &tree{sp: sp, name: name, step: 1, futile: math.Inf(1), items: make([]int32, 0, sp.Len)}
 	g := &growth{tree: t, split: split}
 	if err := g.sharePivots(items, pivots); err != nil {
@@ -70,7 +70,7 @@ func (t *tree) fill(root *cell) error {
 			}
 			t.nodes, t.fences, below = append(t.nodes, n), append(t.fences, c.fences...), append(below, c.branches...)
 			if c.branches != nil {
-				t.items, t.inner = append(t.items, counting.Pick(c.items, c.pivots)...), t.inner+int32(len(c.pivots))
+				t.items, t.inner = append(t.items, perm.Gather(c.items, c.pivots)...), t.inner+int32(len(c.pivots))
 				*c = cell{} // the root would keep every level alive
 				continue
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -37,7 +37,7 @@ func (c *cell) shell(pivot int, members []int) fence {
 // equally many, and all but the last can be cut into full leaves.
 func (c *cell) rings(pivot, m int) [][]int {
 	n := len(c.items) - len(c.pivots)
-	leaves := counting.CeilDiv(n, c.leafSize)
+	leaves := ceil.Div(n, c.leafSize)
 	cuts := make([]int, min(m, leaves))
 	for i, used := 0, 0; i < len(cuts); i++ {
 		used += (leaves - used) / (len(cuts) - i)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 // An idList is some ids, ascending. Arrays beside it are indexed by place.
@@ -35,7 +36,7 @@ type forest struct {
 }
 
 func newForest(ids []int) forest {
-	return forest{ids, counting.UpTo[int](len(ids))}
+	return forest{ids, perm.Identity[int](len(ids))}
 }
 
 func (f *forest) root(i int) int {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
@@ -33,7 +33,7 @@ func blockSize() int { return limits.block * parallel.Workers() }
 // blocks is the job with a task for each block of the ids.
 func blocks(ids []int, size int, task func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
 	// A batch uses all cores, so it is enough to run one while another is read.
-	return job{counting.CeilDiv(len(ids), size), 2, func(ctx context.Context, i int, put func(Pair) bool) error {
+	return job{ceil.Div(len(ids), size), 2, func(ctx context.Context, i int, put func(Pair) bool) error {
 		return task(ctx, ids[i*size:min((i+1)*size, len(ids))], put)
 	}}
 }

@@ -20,7 +20,7 @@ import (
 
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -148,7 +148,7 @@ func (p *problem[T]) solveTable(demand []client, sites []int, meter progress.Met
 	if err != nil {
 		return Choice{}, err
 	}
-	return p.assign(counting.Pick(sites, best.open))
+	return p.assign(perm.Gather(sites, best.open))
 }
 
 // assign sends every client to the nearest of some sites.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/perm"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -73,7 +73,7 @@ func (p *problem[T]) divide(c Choice) ([]region, error) {
 	for i, pair := range c.Nearest {
 		served[pair.Right] = append(served[pair.Right], p.demand[i])
 	}
-	centres, err := p.sites.Subset(counting.Pick(c.IDs, p.random.Perm(p.k)[:p.regions()]))
+	centres, err := p.sites.Subset(perm.Gather(c.IDs, p.random.Perm(p.k)[:p.regions()]))
 	if err != nil {
 		return nil, err
 	}
@@ -111,11 +111,11 @@ func (p *problem[T]) improve(r *region) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	best, err := t.search(p.ctx, counting.UpTo[int](r.open), r.seed, regionPasses*t.cells()*float64(len(t)-r.open)/float64(len(t)), nil)
+	best, err := t.search(p.ctx, perm.Identity[int](r.open), r.seed, regionPasses*t.cells()*float64(len(t)-r.open)/float64(len(t)), nil)
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{open: counting.Pick(r.sites, best.open), loss: slices.Min(best.loss)}
+	o := outcome{open: perm.Gather(r.sites, best.open), loss: slices.Min(best.loss)}
 	cheapest := slices.Index(best.loss, o.loss)
 	o.open[0], o.open[cheapest] = o.open[cheapest], o.open[0]
 	for site, row := range t {

@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/perm"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -38,7 +39,7 @@ func (p *problem[T]) measure(demand []client, sites []int, meter progress.Meter)
 		return nil, err
 	}
 	t := table(slices.Collect(slices.Chunk(make([]float64, len(sites)*len(demand)), len(demand))))
-	rows := counting.UpTo[int32](len(sites))
+	rows := perm.Identity[int32](len(sites))
 	const stripe = 32 // clients to a task: whole cache lines
 	fill := func(from int) error {
 		probe, aim := store.Probe()
@@ -62,7 +63,7 @@ func (p *problem[T]) measure(demand []client, sites []int, meter progress.Meter)
 	}
 	for from, step := 0, 8*stripe*parallel.Workers(); from < len(demand) && err == nil; from += step {
 		meter.Report(float64(from) / float64(len(demand)))
-		tasks := counting.CeilDiv(min(step, len(demand)-from), stripe)
+		tasks := ceil.Div(min(step, len(demand)-from), stripe)
 		err = parallel.For(p.ctx, parallel.Workers(), tasks, func(_, task int) error { return fill(from + task*stripe) })
 	}
 	return t, err

@@ -1,30 +1,21 @@
-// Package counting has the arithmetic of laying items out: how many runs they
-// fill, lists of their numbers, and their order by a small whole number, such as their length.
+// Package counting is the counting sort, for keys that are small whole numbers.
+//
+// [Order] is the whole sort. A hot loop that computes its keys as it goes counts
+// and places its own records, and calls [Starts] or [Ends] in between.
 package counting
-
-// CeilDiv returns the number of runs of a size that n items take. It cannot overflow.
-func CeilDiv(n, size int) int {
-	if n == 0 {
-		return 0
-	}
-	return (n-1)/size + 1
-}
 
 // Order returns the numbers from 0 to len(keys)-1, by key and then ascending.
 // Its time and memory grow with their count and with the largest key. No key is negative.
-func Order(keys []int) []int32 {
-	largest := 0
+func Order[K int | int32](keys []K) []int32 {
+	largest := K(0)
 	for _, key := range keys {
 		largest = max(largest, key)
 	}
-	next := make([]int32, largest+1) // place for each key
+	next := make([]int32, int(largest)+1)
 	for _, key := range keys {
 		next[key]++
 	}
-	total := int32(0)
-	for key, count := range next {
-		next[key], total = total, total+count
-	}
+	Starts(next, 0)
 	order := make([]int32, len(keys))
 	for i, key := range keys {
 		order[next[key]] = int32(i)
@@ -33,20 +24,24 @@ func Order(keys []int) []int32 {
 	return order
 }
 
-// UpTo returns the numbers from 0 to n-1.
-func UpTo[N int | int32](n int) []N {
-	numbers := make([]N, n)
-	for i := range numbers {
-		numbers[i] = N(i)
+// Starts turns the count of each key into the place of its first record, where
+// the places begin at first. It returns the place after all the records.
+func Starts[N int | int32](counts []N, first N) (end N) {
+	end = first
+	for key, count := range counts {
+		counts[key] = end
+		end += count
 	}
-	return numbers
+	return end
 }
 
-// Pick returns the elements at some places of a list.
-func Pick[E any](list []E, places []int) []E {
-	picked := make([]E, len(places))
-	for i, place := range places {
-		picked[i] = list[place]
+// Ends is [Starts] for the place after each key's last record. Placing the records
+// from the last to the first then leaves the starts behind, as a table's index.
+func Ends[N int | int32](counts []N, first N) (end N) {
+	end = first
+	for key, count := range counts {
+		end += count
+		counts[key] = end
 	}
-	return picked
+	return end
 }

@@ -1,26 +1,25 @@
-package counting_test
+package counting
 
 import (
-	"math"
 	"slices"
 	"testing"
-
-	"github.com/nearby-go/nearby/internal/counting"
 )
 
 func TestOrder(t *testing.T) {
-	if got, want := counting.Order([]int{7, 0, 7, 2, 0}), []int32{1, 4, 3, 0, 2}; !slices.Equal(got, want) {
+	if got, want := Order([]int{7, 0, 7, 2, 0}), []int32{1, 4, 3, 0, 2}; !slices.Equal(got, want) {
 		t.Errorf("the order is %v, want %v", got, want)
 	}
-	if got := counting.Order(nil); len(got) > 0 {
+	if got := Order[int](nil); len(got) > 0 {
 		t.Errorf("the order of no keys is %v", got)
 	}
 }
 
-func TestCeilDiv(t *testing.T) {
-	for _, c := range [][3]int{{0, 4, 0}, {1, 4, 1}, {4, 4, 1}, {5, 4, 2}, {math.MaxInt, 2, math.MaxInt/2 + 1}, {9, math.MaxInt, 1}} {
-		if got := counting.CeilDiv(c[0], c[1]); got != c[2] {
-			t.Errorf("%d items take %d runs of %d, want %d", c[0], got, c[1], c[2])
-		}
+func TestStartsAndEnds(t *testing.T) {
+	starts, ends := []int{2, 0, 3}, []int{2, 0, 3}
+	if end := Starts(starts, 10); end != 15 || !slices.Equal(starts, []int{10, 12, 12}) {
+		t.Errorf("the starts are %v, up to %d", starts, end)
+	}
+	if end := Ends(ends, 10); end != 15 || !slices.Equal(ends, []int{12, 12, 15}) {
+		t.Errorf("the ends are %v, up to %d", ends, end)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/nearby-go/nearby/internal/counting"
 )
 
 // sortHits is a radix sort from the most significant bit in which the hits
@@ -30,10 +32,8 @@ func spread(hits, spare []Hit) {
 	for _, h := range hits {
 		ends[uint8((h.key(byID)-low)>>shift)]++
 	}
-	buckets, sum := ends[:(high-low)>>shift+1], 0
-	for i, n := range buckets {
-		buckets[i], sum = sum, sum+n
-	}
+	buckets := ends[:(high-low)>>shift+1]
+	counting.Starts(buckets, 0)
 	for _, h := range hits {
 		end := &ends[uint8((h.key(byID)-low)>>shift)]
 		spare[*end] = h
@@ -85,10 +85,7 @@ func sortWhole(hits, spare []Hit) bool {
 		for i := range from {
 			next[digit(&from[i])]++
 		}
-		sum := int32(0)
-		for i, n := range &next {
-			next[i], sum = sum, sum+n
-		}
+		counting.Starts(next[:], 0)
 		for i := range from {
 			at := &next[digit(&from[i])]
 			to[*at] = from[i]

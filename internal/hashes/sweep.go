@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -83,10 +84,8 @@ func closer(matches []kernel.Match, limit int) []kernel.Match {
 // sort returns, in the memory of dst, the items within reach and those that tie for
 // the last places, by distance and number. It spoils the counts.
 func (t *tally) sort(dst []kernel.Match) []kernel.Match {
-	next, total := t.counts[:min(t.reach+2, len(t.counts))], int32(0)
-	for d, count := range next {
-		next[d], total = total, total+count
-	}
+	next := t.counts[:min(t.reach+2, len(t.counts))]
+	total := counting.Starts(next, 0)
 	dst = slices.Grow(dst[:0], int(total))[:total]
 	for _, m := range t.kept {
 		if int(m.Bits) < len(next) {

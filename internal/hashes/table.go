@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -42,9 +43,7 @@ func (tb *table) fill(groups []uint64) {
 		key, _ := tb.locate(group)
 		tb.starts[key]++
 	}
-	for key := 1; key < len(tb.starts); key++ {
-		tb.starts[key] += tb.starts[key-1]
-	}
+	counting.Ends(tb.starts, 0)
 	for item, group := range slices.Backward(groups) {
 		key, entry := tb.locate(group)
 		tb.starts[key]--

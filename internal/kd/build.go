@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
@@ -23,12 +23,12 @@ type builder struct {
 func (t *tree) fill(sp *bnb.Space, points bnb.Points) {
 	n, dim := sp.Len, len(t.centre)
 	b := builder{tree: t, width: dim + 1, keys: temporary[uint64](sp, n), span: []int{t.leafSize()}, first: []int{0}}
-	leaves := counting.CeilDiv(n, b.span[0])
+	leaves := ceil.Div(n, b.span[0])
 	for len(b.span) == 1 || b.span[0] < n {
-		b.span = slices.Insert(b.span, 0, min(b.span[0], counting.CeilDiv(n, fanOut))*fanOut)
+		b.span = slices.Insert(b.span, 0, min(b.span[0], ceil.Div(n, fanOut))*fanOut)
 	}
 	for level, span := range b.span[:len(b.span)-1] {
-		b.first = append(b.first, b.first[level]+counting.CeilDiv(n, span))
+		b.first = append(b.first, b.first[level]+ceil.Div(n, span))
 	}
 	t.inner = int32(b.first[len(b.first)-1])
 	t.boxes = huge.MakeIn[uint32](sp.Spill, int(t.inner)*fanOut*(2*dim+1))
@@ -102,7 +102,7 @@ func (b *builder) grow(level, from, to int, rows, spare []uint32, box []float32)
 		keys[i] = uint64(from + i)
 	}
 	b.split(keys, rows, span, box)
-	node, children := b.node(b.first[level]+from/b.span[level]), counting.CeilDiv(to-from, span)
+	node, children := b.node(b.first[level]+from/b.span[level]), ceil.Div(to-from, span)
 	for i := range node {
 		node[i] = infinity
 	}
@@ -148,7 +148,7 @@ func (b *builder) split(keys []uint64, rows []uint32, span int, cell []float32) 
 	for i, key := range keys {
 		keys[i] = kernel.Rekey(key, rows[int(uint32(key))*b.width+axis])
 	}
-	half := counting.CeilDiv(counting.CeilDiv(len(keys), span), 2) * span
+	half := ceil.Div(ceil.Div(len(keys), span), 2) * span
 	if kernel.Select(keys, half); half == span {
 		return
 	}

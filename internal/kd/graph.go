@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -19,7 +19,7 @@ func (t *tree) Graph(k int) (tasks []iter.Seq2[int, []bnb.Hit]) {
 	if t.norm != 2 || len(t.centre) > maxDim || k < 1 || k > maxK || k >= sp.Len {
 		return nil
 	}
-	for i := range counting.CeilDiv(sp.Len, taskSize) {
+	for i := range ceil.Div(sp.Len, taskSize) {
 		tasks = append(tasks, func(yield func(int, []bnb.Hit) bool) {
 			w := groupWalk{tree: t, k: k, best: make([]kernel.Lanes, (k+3+7)&^7)}
 			for from := i * taskSize; from < i*taskSize+min(taskSize, sp.Len-i*taskSize); from += kernel.Group {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -24,7 +24,7 @@ const fanOut = kernel.Group
 // Build returns the tree of a space that has [bnb.Points] and is not empty.
 func Build(sp *bnb.Space, leafSize int) bnb.Hierarchy {
 	points := sp.Data.(bnb.Points)
-	t := &tree{space: sp, frame: newFrame(sp, points), groups: int32(counting.CeilDiv(min(leafSize, sp.Len), kernel.Group))}
+	t := &tree{space: sp, frame: newFrame(sp, points), groups: int32(ceil.Div(min(leafSize, sp.Len), kernel.Group))}
 	t.fill(sp, points)
 	return t
 }

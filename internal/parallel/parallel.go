@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/ceil"
 )
 
 // Workers returns the number of goroutines that keeps all cores busy.
@@ -77,7 +77,7 @@ func Each(n int, task func(i int)) {
 
 // TryChunks is [For] on all cores, for the stretches of a size that n items fill.
 func TryChunks(n, size int, task func(from, to int) error) error {
-	return For(context.Background(), Workers(), counting.CeilDiv(n, size), func(_, i int) error {
+	return For(context.Background(), Workers(), ceil.Div(n, size), func(_, i int) error {
 		from := i * size
 		return task(from, from+min(size, n-from))
 	})
