@@ -76,7 +76,10 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
-const preambleSize = len(index.Magic) + 4
+const (
+	preambleSize = len(index.Magic) + 4
+	firstField   = 6 // after the header, the note, the items, the ids, the pairs and the record
+)
 
 func sectionsOf(file []byte) (sections [][]byte) {
 	r, _ := section.NewReader(bytes.NewReader(file))
@@ -91,7 +94,6 @@ func sectionsOf(file []byte) (sections [][]byte) {
 
 // checkForgery gives a file true checksums over a structure of random bytes.
 func (k kind[T]) checkForgery(t *testing.T) {
-	const firstField = 6 // after the header, the note, the items, the ids, the pairs and the record
 	items, b := sample(1, 100, k.make), nearby.Auto(k.metric)
 	sections := sectionsOf(saved(t, indexOf(t, items, k.metric, b)))
 	var forged bytes.Buffer
@@ -192,13 +194,17 @@ func FuzzLoad(f *testing.F) {
 
 // loadFrugally lets a file load or fail, but neither panic nor take much memory.
 func loadFrugally(t *testing.T, load func([]byte) error, file []byte) {
+	frugally(t, 4<<20+500*uint64(len(file)), func() { _ = load(file) })
+}
+
+func frugally(t *testing.T, most uint64, work func()) {
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(allocated)
 	before := allocated[0].Value.Uint64()
-	_ = load(file)
+	work()
 	metrics.Read(allocated)
-	if spent := allocated[0].Value.Uint64() - before; spent > 4<<20+500*uint64(len(file)) {
-		t.Errorf("a file of %d bytes took %d", len(file), spent)
+	if spent := allocated[0].Value.Uint64() - before; spent > most {
+		t.Errorf("it took %d bytes, of at most %d", spent, most)
 	}
 }
 

@@ -40,6 +40,9 @@ var kinds = []interface {
 	checkOldFiles(*testing.T)
 	checkDamage(*testing.T)
 	checkForgery(*testing.T)
+	checkCopies(*testing.T)
+	checkCancel(*testing.T)
+	targets(testing.TB) []target
 	fuzzTarget(testing.TB) (seed []byte, load func([]byte) error)
 }{
 	kind[string]{"words", strs.Levenshtein{}, someWord, nil},

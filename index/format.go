@@ -66,6 +66,10 @@ type cache struct {
 	Keys     string   `json:"keys,omitempty"` // see keySum
 }
 
+// overCopies begins the layout of a hierarchy over distinct items, which a reader
+// from before copies were collapsed must not know. Its last field is each slot's item.
+const overCopies = "distinct/"
+
 type fileFooter struct {
 	NextID int `json:"next_id"`
 }

@@ -31,22 +31,20 @@ func (x inside[T]) Slack(total float64) (slack float64) {
 func (x inside[T]) SelfJoin(radius float64) (tasks []iter.Seq[bnb.Pair], rest []int) {
 	st := x.state.Load()
 	p := &st.parts[0]
-	if joiner, ok := p.Hierarchy.(bnb.Joiner); ok {
+	// A pair of slots may run the other way than the pair of their items.
+	if joiner, ok := p.Hierarchy.(bnb.Joiner); ok && (p.Copies == nil || x.traits.Symmetric) {
 		tasks = joiner.Join(radius)
 	}
 	if tasks == nil {
 		return nil, x.IDs()
 	}
+	if p.Copies != nil {
+		tasks = pairsOfSlots(p.Space, p.Copies, tasks, radius)
+	}
 	if p.IDs != nil || p.Dead != nil {
 		tasks = slices.Clone(tasks)
 		for i, task := range tasks {
-			tasks[i] = func(yield func(bnb.Pair) bool) {
-				for pair := range task {
-					if (pair.A == pair.B || p.alive(pair.A) && p.alive(pair.B)) && !yield(bnb.Pair{A: p.ID(pair.A), B: p.ID(pair.B), Distance: pair.Distance}) {
-						return
-					}
-				}
-			}
+			tasks[i] = p.pairsOfIDs(task)
 		}
 	}
 	for id := range merge(st.parts[1:], st.tail) {
@@ -59,8 +57,30 @@ func (x inside[T]) SelfGraph(g engine.Goal) []iter.Seq2[int, []bnb.Hit] {
 	st := x.state.Load()
 	p := &st.parts[0]
 	grapher, ok := p.Hierarchy.(bnb.Grapher)
-	if !ok || p.dead > 0 || st.len() > p.Space.Len || g.Where != nil || g.Radius != math.Inf(1) || !g.Exact() {
+	if !ok || p.dead > 0 || st.len() > p.Slots() || g.Where != nil || g.Radius != math.Inf(1) || !g.Exact() {
 		return nil
 	}
-	return grapher.Graph(g.K)
+	if p.Copies == nil {
+		return grapher.Graph(g.K)
+	}
+	if g.K >= p.Items {
+		return nil
+	}
+	tasks := slices.Clone(grapher.Graph(g.K))
+	for i, task := range tasks {
+		tasks[i] = graphOfSlots(p.Space, p.Copies, task, g.K)
+	}
+	return tasks
+}
+
+// pairsOfIDs turns a task that pairs slots into one that pairs the live ids.
+func (p *part[T]) pairsOfIDs(task iter.Seq[bnb.Pair]) iter.Seq[bnb.Pair] {
+	return func(yield func(bnb.Pair) bool) {
+		task(func(pair bnb.Pair) bool {
+			if !p.alive(pair.A) || !p.alive(pair.B) {
+				return yield(bnb.Pair{})
+			}
+			return yield(bnb.Pair{A: p.ID(pair.A), B: p.ID(pair.B), Distance: pair.Distance})
+		})
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/codec"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/section"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -25,8 +26,8 @@ import (
 // type as one of the known: then it gets that one, with the saved values of its
 // exported fields if it is a struct.
 // The saved structure is used if the builder can restore it, and else built again.
-// Checksums reveal damage, but not forgery, with which searches may be wrong or
-// panic. Read a file from a source that you do not trust with Reindex.
+// Checksums reveal damage. A file that was forged, checksums and all, is refused
+// or gives some answers, but does the program no harm.
 func Load[T any](r io.Reader, m metric.Metric[T], b bnb.Builder, known ...bnb.Builder) (*Index[T], error) {
 	return new(loader[T]).stream(r, m, b, known)
 }
@@ -134,13 +135,13 @@ func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err 
 	inPlace := l.file != nil && codec.InPlace
 	for i, field := range s.fields {
 		if inPlace && strings.HasPrefix(s.Cache.Fields[i], "[]") { // not read before the first search
-			l.file.Postpone(field)
+			l.file.Postpone(field.Check)
 		} else if err := field.Check(); err != nil {
 			return p, err
 		}
 	}
 	// Rows that stay on disk are not measured, so the metric's name must vouch for it.
-	onDisk := inPlace && s.Width > 0 && s.Cache != nil && l.traits.Adopt != nil && l.traits.Name != ""
+	onDisk := inPlace && s.Width > 0 && s.Len > 0 && s.Cache != nil && l.traits.Adopt != nil && l.traits.Name != ""
 	store, err := l.store(&s, onDisk)
 	if err != nil {
 		return p, blame(err, s.ids)
@@ -153,9 +154,7 @@ func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err 
 		trusted, err = l.trusts(&p, &s)
 	}
 	if trusted {
-		var h bnb.Hierarchy
-		h, err = l.restore(p.Space, &s)
-		p.setHierarchy(h)
+		err = l.restore(&p, &s)
 	}
 	if err == nil && p.Hierarchy == nil {
 		err = l.organize(&p, larger)
@@ -192,29 +191,53 @@ func (l *loader[T]) store(s *savedPart, onDisk bool) (none metric.Store[T], err 
 	return l.traits.Adopt(joined)
 }
 
-// restore returns the cached hierarchy, or nil if the builder does not know its layout.
-func (r *recipe[T]) restore(sp *bnb.Space, s *savedPart) (bnb.Hierarchy, error) {
-	restorer, ok := r.builder.(bnb.Restorer)
-	if !ok || s.Cache.Promises != r.promises() {
-		return nil, nil
+// restore gives a part its cached hierarchy, if the builder knows the layout.
+func (l *loader[T]) restore(p *part[T], s *savedPart) error {
+	if s.Cache.Promises != l.promises() {
+		return nil
 	}
-	sp.Noise = math.Float64frombits(s.Cache.Noise)
-	for _, blank := range restorer.Blanks(sp) {
-		layout, fields := blank.Layout()
-		if layout != s.Cache.Layout {
-			continue
+	layout, collapsed := strings.CutPrefix(s.Cache.Layout, overCopies)
+	shapes, sections := s.Cache.Fields, s.fields
+	if last := len(sections) - 1; collapsed {
+		var items []int32
+		if last < 0 || sections[last].Check() != nil || !codec.Fill(&items, sections[last].Data) || len(items) != s.Len || !countsUp(items) {
+			return section.Damaged("its list of copies is wrong")
 		}
-		if shapes, err := codec.Shapes(fields); err != nil || !slices.Equal(shapes, s.Cache.Fields) {
-			continue
+		if err := l.collapse(p, items); err != nil {
+			return err
 		}
-		for i, field := range fields {
-			if !codec.Fill(field, s.fields[i].Data) {
-				return nil, errLength
-			}
-		}
-		return blank, nil
+		shapes, sections = shapes[:last], sections[:last]
 	}
-	return nil, nil
+	p.Space.Noise = math.Float64frombits(s.Cache.Noise)
+	blank := drive.Blank(l.builder, p.Space, layout)
+	if blank == nil {
+		return nil
+	}
+	_, fields := blank.Layout()
+	if own, err := codec.Shapes(fields); err != nil || !slices.Equal(own, shapes) {
+		return nil
+	}
+	for i, field := range fields {
+		if !codec.Fill(field, sections[i].Data) {
+			return errLength
+		}
+	}
+	p.setHierarchy(blank)
+	return l.soon(func() error {
+		if err := drive.Validate(blank); err != nil {
+			return section.Damaged("its structure is unsound: %v", err)
+		}
+		return nil
+	})
+}
+
+// soon makes a check now, or in a mapped file before the first search.
+func (l *loader[T]) soon(check func() error) error {
+	if l.file == nil {
+		return check()
+	}
+	l.file.Postpone(check)
+	return nil
 }
 
 // distinct reports whether a loaded state has parts, and in them ids that
@@ -228,10 +251,10 @@ func (st *state[T]) distinct() bool {
 	for i := range st.parts {
 		p, last := &st.parts[i], -1
 		if i == 0 && p.IDs == nil {
-			highest = p.Space.Len - 1
+			highest = p.Slots() - 1
 			continue
 		}
-		for slot := range p.Space.Len {
+		for slot := range p.Slots() {
 			id := p.ID(slot)
 			if id <= last {
 				return false

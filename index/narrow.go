@@ -8,7 +8,7 @@ const buildCost = 256
 // narrow turns a batch whose filter passes few items into one over an index of
 // just those. The filter is then asked about each id once, not once for each query.
 func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T] {
-	g, n := &query.goal, parts[0].Space.Len
+	g, n := &query.goal, parts[0].Slots()
 	// To find k of m items, a search asks about k·n/m ids. So an index of m pays if m is well below the results' number.
 	results := int64(queries) * int64(min(g.K, n))
 	if g.Where == nil || !query.goal.Exact() || !math.IsInf(g.Radius, 1) || results < 128 ||

@@ -1,12 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/drive"
@@ -18,11 +17,12 @@ import (
 // Only its marks on dead slots ever change.
 type part[T any] struct {
 	engine.Part
-	Space     *bnb.Space
-	Hierarchy bnb.Hierarchy // nil scans every item
-	store     metric.Store[T]
-	graves    *graves
-	dead      int32
+	store      metric.Store[T] // of the slots
+	Space      *bnb.Space      // of the hierarchy's items; see copies.go
+	Hierarchy  bnb.Hierarchy   // nil scans every item
+	newProbe   func() (bnb.Probe, func(T) error)
+	tombstones *tombstones
+	dead       int32
 }
 
 // pack validates and stores items, but builds no hierarchy.
@@ -38,26 +38,8 @@ func (r *recipe[T]) pack(items []T, ids []int) (part[T], error) {
 }
 
 func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
-	t, probes := &r.traits, new(sync.Pool)
-	space := &bnb.Space{
-		Len: n, Data: store.Data,
-		Integer: t.Integer, FourPoint: t.FourPoint, NoTriangle: t.NoTriangle, Proven: t.Proven,
-		From: func(item int, use func(bnb.Probe)) {
-			p, _ := probes.Get().(*probe[T])
-			if p == nil {
-				p = new(probe[T])
-				p.Probe, p.aim = store.Probe()
-			}
-			if aimer, ok := p.Probe.(engine.ItemProbe); ok {
-				aimer.AimAt(item)
-			} else {
-				_ = p.aim(store.Item(item)) // Pack has accepted the item
-			}
-			use(p.Probe)
-			probes.Put(p)
-		},
-	}
-	p := part[T]{Part: drive.Part(space, nil), Space: space, store: store}
+	space := r.traits.Space(store, n)
+	p := part[T]{Part: drive.Part(space, nil), store: store, Space: space, newProbe: store.Probe}
 	p.IDs = ids
 	return p
 }
@@ -91,34 +73,67 @@ func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], err
 }
 
 // organize gives a packed part its hierarchy.
-func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) (err error) {
-	if err = p.Space.Check(larger); err == nil {
-		var h bnb.Hierarchy
-		h, err = r.builder.Build(p.Space)
-		p.setHierarchy(h)
-	}
-	return blame(err, p.IDs)
-}
-
-// blame turns the item numbers in an error into ids.
-func blame(err error, ids []int) error {
-	if e, ok := errors.AsType[*bnb.ItemError](err); ok && ids != nil {
-		named := make([]int, len(e.Items))
-		for i, item := range e.Items {
-			named[i] = ids[item]
+func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
+	if p.Copies == nil {
+		if items := r.findCopies(p); items != nil {
+			if err := r.collapse(p, items); err != nil {
+				return err
+			}
 		}
-		return &bnb.ItemError{Items: named, Err: e.Err}
 	}
-	return err
+	if err := cmp.Or(checkProbe(p), p.Space.Check(larger)); err != nil {
+		return renumber(err, p.FirstID)
+	}
+	h, err := r.builder.Build(p.Space)
+	p.setHierarchy(h)
+	return renumber(err, p.FirstID)
 }
 
-func (p *part[T]) live() int { return p.Space.Len - int(p.dead) }
+// checkProbe reports a probe that lacks what its store's data calls for.
+func checkProbe[T any](p *part[T]) error {
+	_, hasPoints := p.Space.Data.(bnb.Points)
+	_, hasTerms := p.Space.Data.(bnb.Terms)
+	if !hasPoints && !hasTerms {
+		return nil
+	}
+	probe, _ := p.newProbe()
+	if _, ok := probe.(bnb.PointProbe); hasPoints && !ok {
+		return fmt.Errorf("the store has bnb.Points, but its probe, a %T, is no bnb.PointProbe: it needs the methods Point, Reach, Bound and Blur", probe)
+	}
+	if _, ok := probe.(bnb.TermProbe); hasTerms && !ok {
+		return fmt.Errorf("the store has bnb.Terms, but its probe, a %T, is no bnb.TermProbe: it needs the method Partial", probe)
+	}
+	return nil
+}
+
+// blame turns the slots in an error into ids. Nil ids count from 0.
+func blame(err error, ids []int) error {
+	if ids == nil {
+		return err
+	}
+	return renumber(err, func(slot int) int { return ids[slot] })
+}
+
+// renumber changes the numbers by which an error names its items.
+func renumber(err error, to func(int) int) error {
+	e, ok := errors.AsType[*bnb.ItemError](err)
+	if !ok {
+		return err
+	}
+	named := make([]int, len(e.Items))
+	for i, item := range e.Items {
+		named[i] = to(item)
+	}
+	return &bnb.ItemError{Items: named, Err: e.Err}
+}
+
+func (p *part[T]) live() int { return p.Slots() - int(p.dead) }
 
 func (p *part[T]) alive(slot int) bool { return p.Dead == nil || !p.Dead(slot) }
 
 // find returns the live slot that has an id, or -1.
 func (p *part[T]) find(id int) int {
-	slot, ok := id, 0 <= id && id < p.Space.Len
+	slot, ok := id, 0 <= id && id < p.Slots()
 	if p.IDs != nil {
 		slot, ok = slices.BinarySearch(p.IDs, id)
 	}
@@ -126,38 +141,4 @@ func (p *part[T]) find(id int) int {
 		return -1
 	}
 	return slot
-}
-
-// kill marks a slot as dead in this copy of the part. The returned function
-// takes the mark back, for a write that fails.
-func (p *part[T]) kill(slot int) (undo func()) {
-	if p.graves == nil {
-		p.graves = &graves{order: make([]atomic.Int32, p.Space.Len), bits: make([]atomic.Uint64, (p.Space.Len+63)/64)}
-	}
-	p.dead++
-	g, dead := p.graves, p.dead
-	version := g.set(slot, dead)
-	p.Dead = func(slot int) bool {
-		if bit := g.bits[slot>>6].Load() >> (slot & 63) & 1; g.version.Load() == version {
-			return bit != 0
-		}
-		return uint32(g.order[slot].Load()-1) < uint32(dead)
-	}
-	return func() { g.set(slot, 0) }
-}
-
-// The graves of a part are shared by all states. Each state ignores the deaths
-// after those that it knows of, so a delete copies nothing.
-type graves struct {
-	order   []atomic.Int32  // n for the n-th slot to die, or 0
-	bits    []atomic.Uint64 // where order is not 0, for the latest state; small enough to stay cached
-	version atomic.Int64    // rises before each change
-}
-
-func (g *graves) set(slot int, order int32) (version int64) {
-	version = g.version.Add(1)
-	g.order[slot].Store(order)
-	word := &g.bits[slot>>6]
-	word.Store(word.Load() ^ 1<<(slot&63))
-	return version
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/codec"
@@ -39,8 +38,8 @@ type samplePair struct {
 
 // samplePairs measures many pairs if a user's function has a hand in the metric, and else a few.
 func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
-	n, most := p.Space.Len, 256
-	if t := &r.traits; t.Proven && t.Name != "" && !strings.Contains(t.Name, "by(") {
+	n, most := p.Slots(), 256
+	if t := &r.traits; t.Proven && t.Name != "" && p.store.Data != nil && p.store.Keys == nil {
 		most = 8
 	}
 	if n < most && n*n <= most {

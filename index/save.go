@@ -35,7 +35,7 @@ func (x *Index[T]) Save(w io.Writer) error {
 	}
 	for i := range parts {
 		p := &parts[i]
-		items, err := s.codec.Encode(p.Space.Len, p.store.Item)
+		items, err := s.codec.Encode(p.Slots(), p.store.Item)
 		if err == nil {
 			s.out.Pieces(items.Size, items.Pieces)
 			err = s.describe(p, items.Width)
@@ -103,12 +103,16 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 	if err != nil {
 		return err
 	}
-	record := partRecord{Len: p.Space.Len, Width: width}
+	record := partRecord{Len: p.Slots(), Width: width}
 	var fields []any
 	keys, summed := p.keySum()
 	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same && summed {
 		c := &cache{Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		c.Layout, fields = flat.Layout()
+		if p.Copies != nil {
+			c.Layout = overCopies + c.Layout
+			fields = append(slices.Clip(fields), new(slotItems(p.Copies)))
+		}
 		if c.Fields, err = codec.Shapes(fields); err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)
 		}

@@ -102,7 +102,7 @@ func (s *searcher[T]) start(ctx context.Context, parts []part[T], q T, query *Qu
 	for i := range parts {
 		part, probe := &parts[i], &s.probes[i]
 		if probe.space != part.Space {
-			probe.Probe, probe.aim = part.store.Probe()
+			probe.Probe, probe.aim = part.newProbe()
 			probe.space = part.Space
 		}
 		if err := probe.aim(q); err != nil {

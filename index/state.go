@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
@@ -71,7 +70,7 @@ func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
 			// The part with the lowest id goes on up to the next lowest.
 			from, lowest, next := -1, math.MaxInt, math.MaxInt
 			for i := range parts {
-				if p := &parts[i]; done[i] < p.Space.Len {
+				if p := &parts[i]; done[i] < p.Slots() {
 					id := p.ID(done[i])
 					if next = min(next, max(id, lowest)); id < lowest {
 						from, lowest = i, id
@@ -82,7 +81,7 @@ func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
 				return
 			}
 			p, slot := &parts[from], done[from]
-			for ; slot < p.Space.Len && p.ID(slot) <= next; slot++ {
+			for ; slot < p.Slots() && p.ID(slot) <= next; slot++ {
 				if p.alive(slot) && !yield(p, slot) {
 					return
 				}
@@ -95,7 +94,7 @@ func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
 // merge yields the live items of some parts and a tail in order of their ids.
 func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		last := part[T]{Part: engine.Part{Items: len(t.ids), IDs: t.ids}, Space: &bnb.Space{Len: len(t.ids)}}
+		last := part[T]{Part: engine.Part{Items: len(t.ids), IDs: t.ids}}
 		last.store.Item = func(slot int) T { return t.items[slot] }
 		for p, slot := range slots(append(slices.Clip(parts), last)) {
 			if !yield(p.ID(slot), p.store.Item(slot)) {

@@ -12,11 +12,11 @@ import (
 func (p *part[T]) tour(queries []T) []int32 {
 	const cached = 1 << 18 // coordinates
 	points, ok := p.store.Data.(bnb.Points)
-	if !ok || points.Dim() > 8 || int64(p.Space.Len)*int64(points.Dim()) <= cached ||
-		len(queries) <= max(p.Space.Len/128, maxCells) || len(queries) > math.MaxInt32 {
+	if !ok || points.Dim() > 8 || int64(p.Slots())*int64(points.Dim()) <= cached ||
+		len(queries) <= max(p.Slots()/128, maxCells) || len(queries) > math.MaxInt32 {
 		return nil
 	}
-	g, cells := newGrid(points, p.Space.Len), make([]int, len(queries))
+	g, cells := newGrid(points, p.Slots()), make([]int, len(queries))
 	probe, aim := p.store.Probe()
 	point := probe.(bnb.PointProbe).Point
 	for i, q := range queries {

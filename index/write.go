@@ -148,8 +148,8 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 	}
 	for i := range w.parts {
 		p := &w.parts[len(w.parts)-1-i]
-		for step := range uint64(p.Space.Len) {
-			if slot := int(step * 2654435761 % uint64(p.Space.Len)); p.alive(slot) {
+		for step := range uint64(p.Slots()) {
+			if slot := int(step * 2654435761 % uint64(p.Slots())); p.alive(slot) {
 				return p.ID(slot), p.store.Item(slot), true
 			}
 		}
@@ -159,7 +159,7 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 
 // tidy rebuilds parts if the write has filled the tail, or left one with too many dead.
 func (w *draft[T]) tidy() (err error) {
-	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Space.Len/decay+min(p.live(), tailSize) })
+	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Slots()/decay+min(p.live(), tailSize) })
 	if from >= 0 || len(w.tail.ids) >= tailSize {
 		w.parts, err = w.rebuild(w.state, from)
 		w.tail = tail[T]{}

@@ -1,11 +1,12 @@
 package metric
 
 import (
-	"math"
+	"fmt"
 	"reflect"
-	"slices"
+	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // Traits are what a metric promises beyond the axioms, and its fast paths.
@@ -17,17 +18,18 @@ import (
 type Traits[T any] struct {
 	// Owner is the metric that makes the promises. A type that embeds a metric
 	// and overrides Distance inherits the method, so traits count only for a
-	// metric of the owner's type.
+	// metric of the owner's type. An index refuses traits with no owner.
 	Owner Metric[T]
 
 	// Name identifies the metric, with its parameters, in a saved index.
 	Name string
 
-	Integer    bool // every distance is a whole number
-	FourPoint  bool // any four items embed in Euclidean space with the same distances
-	NoTriangle bool // no axiom need hold, and a distance may be negative
-	Symmetric  bool // d(a, b) = d(b, a) even so; TraitsOf sets it for every true metric
-	Proven     bool // Pack rejects all bad items, so a build need not test the axioms
+	Integer     bool // every distance is a whole number
+	FourPoint   bool // any four items embed in Euclidean space with the same distances
+	NoTriangle  bool // no axiom need hold, and a distance may be negative
+	Symmetric   bool // d(a, b) = d(b, a) even so; TraitsOf sets it for every true metric
+	NonNegative bool // d(a, b) ≥ 0 even so; likewise
+	Proven      bool // Pack rejects all bad items, so a build need not test the axioms
 
 	// Pack validates items and stores them for measuring. It must not keep the
 	// slice. It blames a bad item with a [bnb.ItemError].
@@ -86,53 +88,55 @@ func TraitsOf[T any](m Metric[T]) Traits[T] {
 		if owner == own || own.Kind() == reflect.Pointer && owner == own.Elem() {
 			t = stated
 		}
+		if owner == nil {
+			t.Pack = refuse[T](fmt.Errorf("the Traits of %T have no Owner; set that to the metric itself", m))
+		}
 	}
 	t.Symmetric = t.Symmetric || !t.NoTriangle
+	t.NonNegative = t.NonNegative || !t.NoTriangle
 	if t.Pack == nil {
 		t.Pack = plain(m.Distance)
 	}
 	return t
 }
 
-// plain packs the items as they are.
-func plain[T any](distance func(a, b T) float64) func([]T) (Store[T], error) {
-	return func(items []T) (Store[T], error) {
-		kept := slices.Clone(items)
-		probe := func() (bnb.Probe, func(T) error) {
-			p := &plainProbe[T]{distance: distance, items: kept}
-			return p, func(query T) error { p.query = query; return nil }
+// Space returns a store of n items as a [bnb.Builder] sees it.
+func (t *Traits[T]) Space(store Store[T], n int) *bnb.Space {
+	type aimable struct {
+		bnb.Probe
+		aim func(T) error
+	}
+	var probes sync.Pool
+	from := func(item int, use func(bnb.Probe)) {
+		p, _ := probes.Get().(*aimable)
+		if p == nil {
+			p = new(aimable)
+			p.Probe, p.aim = store.Probe()
 		}
-		return Store[T]{Item: func(i int) T { return kept[i] }, Probe: probe}, nil
-	}
-}
-
-func keep[T any](items []T) func(int) T {
-	kept := slices.Clone(items)
-	return func(i int) T { return kept[i] }
-}
-
-type plainProbe[T any] struct {
-	distance func(a, b T) float64
-	items    []T
-	query    T
-}
-
-func (p *plainProbe[T]) Distance(item int, _ float64) float64 {
-	return p.distance(p.query, p.items[item])
-}
-
-func (p *plainProbe[T]) Distances(items []int32, out []float64) {
-	distance, all := p.distance, p.items
-	for i, item := range items {
-		out[i] = distance(p.query, all[item])
-	}
-}
-
-func (p *plainProbe[T]) NextWithin(radius float64, item, end int) (int, float64) {
-	for ; item < end; item++ {
-		if d := p.distance(p.query, p.items[item]); !(d > radius) || d > math.MaxFloat64 {
-			return item, d
+		if aimer, ok := p.Probe.(engine.ItemProbe); ok {
+			aimer.AimAt(item)
+		} else {
+			_ = p.aim(store.Item(item)) // Pack has accepted the item
 		}
+		use(p.Probe)
+		probes.Put(p)
 	}
-	return end, 0
+	return &bnb.Space{
+		Len: n, Data: store.Data, From: from,
+		Integer: t.Integer, FourPoint: t.FourPoint, NoTriangle: t.NoTriangle, Proven: t.Proven,
+	}
+}
+
+// inherit returns the promises of another metric, as an owner's that keeps them all.
+func inherit[T, K any](owner Metric[T], from Traits[K]) Traits[T] {
+	return Traits[T]{
+		Owner: owner, Builder: from.Builder,
+		Integer: from.Integer, FourPoint: from.FourPoint, NoTriangle: from.NoTriangle,
+		Symmetric: from.Symmetric, NonNegative: from.NonNegative, Proven: from.Proven,
+	}
+}
+
+// refuse is the Pack of a metric that was put together wrongly.
+func refuse[T any](err error) func([]T) (Store[T], error) {
+	return func([]T) (Store[T], error) { return Store[T]{}, err }
 }

@@ -101,7 +101,9 @@ func checkIndex[T any](x *index.Index[T], items iter.Seq2[int, T], queries []T) 
 	rankings := make([][]hit, len(queries))
 	for i, q := range queries {
 		for id, item := range items {
-			rankings[i] = append(rankings[i], hit{id, x.Metric().Distance(q, item)})
+			if d := x.Metric().Distance(q, item); !math.IsInf(d, 1) { // else it is no result
+				rankings[i] = append(rankings[i], hit{id, d})
+			}
 		}
 		slices.SortFunc(rankings[i], hit.compare)
 		for j, question := range questions(rankings[i]) {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -87,11 +88,9 @@ func checkMetric[T any](m metric.Metric[T], items []T, stores bool) error {
 			d[i] = append(d[i], m.Distance(a, b))
 		}
 	}
-	sp := &bnb.Space{
-		Len: len(items), From: func(item int, use func(bnb.Probe)) { use(d[item]) },
-		Integer: traits.Integer, FourPoint: traits.FourPoint, NoTriangle: traits.NoTriangle, Proven: traits.Proven,
-	}
-	if err := d.check(sp, traits.Symmetric); err != nil || !stores {
+	sp := traits.Space(metric.Store[T]{}, len(items))
+	sp.From = func(item int, use func(bnb.Probe)) { use(d[item]) }
+	if err := d.check(sp, traits.Symmetric, traits.NonNegative); err != nil || !stores {
 		return show(err, items)
 	}
 	return show(checkStores(m, items, d), items)
@@ -122,23 +121,23 @@ type row []float64
 func (r row) Distance(item int, _ float64) float64 { return r[item] }
 
 // check tries the axioms and promises with the slack that a build would allow.
-func (d table) check(sp *bnb.Space, symmetric bool) error {
+func (d table) check(sp *bnb.Space, symmetric, nonNegative bool) error {
 	if err := sp.Check(nil); err != nil {
 		return err
 	}
 	for a := range d {
 		for b, ab := range d[a] {
 			switch pair := []int{a, b}; {
-			case math.IsNaN(ab) || math.IsInf(ab, 0):
+			case !engine.Valid(ab, true) || ab > math.MaxFloat64 && !sp.NoTriangle:
 				return blame(pair, "their distance is %v", ab)
 			case sp.Integer && ab != math.Trunc(ab):
 				return blame(pair, "their distance is %v, but the metric promises integers", ab)
 			case symmetric && math.Abs(ab-d[b][a]) > sp.Slack(math.Abs(ab)):
 				return blame(pair, "their distance is %v one way and %v the other", ab, d[b][a])
+			case ab < 0 && nonNegative:
+				return blame(pair, "their distance is %v, but the metric is never negative", ab)
 			case sp.NoTriangle:
 				continue
-			case ab < 0:
-				return blame(pair, "their distance is %v, but a metric is never negative", ab)
 			case a == b && ab > sp.Noise:
 				return blame(pair[:1], "its distance to itself is %v", ab)
 			}

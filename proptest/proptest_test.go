@@ -220,7 +220,7 @@ func TestBuilderFindsFaults(t *testing.T) {
 	for name, faulty := range map[string]star{
 		"a bound that is too high":   {bound: func(b float64) float64 { return b * 1.1 }, visit: scan},
 		"by one bit":                 {bound: func(b float64) float64 { return math.Nextafter(b, b*2) }, visit: scan},
-		"only in a large index":      {bound: func(b float64) float64 { return b + 1 }, visit: scan, from: 500},
+		"only in a large index":      {bound: func(b float64) float64 { return b + 1 }, visit: scan, from: 150},
 		"an item twice":              {bound: sound, visit: func(s *bnb.Search, item int) { s.Scan(item); s.Scan(item) }},
 		"a distance that is not its": {bound: sound, visit: func(s *bnb.Search, item int) { s.Offer(item, s.Bound()) }},
 		"a lost tie": {bound: sound, visit: func(s *bnb.Search, item int) {

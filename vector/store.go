@@ -20,6 +20,7 @@ type store[F Element] struct {
 	longest float64       // the largest length of a row, under a lifted geometry
 	squares []float64     // of the rows under the cosine, unless they are mapped
 	touch   func(row int) // see metric.Joined
+	picked  []int32       // if not nil, the row of each item
 }
 
 func (g *geometry[F]) pack(items [][]F) (metric.Store[[]F], error) {
@@ -98,7 +99,26 @@ func (s *store[F]) fill(items [][]F, from, to int) error {
 	return nil
 }
 
+// Owner returns the metric that Pick's stores measure by.
+func (s *store[F]) Owner() metric.Metric[[]F] { return s.owner }
+
+// Pick returns a store of some items, which shares their rows. An index uses it to leave out copies.
+func (s *store[F]) Pick(items []int32) metric.Store[[]F] {
+	some := *s
+	some.picked = items
+	if s.squares != nil {
+		some.squares = make([]float64, len(items))
+		for i, item := range items {
+			some.squares[i] = s.squares[item]
+		}
+	}
+	return metric.Store[[]F]{Item: some.row, Probe: some.probe, Data: &some, Scale: s.longest}
+}
+
 func (s *store[F]) row(i int) []F {
+	if s.picked != nil {
+		i = int(s.picked[i])
+	}
 	if s.touch != nil {
 		s.touch(i)
 	}
@@ -134,7 +154,15 @@ func widen[F Element](dst []float64, v []F) []float64 {
 	return dst
 }
 
-func (s *store[F]) Prefetch(items []int32) { kernel.PrefetchRows(s.flat, s.width, items) }
+func (s *store[F]) Prefetch(items []int32) {
+	if s.picked == nil {
+		kernel.PrefetchRows(s.flat, s.width, items)
+		return
+	}
+	for _, item := range items {
+		kernel.PrefetchRows(s.flat, s.width, s.picked[item:item+1])
+	}
+}
 
 func (s *store[F]) Same(a, b int) bool { return slices.Equal(s.row(a), s.row(b)) }
 

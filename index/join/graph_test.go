@@ -71,7 +71,7 @@ func TestGraphOfAKDTree(t *testing.T) {
 	})
 }
 
-// The tree's own tasks give up among the copies, and must settle nearly all else.
+// The tree's own tasks must settle nearly all items, the copies too.
 func TestGraphOfALargeKDTree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes a large tree")
@@ -83,7 +83,7 @@ func TestGraphOfALargeKDTree(t *testing.T) {
 			settled++
 		}
 	}
-	if settled < 4900 || settled > 5000 {
+	if settled < 9100 {
 		t.Errorf("the tree settled %d items", settled)
 	}
 	same(t, must(collect(Graph(t.Context(), x, index.Nearest(10)))), must(collect(Graph(t.Context(), x, index.Nearest(10).Within(9)))))

@@ -34,9 +34,12 @@ func (s *Search) Limit() float64 { return s.engine.results.radius }
 func (s *Search) Relax(distance float64) float64 { return s.engine.relax(distance) }
 
 // K returns the number of results wanted, which is math.MaxInt for a range query.
-// A hierarchy that picks the k nearest by itself must offer all that tie with the
-// last, unless [Search.Wants] rules them out.
 func (s *Search) K() int { return s.engine.results.k }
+
+// LowerItemWins reports whether ties go to the lower item, as they do unless an item's
+// first copy may not be admitted. If not, a hierarchy that picks the top k by itself
+// must offer all that tie with the last.
+func (s *Search) LowerItemWins() bool { return !s.filtered || s.part.Copies == nil }
 
 // Bound returns the lower bound of the node that is being expanded.
 func (s *Search) Bound() float64 { return s.engine.bound }

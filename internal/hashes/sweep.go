@@ -45,7 +45,10 @@ func (x *index) Sweep(tile []*engine.Search) {
 	}
 	for _, s := range tile {
 		shared.matches = engine.Scratch[scratch](s).tally.sort(shared.matches)
-		x.offer(s, shared, shared.matches[:min(len(shared.matches), s.K())])
+		if s.LowerItemWins() {
+			shared.matches = shared.matches[:min(len(shared.matches), s.K())]
+		}
+		x.offer(s, shared, shared.matches)
 	}
 }
 
@@ -63,6 +66,9 @@ func (t *tally) enter(s *engine.Search, matches []kernel.Match) {
 	}
 	reach, within := t.reach, t.within+len(matches)
 	for k := s.K(); within >= k; reach-- {
+		if !s.LowerItemWins() && within-int(counts[reach]) < k { // later ties may still win
+			break
+		}
 		within -= int(counts[reach])
 	}
 	if reach < t.reach {

@@ -25,7 +25,7 @@ type Map struct {
 	closed atomic.Bool
 
 	checking  sync.Mutex
-	postponed []*Section
+	postponed []func() error
 }
 
 // Open maps all of a file, and keeps it open.
@@ -79,14 +79,14 @@ func (m *Map) Use(read func() error) (err error) {
 	return read()
 }
 
-// Postpone leaves the check of a section to the next call of Use. It is not safe beside one.
-func (m *Map) Postpone(s *Section) { m.postponed = append(m.postponed, s) }
+// Postpone leaves a check to the next call of Use. It is not safe beside one.
+func (m *Map) Postpone(check func() error) { m.postponed = append(m.postponed, check) }
 
 func (m *Map) checkPostponed() {
 	m.checking.Lock()
 	defer m.checking.Unlock()
 	for m.Sound() && len(m.postponed) > 0 {
-		m.fail(m.postponed[0].Check())
+		m.fail(m.postponed[0]())
 		m.postponed = m.postponed[1:]
 	}
 }
