@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,8 +33,7 @@ type kind[T any] struct {
 	others []bnb.Builder
 }
 
-// The files in testdata hold what these generators give, so they must not change.
-var kinds = []interface {
+type anyKind interface {
 	fmt.Stringer
 	runMachine(*testing.T)
 	checkRestores(*testing.T)
@@ -44,7 +44,15 @@ var kinds = []interface {
 	checkCancel(*testing.T)
 	targets(testing.TB) []target
 	fuzzTarget(testing.TB) (seed []byte, load func([]byte) error)
-}{
+}
+
+// The later kinds are newer than the files in testdata.
+var kinds = slices.Concat(firstKinds, []anyKind{
+	kind[string]{"swapped-reads", strs.Damerau{}, someRead, nil},
+})
+
+// The files in testdata hold what these generators give, so they must not change.
+var firstKinds = []anyKind{
 	kind[string]{"words", strs.Levenshtein{}, someWord, nil},
 	kind[string]{"swapped-words", strs.Damerau{}, someWord, nil},
 	kind[string]{"reads", strs.Levenshtein{}, someRead, nil},

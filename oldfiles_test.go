@@ -24,7 +24,7 @@ var (
 )
 
 func TestOldFiles(t *testing.T) {
-	for _, k := range kinds {
+	for _, k := range firstKinds {
 		t.Run(k.String(), k.checkOldFiles)
 	}
 }
