@@ -1,5 +1,12 @@
 package sets
 
+import (
+	"cmp"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/metric"
+)
+
 // A family is some sets whose elements have been replaced by tokens: numbers
 // from 0, in the order of their first appearance.
 type family struct {
@@ -9,6 +16,32 @@ type family struct {
 }
 
 func (f *family) set(item int) []int32 { return f.tokens[f.starts[item]:f.starts[item+1]] }
+
+func packSets[E cmp.Ordered](items []Set[E]) (metric.Store[Set[E]], error) {
+	st, err := newStore(items)
+	if err != nil {
+		return metric.Store[Set[E]]{}, err
+	}
+	return metric.Store[Set[E]]{Item: st.item, Probe: st.probe, Data: &st.family}, nil
+}
+
+func (st *store[E]) probe() (bnb.Probe, func(Set[E]) error) {
+	p := st.newProbe()
+	var spare Set[E]
+	return p, func(query Set[E]) error {
+		query = query.ascending(&spare)
+		if hasNaN(query) {
+			return errNaN
+		}
+		p.reset(len(query))
+		for _, e := range query {
+			if token, ok := st.tokenOf[e]; ok {
+				p.add(token)
+			}
+		}
+		return nil
+	}
+}
 
 // A probe measures the Jaccard distance from a query to the sets of a family.
 type probe struct {

@@ -3,7 +3,6 @@ package sets
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -12,47 +11,54 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/parallel"
-	"github.com/nearby-go/nearby/metric"
 )
 
 // A store is a family with the elements that its tokens stand for.
 type store[E cmp.Ordered] struct {
 	family
 	tokenOf  map[E]int32
-	elements []E
+	elements []E // of each token
+	spelled  []E // of each place in tokens, so that a result needs no memory of its own
 }
 
-// packSets gives each core a stretch of the sets, and then joins their stores.
-func packSets[E cmp.Ordered](items []Set[E]) (none metric.Store[Set[E]], err error) {
+const (
+	// coreElements is the number of elements that makes it worth starting another core.
+	coreElements = 1 << 16
+	// firstTokens is the room that a store starts with, which spares small ones any growth.
+	firstTokens = 1024
+)
+
+// newStore gives each core a stretch of the sets, and then joins their stores.
+func newStore[E cmp.Ordered](items []Set[E]) (*store[E], error) {
 	total := countElements(items)
 	if total > math.MaxInt32 {
-		return none, fmt.Errorf("the sets have %d elements in all, more than the limit of %d", total, math.MaxInt32)
+		return nil, fmt.Errorf("the sets have %d elements in all, more than the limit of %d", total, math.MaxInt32)
 	}
-	stores := make([]store[E], min(parallel.Workers(), 1+int(total>>16)))
+	stores := make([]store[E], min(parallel.Workers(), 1+int(total/coreElements)))
 	stretch := len(items)/len(stores) + 1
-	err = parallel.For(context.Background(), len(stores), len(stores), func(_, i int) (err error) {
-		from, to := min(i*stretch, len(items)), min((i+1)*stretch, len(items))
+	err := parallel.For(context.Background(), len(stores), len(stores), func(_, i int) (err error) {
+		from := min(i*stretch, len(items))
+		own := items[from:min(from+stretch, len(items))]
 		room := total // the first store takes in the others
 		if i > 0 {
-			room = countElements(items[from:to])
+			room = countElements(own)
 		}
-		stores[i], err = newStore(items[from:to], from, int(room))
+		stores[i], err = storeStretch(own, from, int(room))
 		return err
 	})
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	st := stores[0]
 	for _, later := range stores[1:] {
 		st.append(later)
 	}
 	st.distinct = len(st.elements)
-	all := make([]E, len(st.tokens)) // so that a result needs no memory of its own
+	st.spelled = make([]E, len(st.tokens))
 	for i, token := range st.tokens {
-		all[i] = st.elements[token]
+		st.spelled[i] = st.elements[token]
 	}
-	item := func(i int) Set[E] { return all[st.starts[i]:st.starts[i+1]:st.starts[i+1]] }
-	return metric.Store[Set[E]]{Item: item, Probe: st.probe, Data: &st.family}, nil
+	return &st, nil
 }
 
 func countElements[E cmp.Ordered](items []Set[E]) (total int64) {
@@ -62,13 +68,17 @@ func countElements[E cmp.Ordered](items []Set[E]) (total int64) {
 	return total
 }
 
-// newStore takes the sets from some item on, and has room for so many tokens.
-func newStore[E cmp.Ordered](items []Set[E], first, room int) (store[E], error) {
-	st := store[E]{tokenOf: make(map[E]int32, min(room, 1024)), elements: make([]E, 0, min(room, 1024))}
-	st.tokens, st.starts = huge.Make[int32](room)[:0], make([]int32, 1, len(items)+1)
+// storeStretch takes the sets from some item on, and has room for so many tokens.
+func storeStretch[E cmp.Ordered](items []Set[E], first, room int) (store[E], error) {
+	st := store[E]{
+		family:   family{tokens: huge.Make[int32](room)[:0], starts: make([]int32, 1, len(items)+1)},
+		tokenOf:  make(map[E]int32, min(room, firstTokens)),
+		elements: make([]E, 0, min(room, firstTokens)),
+	}
 	var spare Set[E]
 	for i, set := range items {
-		if set = set.ascending(&spare); set.hasNaN() {
+		set = set.ascending(&spare)
+		if hasNaN(set) {
 			return st, &bnb.ItemError{Items: []int{first + i}, Err: errNaN}
 		}
 		for _, e := range set {
@@ -79,24 +89,23 @@ func newStore[E cmp.Ordered](items []Set[E], first, room int) (store[E], error) 
 	return st, nil
 }
 
-var errNaN = errors.New("the set has a NaN, which cannot be an element")
-
-// hasNaN is for an ascending set, where one would come first.
-func (s Set[E]) hasNaN() bool { return len(s) > 0 && s[0] != s[0] }
-
 // token returns an element's token, which may be a new one.
 func (st *store[E]) token(e E) int32 {
 	if token, ok := st.tokenOf[e]; ok {
 		return token
 	}
 	token := int32(len(st.elements))
-	st.elements = append(st.elements, e)
-	// Let go of the text, or the loaded file, that a string of any type is cut from.
-	if v := reflect.ValueOf(&st.elements[token]).Elem(); v.Kind() == reflect.String {
-		v.SetString(strings.Clone(v.String()))
-	}
+	st.elements = append(st.elements, detached(e))
 	st.tokenOf[st.elements[token]] = token
 	return token
+}
+
+// detached lets go of the text, or the loaded file, that a string of any type is cut from.
+func detached[E cmp.Ordered](e E) E {
+	if v := reflect.ValueOf(&e).Elem(); v.Kind() == reflect.String {
+		v.SetString(strings.Clone(v.String()))
+	}
+	return e
 }
 
 // append gives the same tokens as one store of both stretches would have.
@@ -113,18 +122,10 @@ func (st *store[E]) append(later store[E]) {
 	}
 }
 
-func (st *store[E]) probe() (bnb.Probe, func(Set[E]) error) {
-	p, spare := st.newProbe(), new(Set[E])
-	return p, func(query Set[E]) error {
-		if query = query.ascending(spare); query.hasNaN() {
-			return errNaN
-		}
-		p.reset(len(query))
-		for _, e := range query {
-			if token, ok := st.tokenOf[e]; ok {
-				p.add(token)
-			}
-		}
-		return nil
-	}
+func (st *store[E]) item(i int) Set[E] { return row(st.spelled, st.starts, i) }
+
+// row returns the i-th of some runs that lie end to end. Appending to it leaves the next alone.
+func row[E any](all []E, starts []int32, i int) []E {
+	from, to := starts[i], starts[i+1]
+	return all[from:to:to]
 }

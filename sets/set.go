@@ -1,13 +1,21 @@
-// Package sets has distances between sets.
+// Package sets has distances between sets, and between sparse vectors.
 //
 // [Jaccard] compares the elements that two sets share, such as tags, or the
-// n-grams that [Grams] takes from a text. It brings an index of its own, which
-// nearby.New picks. [Hausdorff] compares sets of points under any other metric.
+// n-grams that [Grams] takes from a text.
+//
+// [Cosine] compares [Weighted] vectors, in which some elements count for more
+// than others. For text, cut each document into words or [WordGrams], count them with
+// [FitTFIDF], and make the vectors of documents and queries with [TFIDF.Weigh].
+//
+// Both bring an inverted index, which nearby.New picks, and which is exact for
+// every radius and every k.
+//
+// [Hausdorff] compares sets of points, such as outlines, under any other metric.
 package sets
 
 import (
 	"cmp"
-	"math/bits"
+	"errors"
 	"slices"
 )
 
@@ -20,42 +28,6 @@ func Of[E cmp.Ordered](elements ...E) Set[E] {
 	return arrange(slices.Clone(elements))
 }
 
-// Grams returns the set of the runs of n runes in s, without padding.
-// A shorter string, even an empty one, is its own only gram. An invalid byte
-// counts as a rune, and an n below 1 as 1.
-func Grams(s string, n int) Set[string] {
-	starts := make([]int, 0, 128) // of the runes
-	for start := range s {
-		starts = append(starts, start)
-	}
-	if n = max(n, 1); len(starts) <= n {
-		return Set[string]{s}
-	}
-	starts = append(starts, len(s))
-
-	// Numbers sort twice as fast as strings. A key is the first bytes of a gram, and then its place.
-	keys, places := make([]uint64, 0, 128), uint64(1)<<bits.Len(uint(len(starts)))-1
-	for place := range len(starts) - n {
-		gram, head := s[starts[place]:starts[place+n]], uint64(0)
-		for i := range min(len(gram), 8) {
-			head |= uint64(gram[i]) << (56 - 8*i)
-		}
-		keys = append(keys, head&^places|uint64(place))
-	}
-	slices.Sort(keys)
-	grams, sorted := make(Set[string], 0, len(keys)), true
-	for i, key := range keys {
-		gram := s[starts[key&places]:starts[int(key&places)+n]]
-		if tie := i > 0 && key^keys[i-1] <= places; !tie || gram != grams[len(grams)-1] {
-			grams, sorted = append(grams, gram), sorted && !tie
-		}
-	}
-	if !sorted {
-		return arrange(grams)
-	}
-	return grams
-}
-
 // arrange sorts the elements and drops repeats, in place.
 func arrange[E cmp.Ordered](elements []E) Set[E] {
 	slices.Sort(elements)
@@ -64,11 +36,24 @@ func arrange[E cmp.Ordered](elements []E) Set[E] {
 
 // ascending returns s in the form that [Of] gives. If that takes a copy, it reuses spare.
 func (s Set[E]) ascending(spare *Set[E]) Set[E] {
-	for i := 1; i < len(s); i++ {
-		if !cmp.Less(s[i-1], s[i]) {
-			*spare = arrange(append((*spare)[:0], s...))
-			return *spare
+	if ascends(s) {
+		return s
+	}
+	*spare = arrange(append((*spare)[:0], s...))
+	return *spare
+}
+
+// ascends reports whether each element is greater than the one before.
+func ascends[E cmp.Ordered](elements []E) bool {
+	for i := 1; i < len(elements); i++ {
+		if !cmp.Less(elements[i-1], elements[i]) {
+			return false
 		}
 	}
-	return s
+	return true
 }
+
+var errNaN = errors.New("the set has a NaN, which cannot be an element")
+
+// hasNaN is for sorted elements, where one would come first.
+func hasNaN[E cmp.Ordered](sorted []E) bool { return len(sorted) > 0 && sorted[0] != sorted[0] }
