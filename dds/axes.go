@@ -11,30 +11,53 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// tryAxes tries projections onto ever more principal axes of some rows, for as long as they get better.
-// It finds 128 axes, and twice as many whenever it has tried them all.
+const (
+	// firstAxes is how many principal axes are found at first. Most data needs no more.
+	firstAxes = 128
+	// fewestAxes is the smallest projection to try. The predictor reads less of it where that is enough.
+	fewestAxes = 96
+	// rowsPerAxis is the least sample from which an axis is more than noise.
+	rowsPerAxis = 1.5
+	// Beyond manyAxes, finding more takes longer than the rest of the build. That
+	// is worth it only while more than fewSurvivors of the items survive in vain.
+	manyAxes     = 256
+	fewSurvivors = 0.005
+	// powerRounds find nearly all the variance that the leading axes hold, in a
+	// small part of the time of solving for all axes.
+	powerRounds = 4
+)
+
+// tryAxes tries projections onto ever more principal axes of some rows, for as long
+// as they get better. Whenever it has tried all that it has, it finds twice as many.
 func (t *trial) tryAxes(p projection, rows [][]float64) {
-	dim, sums := len(p.origin), covariance(rows)
+	dim := len(p.origin)
+	sums := covariance(rows)
 	m := newMatrix(dim, dim, func(i, j int) float64 { return sums[i][j] })
-	for most, n := min(dim, 128), 0; ; most = min(2*most, dim) {
-		axes := eigenvectors(m, dim, most)
-		p.groups, p.gain = nil, roundAxes(axes)
-		all := newMatrix(dim, most, func(i, j int) float64 { return axes[j][i] })
-		for n < most {
-			n = min(max(roundUp(n+n/6+1, kernel.PanelWidth), 96), most)
-			p.dims, p.axes = int32(n), all[:roundUp(n, kernel.PanelWidth)*dim]
+	p.groups = nil
+	tried := 0
+	for found := min(dim, firstAxes); ; found = min(2*found, dim) {
+		axes := eigenvectors(m, dim, found)
+		p.gain = roundAxes(axes)
+		all := newMatrix(dim, found, func(i, j int) float64 { return axes[j][i] })
+		for tried < found {
+			tried = min(moreAxes(tried), found)
+			p.dims = int32(tried)
+			p.axes = all[:roundUp(tried, kernel.PanelWidth)*dim]
 			if !t.try(p) {
 				return
 			}
 		}
-		if most == dim || 3*most > len(rows) || most >= 256 && t.survivors < 0.005 { // not worth finding more
+		noisy := rowsPerAxis*float64(2*found) > float64(len(rows))
+		if found == dim || noisy || found >= manyAxes && t.survivors < fewSurvivors {
 			return
 		}
 	}
 }
 
-// eigenvectors approaches the n leading ones by orthogonal iteration. A few rounds find
-// nearly all the variance that they hold, in a small part of the time of solving for all.
+// moreAxes returns the next number to try: a sixth more, in whole panels.
+func moreAxes(n int) int { return max(roundUp(n+n/6+1, kernel.PanelWidth), fewestAxes) }
+
+// eigenvectors approaches the n leading ones by orthogonal iteration.
 func eigenvectors(m matrix, dim, n int) [][]float64 {
 	axes, next := newRows(n, dim), newRows(n, dim)
 	random := rand.New(rand.NewPCG(1, 0))
@@ -43,7 +66,7 @@ func eigenvectors(m matrix, dim, n int) [][]float64 {
 			axis[i] = random.Float64() - 0.5
 		}
 	}
-	for range 4 {
+	for range powerRounds {
 		parallel.Chunks(n, rowsAtOnce, func(from, to int) { m.multiply(next[from:], axes[from:to], dim) })
 		axes, next = next, axes
 		orthonormalize(axes)
@@ -53,12 +76,13 @@ func eigenvectors(m matrix, dim, n int) [][]float64 {
 
 // orthonormalize is Gram and Schmidt's. An axis that adds no direction becomes zero.
 func orthonormalize(axes [][]float64) {
+	const noise, tiny = 0x1p-30, 0x1p-500 // what may be left of such an axis
 	for j, axis := range axes {
 		before := floats.Norm(axis, 2)
 		for _, earlier := range axes[:j] {
-			floats.AddScaled(axis, -kernel.Fold(kernel.Product, axis, earlier), earlier)
+			floats.AddScaled(axis, -dot(axis, earlier), earlier)
 		}
-		if after := floats.Norm(axis, 2); after > before*0x1p-30+0x1p-500 {
+		if after := floats.Norm(axis, 2); after > before*noise+tiny {
 			floats.Scale(1/after, axis)
 		} else {
 			clear(axis)
@@ -77,7 +101,7 @@ func roundAxes(axes [][]float64) float64 {
 	sums := make([]float64, len(axes))
 	parallel.Each(len(axes), func(j int) {
 		for _, other := range axes {
-			sums[j] += math.Abs(kernel.Fold(kernel.Product, axes[j], other))
+			sums[j] += math.Abs(dot(axes[j], other))
 		}
 	})
 	return math.Sqrt(max(slices.Max(sums), 1)) * grow

@@ -21,39 +21,54 @@ func (c *coded) fill(sp *bnb.Space) {
 	c.stages = newStages(int(c.dims), kernel.Stretch)
 	c.arrange(sp)
 	c.allocate(sp)
+	c.writeLeaves(c.sharedFrame(sp.Len))
+}
 
-	sample := draw(sp.Len, min(sp.Len, 16+sp.Len/32, leafSize))
-	shared := fit(c.newWriter(len(sample)).project(sample, int(c.dims)), len(sample)/4+3)
-	own, longest := make([]frame, len(c.leaves)), make([]float64, len(c.leaves))
+// sharedFrame returns the frame of all leaves that need none of their own.
+func (c *coded) sharedFrame(n int) frame {
+	sample := draw(n, min(smallSample(n), leafSize))
+	images := c.newWriter(len(sample)).project(sample, int(c.dims))
+	return fit(images, len(sample)/4+3) // sorting each column of all would take longer than a small build
+}
+
+// writeLeaves gives each leaf its box, its frame and its codes.
+func (c *coded) writeLeaves(shared frame) {
+	own := make([]frame, len(c.leaves))
+	longest := make([]float64, len(c.leaves))
 	c.eachLeaf(func(w *writer, leaf int, items []int32) {
-		images, f := w.project(items, int(c.dims)), shared
+		images := w.project(items, int(c.dims))
+		f := shared
 		if fitted, better := shared.refit(images); better && len(c.leaves) > 1 {
-			own[leaf], f = fitted, fitted
+			f = fitted
+			own[leaf] = fitted
 		}
 		w.writeBox(leaf, images)
 		longest[leaf] = w.writeCodes(leaf, images, f)
 	})
 	c.longest = slices.Max(longest)
-	c.frames = append([]float64{shared.step}, shared.centre...)
+	c.addFrame(shared)
 	for leaf, f := range own {
 		if f.centre != nil {
-			c.leaves[leaf] = int32(len(c.frames) / (1 + c.width()))
-			c.frames = append(append(c.frames, f.step), f.centre...)
+			c.leaves[leaf] = c.addFrame(f)
 		}
 	}
 }
 
-// allocate makes room for the items. A slot or box that stays empty passes no test.
+// emptyWord keeps a slot that has no item from passing a test. It exceeds the square of [farthest].
+const emptyWord = 0x1p120
+
+// allocate makes room for the items. A box that stays empty is infinitely far.
 func (c *coded) allocate(sp *bnb.Space) {
 	c.codes = huge.MakeIn[byte](sp.Spill, c.slots()*c.bytesAt(c.last()))
 	c.words = huge.MakeIn[kernel.Word](sp.Spill, c.slots()*len(c.wordStages()))
 	for stage := range c.wordStages() {
 		for slot := len(c.items); slot < c.slots(); slot++ {
-			c.wordsAt(stage)[slot] = 0x1p120
+			c.wordsAt(stage)[slot] = emptyWord
 		}
 	}
 	c.leaves = make([]int32, ceil.Div(len(c.items), leafSize))
-	c.boxes = slices.Repeat([]uint32{math.Float32bits(float32(math.Inf(1)))}, ceil.Div(len(c.leaves), kernel.Group)*boxGroup)
+	infinity := math.Float32bits(float32(math.Inf(1)))
+	c.boxes = slices.Repeat([]uint32{infinity}, ceil.Div(len(c.leaves), kernel.Group)*boxGroup)
 }
 
 // A writer is the memory in which one core works on a leaf.
@@ -64,10 +79,18 @@ type writer struct {
 	code            code
 }
 
-// newWriter returns one for up to n items, of which it centres about a megabyte at a time.
+// cachedCoordinates is as many as stay in the cache while they are projected: a megabyte.
+const cachedCoordinates = 1 << 17
+
+// newWriter returns one for up to n items.
 func (c *coded) newWriter(n int) *writer {
 	dim := len(c.origin)
-	w := &writer{coded: c, centred: newRows(min(n, rowsAtOnce, 1+(1<<17)/dim), dim), images: newRows(n, c.width()), code: c.newCode()}
+	w := &writer{
+		coded:   c,
+		centred: newRows(min(n, rowsAtOnce, 1+cachedCoordinates/dim), dim),
+		images:  newRows(n, c.width()),
+		code:    c.newCode(),
+	}
 	w.code.item = true
 	return w
 }
@@ -90,8 +113,10 @@ func (w *writer) project(items []int32, dims int) [][]float64 {
 		some := items[first:min(first+len(w.centred), len(items))]
 		w.points.Prefetch(some)
 		for i, item := range some {
-			w.points.Point(int(item), w.centred[i])
-			w.slacks[first+i] = w.slack(w.centre(w.centred[i], w.centred[i]))
+			point := w.centred[i]
+			w.points.Point(int(item), point)
+			length := w.centre(point, point)
+			w.slacks[first+i] = w.slack(length)
 		}
 		w.reduce(w.images[first:], w.centred[:len(some)], dims)
 	}
@@ -114,18 +139,22 @@ func (w *writer) writeBox(leaf int, images [][]float64) {
 			}
 		}
 	}
-	box, slack := w.boxes[leaf/kernel.Group*boxGroup+leaf%kernel.Group:], slices.Max(w.slacks[:len(images)])*grow
+	slack := slices.Max(w.slacks[:len(images)]) * grow
 	widen := func(side float32, sign float64) uint32 {
-		return math.Float32bits(float32(float64(side) + sign*(math.Abs(float64(side))*0x1p-21+slack)))
+		margin := math.Abs(float64(side))*8*single + slack
+		return math.Float32bits(float32(float64(side) + sign*margin))
 	}
+	box := w.boxes[leaf/kernel.Group*boxGroup+leaf%kernel.Group:]
 	for dim := range leadDims {
-		box[2*dim*kernel.Group], box[(2*dim+1)*kernel.Group] = widen(low[dim], -1), widen(high[dim], 1)
+		box[2*dim*kernel.Group] = widen(low[dim], -1)
+		box[(2*dim+1)*kernel.Group] = widen(high[dim], 1)
 	}
 }
 
 // writeCodes returns the greatest length of the codes, if they are [scaled].
 func (w *writer) writeCodes(leaf int, images [][]float64, f frame) (longest float64) {
-	size, unsigned := w.bytesAt(w.last()), uint32(0)
+	size := w.bytesAt(w.last())
+	var unsigned uint32
 	if w.term == kernel.Product {
 		unsigned = 0x80808080 // adds 128 to each of four codes
 	}

@@ -6,11 +6,20 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// A float32 operation errs by a factor of at most 1 ± 2⁻²⁴. These cover sixteen.
+// The relative errors of one operation in float32 and in float64.
 const (
-	grow   = 1 + 0x1p-20
-	shrink = 1 - 0x1p-20
+	single = 0x1p-24
+	double = 0x1p-53
 )
+
+// These factors cover sixteen operations in float32.
+const (
+	grow   = 1 + 16*single
+	shrink = 1 - 16*single
+)
+
+// maxCode is the greatest size of a coordinate in a code.
+const maxCode = 127
 
 // A code is a point in bytes, as measured in a frame.
 type code struct {
@@ -39,7 +48,9 @@ func (c *coded) newCode() code {
 }
 
 func (c *coded) encode(dst *code, point []float64, slack float64, f frame) {
-	dst.point, dst.slack, dst.frame = point, slack, f
+	dst.point = point
+	dst.slack = slack
+	dst.frame = f
 	c.coder.encode(dst)
 }
 

@@ -9,8 +9,13 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// leafSize is the number of items in one box.
+// leafSize is the number of items in one box. A box then takes a hundredth of the
+// time of its codes, or less.
 const leafSize = 4 * kernel.Block
+
+// sparseShare is the share of the items below which a loop over a filter beats the scan.
+// The scan reads every code however few items pass, and then most fail to reject.
+const sparseShare = 1.0 / 200
 
 // coded scans one-byte codes of projected points. A projection bounds gaps
 // from below, and by the triangle inequality
@@ -20,16 +25,13 @@ const leafSize = 4 * kernel.Block
 // The items lie in slots, in the order of a k-d tree over the leading dimensions,
 // so a box around a leaf is a bound too. Gaps are in the projection's units.
 type coded struct {
-	points  bnb.Points
-	coder   coder
-	norm    float64     // of the codes
-	term    kernel.Term // of the codes
-	gapTerm kernel.Term // of the same norm, for plain coordinates
+	points bnb.Points
+	n      int // the number of items
+	scheme
 	plan
 	projection
 
 	items  []int32       // for each slot
-	copies []int32       // for each item, the next that equals it, or 0; only the first has a slot
 	boxes  []uint32      // for each leaf, as kernel.Near wants them
 	leaves []int32       // each one's frame
 	frames []float64     // a step and a centre for each frame; the first is shared
@@ -39,34 +41,49 @@ type coded struct {
 	longest float64 // under L2, the greatest length of an item's code
 }
 
-// newCoded serves any Lp by the codes of the nearest norm that has a kernel.
-func newCoded(points bnb.Points, threshold float64) *coded {
-	c := &coded{points: points, plan: plan{threshold: threshold}}
-	switch p := points.Norm(); {
-	case p < 1.4:
-		c.coder, c.norm, c.term, c.gapTerm = grid{}, 1, kernel.AbsoluteGap, kernel.AbsoluteGap
-	case p < 6:
-		c.coder, c.norm, c.term, c.gapTerm = scaled{}, 2, kernel.Product, kernel.SquaredGap
+func newCoded(points bnb.Points, n int, threshold float64) *coded {
+	return &coded{points: points, n: n, scheme: schemeFor(points.Norm()), plan: plan{threshold: threshold}}
+}
+
+// A scheme is a kind of code, for one norm.
+type scheme struct {
+	coder   coder
+	norm    float64
+	term    kernel.Term // for codes
+	gapTerm kernel.Term // for plain coordinates
+}
+
+// schemeFor serves any Lp by the norm that has a kernel and bounds it most tightly.
+func schemeFor(p float64) scheme {
+	const endOfL1, endOfL2 = 1.4, 6
+	switch {
+	case p < endOfL1:
+		return scheme{grid{}, 1, kernel.AbsoluteGap, kernel.AbsoluteGap}
+	case p < endOfL2:
+		return scheme{scaled{}, 2, kernel.Product, kernel.SquaredGap}
 	default:
-		c.coder, c.norm, c.term, c.gapTerm = grid{largest: true}, math.Inf(1), kernel.LargestGap, kernel.LargestGap
+		return scheme{grid{largest: true}, math.Inf(1), kernel.LargestGap, kernel.LargestGap}
 	}
-	return c
 }
 
 func (c *coded) String() string { return c.describe(fmt.Sprintf("codes of %v", &c.projection)) }
 
 // Layout implements [bnb.Flat].
 func (c *coded) Layout() (string, []any) {
-	return "dds-codes/3", []any{
+	return "dds-codes/4", []any{
 		&c.stages, &c.threshold, &c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
-		&c.items, &c.copies, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
+		&c.items, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
 	}
 }
 
 // Expand leaves the work to Sweep, where even projecting is faster for many queries at once.
 func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
-	if len(c.items) == 0 || math.IsInf(s.Radius(), 1) && s.ScanIfSparse(float64(len(c.items))/float64(s.K())/200) {
+	if len(c.items) == 0 {
+		return
+	}
+	rejectCost := sparseShare * float64(len(c.items)) / float64(s.K())
+	if math.IsInf(s.Radius(), 1) && s.ScanIfSparse(rejectCost) {
 		return
 	}
 	s.Defer(s.Bound())
@@ -96,15 +113,14 @@ func (c *coded) wordsAt(stage int) []kernel.Word {
 	return c.words[min(stage, len(c.wordStages())-1)*c.slots():]
 }
 
+// addFrame returns the frame's number.
+func (c *coded) addFrame(f frame) int32 {
+	c.frames = append(c.frames, f.step)
+	c.frames = append(c.frames, f.centre...)
+	return int32(len(c.frames)/(1+c.width()) - 1)
+}
+
 func (c *coded) frame(number int32) frame {
 	f := c.frames[int(number)*(1+c.width()):]
 	return frame{f[1:][:c.width()], f[0]}
-}
-
-// nextCopy returns the next item that equals this one, or -1.
-func (c *coded) nextCopy(item int32) int32 {
-	if len(c.copies) == 0 || c.copies[item] == 0 {
-		return -1
-	}
-	return c.copies[item]
 }

@@ -1,13 +1,16 @@
-// Package dds searches vectors of many dimensions by dynamic dimension selection
-// (Kuo and Chen, 2004).
+// Package dds searches vectors of many dimensions, where trees no longer prune.
 //
-// Where trees no longer prune, every item must be looked at, but not all of it: a
-// distance over some dimensions is a lower bound on the whole. [Scan] predicts how
-// many dimensions it takes to reject an item, reads that many, and reads the rest
-// only where the prediction fails. The rate of successes, held against a threshold,
+// nearby.New chooses it by itself. Give [Scan] to index.New to insist on it, or to
+// set its threshold. It serves the metrics of package vector, and any other whose
+// store has [bnb.Points] or [bnb.Terms]. Its answers are exact.
+//
+// The method is dynamic dimension selection (Kuo and Chen, 2004). A distance over
+// some dimensions is a lower bound on the whole. So the scan predicts how many
+// dimensions it takes to reject an item, reads that many, and reads the rest only
+// where the prediction fails. The share of successes, held against a threshold,
 // moves the prediction.
 //
-// Under the metrics of package vector, the scan reads one-byte codes of the most
-// telling dimensions. Under a vector.Sum it reads the coordinates themselves.
-// Either way it only rejects, and the metric's own distance decides the results.
+// For points, the scan reads one-byte codes of the most telling dimensions. For a
+// sum of terms it reads the coordinates themselves. Either way it only rejects, and
+// the metric's own distance decides the results.
 package dds

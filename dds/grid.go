@@ -16,6 +16,7 @@ import (
 // and under L∞ the greater of the first two counts. The errors include the kernel's rounding.
 type grid struct{ largest bool }
 
+// join combines two parts of a norm.
 func (g grid) join(a, b float64) float64 {
 	if !g.largest {
 		return a + b
@@ -27,18 +28,22 @@ func (g grid) encode(c *code) {
 	var excess, errors float64
 	inverse := 1 / c.step
 	for i, x := range c.point {
-		if x = (x - c.centre[i]) * inverse; math.Abs(x) > 127 {
-			excess, x = g.join(excess, math.Abs(x)-127), math.Copysign(127, x)
+		x = (x - c.centre[i]) * inverse
+		if math.Abs(x) > maxCode {
+			excess = g.join(excess, math.Abs(x)-maxCode)
+			x = math.Copysign(maxCode, x)
 		}
 		whole := math.RoundToEven(x)
-		c.bytes[i], errors = byte(int32(whole)+128), g.join(errors, math.Abs(x-whole))
+		c.bytes[i] = byte(int32(whole) + 128)
+		errors = g.join(errors, math.Abs(x-whole))
 	}
 	c.scale = float32(excess + 1) // the 1 cancels, and keeps a word normal
-	c.error = (errors+c.slack*inverse)*grow + (excess+255*float64(len(c.point)))*0x1p-20
+	largestScore := excess + math.MaxUint8*float64(len(c.point))
+	c.error = (errors+c.slack*inverse)*grow + largestScore*(grow-1)
 }
 
 func (grid) word(c *code, _ int) kernel.Word {
-	return kernel.NewWord(c.scale, kernel.Coarse(float32(c.error*grow)+c.scale*0x1p-11*grow))
+	return kernel.NewWord(c.scale, kernel.Coarse(float32(c.error*grow)+c.scale*kernel.WordError*grow))
 }
 
 func (grid) test(c *code, _, _ int, reach float64) kernel.Test {

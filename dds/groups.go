@@ -8,21 +8,27 @@ import (
 // tryGroups tries p, and projections onto ever fewer sums of the rows' correlated
 // dimensions, for as long as they get better. The fewest are the lead of all.
 func (t *trial) tryGroups(p projection, rows [][]float64) {
-	levels, sums := [][]int32{p.groups}, merge(covariance(rows[:min(len(rows), 1024)]), p.groups)
+	const enoughRows = 1024 // to tell which pairs are the most correlated
+	levels := [][]int32{p.groups}
+	sums := merge(covariance(rows[:min(len(rows), enoughRows)]), p.groups)
 	for len(sums) > leadDims {
-		pairs, groups := pair(sums), slices.Clone(levels[len(levels)-1])
+		pairs := pair(sums)
+		groups := slices.Clone(levels[len(levels)-1])
 		for dim, group := range groups {
 			groups[dim] = pairs[group]
 		}
-		levels, sums = append(levels, groups), merge(sums, pairs)
+		levels = append(levels, groups)
+		sums = merge(sums, pairs)
 	}
+	fewest := levels[len(levels)-1]
 	for _, groups := range levels {
-		p.groups, p.dims = groups, slices.Max(groups)+1
+		p.groups = groups
+		p.dims = slices.Max(groups) + 1
 		p.leads = make([]int32, p.dims)
 		for dim, group := range groups {
-			p.leads[group] = levels[len(levels)-1][dim]
+			p.leads[group] = fewest[dim]
 		}
-		if !t.try(p) || p.dims < 4*leadDims {
+		if !t.try(p) || p.dims < 4*leadDims { // half of that would be little more than the boxes
 			return
 		}
 	}
@@ -52,16 +58,20 @@ func pair(covariance [][]float64) []int32 {
 		}
 		partner, best := i, math.Inf(-1)
 		for j := i + 1; j < len(row); j++ {
-			if correlation := row[j] / math.Sqrt(math.Abs(covariance[j][j])+0x1p-500); !taken[j] && correlation > best {
+			correlation := row[j] / math.Sqrt(math.Abs(covariance[j][j])+0x1p-500) // times a factor that all j share
+			if !taken[j] && correlation > best {
 				partner, best = j, correlation
 			}
 		}
-		taken[partner], members = true, append(members, [2]int{i, partner})
+		taken[partner] = true
+		members = append(members, [2]int{i, partner})
 		variances = append(variances, row[i]+2*row[partner]+covariance[partner][partner])
 	}
 	pairs := make([]int32, len(covariance))
 	for number, i := range falling(variances) {
-		pairs[members[i][0]], pairs[members[i][1]] = int32(number), int32(number)
+		for _, dim := range members[i] {
+			pairs[dim] = int32(number)
+		}
 	}
 	return pairs
 }

@@ -5,6 +5,8 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
+func dot(a, b []float64) float64 { return kernel.Fold(kernel.Product, a, b) }
+
 // A matrix is kept as panels of kernel.PanelWidth columns.
 type matrix []float32
 
@@ -38,7 +40,8 @@ func (m matrix) multiply(dst, rows [][]float64, columns int) {
 // newRows leaves room after each row for [matrix.multiply].
 func newRows(n, dim int) [][]float64 {
 	stride := roundUp(dim, kernel.PanelWidth)
-	rows, flat := make([][]float64, n), make([]float64, n*stride)
+	flat := make([]float64, n*stride)
+	rows := make([][]float64, n)
 	for i := range rows {
 		rows[i] = flat[i*stride:][:dim:stride]
 	}
@@ -48,7 +51,8 @@ func newRows(n, dim int) [][]float64 {
 // covariance returns the sums of products of the rows' coordinates.
 func covariance(rows [][]float64) [][]float64 {
 	dim := len(rows[0])
-	data, sums := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] }), newRows(dim, dim)
+	data := newMatrix(len(rows), dim, func(i, j int) float64 { return rows[i][j] })
+	sums := newRows(dim, dim)
 	parallel.Chunks(dim, rowsAtOnce, func(from, to int) { // up to the diagonal
 		columns := newRows(to-from, len(rows))
 		for i, row := range rows {

@@ -10,7 +10,18 @@ import (
 //	the sum of the first terms ≤ the distance.
 type plain struct {
 	plan
-	items int
+	items, terms int
+}
+
+const (
+	// plainUnit is the fewest terms that are worth a call of their own.
+	plainUnit = 4
+	// plainRun is the number of items under one prediction. Fewer would make the ratio of successes too coarse.
+	plainRun = 64
+)
+
+func newPlain(data bnb.Terms, items int, threshold float64) *plain {
+	return &plain{plan{newStages(data.Terms(), plainUnit), threshold}, items, data.Terms()}
 }
 
 func (p *plain) String() string { return p.describe("plain coordinates") }
@@ -21,16 +32,17 @@ func (p *plain) Layout() (string, []any) { return "dds-plain/2", []any{&p.stages
 // Expand reads the predicted dimensions of each item, and the rest where those do not reject it.
 func (p *plain) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
-	const run = 64
-	probe, all := s.Probe().(bnb.TermProbe), p.dimsAt(p.last())
-	predictor := p.newPredictor(float64(all) / 2) // a failure starts again from the first term
-	for first := 0; first < p.items && s.Radius() >= 0; first += run {
-		predicted, read, failures := p.dimsAt(predictor.predict()), 0, 0
-		for item := first; item < min(first+run, p.items); item++ {
+	probe := s.Probe().(bnb.TermProbe)
+	predictor := p.newPredictor(float64(p.terms) / 2) // a failure starts again from the first term
+	for first := 0; first < p.items && s.Radius() >= 0; first += plainRun {
+		predicted := p.dimsAt(predictor.predict())
+		read, failures := 0, 0
+		for item := first; item < min(first+plainRun, p.items) && !s.Stopped(); item++ {
 			if !s.Admits(item) {
 				continue
 			}
-			if read++; predicted == all {
+			read++
+			if predicted == p.terms {
 				s.Scan(item)
 			} else if !(probe.Partial(item, predicted) > s.Radius()) { // a NaN goes on, for the search to report
 				s.Scan(item)
@@ -38,6 +50,6 @@ func (p *plain) Expand(search *bnb.Search, _ bnb.Node) {
 			}
 		}
 		predictor.record(read, failures)
-		s.Stats().Dimensions += int64(read*predicted + failures*(all-predicted))
+		s.Stats().Dimensions += int64(read*predicted + failures*(p.terms-predicted))
 	}
 }

@@ -13,10 +13,20 @@ type plan struct {
 
 // newStages returns 1, 2, 3, 4, 6, 8, 12, … units, while that saves enough to be worth a test, and then all.
 func newStages(dims, unit int) (stages []int32) {
-	for n := 1; n*unit+max(dims/8, unit/2) <= dims; n += max((1<<bits.Len(uint(n)))/4, 1) {
+	leastSaving := max(dims/8, unit/2)
+	for n := 1; n*unit+leastSaving <= dims; {
 		stages = append(stages, int32(n*unit))
+		nextPower := 1 << bits.Len(uint(n))
+		n += max(nextPower/4, 1)
 	}
 	return append(stages, int32(dims))
+}
+
+func checkThreshold(threshold float64) error {
+	if !(threshold >= 0 && threshold <= 1) {
+		return fmt.Errorf("the prediction threshold is %v, but must be from 0 to 1", threshold)
+	}
+	return nil
 }
 
 func (p plan) last() int { return len(p.stages) - 1 }
@@ -46,6 +56,14 @@ type predictor struct {
 	runs      float64 // since the first that failed too often
 }
 
+const (
+	// failureShare is what failures may cost, beside the dimensions that a prediction
+	// reads or saves. TestAdaptiveThresholdIsNearTheBest holds it to the best fixed threshold.
+	failureShare = 0.7
+	// leastGain is the step, in stages, for a miss of 1 once the prediction has settled.
+	leastGain = 0.03
+)
+
 func (p plan) newPredictor(overhead float64) predictor {
 	return predictor{plan: p, overhead: overhead, predicted: float64(p.last()) + 0.5}
 }
@@ -62,7 +80,7 @@ func (p *predictor) tolerance() float64 {
 	}
 	read := float64(p.dimsAt(p.predict()))
 	rest := float64(p.dimsAt(p.last())) - read
-	return 0.7 * max(min(read, rest), 1) / (rest + p.overhead)
+	return failureShare * max(min(read, rest), 1) / (rest + p.overhead)
 }
 
 // record moves the prediction after a run of items, of which it failed for some.
@@ -75,7 +93,8 @@ func (p *predictor) record(items, failures int) {
 	if miss > 0 || p.runs > 0 {
 		p.runs++
 	}
-	step := miss * (0.03 + 2/(2+p.runs)) // find the level quickly, then hold it
+	gain := leastGain + 2/(2+p.runs) // find the level quickly, then hold it
+	step := miss * gain
 	// A bad run costs one stage at most. At the last, the rest is a debt that delays the next try.
 	if p.predict() < p.last()-1 {
 		step = min(step, 1)

@@ -25,9 +25,17 @@ type projection struct {
 // leadDims is the number of dimensions that order the items and bound the leaves.
 const leadDims = 16
 
-// edge is the largest coordinate in units, so that nothing overflows. Moving a
-// point to the edge shortens gaps in every norm, so lower bounds stay true.
-const edge = 0x1p30
+const (
+	// edge is the largest coordinate in units, so that nothing overflows. Moving a
+	// point to the edge shortens gaps in every norm, so lower bounds stay true.
+	edge = 0x1p42
+	// farthest exceeds every gap in a projection, and its square fits a float32.
+	farthest = 4 * edge * mostDims
+	// From leastUnit on, a difference that overflows is past the edge anyway.
+	leastUnit, greatestUnit = 0x1p-980, 0x1p1000
+	// underflow is more than is lost to it, in a projection and then in float32.
+	underflow = 0x1p-55
+)
 
 func (p *projection) String() string {
 	switch {
@@ -42,24 +50,32 @@ func (p *projection) String() string {
 // width returns the length of an image, which ends in zeros for the kernels.
 func (p *projection) width() int { return roundUp(int(p.dims), kernel.Stretch) }
 
-// centre moves and scales a point, and returns more than its L1 norm. A difference
-// that overflows is past the edge anyway, as unit is at least 2⁻⁹⁹⁰.
-func (p *projection) centre(dst, point []float64) (size float64) {
+// centre moves and scales a point, and returns its Euclidean length.
+func (p *projection) centre(dst, point []float64) (length float64) {
 	floats.Scale(p.unit, floats.SubTo(dst, point, p.origin))
-	squares := kernel.Fold(kernel.Product, dst, dst)
+	squares := dot(dst, dst)
 	if squares > edge*edge {
 		for i, x := range dst {
 			dst[i] = min(max(x, -edge), edge)
 		}
-		squares = kernel.Fold(kernel.Product, dst, dst)
+		squares = dot(dst, dst)
 	}
-	return 2 * math.Sqrt(squares*float64(len(dst)))
+	return math.Sqrt(squares)
 }
 
-// slack returns at least the norm of an image's rounding error. A sum of n terms errs by
-// at most n·2⁻⁵³ of their sizes. The constant covers underflow, here and in float32.
-func (p *projection) slack(size float64) float64 {
-	return size*float64(len(p.origin)+2)*math.Sqrt(float64(p.dims))*0x1p-52 + 0x1p-40
+// size returns more than any norm of a centred point of some length, or of its image.
+func (p *projection) size(length float64) float64 {
+	return 2 * length * math.Sqrt(float64(len(p.origin)))
+}
+
+// slack returns at least the norm of the rounding error in the image of a centred point.
+func (c *coded) slack(length float64) float64 {
+	size := c.size(length)
+	if len(c.axes) > 0 || c.norm == 1 { // a sum of n terms errs by at most n roundings of their sizes
+		roundings := float64(len(c.origin)+2) * math.Sqrt(float64(c.dims))
+		return 2*roundings*double*size + underflow
+	}
+	return 2*double*length + underflow // only the centring rounds
 }
 
 // reduce writes the images of centred points. It may leave out the axes from dims on.

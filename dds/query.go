@@ -18,15 +18,15 @@ type query struct {
 	dimensions int64 // read so far
 
 	centred, image []float64
-	size           float64 // at least the norm of either
+	length         float64 // of the centred point
 
 	// The search's radius and its limit, as gaps. The first is less in an approximate
 	// search, where it spares reading. What has been read anyway is held against the second.
 	reach, limit float64
 
-	keys     []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
-	beyond   kernel.Key   // the keys from this on are out of reach
-	unfunded kernel.Key   // and from this on, out of the budget
+	keys       []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
+	beyond     kernel.Key   // the keys from this on are out of reach
+	overBudget kernel.Key   // and from this on, out of the budget
 
 	own    [2]code  // in the shared frame, and in the latest other
 	framed [2]int32 // the numbers of those frames
@@ -42,37 +42,51 @@ type query struct {
 // An aim is what a sieve is set for.
 type aim struct{ frame, stage int32 }
 
-// farthest exceeds every gap in a projection, and its square fits a float32.
-const farthest = 0x1p52
-
 // newQuery returns a query whose image is yet to be projected.
 func (c *coded) newQuery(s *engine.Search) *query {
 	q := engine.Scratch[query](s)
 	if q.coded == nil {
-		q.coded, q.centred, q.image = c, make([]float64, len(c.origin)), newRows(1, c.width())[0]
+		q.coded = c
+		q.centred = make([]float64, len(c.origin))
+		q.image = newRows(1, c.width())[0]
 		q.own = [2]code{c.newCode(), c.newCode()}
 		q.keys = make([]kernel.Key, roundUp(len(c.leaves), kernel.Group))
 	}
-	q.search, q.probe, q.filtered, q.dimensions = s, s.Probe().(bnb.PointProbe), s.Filtered(), 0
-	q.size = c.centre(q.centred, q.probe.Point())
-	q.reach, q.limit, q.unfunded = farthest, farthest, kernel.NoKey
+	q.search = s
+	q.probe = s.Probe().(bnb.PointProbe)
+	q.filtered = s.Filtered()
+	q.dimensions = 0
+	q.length = c.centre(q.centred, q.probe.Point())
+	q.reach, q.limit = farthest, farthest
+	q.overBudget = kernel.NoKey
 	q.framed = [2]int32{-1, -1}
-	q.candidates, q.due, q.ranked = q.candidates[:0], q.round(), s.K() < len(c.items)
+	q.candidates = q.candidates[:0]
+	q.due = q.round()
+	q.ranked = s.K() < len(c.items)
 	return q
 }
+
+// boxesAtOnce is the most groups of boxes in one call of the kernel: two megabytes.
+const boxesAtOnce = 1024
 
 // boundLeaves measures the boxes. A leaf takes longer to read than an item to
 // measure, so a budget of n calls is also one of the n nearest leaves.
 func (q *query) boundLeaves() {
-	lead, leaves := q.lead(q.image), len(q.leaves)
-	kernel.Near(q.gapTerm, kernel.Boxes, lead[:], q.boxes, ceil.Div(leaves, kernel.Group), math.MaxFloat32, 0, q.keys)
+	lead := q.lead(q.image)
+	leaves := len(q.leaves)
+	for group, groups := 0, ceil.Div(leaves, kernel.Group); group < groups; group += boxesAtOnce {
+		first := group * kernel.Group
+		n := min(boxesAtOnce, groups-group)
+		kernel.Near(q.gapTerm, kernel.Boxes, lead[:], q.boxes[group*boxGroup:], n, math.MaxFloat32, uint32(first), q.keys[first:])
+	}
 	for i := leaves; i < len(q.keys); i++ {
 		q.keys[i] = kernel.NoKey
 	}
 	if budget := q.search.Budget(); budget < int64(leaves) {
 		keys := append(q.candidates, q.keys[:leaves]...)
 		kernel.Select(keys, int(budget))
-		q.unfunded, q.candidates = keys[budget], keys[:0]
+		q.overBudget = keys[budget]
+		q.candidates = keys[:0]
 	}
 	q.refresh()
 }
@@ -84,7 +98,7 @@ func (q *query) nearestIn(group int) kernel.Key {
 }
 
 // unwanted returns the key from which on leaves are not to be read.
-func (q *query) unwanted() kernel.Key { return min(q.beyond, q.unfunded) }
+func (q *query) unwanted() kernel.Key { return min(q.beyond, q.overBudget) }
 
 // refresh catches up with the search's radius.
 func (q *query) refresh() {
@@ -96,7 +110,8 @@ func (q *query) refresh() {
 		return
 	}
 	// The sum for a box takes a few operations in each dimension, from a rounded point.
-	sum := (q.reach + q.slack(q.size) + q.size*0x1p-23) * (1 + 0x1p-17)
+	const operations = 8 * leadDims
+	sum := (q.reach + q.slack(q.length) + 2*single*q.size(q.length)) * (1 + operations*single)
 	if q.gapTerm == kernel.SquaredGap {
 		sum *= sum
 	}
@@ -117,7 +132,7 @@ func (q *query) codeIn(frame int32) *code {
 	i := min(frame, 1)
 	if q.framed[i] != frame {
 		q.framed[i] = frame
-		q.encode(&q.own[i], q.image, q.slack(q.size), q.frame(frame))
+		q.encode(&q.own[i], q.image, q.slack(q.length), q.frame(frame))
 	}
 	return &q.own[i]
 }
@@ -128,8 +143,10 @@ func (q *query) sieveFor(frame int32, stage int) *kernel.Sieve {
 	if q.aimed == wanted {
 		return &q.sieve
 	}
-	code, predicted, all := q.codeIn(frame), q.dimsAt(stage), int(q.dims)
-	q.aimed, q.sieve.Codes = wanted, code.bytes
+	code := q.codeIn(frame)
+	q.aimed = wanted
+	q.sieve.Codes = code.bytes
+	predicted, all := q.dimsAt(stage), int(q.dims)
 	if predicted == all {
 		q.sieve.Tests[0] = q.coder.test(code, 0, all, q.limit)
 	} else {

@@ -20,21 +20,27 @@ import (
 // terms, as 2|q̂·x̂| ≤ |q̂|² + |x̂|², and so these grow or shrink to cover it.
 type scaled struct{}
 
+// slacksPerStep keeps the error that a point has already a small part of a step.
+const slacksPerStep = 16
+
 // encode tries ever larger scales for an item until its error is within κ of them.
 func (scaled) encode(c *code) {
 	if !c.item {
-		c.quantize(float32(max(kernel.SieveScale(c.point, c.centre), 64*c.slack)))
+		c.quantize(float32(max(kernel.SieveScale(c.point, c.centre), slacksPerStep*c.slack)))
 		return
 	}
-	least := max(kernel.Fold(kernel.LargestGap, c.point, c.centre)/127, 64*c.slack)
-	for c.quantize(kernel.Coarse(float32(least))); c.error > c.kappa*float64(c.scale); {
+	least := max(kernel.Fold(kernel.LargestGap, c.point, c.centre)/maxCode, slacksPerStep*c.slack)
+	c.quantize(kernel.Coarse(float32(least)))
+	for c.error > c.kappa*float64(c.scale) {
 		c.quantize(kernel.Coarse(c.scale * grow))
 	}
 }
 
 func (c *code) quantize(scale float32) {
 	squares := kernel.Quantize(c.bytes, c.totals, c.point, c.centre, 1/float64(scale))
-	c.scale, c.error = scale, ((math.Sqrt(squares)+0x1p-20)*float64(scale)+c.slack)*grow
+	steps := math.Sqrt(squares) + 16*single // the kernel rounds too
+	c.scale = scale
+	c.error = (steps*float64(scale) + c.slack) * grow
 }
 
 // total returns that of a code's first dimensions.
@@ -53,8 +59,9 @@ func (c *code) squareOf(dims int) float64 {
 func (scaled) word(c *code, dims int) kernel.Word {
 	e := c.kappa * float64(c.scale)
 	first := c.squareOf(dims) - e*e*grow
-	if math.Abs(first) < 0x1p-100 { // a word is a normal number
-		first = -0x1p-100
+	const least = 0x1p-120 // a word is a normal number
+	if math.Abs(first) < least {
+		first = -least
 	}
 	return kernel.NewWord(float32(first), c.scale)
 }
@@ -67,11 +74,17 @@ type view struct{ square, error, margin float64 }
 //
 //	|q - x̂|² ≥ |q|² + |x̂|² - 2·q̂·x̂ - s(x)·2·error(q)·longest.
 func (c *code) viewOf(dims int, reach float64) view {
-	square, near := c.squareOf(dims), c.longest*c.step
-	if square < near*near || reach*reach < 0.6*square {
-		return view{square, c.error, 0}
+	const farShare = 0.6 // of the square, from which the neighbours are about as far as the frame
+	square := c.squareOf(dims)
+	near := c.longest * c.step
+	if square < near*near || reach*reach < farShare*square {
+		return view{square: square, error: c.error}
 	}
-	return view{kernel.Fold(kernel.SquaredGap, c.point[:dims], c.centre) * shrink, c.slack, 2 * c.error * c.longest * grow}
+	return view{
+		square: kernel.Fold(kernel.SquaredGap, c.point[:dims], c.centre) * shrink,
+		error:  c.slack,
+		margin: 2 * c.error * c.longest * grow,
+	}
 }
 
 func (scaled) test(c *code, from, to int, reach float64) kernel.Test {

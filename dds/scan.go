@@ -2,7 +2,6 @@ package dds
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
@@ -20,18 +19,18 @@ type Scan struct {
 
 // Build implements [bnb.Builder].
 func (b Scan) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	if !(b.Threshold >= 0 && b.Threshold <= 1) {
-		return nil, fmt.Errorf("the prediction threshold is %v, but must be from 0 to 1", b.Threshold)
+	if err := checkThreshold(b.Threshold); err != nil {
+		return nil, err
 	}
 	switch data := sp.Data.(type) {
 	case bnb.Points:
-		c := newCoded(data, b.Threshold)
+		c := newCoded(data, sp.Len, b.Threshold)
 		if sp.Len > 0 {
 			c.fill(sp)
 		}
 		return c, nil
 	case bnb.Terms:
-		return &plain{plan{newStages(data.Terms(), 4), b.Threshold}, sp.Len}, nil
+		return newPlain(data, sp.Len, b.Threshold), nil
 	}
 	return nil, errors.New("DDS needs a distance that decomposes over dimensions, such as those of package vector")
 }
@@ -40,9 +39,9 @@ func (b Scan) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 func (Scan) Blanks(sp *bnb.Space) []bnb.Flat {
 	switch data := sp.Data.(type) {
 	case bnb.Points:
-		return []bnb.Flat{newCoded(data, 0)}
+		return []bnb.Flat{newCoded(data, sp.Len, 0)}
 	case bnb.Terms:
-		return []bnb.Flat{&plain{items: sp.Len}}
+		return []bnb.Flat{newPlain(data, sp.Len, 0)}
 	}
 	return nil
 }

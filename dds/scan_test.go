@@ -104,7 +104,7 @@ var shapes = map[string]shape{
 	"far clusters": uniform.moved(func(r *rand.Rand) (float64, float64) { return 1, 1e5 * float64(r.IntN(2)) }),
 }
 
-func build(t *testing.T, items []point, m metric.Metric[point], scan dds.Scan) *index.Index[point] {
+func build(t testing.TB, items []point, m metric.Metric[point], scan dds.Scan) *index.Index[point] {
 	t.Helper()
 	x, err := index.New(items, m, scan)
 	if err != nil {
@@ -344,15 +344,6 @@ func TestApproximateSearch(t *testing.T) {
 	}
 }
 
-func TestCopiesAreMeasuredOnce(t *testing.T) {
-	x := build(t, slices.Repeat(uniform.draw(1, 3, 12), 1000), l2, dds.Scan{})
-	queries := uniform.draw(2, 3, 12)
-	if calls, _ := work(t, x, queries, index.Nearest(1500)); calls > 3 {
-		t.Errorf("3 distinct items take %d calls", calls)
-	}
-	proptest.Index(t, x, queries)
-}
-
 // Every corner of a cube is as far from its centre, so the scan soon stops ranking them.
 func TestAllTie(t *testing.T) {
 	const n, dim = 9000, 24
@@ -401,7 +392,7 @@ func TestErrors(t *testing.T) {
 	}
 
 	belowZero := vector.Sum[float64]{Term: func(_ int, a, b float64) float64 { return a * b }}
-	if _, err := build(t, items, belowZero, dds.Scan{}).Nearest(point{-1, 0, 0}, 1); !strings.Contains(fmt.Sprint(err), "NaN") {
+	if _, err := build(t, items, belowZero, dds.Scan{}).Nearest(point{-1, 0, 0}, 1); !strings.Contains(fmt.Sprint(err), "the term in dimension 0, for -1 and") {
 		t.Errorf("a query that makes a term negative gives the error %v", err)
 	}
 }

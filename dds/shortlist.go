@@ -2,6 +2,7 @@ package dds
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -11,15 +12,26 @@ import (
 // first and a smaller radius spares the others. That ranking is in vain if the radius
 // cannot shrink, or if it spares too few, as among ties. Their bounds are then left at 0.
 
+const (
+	// roundFactor times k new candidates make it worth measuring the best k.
+	roundFactor = 6
+	// mostWaiting is the most candidates that may outlast a round before ranking counts as in vain.
+	mostWaiting = 2048
+	// smallBudget times k is the budget below which none is spent in the middle of a scan.
+	smallBudget = 8
+	// coordinatesAtOnce are measured between two looks at the context: about a millisecond.
+	coordinatesAtOnce = 1 << 21
+)
+
 // nominate makes candidates of some survivors, which lie from a slot on.
 func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kernel.Word) {
 	for mask := s.Mask; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros32(mask)
-		item := q.items[slot+i]
-		for q.filtered && item >= 0 && !q.search.Admits(int(item)) {
-			item = q.nextCopy(item)
+		if slot+i >= len(q.items) { // only in a forged file
+			return
 		}
-		if item < 0 {
+		item := q.items[slot+i]
+		if q.filtered && !q.search.Admits(int(item)) {
 			continue
 		}
 		bound := 0.0
@@ -33,55 +45,70 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 // narrow shrinks the reach in the middle of a scan, and keeps the candidates few.
 func (q *query) narrow() {
 	k := q.search.K()
-	switch budget, all := q.search.Budget(), q.candidates; {
+	budget := q.search.Budget()
+	switch all := q.candidates; {
 	case !q.ranked:
 		q.confirm(len(all))
-	case budget/8 < int64(k):
+	case budget/smallBudget < int64(k):
 		// So small a budget is best kept for the end, and then reaches no further than
 		// its last candidate. The one after that stays, to tell if it was enough.
 		if budget < int64(len(all)) {
 			kernel.Select(all, int(budget))
-			q.candidates, q.limit = all[:budget+1], min(q.limit, float64(kernel.Sum(all[budget])))
+			q.candidates = all[:budget+1]
+			q.limit = min(q.limit, float64(kernel.Sum(all[budget])))
 			q.refresh()
 		}
 	default:
-		q.confirm(k)
-		q.ranked = len(q.candidates) < 2048+q.round()
+		q.confirm(k + q.unbounded())
+		q.ranked = len(q.candidates) < mostWaiting+q.round()
 	}
 	q.due = 2*len(q.candidates) + q.round()
 }
 
-// round returns the number of new candidates that make it worth measuring the best k.
-func (q *query) round() int { return 6 * min(q.search.K(), 2048) }
+// unbounded counts the candidates whose codes say nothing, as in a leaf that spans two
+// far clusters. No radius spares them, and they would crowd out the promising ones.
+func (q *query) unbounded() (n int) {
+	for _, candidate := range q.candidates {
+		if kernel.Sum(candidate) == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// round returns the number of new candidates that are due to be narrowed.
+func (q *query) round() int { return roundFactor * min(q.search.K(), mostWaiting) }
 
 // finish measures the last candidates, in ever larger rounds.
 func (q *query) finish() {
 	s := q.search
-	for n := min(s.K(), len(q.candidates), int(min(s.Budget(), 1<<24))); len(q.candidates) > 0; n += n/2 + 1 {
+	n := int(min(int64(s.K()), int64(len(q.candidates)), s.Budget()))
+	for len(q.candidates) > 0 {
 		q.confirm(n)
+		n += n/2 + 1
 	}
 	s.Stats().Dimensions += q.dimensions
-	if q.unfunded < q.beyond {
+	if q.overBudget < q.beyond {
 		s.MarkInexact()
 	}
 }
 
 // confirm measures the n most promising candidates, and drops those that are then out of reach.
 func (q *query) confirm(n int) {
-	all, s := q.candidates, q.search
-	if n = min(n, len(all)); n < len(all) {
+	s := q.search
+	all := q.candidates
+	n = min(n, len(all))
+	if n < len(all) {
 		kernel.Select(all, n)
 	}
 	calls := s.Stats().Calls
 	q.chosen = q.chosen[:0]
 	for _, candidate := range all[:n] {
-		if item := int32(uint32(candidate)); q.nextCopy(item) < 0 {
-			q.chosen = append(q.chosen, item)
-		} else {
-			q.scanCopies(item)
-		}
+		q.chosen = append(q.chosen, int32(uint32(candidate)))
 	}
-	s.ScanAll(q.chosen)
+	for some := range slices.Chunk(q.chosen, 1+coordinatesAtOnce/len(q.origin)) {
+		s.ScanAll(some)
+	}
 	q.dimensions += (s.Stats().Calls - calls) * int64(len(q.origin))
 	q.refresh()
 	q.candidates = all[:0]
@@ -89,13 +116,5 @@ func (q *query) confirm(n int) {
 		if float64(kernel.Sum(candidate)) <= q.reach {
 			q.candidates = append(q.candidates, candidate)
 		}
-	}
-}
-
-// scanCopies measures an item once for all its copies, which come in order of their ids.
-func (q *query) scanCopies(item int32) {
-	s := q.search
-	for d := s.Measure(int(item)); item >= 0 && s.Wants(int(item), d); item = q.nextCopy(item) {
-		s.Offer(int(item), d)
 	}
 }

@@ -17,6 +17,14 @@ const (
 	runQueries = 16
 )
 
+const (
+	// failureCost is a second test and an unforeseen branch, in dimensions of a code.
+	failureCost = 40
+	// A seed is read out of order, for one query alone. Beyond these numbers, the
+	// tighter radius does not pay for that.
+	leastSeeds, mostSeeds = 3, 32
+)
+
 // A sweep is one pass over the leaves, for some queries that share a predictor.
 type sweep struct {
 	*coded
@@ -37,21 +45,23 @@ var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 // each leaf to all the queries that still need it, while it is in the cache.
 func (c *coded) Sweep(searches []*engine.Search) {
 	w := sweeps.Get().(*sweep)
-	w.coded, w.queries, w.centred, w.images = c, w.queries[:0], w.centred[:0], w.images[:0]
-	for _, s := range searches {
-		q := c.newQuery(s)
-		w.queries, w.centred, w.images = append(w.queries, q), append(w.centred, q.centred), append(w.images, q.image)
-	}
-	c.reduce(w.images, w.centred, int(c.dims))
+	w.coded = c
 	groups := ceil.Div(len(c.leaves), runLeaves)
-	w.takers, w.nearest = slices.Grow(w.takers[:0], groups)[:groups], slices.Grow(w.nearest[:0], groups)[:groups]
-	for number := range int32(len(searches)) {
-		w.start(number)
+	w.takers = slices.Grow(w.takers[:0], groups)[:groups]
+	w.nearest = slices.Grow(w.nearest[:0], groups)[:groups]
+	w.queries = w.queries[:0]
+	for some := range slices.Chunk(searches, rowsAtOnce) {
+		w.admit(some)
 	}
-	w.predictor = c.newPredictor(40) // a second test, and an unforeseen branch
+	for number, q := range w.queries {
+		if !q.search.Stopped() {
+			w.start(int32(number))
+		}
+	}
+	w.predictor = c.newPredictor(failureCost)
 	for group, takers := range w.takers {
-		first, end := group*runLeaves, min((group+1)*runLeaves, len(c.leaves))
-		for first < end && len(takers) > 0 {
+		end := min((group+1)*runLeaves, len(c.leaves))
+		for first := group * runLeaves; first < end && len(takers) > 0; {
 			n := w.runFrom(first, end)
 			w.visit(first, n, takers)
 			first += n
@@ -62,28 +72,50 @@ func (c *coded) Sweep(searches []*engine.Search) {
 		q.finish()
 	}
 	clear(w.queries) // the pool must keep no index alive
-	w.coded, w.predictor = nil, predictor{}
+	w.coded = nil
+	w.predictor = predictor{}
 	sweeps.Put(w)
 }
 
-// start reads a query's nearest leaves in full, and more of them for more neighbours.
-// Then it signs the query up for the groups that it still needs.
-func (w *sweep) start(number int32) {
-	q, seeds := w.queries[number], 0
-	if k := q.search.K(); k < len(w.items) { // else the radius will hardly shrink
-		seeds = min(3+k/64, 32)
+// admit makes queries of some searches, and projects them together.
+func (w *sweep) admit(searches []*engine.Search) {
+	w.centred, w.images = w.centred[:0], w.images[:0]
+	for _, s := range searches {
+		if s.Stopped() {
+			continue
+		}
+		q := w.newQuery(s)
+		w.queries = append(w.queries, q)
+		w.centred = append(w.centred, q.centred)
+		w.images = append(w.images, q.image)
 	}
+	w.reduce(w.images, w.centred, int(w.dims))
+}
+
+// seeds returns the number of leaves to read first, to find a radius for k neighbours.
+func (w *sweep) seeds(k int) int {
+	if k >= len(w.items) { // the radius will hardly shrink
+		return 0
+	}
+	return min(leastSeeds+k/(leafSize/4), mostSeeds) // a near leaf is about a quarter neighbours
+}
+
+// start reads a query's nearest leaves in full. Then it signs the query up for the groups that it still needs.
+func (w *sweep) start(number int32) {
+	q := w.queries[number]
 	q.boundLeaves()
 	for group := range w.nearest {
 		w.nearest[group] = q.nearestIn(group)
 	}
-	for range seeds {
-		if key := slices.Min(w.nearest); key < q.unwanted() {
-			leaf := int(uint32(key))
-			w.read(leaf, 1, w.last(), []int32{number})
-			q.keys[leaf] = kernel.NoKey
-			w.nearest[leaf/runLeaves] = q.nearestIn(leaf / runLeaves)
+	for range w.seeds(q.search.K()) {
+		key := slices.Min(w.nearest)
+		leaf := uint32(key)
+		if key >= q.unwanted() || leaf >= uint32(len(w.leaves)) { // the latter only in a forged file
+			break
 		}
+		w.read(int(leaf), 1, w.last(), []int32{number})
+		q.keys[leaf] = kernel.NoKey
+		w.nearest[leaf/runLeaves] = q.nearestIn(int(leaf / runLeaves))
 	}
 	for group, key := range w.nearest {
 		if key < q.unwanted() {
@@ -94,7 +126,8 @@ func (w *sweep) start(number int32) {
 
 // runFrom returns how many of the leaves from first to end make a run. They share a frame.
 func (w *sweep) runFrom(first, end int) int {
-	n, most := 1, min(1+runDims/w.dimsAt(w.predictor.predict()), end-first)
+	most := min(1+runDims/w.dimsAt(w.predictor.predict()), end-first)
+	n := 1
 	for n < most && w.leaves[first+n] == w.leaves[first] {
 		n++
 	}
@@ -108,8 +141,9 @@ func (w *sweep) visit(first, n int, takers []int32) {
 		w.readers[i] = w.readers[i][:0]
 	}
 	for _, number := range takers {
-		q, needs := w.queries[number], uint64(0) // a bit for each list of readers
+		q := w.queries[number]
 		unwanted := q.unwanted()
+		var needs uint64 // a bit for each list of readers
 		for i, key := range q.keys[first:][:n] {
 			needs |= (key - unwanted) >> 63 << (i & 63) // key < unwanted, without a branch
 		}
@@ -137,7 +171,8 @@ func (w *sweep) step(leaf, n int, readers []int32) {
 // read reads n leaves up to a stage, and the rest where that does not reject. It
 // returns the number of pairs of a query and an item, and of those that took the rest.
 func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) {
-	frame, last := w.leaves[leaf], w.last()
+	frame := w.leaves[leaf]
+	last := w.last()
 	from, to := leaf*leafSize, min((leaf+n)*leafSize, w.slots())
 	for i, number := range readers {
 		w.sieves[i] = *w.queries[number].sieveFor(frame, stage)
@@ -149,15 +184,22 @@ func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) 
 	w.survivors, failures = kernel.Sift(w.survivors[:0], w.term, w.codes[from*stages[1].Dims:], &stages, w.sieves[:len(readers)])
 	for i := range w.survivors {
 		s := &w.survivors[i]
-		if q, slot := w.queries[readers[s.Sieve]], from+int(s.First); q.keys[slot/leafSize] < q.unwanted() {
+		q := w.queries[readers[s.Sieve]]
+		slot := from + int(s.First)
+		if q.keys[slot/leafSize] < q.unwanted() {
 			q.nominate(q.codeIn(frame), slot, s, stages[1].Words[s.First:])
 		}
 	}
-	dimensions := int64(to-from)*int64(w.dimsAt(stage)) + int64(failures/len(readers))*int64(w.dimsAt(last)-w.dimsAt(stage))
+	predicted := int64(w.dimsAt(stage))
+	rest := int64(w.dimsAt(last)) - predicted
+	dimensions := int64(to-from)*predicted + int64(failures/len(readers))*rest
 	for _, number := range readers {
 		q := w.queries[number]
-		if q.dimensions += dimensions; len(q.candidates) >= q.due {
+		q.dimensions += dimensions
+		if len(q.candidates) >= q.due {
 			q.narrow()
+		} else if q.search.Stopped() {
+			q.refresh() // after which it wants no leaf
 		}
 	}
 	return (to - from) * len(readers), failures

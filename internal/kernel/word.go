@@ -11,8 +11,11 @@ func Coarse(x float32) float32 {
 	return math.Float32frombits((math.Float32bits(x) + 1<<20 - 1) >> 20 << 20)
 }
 
+// WordError is the relative error of a word's first number.
+const WordError = 0x1p-11
+
 // NewWord returns the greatest word that is at most first, and has a coarse second.
-// It is within 2⁻¹¹ of first, which must be a normal number.
+// It is within [WordError] of first, which must be a normal number.
 func NewWord(first, second float32) Word {
 	bits := math.Float32bits(first)&^0xfff | math.Float32bits(second)>>20
 	if math.Float32frombits(bits) > first {
