@@ -17,50 +17,84 @@ import (
 // to build, auto builds one and counts the work of a few searches.
 type auto struct{}
 
+const (
+	// No tree is tried above mostTreeDims, nor above cheapTreeDims with more than
+	// cheapTreeSize coordinates. It would seldom win, and would double the build's time.
+	mostTreeDims  = 128
+	cheapTreeDims = 32
+	cheapTreeSize = 1 << 23
+	// Below fewItems, a tree that wins even if it prunes nothing needs no trial.
+	fewItems = 4096
+	// A tree that may lose is first tried on one item in previewShare.
+	previewShare = 8
+)
+
 func (auto) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	n, dim := float64(sp.Len), float64(sp.Data.(bnb.Points).Dim())
-	// The costs are nanoseconds for a query that looks at so many points. The tree
-	// measures each copy of an item, and the scan only one.
-	treeWins := func(points, calls float64) bool {
-		return 0.07*(dim+3)*points+15*calls < 2000+30*dim+0.9*points+0.01*n
-	}
-	try := func(sp *bnb.Space) (tree bnb.Hierarchy, wins bool) {
-		tree, _ = trees.KD{}.Build(sp) // it fails only without points
-		nodes, calls := trial(sp, tree)
-		return tree, treeWins(min(64*nodes, float64(sp.Len)), calls)
-	}
+	costs := model{n, dim}
 	switch {
-	case dim > 128 || dim > 32 && n*dim > 1<<23:
+	case dim > mostTreeDims || dim > cheapTreeDims && n*dim > cheapTreeSize:
 		return dds.Scan{}.Build(sp)
-	case n < 4096 && treeWins(n, 0):
+	case n < fewItems && costs.treeWins(n, 0):
 		return trees.KD{}.Build(sp)
-	case !treeWins(n/8, 0): // a tree that loses on some of the items would lose on all
-		if _, wins := try(&bnb.Space{Len: sp.Len / 8, NoTriangle: sp.NoTriangle, Data: sp.Data, From: sp.From}); !wins {
+	case !costs.treeWins(n/previewShare, 0):
+		some := &bnb.Space{Len: sp.Len / previewShare, NoTriangle: sp.NoTriangle, Data: sp.Data, From: sp.From}
+		if _, wins := costs.tryTree(some); !wins { // so it would lose on all
 			return dds.Scan{}.Build(sp)
 		}
 	}
-	if tree, wins := try(sp); wins {
+	if tree, wins := costs.tryTree(sp); wins {
 		return tree, nil
 	}
 	return dds.Scan{}.Build(sp)
 }
 
-// trial returns the mean work of finding the 10 neighbours of some of the items.
-func trial(sp *bnb.Space, h bnb.Hierarchy) (nodes, calls float64) {
-	const queries = 16
+func (auto) Blanks(sp *bnb.Space) []bnb.Flat {
+	return slices.Concat(trees.KD{}.Blanks(sp), dds.Scan{}.Blanks(sp))
+}
+
+// A model gives the time of a query among n items of a dimension.
+type model struct{ n, dim float64 }
+
+// The model's costs, in nanoseconds. BenchmarkChoice shows where the two structures cross.
+const (
+	treeCoordinate = 0.07 // of a point that the tree looks at
+	treeOverhead   = 3    // for each such point, in coordinates
+	treeCall       = 15   // a distance
+	scanStart      = 2000 // for each query
+	scanCoordinate = 30   // of the query, to project and code it
+	scanPoint      = 0.9  // a point that is near enough for the tree to look at
+	scanItem       = 0.01 // any item, by way of its leaf's box
+)
+
+// treeWins compares the structures on a query for which the tree looks at so many points.
+func (m model) treeWins(points, calls float64) bool {
+	tree := treeCoordinate*(m.dim+treeOverhead)*points + treeCall*calls
+	scan := scanStart + scanCoordinate*m.dim + scanPoint*points + scanItem*m.n
+	return tree < scan
+}
+
+const (
+	trialQueries = 16
+	trialK       = 11     // an item, and its ten neighbours
+	trialBudget  = 10_000 // distances, by which the tree has long lost
+	nodePoints   = 64     // in a leaf
+)
+
+// tryTree builds a tree, and counts its work for some of the items as queries.
+func (m model) tryTree(sp *bnb.Space) (tree bnb.Hierarchy, wins bool) {
+	tree, _ = trees.KD{}.Build(sp) // it fails only without points
+	part := drive.Part(sp, tree)
 	var e engine.Engine
-	part := drive.Part(sp, h)
-	for i := range queries {
-		sp.From(i*(sp.Len/queries), func(probe bnb.Probe) {
-			e.Start(context.Background(), &engine.Goal{K: 11, Radius: math.Inf(1), Budget: 10_000})
+	var nodes, calls float64
+	for i := range trialQueries {
+		sp.From(i*(sp.Len/trialQueries), func(probe bnb.Probe) {
+			e.Start(context.Background(), &engine.Goal{K: trialK, Radius: math.Inf(1), Budget: trialBudget})
 			e.Add(&part, probe)
 			e.Run()
 		})
-		nodes, calls = nodes+float64(e.Stats.Nodes)/queries, calls+float64(e.Stats.Calls)/queries
+		nodes += float64(e.Stats.Nodes) / trialQueries
+		calls += float64(e.Stats.Calls) / trialQueries
 	}
-	return nodes, calls
-}
-
-func (auto) Blanks(sp *bnb.Space) []bnb.Flat {
-	return slices.Concat(trees.KD{}.Blanks(sp), dds.Scan{}.Blanks(sp))
+	return tree, m.treeWins(min(nodePoints*nodes, float64(sp.Len)), calls)
 }

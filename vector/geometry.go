@@ -27,7 +27,8 @@ func (g *geometry[F]) traits(owner metric.Metric[[]F], name string) metric.Trait
 	g.owner = owner
 	return metric.Traits[[]F]{
 		Owner: owner, Name: name, Pack: g.pack, Adopt: g.adopt, Builder: auto{},
-		Proven: true, Symmetric: true, NoTriangle: g.angular, FourPoint: g.norm == 2 && !g.angular,
+		Proven: true, Symmetric: true, NonNegative: !g.lifted,
+		NoTriangle: g.angular, FourPoint: g.norm == 2 && !g.angular,
 	}
 }
 
@@ -42,11 +43,17 @@ type gauge struct {
 	relative, absolute float64
 	square             bool
 	scale, offset      float64
+	floor              float64 // if not 0, gaps up to this say nothing; see [lift]
 }
 
-// direct is the gauge of an Lp distance, which sums at most MaxDim terms.
-// Its absolute error is kept well above the denormals, which CPUs are slow on.
-var direct = gauge{relative: 2 * MaxDim * unit, absolute: 0x1p-900}
+// leastError is kept well above the denormals, which CPUs are slow on.
+const leastError = 0x1p-900
+
+// direct returns the gauge of an Lp distance that sums so many terms.
+func direct(terms int) gauge {
+	const powers = 64 // roundings in a term, and in the root of the sum
+	return gauge{relative: 2 * float64(terms+powers) * unit, absolute: leastError}
+}
 
 // blind is the gauge of a query whose gaps say nothing of its distances.
 var blind = gauge{absolute: math.Inf(1)}
@@ -59,12 +66,19 @@ func (g *gauge) Reach(radius float64) float64 {
 		return (radius + g.absolute) * (1 + 2*g.relative)
 	}
 	half := (radius-g.offset)/g.scale + g.absolute
-	return math.Copysign(math.Sqrt(2*math.Abs(half)), half)
+	reach := math.Copysign(math.Sqrt(2*math.Abs(half)), half)
+	if g.floor > 0 {
+		return max(reach, g.floor)
+	}
+	return reach
 }
 
 func (g *gauge) Bound(gap float64) float64 {
 	if g.square {
 		gap = max(gap, 0)
+		if gap < g.floor {
+			return math.Inf(-1)
+		}
 		return g.offset + g.scale*(gap*gap/2-g.absolute)
 	}
 	return min(gap, math.MaxFloat64)*(1-2*g.relative) - g.absolute
@@ -72,9 +86,11 @@ func (g *gauge) Bound(gap float64) float64 {
 
 func (g *gauge) Blur() float64 {
 	switch {
+	case g.floor > 0:
+		return math.Inf(1)
 	case g.square: // b² - a² ≥ (b-a)², and b² - a² > 4·absolute puts b beyond a
 		return 3 * math.Sqrt(g.absolute)
-	case g.relative > 0x1p-32:
+	case g.relative > 0x1p-32: // the errors of two distances must stay well within 2⁻³⁰
 		return math.Inf(1)
 	}
 	return 3 * g.absolute

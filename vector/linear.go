@@ -43,7 +43,8 @@ func Mahalanobis[F Element](matrix [][]float64) (metric.Metric[[]F], error) {
 		}
 		for j, x := range row[:i+1] {
 			// An inverse that was computed is symmetric only up to rounding.
-			if y := matrix[j][i]; math.Abs(x-y) > 1e-6*math.Sqrt(row[i])*math.Sqrt(matrix[j][j]) {
+			const tolerance = 1e-6
+			if y := matrix[j][i]; math.Abs(x-y) > tolerance*math.Sqrt(row[i])*math.Sqrt(matrix[j][j]) {
 				return nil, fmt.Errorf("the matrix is not symmetric: it has %v at (%d, %d) and %v at (%d, %d)", x, i, j, y, j, i)
 			}
 			symmetric.SetSym(j, i, x/2+matrix[j][i]/2)
@@ -65,7 +66,8 @@ func Mahalanobis[F Element](matrix [][]float64) (metric.Metric[[]F], error) {
 	b.Apply(magnitude, &inverse)
 	a.Mul(&a, &b)
 	m := &linear[F]{name: fingerprint("mahalanobis", matrix), condition: float64(n) * mat.Norm(&a, 2)}
-	if !(m.condition*unit < 0x1p-24) {
+	const usefulError = 0x1p-24 // relative, and as small as that of a float32
+	if !(m.condition*unit < usefulError) {
 		return nil, errors.New("the matrix is not positive definite, or too nearly singular to tell")
 	}
 	for i := range n {
@@ -93,7 +95,7 @@ func (m *linear[F]) Distance(a, b []F) float64 {
 	if len(a) != len(m.rows) {
 		panic(fmt.Sprintf("vector: length %d under a metric of dimension %d", len(a), len(m.rows)))
 	}
-	gaps := make([]float64, 0, 32)
+	gaps := make([]float64, 0, 32) // on the stack
 	if len(a) > cap(gaps) {
 		long := longGaps.Get().(*[]float64)
 		defer longGaps.Put(long)
@@ -129,7 +131,7 @@ func (m *linear[F]) Traits() metric.Traits[[]F] {
 		// An item's point is no longer than the query's plus the gap, and the
 		// two points and the distance each have their own error.
 		relative := 4 * (m.condition + float64(len(point)) + 2) * unit
-		return gauge{relative: relative, absolute: relative*norm + direct.absolute}, nil
+		return gauge{relative: relative, absolute: relative*norm + leastError}, nil
 	}
 	return (&geometry[F]{norm: 2, dim: len(m.rows), transform: transform}).traits(m, m.name)
 }

@@ -17,7 +17,7 @@ type probe[F Element] struct {
 }
 
 func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
-	p := &probe[F]{store: s, gauge: direct}
+	p := &probe[F]{store: s, gauge: direct(s.width)}
 	if raw, ok := any(p).(*probe[float32]); ok && s.transform == nil && !s.lifted {
 		return rawProbe{raw}, p.aim
 	}
@@ -48,12 +48,14 @@ func (p *probe[F]) aim(query []F) (err error) {
 	if err := checkFinite(query); err != nil {
 		return err
 	}
-	if p.query, p.point = query, p.point[:0]; p.squares != nil {
+	p.query = query
+	p.point = p.point[:0]
+	if p.squares != nil {
 		p.querySquare = square(query)
 	}
 	if p.lifted {
 		p.point = append(widen(p.point, query), 0)
-		p.gauge = direction(p.point, p.longest)
+		p.gauge = p.lift.aim(p.point)
 	} else if p.transform != nil {
 		p.point = widen(p.point, query)
 		p.gauge, err = p.transform(p.point)
@@ -68,9 +70,11 @@ func (p *probe[F]) Point() []float64 {
 	return p.point
 }
 
-// Distances keeps some rows on their way from memory, but too few to push each other out of the cache.
+// coordinatesAhead are on their way from memory at once: too few to push each other out of the cache.
+const coordinatesAhead = 2048
+
 func (p *probe[F]) Distances(items []int32, out []float64) {
-	ahead := min(1+2048/max(p.width, 1), len(items))
+	ahead := min(1+coordinatesAhead/max(p.width, 1), len(items))
 	p.Prefetch(items[:ahead])
 	for i, item := range items {
 		if i+ahead < len(items) {

@@ -17,7 +17,7 @@ type store[F Element] struct {
 	*geometry[F]
 	flat    []F
 	width   int           // 0 in an empty store that takes any query
-	longest float64       // the largest length of a row, under a lifted geometry
+	lift    lift          // under a lifted geometry
 	squares []float64     // of the rows under the cosine, unless they are mapped
 	touch   func(row int) // see metric.Joined
 	picked  []int32       // if not nil, the row of each item
@@ -46,13 +46,18 @@ func (g *geometry[F]) adopt(m metric.Joined[[]F]) (metric.Store[[]F], error) {
 	if err := s.checkLength(m.Width); err != nil {
 		return metric.Store[[]F]{}, &bnb.ItemError{Items: []int{0}, Err: err}
 	}
-	s.flat, s.width = m.All, m.Width
+	s.flat = m.All
+	s.width = m.Width
 	if m.Touch == nil {
 		return s.accept(len(s.flat)/s.width, nil)
 	}
-	s.touch, s.longest = m.Touch, m.Scale
-	return s.accept(0, nil)
+	s.touch = m.Touch
+	s.lift = liftOf(m.Scale)
+	return s.public(), nil
 }
+
+// fillChunk is the number of coordinates that are worth a task of their own.
+const fillChunk = 1 << 16
 
 // accept validates the first n rows, which it copies from items unless that is nil.
 func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
@@ -60,15 +65,23 @@ func (s *store[F]) accept(n int, items [][]F) (metric.Store[[]F], error) {
 	if s.angular && !s.lifted && n > 0 {
 		s.squares = make([]float64, n)
 	}
-	if chunk := max(1<<16/max(s.width, 1), 1); n <= chunk {
+	if chunk := max(fillChunk/max(s.width, 1), 1); n <= chunk {
 		err = s.fill(items, 0, n)
 	} else {
 		err = parallel.TryChunks(n, chunk, func(from, to int) error { return s.fill(items, from, to) })
 	}
-	for i := 0; s.lifted && i < n; i++ {
-		s.longest = max(s.longest, length(s.row(i)))
+	if s.lifted && err == nil {
+		s.lift = s.chooseLift(n)
 	}
-	return metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s, Scale: s.longest}, err
+	return s.public(), err
+}
+
+func (s *store[F]) public() metric.Store[[]F] {
+	public := metric.Store[[]F]{Item: s.row, Probe: s.probe, Data: s, Scale: s.lift.scale()}
+	if s.lift.outliers { // a structure that was saved under another lift must not be used
+		public.Keys = func() any { return []float64{s.lift.length} }
+	}
+	return public
 }
 
 // fill validates some rows, after it has copied them from items unless that is nil.
@@ -83,7 +96,8 @@ func (s *store[F]) fill(items [][]F, from, to int) error {
 	var point []float64
 	for i := from; i < to; i++ {
 		if s.squares != nil {
-			if s.squares[i] = square(s.row(i)); ordinary(s.squares[i]) { // so neither zero nor infinite
+			s.squares[i] = square(s.row(i))
+			if ordinary(s.squares[i]) { // so neither zero nor infinite
 				continue
 			}
 		}
@@ -112,7 +126,7 @@ func (s *store[F]) Pick(items []int32) metric.Store[[]F] {
 			some.squares[i] = s.squares[item]
 		}
 	}
-	return metric.Store[[]F]{Item: some.row, Probe: some.probe, Data: &some, Scale: s.longest}
+	return some.public()
 }
 
 func (s *store[F]) row(i int) []F {
@@ -178,7 +192,7 @@ func (s *store[F]) Dim() int {
 func (s *store[F]) Point(item int, dst []float64) {
 	point := widen(dst, s.row(item))
 	if s.lifted {
-		lift(dst[:s.width+1], s.longest)
+		s.lift.place(dst[:s.width+1])
 	} else if s.transform != nil {
 		_, _ = s.transform(point) // pack has accepted the row
 	}

@@ -39,6 +39,12 @@ type RawProbe interface {
 	DistancesTo(points []float32, out []float64)
 }
 
+// An Explainer is a probe that can tell why a distance is not [Valid].
+type Explainer interface {
+	// Explain returns the cause, or nil if it finds none.
+	Explain(item int) error
+}
+
 // Distances sets out[i] to a probe's distance to items[i], in bulk where it can.
 func Distances(p Probe, items []int32, out []float64) {
 	if bulk, ok := p.(BulkProbe); ok {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -198,7 +199,11 @@ func (s *Search) measure(item int, limit float64) float64 {
 }
 
 func (s *Search) reject(item int, distance float64) {
-	s.Blame(fmt.Errorf("its distance from the query is %w", Invalid(distance)), item)
+	err := fmt.Errorf("its distance from the query is %w", Invalid(distance))
+	if explainer, ok := s.probe.(Explainer); ok {
+		err = cmp.Or(explainer.Explain(item), err)
+	}
+	s.Blame(err, item)
 }
 
 // keep adds an admitted item, whose distance is within the limit, to the results.

@@ -42,42 +42,6 @@ func cosine[F Element](a, b []F, aa, bb float64) float64 {
 	return cosine(x, y, square(x), square(y))
 }
 
-// InnerProduct is the distance -Σaᵢbᵢ, so the nearest items have the largest
-// products, and a radius may be negative. The metric trees refuse it; the vector
-// structures search it exactly.
-type InnerProduct[F Element] struct{}
-
-// Distance implements [metric.Metric].
-func (InnerProduct[F]) Distance(a, b []F) float64 {
-	return 0 - kernel.Fold(kernel.Product, a, sameLength(a, b)) // never -0
-}
-
-// Traits states the metric's promises.
-func (m InnerProduct[F]) Traits() metric.Traits[[]F] {
-	return (&geometry[F]{norm: 2, angular: true, lifted: true}).traits(m, "inner-product")
-}
-
-// lift shrinks an item x by the longest item's length M, and sets the last
-// coordinate to put it on the unit sphere. From the point (q/|q|, 0),
-// -q·x = M|q|(gap²/2 - 1).
-func lift(point []float64, longest float64) {
-	x := point[:len(point)-1]
-	for i := 0; longest > 0 && i < len(x); i++ {
-		x[i] /= longest
-	}
-	point[len(x)] = math.Sqrt(max(1-square(x), 0))
-}
-
-// direction turns a query into its point among lifted items.
-func direction(point []float64, longest float64) gauge {
-	norm := length(point)
-	normalize(point)
-	if !ordinary(norm) || !ordinary(longest) {
-		return blind
-	}
-	return spherical(len(point), norm*longest, -norm*longest)
-}
-
 // spherical returns the gauge for points on the unit sphere. The distance's sums,
 // and each point's length, are off by about dim units, and gap²/2 is at most 2.
 func spherical(dim int, scale, offset float64) gauge {
