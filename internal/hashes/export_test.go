@@ -9,7 +9,8 @@ type Eager struct{ Stages int32 }
 func (b Eager) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	h, err := Builder{}.Build(sp)
 	x := h.(*index)
-	if x.buildTables(); x.Groups > 0 {
+	x.buildTables()
+	if x.Groups > 0 {
 		x.policy = policy{Stages: b.Stages, Patience: b.Stages - 2, FewResults: 20}
 	}
 	return h, err

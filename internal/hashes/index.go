@@ -24,8 +24,6 @@ type index struct {
 	entries []uint64 // likewise, and padded for the kernel
 }
 
-func (x *index) tables() int { return int(x.Groups * x.Tables) }
-
 // Build implements [bnb.Builder].
 func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	st, ok := sp.Data.(*store)
@@ -42,8 +40,10 @@ func (Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	return x, nil
 }
 
-// maxWords keeps a sweep's tally, which has a counter for each distance, small.
-const maxWords = 1024
+const (
+	fewHashes = 8192 // fewer are scanned in about the time of a table lookup
+	maxWords  = 1024 // keeps a sweep's tally, which has a counter for each distance, small
+)
 
 func (x *index) String() string {
 	if x.Groups == 0 {
@@ -59,7 +59,7 @@ func (x *index) Layout() (string, []any) {
 
 // Blanks implements [bnb.Restorer].
 func (Builder) Blanks(sp *bnb.Space) []bnb.Flat {
-	if st, ok := sp.Data.(*store); ok {
+	if st, ok := sp.Data.(*store); ok && st.words <= maxWords {
 		return []bnb.Flat{&index{store: st}}
 	}
 	return nil

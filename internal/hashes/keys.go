@@ -5,19 +5,42 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/nearby-go/nearby/internal/ceil"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 const (
-	fewHashes  = 8192 // fewer are scanned in about the time of a table lookup
+	groupBits  = 64   // a group is one word
 	maxGroups  = 4    // each group costs about four words an item
 	bucketBits = 4    // keys are this much shorter than log₂ n: a bucket's items cost far less than finding it
-	sampleSize = 4096
+	sampleSize = 4096 // hashes; they give a correlation to within about 1/64
+	maxBias    = 0.8  // a bit with more has one value in 19 hashes of 20, and parts too few
 )
 
 // A shape says how the tables divide a hash. Some of its bits are rearranged
-// into groups of 64, and each group begins with the keys of its tables.
+// into groups, and each group begins with the keys of its tables.
 type shape struct {
-	Groups, Tables, KeyBits int32 // tables in a group, bits in a key
+	Groups  int32
+	Tables  int32 // in a group
+	KeyBits int32
+}
+
+func (sh shape) tables() int { return int(sh.Groups * sh.Tables) }
+
+func (sh shape) startsPerTable() int { return 1<<sh.KeyBits + 1 }
+
+// chooseShape returns the zero shape if too few bits are useful.
+func chooseShape(n, usefulBits int) shape {
+	ideal := math.Log2(float64(n)) - bucketBits // bits in a key
+	if ideal < 1 || float64(usefulBits) < ideal/2 {
+		return shape{}
+	}
+	groups := min(ceil.Div(usefulBits, groupBits), maxGroups)
+	width := min(usefulBits/groups, groupBits)
+	tables := max(int(math.Round(float64(width)/ideal)), 1)
+	keyBits := min(ceil.Div(width, tables), groupBits/tables, int(ideal)+bucketBits)
+	return shape{int32(groups), int32(tables), int32(keyBits)}
 }
 
 // chooseKeys returns a shape for the store, and the bit of a hash that goes to
@@ -28,54 +51,30 @@ type shape struct {
 // and keep the strongly correlated pairs apart.
 func chooseKeys(st *store) (shape, []int32) {
 	sample := sampleBits(st)
-	ranked, bias, useful := make([]int32, len(sample)), make([]float64, len(sample)), 0
-	for bit := range sample {
-		ranked[bit], bias[bit] = int32(bit), sample[bit].correlation(new(column))
-		if bias[bit] < 0.8 {
-			useful++
-		}
+	ranked, useful := rankBits(sample)
+	sh := chooseShape(st.n, useful)
+	if sh.Groups == 0 {
+		return sh, nil
 	}
-	slices.SortStableFunc(ranked, func(a, b int32) int { return cmp.Compare(bias[a], bias[b]) })
-
-	ideal := math.Log2(float64(st.n)) - bucketBits
-	if float64(useful) < ideal/2 {
-		return shape{}, nil
-	}
-	groups := min((useful+63)/64, maxGroups)
-	width := min(useful/groups, 64)
-	tables := max(int(math.Round(float64(width)/ideal)), 1)
-	keyBits := min((width+tables-1)/tables, 64/tables, int(ideal)+bucketBits)
-
-	keys, rest := ranked[:groups*tables*keyBits], ranked[groups*tables*keyBits:]
-	separate(keys, keyBits, sample)
+	inKeys := sh.tables() * int(sh.KeyBits)
+	keys, rest := ranked[:inKeys], ranked[inKeys:]
+	separate(keys, int(sh.KeyBits), sample)
 	var places []int32
-	for keys := range slices.Chunk(keys, tables*keyBits) {
-		spare := 64 - len(keys)
-		places, rest = slices.Concat(places, keys, rest[:spare]), rest[spare:]
+	for keys := range slices.Chunk(keys, int(sh.Tables*sh.KeyBits)) {
+		spare := groupBits - len(keys)
+		places = slices.Concat(places, keys, rest[:spare])
+		rest = rest[spare:]
 	}
-	return shape{int32(groups), int32(tables), int32(keyBits)}, places
+	return sh, places
 }
 
 // A column is one bit of each hash in a sample.
 type column [sampleSize / 64]uint64
 
-// sampleBits counts equal hashes once. No key can part them, and a crowd of them
-// would hide what suits the rest.
 func sampleBits(st *store) []column {
-	var distinct []int
-	met := make(map[uint64]bool, sampleSize)
-	for i := range int64(sampleSize) {
-		item, digest := int(i*int64(st.n)/sampleSize), uint64(0)
-		for w := range st.words {
-			digest = digest*0x9e3779b97f4a7c15 + st.column(w)[item]
-		}
-		if !met[digest] {
-			met[digest], distinct = true, append(distinct, item)
-		}
-	}
-	sample := make([]column, 64*st.words)
+	sample := make([]column, st.bits())
 	for i := range sampleSize {
-		item := distinct[i%len(distinct)]
+		item := int64(i) * int64(st.n) / sampleSize
 		for w := range st.words {
 			for word := st.column(w)[item]; word != 0; word &= word - 1 {
 				sample[64*w+bits.TrailingZeros64(word)][i/64] |= 1 << (i % 64)
@@ -92,37 +91,58 @@ func (a *column) correlation(b *column) float64 {
 		differ += bits.OnesCount64(a[i] ^ b[i])
 	}
 	mean := 1 - float64(2*differ)/sampleSize
-	return float64(mean * mean)
+	return float64(mean * mean) // the conversion forbids a fused multiply-add
 }
 
-// separate swaps bits between the keys, which lie one after another, while that
-// lowers the sum of the correlations within keys. The sums are exact, so it ends.
+// rankBits orders the bits by their bias, and counts the useful ones.
+func rankBits(sample []column) (ranked []int32, useful int) {
+	var constant column
+	bias := make([]float64, len(sample))
+	for bit := range sample {
+		bias[bit] = sample[bit].correlation(&constant)
+		if bias[bit] < maxBias {
+			useful++
+		}
+	}
+	ranked = perm.Identity[int32](len(sample))
+	slices.SortStableFunc(ranked, func(a, b int32) int { return cmp.Compare(bias[a], bias[b]) })
+	return ranked, useful
+}
+
+// separate swaps bits between the keys, which lie one after another, while that lowers the
+// sum of the correlations within keys, as Kernighan and Lin cut a graph. The sums are exact, so it ends.
 func separate(keys []int32, keyBits int, sample []column) {
 	n := len(keys)
-	pair, withKey, order := make([][]float64, n), make([][]float64, n), make([]int, n)
+	between := make([][]float64, n) // two bits
+	withKey := make([][]float64, n) // the sum of those, from a bit to all of a key
 	for i := range n {
-		pair[i], withKey[i], order[i] = make([]float64, n), make([]float64, n/keyBits), i
+		between[i] = make([]float64, n)
+		withKey[i] = make([]float64, n/keyBits)
 		for j := range n {
 			if j != i {
-				pair[i][j] = sample[keys[i]].correlation(&sample[keys[j]])
-				withKey[i][j/keyBits] += pair[i][j]
+				between[i][j] = sample[keys[i]].correlation(&sample[keys[j]])
+				withKey[i][j/keyBits] += between[i][j]
 			}
 		}
 	}
+	bitAt := perm.Identity[int](n)
 	for swapped := true; swapped; {
 		swapped = false
 		for p := range n {
-			for q := range p - p%keyBits {
-				i, j, a, b := order[p], order[q], p/keyBits, q/keyBits
-				if withKey[i][b]+withKey[j][a]-2*pair[i][j] >= withKey[i][a]+withKey[j][b] {
+			for q := range p - p%keyBits { // in an earlier key
+				i, j := bitAt[p], bitAt[q]
+				a, b := p/keyBits, q/keyBits
+				if withKey[i][b]+withKey[j][a]-2*between[i][j] >= withKey[i][a]+withKey[j][b] {
 					continue
 				}
 				for k := range n {
-					withKey[k][a] += pair[j][k] - pair[i][k]
-					withKey[k][b] += pair[i][k] - pair[j][k]
+					withKey[k][a] += between[j][k] - between[i][k]
+					withKey[k][b] += between[i][k] - between[j][k]
 				}
-				order[p], order[q], keys[p], keys[q], swapped = j, i, keys[q], keys[p], true
+				bitAt[p], bitAt[q] = j, i
+				swapped = true
 			}
 		}
 	}
+	copy(keys, perm.Gather(keys, bitAt))
 }

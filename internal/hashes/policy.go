@@ -10,7 +10,7 @@ type policy struct {
 	Patience, FewResults int32
 }
 
-// Costs are in words of a scan.
+// Costs are in words of a scan. BenchmarkRadius shows where the tables and the scan meet.
 const (
 	bucketCost  = 300  // to find a bucket
 	entryCost   = 6    // for each item of an average bucket; queries fall where buckets are fuller
@@ -19,14 +19,17 @@ const (
 )
 
 func choosePolicy(sh shape, n, words int) policy {
-	tables, scan := sh.Groups*sh.Tables, float64(n)*float64(words)
+	tables := int32(sh.tables())
+	scan := float64(n) * float64(words)
 	p := policy{FewResults: int32(n / rareResults)}
-	cost := float64(bucketCost + entryCost*(n>>sh.KeyBits)) // of the next stage
+	cost := bucketCost + entryCost*float64(n>>sh.KeyBits) // of the next stage
 	for spent := cost; spent < scan && cost > 0; spent += cost {
-		if p.Stages++; spent < gamble*scan {
+		p.Stages++
+		if spent < gamble*scan {
 			p.Patience++
 		}
-		if flips := p.Stages / tables; p.Stages%tables == 0 {
+		if p.Stages%tables == 0 { // one more flip, so the next binomial coefficient of buckets
+			flips := p.Stages / tables
 			cost = cost * float64(sh.KeyBits-flips+1) / float64(flips)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/huge"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
@@ -24,6 +25,8 @@ func newStore(n, words int) *store {
 	return &store{n: n, words: words, columns: huge.Make[uint64](n*words + kernel.BitsPadding)}
 }
 
+func (st *store) bits() int { return 64 * st.words }
+
 func (st *store) column(word int) []uint64 { return st.columns[word*st.n:][:st.n] }
 
 // Pack64 is [metric.Traits.Pack] for hashes of one word.
@@ -33,7 +36,10 @@ func Pack64(items []uint64) (metric.Store[uint64], error) {
 	copy(hashes, items)
 	newProbe := func() (bnb.Probe, func(uint64) error) {
 		p := &probe{st, make([]uint64, 1)}
-		return p, func(query uint64) error { p.query[0] = query; return nil }
+		return p, func(query uint64) error {
+			p.query[0] = query
+			return nil
+		}
 	}
 	return metric.Store[uint64]{Item: func(i int) uint64 { return hashes[i] }, Probe: newProbe, Data: st}, nil
 }
@@ -55,7 +61,7 @@ func Pack(items [][]byte) (metric.Store[[]byte], error) {
 			return metric.Store[[]byte]{}, &bnb.ItemError{Items: []int{i}, Err: err}
 		}
 	}
-	st := newStore(n, max((size+7)/8, 1))
+	st := newStore(n, max(ceil.Div(size, 8), 1))
 	st.rows = huge.Make[byte](n * st.words * 8)
 	for i, hash := range items {
 		copy(st.row(i), hash)
@@ -64,7 +70,8 @@ func Pack(items [][]byte) (metric.Store[[]byte], error) {
 		}
 	}
 	newProbe := func() (bnb.Probe, func([]byte) error) {
-		p, padded := &probe{st, make([]uint64, st.words)}, make([]byte, 8*st.words)
+		p := &probe{st, make([]uint64, st.words)}
+		padded := make([]byte, 8*st.words)
 		return p, func(query []byte) error {
 			copy(padded[:size], query)
 			for w := range p.query {
@@ -96,7 +103,8 @@ func (p *probe) Distance(item int, _ float64) float64 {
 	if p.words == 1 {
 		return float64(bits.OnesCount64(p.query[0] ^ p.columns[item]))
 	}
-	row, d := p.row(item), 0
+	row := p.row(item)
+	d := 0
 	for w, word := range p.query {
 		d += bits.OnesCount64(word ^ binary.LittleEndian.Uint64(row[8*w:]))
 	}

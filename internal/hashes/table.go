@@ -24,20 +24,27 @@ type table struct {
 
 // table returns the table of stage (flips·T + t)·G + g.
 func (x *index) table(stage int) table {
-	i, size := stage%x.tables(), 1<<x.KeyBits+1
+	i := stage % x.tables()
+	size := x.startsPerTable()
 	return table{
-		shape: x.shape, g: i % int(x.Groups), t: i / int(x.Groups), flips: stage / x.tables(),
-		itemMask: 1<<bits.Len(uint(x.n)) - 1, starts: x.starts[i*size:][:size], entries: x.entries[i*x.n:],
+		shape:    x.shape,
+		g:        i % int(x.Groups),
+		t:        i / int(x.Groups),
+		flips:    stage / x.tables(),
+		itemMask: 1<<bits.Len(uint(x.n)) - 1,
+		starts:   x.starts[i*size:][:size],
+		entries:  x.entries[i*x.n:],
 	}
 }
 
 // locate returns a group's key, and its entry without an item.
 func (tb *table) locate(group uint64) (key int, entry uint64) {
 	group = bits.RotateLeft64(group, -tb.t*int(tb.KeyBits))
-	return int(group) & (len(tb.starts) - 2), group &^ tb.itemMask
+	keys := len(tb.starts) - 1 // a power of two
+	return int(group) & (keys - 1), group &^ tb.itemMask
 }
 
-// fill is a counting sort of all the items, given their groups.
+// fill sorts all the items into their buckets, given their groups.
 func (tb *table) fill(groups []uint64) {
 	for _, group := range groups {
 		key, _ := tb.locate(group)
@@ -57,15 +64,17 @@ func (tb *table) bucket(key int) kernel.Span {
 
 func (tb *table) item(at int32) int32 { return int32(tb.entries[at] & tb.itemMask) }
 
-// limit returns the most bits in which two entries differ if d_g·G + g ≤ reach.
+// limit returns the most bits in which two entries differ if d_g·G + g ≤ radius.
 // The flips of their keys are part of d_g.
-func (tb *table) limit(reach int) int {
-	return (reach-tb.g+int(tb.Groups))/int(tb.Groups) - 1 - tb.flips // rounded down even below 0
+func (tb *table) limit(radius int) int {
+	groups := int(tb.Groups)
+	inGroup := (radius-tb.g+groups)/groups - 1 // rounded down even below 0
+	return inGroup - tb.flips
 }
 
 // near returns, in the memory of dst, the places in the spans whose entries are within that limit of one.
-func (tb *table) near(dst []kernel.Match, spans []kernel.Span, entry uint64, reach int) []kernel.Match {
-	return kernel.NearBits(dst[:0], tb.entries, 0, spans, []uint64{entry}, ^tb.itemMask, tb.limit(reach))
+func (tb *table) near(dst []kernel.Match, spans []kernel.Span, entry uint64, radius int) []kernel.Match {
+	return kernel.NearBits(dst[:0], tb.entries, 0, spans, []uint64{entry}, ^tb.itemMask, tb.limit(radius))
 }
 
 // masks yields the keys that have as many ones as the stage has flips.
@@ -75,9 +84,37 @@ func (tb *table) masks() iter.Seq[int] {
 			if !yield(int(mask)) || mask == 0 {
 				return
 			}
-			// Carry the lowest run of ones a place up, and move the rest of that run to the bottom.
+			// Gosper's hack: carry the lowest run of ones a place up, and move the rest of that run to the bottom.
 			carried := mask + mask&-mask
 			mask = carried | (mask^carried)>>2>>bits.TrailingZeros(mask)
 		}
 	}
+}
+
+const (
+	// blockSize is about the most words that one call of the kernel reads. They fit the
+	// first-level cache and take a microsecond, and their matches need little memory.
+	blockSize = 4096
+	// maxSpan is the most entries of a bucket to take as one piece.
+	maxSpan = blockSize / 4
+)
+
+// appendBucket appends a bucket to some spans, in pieces if it is long.
+func appendBucket(spans []kernel.Span, bucket kernel.Span) []kernel.Span {
+	for ; bucket.To-bucket.From > maxSpan; bucket.From += maxSpan {
+		spans = append(spans, kernel.Span{From: bucket.From, To: bucket.From + maxSpan})
+	}
+	return append(spans, bucket)
+}
+
+// cutBlock returns the spans for the next call of the kernel, and the rest.
+func cutBlock(spans []kernel.Span) (block, rest []kernel.Span) {
+	size := 0
+	for i, span := range spans {
+		size += span.Len() + kernel.BitsPadding
+		if size > blockSize {
+			return spans[:i+1], spans[i+1:]
+		}
+	}
+	return spans, nil
 }

@@ -23,9 +23,11 @@ type Match struct{ Item, Bits int32 }
 // from the query in at most limit bits, where the first word counts only under
 // the mask. Word j of item i is columns[j*stride+i], and the query has from 1 to
 // 2²⁴ words. The last column must go on for [BitsPadding] words after the spans.
-// Dst grows to have room for all the items, and as much padding.
+// Dst grows to have room for all the items, and as much padding. The runtime
+// cannot preempt the call, so the spans should hold well under a million words.
 func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []uint64, mask uint64, limit int) []Match {
-	total, room := 0, len(columns[(len(query)-1)*stride:])-BitsPadding
+	room := len(columns[(len(query)-1)*stride:]) - BitsPadding
+	total := 0
 	for _, s := range spans {
 		if s.From < 0 || s.To < s.From || int(s.To) > room {
 			panic("kernel: a span lies outside the columns")
@@ -35,8 +37,10 @@ func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []u
 	if total == 0 || limit < 0 {
 		return dst
 	}
-	dst, limit = slices.Grow(dst, total+BitsPadding), min(limit, 64*len(query))
-	free, found := &dst[:cap(dst)][len(dst)].Item, 0
+	dst = slices.Grow(dst, total+BitsPadding)
+	limit = min(limit, 64*len(query))
+	free := &dst[:cap(dst)][len(dst)].Item
+	var found int
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
 		found = nearBitsVPOPCNT(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
