@@ -84,3 +84,27 @@ func (p *part[T]) pairsOfIDs(task iter.Seq[bnb.Pair]) iter.Seq[bnb.Pair] {
 		})
 	}
 }
+
+func (x inside[T]) Copies() iter.Seq[[]int] {
+	parts := x.state.Load().parts
+	return func(yield func([]int) bool) {
+		var ids []int
+		for i := range parts {
+			p := &parts[i]
+			if p.Copies == nil {
+				continue
+			}
+			for item := range p.Items {
+				ids = ids[:0]
+				for _, slot := range p.Copies.Of(item) {
+					if p.alive(int(slot)) {
+						ids = append(ids, p.ID(int(slot)))
+					}
+				}
+				if len(ids) > 1 && !yield(ids) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -7,6 +7,7 @@
 package index
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -36,6 +37,7 @@ type recipe[T any] struct {
 	traits    metric.Traits[T]
 	builder   bnb.Builder
 	searchers sync.Pool
+	building  context.Context // while a subset is first built
 }
 
 func newRecipe[T any](m metric.Metric[T], b bnb.Builder) (*recipe[T], error) {

@@ -81,6 +81,7 @@ func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
 			}
 		}
 	}
+	defer interruptCalls(r.building, p.Space)()
 	if err := cmp.Or(checkProbe(p), p.Space.Check(larger)); err != nil {
 		return renumber(err, p.FirstID)
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,9 @@ func (x *Index[T]) IDs() []int {
 
 // Subset returns a new index of the items that have these ids, which they keep.
 // It has the same metric and builder.
-func (x *Index[T]) Subset(ids []int) (*Index[T], error) {
+func (x *Index[T]) Subset(ids []int) (*Index[T], error) { return x.subset(context.Background(), ids) }
+
+func (x *Index[T]) subset(ctx context.Context, ids []int) (*Index[T], error) {
 	x, ids = x.Snapshot(), slices.Compact(slices.Sorted(slices.Values(ids)))
 	items := make([]T, len(ids))
 	for i, id := range ids {
@@ -31,11 +34,12 @@ func (x *Index[T]) Subset(ids []int) (*Index[T], error) {
 			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
 		}
 	}
-	st, subset := x.state.Load(), &Index[T]{recipe: &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder}}
+	st, subset := x.state.Load(), &Index[T]{recipe: &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder, building: ctx}}
 	p, err := subset.build(items, ids, st.parts[0].Space)
 	if err != nil {
 		return nil, err
 	}
+	subset.building = nil
 	subset.state.Store(&state[T]{parts: []part[T]{p}, nextID: st.nextID})
 	return subset, nil
 }

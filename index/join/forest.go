@@ -14,7 +14,8 @@ type idList []int
 // place looks only as far below an id as there are ids missing.
 func (ids idList) place(id int) int {
 	last := len(ids) - 1
-	from := max(id-(ids[last]-last), 0)
+	missing := ids[last] - last
+	from := max(id-missing, 0)
 	i, _ := slices.BinarySearch(ids[from:min(id, last)], id)
 	return from + i
 }
@@ -57,9 +58,9 @@ func (f *forest) groups() iter.Seq[[]int] {
 	for i, parent := range f.parent { // which comes first, and so points to its root by now
 		f.parent[i] = f.parent[parent]
 	}
+	order := counting.Order(f.parent)
 	return func(yield func([]int) bool) {
 		var group []int
-		order := counting.Order(f.parent)
 		for n, i := range order {
 			group = append(group, f.ids[i])
 			if n+1 < len(order) && f.parent[order[n+1]] == f.parent[i] {

@@ -10,7 +10,7 @@ import (
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/internal/huge"
-	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/interrupt"
 	"github.com/nearby-go/nearby/internal/progress"
 )
 
@@ -23,12 +23,18 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 		if err := check(ctx, x, query); err != nil {
 			return err
 		}
-		if k := hooks.Goal(query).K; 0 < k && k < x.Len() && x.Len() <= maxEdges/k {
-			if own := hooks.Of(x).SelfGraph(hooks.Goal(query)); own != nil {
-				return tabulate(ctx, x, k, own, meterOf(options), yield)
-			}
+		g, err := interrupt.Call(ctx, func() (*selfGraph, error) { return newSelfGraph(x, query), nil })
+		if err != nil {
+			return err
 		}
-		return others(x, x.IDs(), query).run(ctx, meterOf(options), yield)
+		if g == nil {
+			return others(x, x.IDs(), query).run(ctx, meterOf(options), yield)
+		}
+		searchFrom := func(ids []int) job { return others(x, ids, query) }
+		if err := g.fill(ctx, searchFrom, meterOf(options)); err != nil {
+			return err
+		}
+		return g.yieldEdges(ctx, yield)
 	})
 }
 
@@ -44,45 +50,107 @@ func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	})
 }
 
-// maxEdges is the size of the largest graph to keep in memory.
+// maxEdges is the size of the largest graph to keep in memory: 256 MB.
 const maxEdges = 1 << 24
 
-// tabulate puts what a structure's own tasks find in order, and searches for what they leave out.
-func tabulate[T any](ctx context.Context, x *index.Index[T], k int, own []iter.Seq2[int, []bnb.Hit], meter progress.Meter, yield func(Pair, error) bool) error {
-	type edge struct {
-		right    int
-		distance float64
-	}
-	ids, edges, found := idList(x.IDs()), huge.Make[edge](x.Len()*k), make([]bool, x.Len())
-	renumber := ids[len(ids)-1] >= len(ids)
-	err := job{len(own), 4 * parallel.Workers(), func(_ context.Context, i int, _ func(Pair) bool) error {
-		for item, hits := range own[i] {
-			for j, hit := range hits {
-				if renumber {
-					hit.ID = ids[hit.ID]
-				}
-				edges[item*k+j] = edge{hit.ID, hit.Distance}
-			}
-			found[item] = true
-		}
+// A selfGraph puts in order what the tasks of a [bnb.Grapher] find.
+type selfGraph struct {
+	tasks   []iter.Seq2[int, []bnb.Hit]
+	ids     idList
+	k       int
+	edges   []edge // room for k, at each place of the ids
+	settled []bool // a task has yielded the item
+}
+
+type edge struct {
+	right    int
+	distance float64
+}
+
+// noEdge ends the edges of an item that has fewer than k, since the others are at +Inf.
+var noEdge = edge{right: -1}
+
+// room returns the room for the edges of the item at a place.
+func (g *selfGraph) room(place int) []edge { return g.edges[place*g.k:][:g.k] }
+
+// newSelfGraph returns nil if the structure has no method of its own for the query.
+func newSelfGraph[T any](x *index.Index[T], query index.Query) *selfGraph {
+	goal, n := hooks.Goal(query), x.Len()
+	if goal.K == 0 || goal.K >= n || n > maxEdges/goal.K {
 		return nil
-	}}.run(ctx, meter.Span(0, 0.5), nil)
-	if err != nil {
+	}
+	tasks := hooks.Of(x).SelfGraph(goal)
+	if tasks == nil {
+		return nil
+	}
+	return &selfGraph{
+		tasks:   tasks,
+		ids:     x.IDs(),
+		k:       goal.K,
+		edges:   huge.Make[edge](n * goal.K),
+		settled: make([]bool, n),
+	}
+}
+
+// fill runs the tasks, and then searches from the items that they have left out.
+func (g *selfGraph) fill(ctx context.Context, searchFrom func(ids []int) job, meter progress.Meter) error {
+	if err := shortTasks(len(g.tasks), g.runTask).run(ctx, meter.Span(0, 0.5), nil); err != nil {
 		return err
 	}
-	rest, n := ids.without(found), 0
-	err = others(x, rest, index.Nearest(k)).run(ctx, meter.Span(0.5, 1), func(p Pair, _ error) bool {
-		edges[ids.place(p.Left)*k+n%k] = edge{p.Right, p.Distance}
-		n++
+	rest := g.ids.without(g.settled)
+	for _, id := range rest {
+		g.room(g.ids.place(id))[0] = noEdge
+	}
+	left := -1
+	var free []edge // of left
+	return searchFrom(rest).run(ctx, meter.Span(0.5, 1), func(p Pair, _ error) bool {
+		if p.Left != left {
+			left = p.Left
+			free = g.room(g.ids.place(left))
+		}
+		free[0] = edge{p.Right, p.Distance}
+		free = free[1:]
+		if len(free) > 0 {
+			free[0] = noEdge
+		}
 		return true
 	})
-	for item := 0; item < len(ids) && err == nil; item++ {
-		for _, e := range edges[item*k:][:k] {
-			if !yield(Pair{ids[item], e.right, e.distance}, nil) {
+}
+
+func (g *selfGraph) runTask(ctx context.Context, i int, _ func(Pair) bool) error {
+	hasGaps := g.ids[len(g.ids)-1] >= len(g.ids)
+	for place, hits := range g.tasks[i] {
+		edges := g.room(place)
+		for j, hit := range hits {
+			if hasGaps {
+				hit.ID = g.ids[hit.ID]
+			}
+			edges[j] = edge{hit.ID, hit.Distance}
+		}
+		if len(hits) < len(edges) {
+			edges[len(hits)] = noEdge
+		}
+		g.settled[place] = true
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *selfGraph) yieldEdges(ctx context.Context, yield func(Pair, error) bool) error {
+	for place, id := range g.ids {
+		for _, e := range g.room(place) {
+			if e.right == noEdge.right {
+				break
+			}
+			if !yield(Pair{id, e.right, e.distance}, nil) {
 				return nil
 			}
 		}
-		err = ctx.Err()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/internal/progress"
 )
@@ -17,7 +18,8 @@ var errStopped = errors.New("stopped")
 // sequence makes an iterator that ends with the error of produce.
 func sequence[V any](produce func(yield func(V, error) bool) error) iter.Seq2[V, error] {
 	return func(yield func(V, error) bool) {
-		if err := produce(yield); err != nil && !errors.Is(err, errStopped) {
+		err := produce(yield)
+		if err != nil && !errors.Is(err, errStopped) {
 			var none V
 			yield(none, err)
 		}
@@ -27,8 +29,11 @@ func sequence[V any](produce func(yield func(V, error) bool) error) iter.Seq2[V,
 // yieldAll passes on results that are already known, until the loop or the context ends.
 func yieldAll[V any](ctx context.Context, all iter.Seq[V], yield func(V, error) bool) error {
 	for v := range all {
-		if err := ctx.Err(); err != nil || !yield(v, nil) {
+		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if !yield(v, nil) {
+			break
 		}
 	}
 	return nil
@@ -41,6 +46,20 @@ type task func(ctx context.Context, i int, put func(Pair) bool) error
 type job struct {
 	tasks, atOnce int
 	task          task
+}
+
+// shortTasks is the job of n tasks that each use one core.
+func shortTasks(n int, t task) job {
+	const perCore = 4 // a core finds other work while a slow task holds up the results
+	return job{tasks: n, atOnce: min(perCore*parallel.Workers(), allChunks/minChunks), task: t}
+}
+
+// blocks is the job with a task for each block of the ids. A block's batches use
+// all cores, so it is enough to run one while another is read.
+func blocks(ids []int, size int, block func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
+	return job{tasks: ceil.Div(len(ids), size), atOnce: 2, task: func(ctx context.Context, i int, put func(Pair) bool) error {
+		return block(ctx, ids[i*size:min((i+1)*size, len(ids))], put)
+	}}
 }
 
 // run yields the pairs in the order of the tasks.
@@ -64,7 +83,8 @@ func (j job) run(ctx context.Context, meter progress.Meter, yield func(Pair, err
 		return stopped == nil
 	}
 	for i := range j.tasks {
-		if err := j.task(ctx, i, put); err != nil || ctx.Err() != nil {
+		err := j.task(ctx, i, put)
+		if err != nil || ctx.Err() != nil {
 			return cmp.Or(stopped, ctx.Err(), err)
 		}
 		meter.Report(float64(i+1) / float64(j.tasks))
@@ -82,7 +102,8 @@ func (j job) inBackground(running *sync.WaitGroup) task {
 	var outlets []*outlet
 	return func(ctx context.Context, i int, put func(Pair) bool) error {
 		for len(outlets) < min(j.atOnce, j.tasks-i) {
-			next, out := i+len(outlets), &outlet{ctx: ctx, chunks: make(chan []Pair, chunksAhead)}
+			next := i + len(outlets)
+			out := newOutlet(ctx, j.atOnce)
 			outlets = append(outlets, out)
 			running.Go(func() { out.fill(j.task, next) })
 		}
@@ -90,65 +111,4 @@ func (j job) inBackground(running *sync.WaitGroup) task {
 		outlets = outlets[1:]
 		return first.drain(put)
 	}
-}
-
-const (
-	chunkSize   = 2048
-	chunksAhead = 64
-)
-
-var spareChunks = sync.Pool{New: func() any { return new([chunkSize]Pair) }}
-
-// An outlet carries the pairs of one task, and then its fate, to the caller's goroutine.
-type outlet struct {
-	ctx      context.Context
-	chunk    []Pair
-	chunks   chan []Pair
-	err      error
-	panicked any
-}
-
-func (o *outlet) fill(t task, i int) {
-	defer close(o.chunks)
-	defer func() { o.panicked = recover() }()
-	o.err = t(o.ctx, i, o.put)
-	o.flush()
-}
-
-func (o *outlet) put(p Pair) bool {
-	if len(o.chunk) == cap(o.chunk) {
-		if !o.flush() {
-			return false
-		}
-		o.chunk = spareChunks.Get().(*[chunkSize]Pair)[:0]
-	}
-	o.chunk = append(o.chunk, p)
-	return true
-}
-
-// flush sends the chunk, unless the job has ended.
-func (o *outlet) flush() bool {
-	if o.chunk != nil {
-		select {
-		case o.chunks <- o.chunk:
-		case <-o.ctx.Done():
-		}
-		o.chunk = nil
-	}
-	return o.ctx.Err() == nil
-}
-
-func (o *outlet) drain(put func(Pair) bool) error {
-	for chunk := range o.chunks {
-		for _, p := range chunk {
-			if !put(p) {
-				return nil
-			}
-		}
-		spareChunks.Put((*[chunkSize]Pair)(chunk[:chunkSize]))
-	}
-	if o.panicked != nil {
-		panic(o.panicked)
-	}
-	return o.err
 }

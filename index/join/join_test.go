@@ -96,7 +96,7 @@ func components[T any](x *index.Index[T], radius float64) (groups [][]int) {
 		for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
 			group = append(group, ids[queue[0]])
 			for j, b := range items {
-				if a := items[queue[0]]; !seen[j] && min(m.Distance(a, b), m.Distance(b, a)) <= radius {
+				if a := items[queue[0]]; !seen[j] && min(m.Distance(a, b), m.Distance(b, a)) <= min(radius, math.MaxFloat64) {
 					seen[j], queue = true, append(queue, j)
 				}
 			}
@@ -142,7 +142,7 @@ func TestReverse(t *testing.T) {
 		for _, site := range rapid.SliceOfN(points(40), 8, 8).Draw(t, "sites") {
 			var want []index.Neighbor[point]
 			for id, item := range clients.All() {
-				if d := w.Distance(item, site); len(from[id]) < k || d <= from[id][k-1].Distance {
+				if d := w.Distance(item, site); d < math.Inf(1) && (len(from[id]) < k || d <= from[id][k-1].Distance) {
 					want = append(want, index.Neighbor[point]{ID: id, Item: item, Distance: d})
 				}
 			}

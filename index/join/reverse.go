@@ -9,8 +9,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/metric"
-	"github.com/nearby-go/nearby/trees"
+	"github.com/nearby-go/nearby/internal/interrupt"
 )
 
 // A Reverse finds the clients that count a site among their k nearest. It holds
@@ -18,9 +17,9 @@ import (
 type Reverse[T any] struct {
 	clients            *index.Index[T]
 	clientIDs, siteIDs idList
-	reach              []float64 // for each client, the distance to its k-th site
+	radii              []float64 // for each client, the distance to its k-th site
 	latest             []int     // for each site, the end of its chain of links
-	links              []link    // the first is none, and ends every chain
+	links              []link
 	bands              []band[T]
 }
 
@@ -31,10 +30,13 @@ type link struct {
 	earlier  int // the site's link before this one
 }
 
-// A band is the clients of similar reach, which one range search can find.
+// noLink is the place of a blank link, which ends every chain.
+const noLink = 0
+
+// A band is the clients of similar radius, which one range search can find.
 type band[T any] struct {
 	clients *index.Index[T]
-	reach   float64 // the longest
+	radius  float64 // the longest
 }
 
 // NewReverse prepares reverse searches between two sets with the same metric.
@@ -50,25 +52,32 @@ func NewReverseGraph[T any](ctx context.Context, x *index.Index[T], k int, optio
 	return newReverse(ctx, x, x, k, Graph(ctx, x, index.Nearest(k), options...))
 }
 
+// reservedLinks is the most links to make room for, for each client. Under a
+// larger k most sites may be at +Inf.
+const reservedLinks = 32
+
 func newReverse[T any](ctx context.Context, clients, sites *index.Index[T], k int, nearest iter.Seq2[Pair, error]) (*Reverse[T], error) {
 	if k < 1 {
 		return nil, fmt.Errorf("k is %d, but must be at least 1", k)
 	}
-	r := &Reverse[T]{
-		clients: clients, clientIDs: clients.IDs(), siteIDs: sites.IDs(),
-		reach: slices.Repeat([]float64{math.Inf(1)}, clients.Len()), latest: make([]int, sites.Len()),
-		links: make([]link, 1, 1+clients.Len()*min(k, sites.Len(), 32)),
+	r, err := interrupt.Call(ctx, func() (*Reverse[T], error) {
+		return &Reverse[T]{
+			clients:   clients,
+			clientIDs: clients.IDs(),
+			siteIDs:   sites.IDs(),
+			radii:     slices.Repeat([]float64{math.Inf(1)}, clients.Len()),
+			latest:    make([]int, sites.Len()),
+			links:     make([]link, noLink+1, 1+clients.Len()*min(k, sites.Len(), reservedLinks)),
+		}, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	for p, err := range nearest {
 		if err != nil {
 			return nil, err
 		}
-		latest := &r.latest[r.siteIDs.place(p.Right)]
-		r.links = append(r.links, link{p.Left, p.Distance, *latest})
-		*latest = len(r.links) - 1
-		if first := len(r.links) - k; first > 0 && r.links[first].client == p.Left { // this is its k-th
-			r.reach[r.clientIDs.place(p.Left)] = p.Distance
-		}
+		r.link(p, k)
 	}
 	if err := r.split(ctx); err != nil {
 		return nil, err
@@ -76,44 +85,68 @@ func newReverse[T any](ctx context.Context, clients, sites *index.Index[T], k in
 	return r, nil
 }
 
+// link records that a site is the next of a client's k nearest.
+func (r *Reverse[T]) link(p Pair, k int) {
+	latest := &r.latest[r.siteIDs.place(p.Right)]
+	r.links = append(r.links, link{p.Left, p.Distance, *latest})
+	*latest = len(r.links) - 1
+	first := len(r.links) - k
+	if first > noLink && r.links[first].client == p.Left { // this is its k-th
+		r.radii[r.clientIDs.place(p.Left)] = p.Distance
+	}
+}
+
 // split makes the bands, each with an index of its own.
 func (r *Reverse[T]) split(ctx context.Context) (err error) {
 	clients := r.clients
 	if m := clients.Metric(); !symmetric(clients) {
-		back := metric.NonMetric(func(site, client T) float64 { return m.Distance(client, site) })
-		if clients, err = clients.WithMetric(back, trees.Linear{}); err != nil {
+		clients, err = scanUnder(ctx, clients, func(site, client T) float64 { return m.Distance(client, site) })
+		if err != nil {
 			return err
 		}
 	}
-	longest := bandReaches(r.reach)
+	longest, err := interrupt.Call(ctx, func() ([]float64, error) { return bandRadii(r.radii), nil })
+	if err != nil {
+		return err
+	}
 	members := make([][]int, len(longest))
-	for place, reach := range r.reach {
-		i, _ := slices.BinarySearch(longest, reach)
+	for place, radius := range r.radii {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		i, _ := slices.BinarySearch(longest, radius)
 		members[i] = append(members[i], r.clientIDs[place])
 	}
 	for i, ids := range members {
-		subset, err := clients.Subset(ids)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		x, err := subset(ctx, clients, ids)
+		if err != nil {
 			return err
 		}
-		r.bands = append(r.bands, band[T]{subset, longest[i]})
+		r.bands = append(r.bands, band[T]{x, longest[i]})
 	}
 	return nil
 }
 
-// bandReaches returns the longest reach of each band, ascending. Within a band,
-// reaches differ at most twofold. Where distances concentrate that is too coarse,
-// so a band also ends at seven times as many clients as reach farther.
-func bandReaches(reaches []float64) (longest []float64) {
-	const smallest = 32
-	reaches = slices.Clone(reaches)
-	slices.Sort(reaches)
-	slices.Reverse(reaches)
+const (
+	minBand    = 32 // fewer clients are not worth a search of their own
+	bandGrowth = 8  // a band brings the number of clients so far to at most so many times more
+)
+
+// bandRadii returns the longest radius of each band, ascending. Within a band,
+// radii differ at most twofold. Where distances concentrate that is too coarse,
+// so a band also ends once it holds far more clients than have longer radii.
+func bandRadii(radii []float64) (longest []float64) {
+	radii = slices.Clone(radii)
+	slices.Sort(radii)
+	slices.Reverse(radii)
 	start := 0
-	for i, reach := range reaches {
-		drop := reaches[start] - reach
-		if i == 0 || i >= start+smallest && drop > 0 && (drop > math.Abs(reach) || i/8 >= start) {
-			start, longest = i, append(longest, reach)
+	for i, radius := range radii {
+		drop := radii[start] - radius
+		halved := drop > math.Abs(radius)
+		full := drop > 0 && i/bandGrowth >= start
+		if i == 0 || i >= start+minBand && (halved || full) {
+			start = i
+			longest = append(longest, radius)
 		}
 	}
 	slices.Reverse(longest)
@@ -128,7 +161,7 @@ func (r *Reverse[T]) Of(site int) []index.Neighbor[T] {
 		return nil
 	}
 	var found []index.Neighbor[T]
-	for i := r.latest[place]; i != 0; i = r.links[i].earlier {
+	for i := r.latest[place]; i != noLink; i = r.links[i].earlier {
 		l := r.links[i]
 		item, _ := r.clients.Item(l.client)
 		found = append(found, index.Neighbor[T]{ID: l.client, Item: item, Distance: l.distance})
@@ -142,15 +175,18 @@ func (r *Reverse[T]) Search(site T) ([]index.Neighbor[T], error) {
 	var found []index.Neighbor[T]
 	var near index.Result[T]
 	for _, b := range r.bands {
-		// Reaches were measured from the clients, and rounding may differ the other way.
-		if err := b.clients.SearchInto(&near, site, index.Within(widen(r.clients, b.reach))); err != nil {
+		// The radii were measured from the clients, and rounding may differ the other way.
+		if err := b.clients.SearchInto(&near, site, index.Within(widen(r.clients, b.radius))); err != nil {
 			return nil, err
 		}
 		for _, hit := range near.Neighbors {
-			if reach := r.reach[r.clientIDs.place(hit.ID)]; hit.Distance <= widen(r.clients, reach) {
-				if hit.Distance = r.clients.Metric().Distance(hit.Item, site); hit.Distance <= reach {
-					found = append(found, hit)
-				}
+			radius := r.radii[r.clientIDs.place(hit.ID)]
+			if hit.Distance > widen(r.clients, radius) {
+				continue
+			}
+			hit.Distance = r.clients.Metric().Distance(hit.Item, site)
+			if hit.Distance <= radius {
+				found = append(found, hit)
 			}
 		}
 	}

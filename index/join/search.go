@@ -11,38 +11,20 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/hooks"
-	"github.com/nearby-go/nearby/internal/parallel"
+	"github.com/nearby-go/nearby/internal/interrupt"
 	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/trees"
 )
-
-type tuning struct {
-	block, hits int // the most queries and results of a batch, for each core
-	crowd       int // an item with more neighbours than this is in a crowd
-	sampling    int // one item in so many looks for crowds
-	spare       int // the fewest closest pairs that a sample keeps
-	buildPrice  int // indexing an item costs about as much as finding so many
-}
-
-// limits is a variable so that tests can cross them with small inputs.
-var limits = tuning{block: 1024, hits: 1 << 19, crowd: 128, sampling: 32, spare: 256, buildPrice: 16}
-
-func blockSize() int { return limits.block * parallel.Workers() }
-
-// blocks is the job with a task for each block of the ids.
-func blocks(ids []int, size int, task func(ctx context.Context, ids []int, put func(Pair) bool) error) job {
-	// A batch uses all cores, so it is enough to run one while another is read.
-	return job{ceil.Div(len(ids), size), 2, func(ctx context.Context, i int, put func(Pair) bool) error {
-		return task(ctx, ids[i*size:min((i+1)*size, len(ids))], put)
-	}}
-}
 
 // A search finds the neighbours in one index of items of another, or of the same.
 type search[T any] struct {
 	from, in *index.Index[T]
 	query    index.Query
 }
+
+// A visitor takes an item's neighbours, which are valid only during the call.
+type visitor func(id int, hits []bnb.Hit)
 
 // pairs is the job of pairing some items with those of their neighbours that keep returns.
 func (s search[T]) pairs(ids []int, keep func(id int, hits []bnb.Hit) []bnb.Hit) job {
@@ -55,47 +37,109 @@ func (s search[T]) pairs(ids []int, keep func(id int, hits []bnb.Hit) []bnb.Hit)
 	})
 }
 
-// each visits, in order, the neighbours of some items.
-func (s search[T]) each(ctx context.Context, ids []int, visit func(id int, hits []bnb.Hit)) error {
-	return s.limited(ctx, ids, limits.hits/limits.block, visit)
-}
+// most returns the most neighbours that an item can have.
+func (s search[T]) most() int { return min(hooks.Goal(s.query).K, s.in.Len()) }
 
-// limited bounds its memory by asking for at most limit neighbours of each item.
-// The items that have more are asked again, fewer at a time.
-func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func(id int, hits []bnb.Hit)) error {
-	batch, most := s, min(hooks.Goal(s.query).K, s.in.Len())
-	if limit < most {
-		batch.query = s.query.Nearest(limit)
-	}
-	cut := func(hits []bnb.Hit) bool { return len(hits) == limit && limit < most }
-	room := spareAnswers.Get().(*[][]bnb.Hit)
+const (
+	headroom  = 4  // a batch's quota is so many times the longest answer of the batch before,
+	minQuota  = 16 // but no less than this
+	quotaStep = 32 // an item that fills its quota is asked again, with so many times more
+)
+
+// each visits, in order, the neighbours of some items.
+//
+// To bound its memory, a batch asks for at most a quota of neighbours of each
+// item. Where answers are short the quota falls, so batches grow to fill many cores.
+func (s search[T]) each(ctx context.Context, ids []int, visit visitor) error {
+	room := spareAnswers.Get().(*answers)
 	defer spareAnswers.Put(room)
-	for ids := range slices.Chunk(ids, max(limits.hits/limit, 1)*parallel.Workers()) {
-		*room = slices.Grow((*room)[:0], len(ids))
-		answers := (*room)[:len(ids)]
-		err := batch.unordered(ctx, ids, func(i int, hits []bnb.Hit) { answers[i] = append(answers[i][:0], hits...) })
+	maxQuota := limits.hits / limits.block
+	for quota := maxQuota; len(ids) > 0; {
+		quota = min(quota, s.most())
+		batch := ids[:min(batchSize(quota), len(ids))]
+		ids = ids[len(batch):]
+		longest := 0
+		err := s.batch(ctx, batch, quota, room, func(id int, hits []bnb.Hit) {
+			longest = max(longest, len(hits))
+			visit(id, hits)
+		})
 		if err != nil {
 			return err
 		}
-		var crowded []int
-		for i, hits := range answers {
-			if cut(hits) {
-				crowded = append(crowded, ids[i])
-			}
+		quota = min(max(headroom*min(longest, maxQuota), minQuota), maxQuota)
+	}
+	return nil
+}
+
+func batchSize(quota int) int { return max(limits.hits/max(quota, 1), 1) }
+
+// answers holds the neighbours of a batch's items.
+type answers struct {
+	lists [][]bnb.Hit
+	cut   []bool // the item has filled its quota, and may have more
+}
+
+var spareAnswers = sync.Pool{New: func() any { return new(answers) }}
+
+// reset makes room for n lists. It keeps their memory, unless that has outgrown a batch.
+func (a *answers) reset(n int) {
+	held := 0
+	for _, list := range a.lists {
+		held += cap(list)
+	}
+	if held > limits.hits {
+		clear(a.lists)
+	}
+	if n > len(a.lists) {
+		a.lists = append(a.lists, make([][]bnb.Hit, n-len(a.lists))...)
+	}
+	a.cut = append(a.cut[:0], make([]bool, n)...)
+}
+
+// batch is each for as many items as fit in memory with a quota.
+func (s search[T]) batch(ctx context.Context, ids []int, quota int, a *answers, visit visitor) error {
+	limited := s
+	mayCut := quota < s.most()
+	if mayCut {
+		limited.query = s.query.Nearest(quota)
+	}
+	a.reset(len(ids))
+	err := limited.unordered(ctx, ids, func(i int, hits []bnb.Hit) {
+		if mayCut && len(hits) == quota {
+			a.cut[i] = true
+		} else {
+			a.lists[i] = append(a.lists[i][:0], hits...)
 		}
-		// The answers that are whole go between those that the crowded items get.
-		next := -1
-		upToCrowded := func() {
-			for next++; next < len(ids) && !cut(answers[next]); next++ {
-				visit(ids[next], answers[next])
-			}
+	})
+	if err != nil {
+		return err
+	}
+	var again []int
+	for i, cut := range a.cut {
+		if cut {
+			again = append(again, ids[i])
 		}
-		if upToCrowded(); crowded == nil {
-			continue
+	}
+
+	// The answers that are whole go between those of the items that are asked again.
+	next := 0
+	visitWhole := func() {
+		for ; next < len(ids) && !a.cut[next]; next++ {
+			visit(ids[next], a.lists[next])
 		}
-		err = s.limited(ctx, crowded, int(min(32*int64(limit), int64(most))), func(id int, hits []bnb.Hit) {
+		next++
+	}
+	visitWhole()
+	if again == nil {
+		return nil
+	}
+	larger := int(min(quotaStep*int64(quota), int64(s.most())))
+	room := spareAnswers.Get().(*answers)
+	defer spareAnswers.Put(room)
+	for ids := range slices.Chunk(again, batchSize(larger)) {
+		err := s.batch(ctx, ids, larger, room, func(id int, hits []bnb.Hit) {
 			visit(id, hits)
-			upToCrowded()
+			visitWhole()
 		})
 		if err != nil {
 			return err
@@ -103,8 +147,6 @@ func (s search[T]) limited(ctx context.Context, ids []int, limit int, visit func
 	}
 	return nil
 }
-
-var spareAnswers = sync.Pool{New: func() any { return new([][]bnb.Hit) }}
 
 // unordered is [index.Index.Each] for the items with some ids.
 func (s search[T]) unordered(ctx context.Context, ids []int, visit func(i int, hits []bnb.Hit)) error {
@@ -114,7 +156,7 @@ func (s search[T]) unordered(ctx context.Context, ids []int, visit func(i int, h
 	}
 	err := s.in.Each(ctx, items, s.query, visit)
 	if e, ok := errors.AsType[*index.QueryError](err); ok {
-		err = fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
+		return fmt.Errorf("searching from item %d: %w", ids[e.Query], e.Err)
 	}
 	return err
 }
@@ -124,9 +166,25 @@ func check[T any](ctx context.Context, x *index.Index[T], query index.Query) err
 	return cmp.Or(x.Each(ctx, nil, query, nil), ctx.Err())
 }
 
+// subset is [index.Index.Subset] under a context.
+func subset[T any](ctx context.Context, x *index.Index[T], ids []int) (*index.Index[T], error) {
+	some, err := hooks.Of(x).Subset(ctx, ids)
+	return some.(*index.Index[T]), err
+}
+
+// scanUnder returns an index of the same items and ids that scans them under any function.
+func scanUnder[T any](ctx context.Context, x *index.Index[T], distance func(a, b T) float64) (*index.Index[T], error) {
+	return interrupt.Call(ctx, func() (*index.Index[T], error) {
+		return x.WithMetric(metric.NonMetric(distance), trees.Linear{})
+	})
+}
+
 func symmetric[T any](x *index.Index[T]) bool { return metric.TraitsOf(x.Metric()).Symmetric }
 
+func hasTriangles[T any](x *index.Index[T]) bool { return !metric.TraitsOf(x.Metric()).NoTriangle }
+
 // widen adds to a distance, or to the sum of two, what rounding may take from it.
+// The distances on both sides of the inequality add up to less than four times as much.
 func widen[T any](x *index.Index[T], d float64) float64 {
 	return d + hooks.Of(x).Slack(4*math.Abs(d))
 }

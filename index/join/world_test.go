@@ -59,6 +59,12 @@ var worlds = rapid.SampledFrom([]world{
 	{metric.Func(euclid), []bnb.Builder{trees.VP{}, pairwise{}}, []float64{0, 1, math.Sqrt2, 3, 10, math.Inf(1)}},
 	{metric.Func(func(a, b point) int { return int(math.Abs(a.x - b.x)) }), []bnb.Builder{trees.VP{}, pairwise{}}, []float64{0, 1, 2}},
 	{metric.NonMetric(func(a, b point) float64 { return max(a.x-b.x, 0) + math.Abs(a.y-2*b.y) }), []bnb.Builder{trees.Linear{}}, []float64{0, 1, 4}},
+	{metric.NonMetric(func(a, b point) float64 { // many pairs are never a result, some only in one direction
+		if int(a.x+2*b.x)%3 != 0 || a.y > b.y+20 {
+			return math.Inf(1)
+		}
+		return euclid(a, b)
+	}), []bnb.Builder{trees.Linear{}}, []float64{0, 5, math.Inf(1)}},
 	{metric.Similarity(func(a, b point) float64 { return a.x*b.x - a.y*b.y }), []bnb.Builder{trees.Linear{}}, []float64{-200, -20, 0, 3}},
 })
 
@@ -109,7 +115,7 @@ func everyPair[T any](left, right *index.Index[T], k int, pass func(Pair) bool) 
 	for a, from := range left.All() {
 		var row []Pair
 		for b, to := range right.All() {
-			if p := (Pair{a, b, right.Metric().Distance(from, to)}); pass(p) {
+			if p := (Pair{a, b, right.Metric().Distance(from, to)}); p.Distance < math.Inf(1) && pass(p) {
 				row = append(row, p)
 			}
 		}

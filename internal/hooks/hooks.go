@@ -3,6 +3,7 @@
 package hooks
 
 import (
+	"context"
 	"iter"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -22,6 +23,14 @@ type Index interface {
 	// SelfGraph returns the tasks of a [bnb.Grapher] that holds exactly the items, if
 	// there is one and the goal is just the k nearest. An item's number is its place in order of id.
 	SelfGraph(goal engine.Goal) []iter.Seq2[int, []bnb.Hit]
+
+	// Copies yields the ids, ascending, of the items that the index knows to be equal.
+	// Each list is valid until the next.
+	Copies() iter.Seq[[]int]
+
+	// Subset is the index's own, but returns as soon as the context ends. The
+	// build then winds down in the background. It returns an *index.Index[T].
+	Subset(ctx context.Context, ids []int) (any, error)
 }
 
 // Package index sets these.

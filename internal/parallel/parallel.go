@@ -14,57 +14,60 @@ import (
 // Workers returns the number of goroutines that keeps all cores busy.
 func Workers() int { return runtime.GOMAXPROCS(0) }
 
+// An outcome is how a worker ended.
+type outcome struct {
+	task     int // the one that failed
+	err      error
+	panicked any
+}
+
 // For calls task for each i from 0 to n-1, starting them in order. Calls with
 // the same worker, a number below workers, never overlap. For stops early when
 // ctx ends or a task fails, and returns the error of the lowest i.
 // A task's panic continues on the caller's goroutine.
 func For(ctx context.Context, workers, n int, task func(worker, i int) error) error {
-	type failure struct {
-		i        int
-		err      error
-		panicked any
-	}
 	var next atomic.Int64
-	failures := make([]failure, max(min(workers, n), 1))
-	work := func(worker int) {
-		f := &failures[worker]
-		for f.err == nil {
-			if f.i = int(next.Add(1) - 1); f.i >= n {
-				return
+	work := func(worker int) outcome {
+		defer next.Store(int64(n)) // whatever ends one worker leaves no task for the others
+		for {
+			i := int(next.Add(1) - 1)
+			if i >= n {
+				return outcome{}
 			}
-			if f.err = ctx.Err(); f.err == nil {
-				f.err = task(worker, f.i)
+			err := ctx.Err()
+			if err == nil {
+				err = task(worker, i)
+			}
+			if err != nil {
+				return outcome{task: i, err: err}
 			}
 		}
-		next.Store(int64(n))
 	}
-	if len(failures) == 1 {
-		work(0)
-		return failures[0].err
+	if min(workers, n) <= 1 {
+		return work(0).err
 	}
+
 	// A caller that reads a memory map recovers from faults, and so must its workers.
 	faults := debug.SetPanicOnFault(false)
 	debug.SetPanicOnFault(faults)
+	outcomes := make([]outcome, min(workers, n))
 	var group sync.WaitGroup
-	for worker := range failures {
+	for worker := range outcomes {
 		group.Go(func() {
-			defer func() {
-				if failures[worker].panicked = recover(); failures[worker].panicked != nil {
-					next.Store(int64(n))
-				}
-			}()
+			defer func() { outcomes[worker].panicked = recover() }()
 			debug.SetPanicOnFault(faults)
-			work(worker)
+			outcomes[worker] = work(worker)
 		})
 	}
 	group.Wait()
-	first := failure{i: n}
-	for _, f := range failures {
-		if f.panicked != nil {
-			panic(f.panicked)
+
+	first := outcome{task: n}
+	for _, o := range outcomes {
+		if o.panicked != nil {
+			panic(o.panicked)
 		}
-		if f.err != nil && f.i < first.i {
-			first = f
+		if o.err != nil && o.task < first.task {
+			first = o
 		}
 	}
 	return first.err
@@ -72,7 +75,10 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 
 // Each is [For] on all cores, for tasks that neither fail nor need cancelling.
 func Each(n int, task func(i int)) {
-	_ = For(context.Background(), Workers(), n, func(_, i int) error { task(i); return nil })
+	_ = For(context.Background(), Workers(), n, func(_, i int) error {
+		task(i)
+		return nil
+	})
 }
 
 // TryChunks is [For] on all cores, for the stretches of a size that n items fill.
@@ -85,5 +91,8 @@ func TryChunks(n, size int, task func(from, to int) error) error {
 
 // Chunks is [TryChunks] for tasks that do not fail.
 func Chunks(n, size int, task func(from, to int)) {
-	_ = TryChunks(n, size, func(from, to int) error { task(from, to); return nil })
+	_ = TryChunks(n, size, func(from, to int) error {
+		task(from, to)
+		return nil
+	})
 }
