@@ -1,60 +1,69 @@
 package medoids
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 )
 
-// An atlas has the nearest sites of some items, by id. Every round asks about
+// A siteCache has the nearest sites of some items, by id. Every round asks about
 // much the same items, and a search may take as long as a scan.
-type atlas map[int][]int
+type siteCache map[int][]int
 
-// learn adds the n nearest sites of those items of x that the atlas lacks.
-func (p *problem[T]) learn(a atlas, x *index.Index[T], ids []int, n int) error {
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id int) bool { return a[id] != nil })
+// nearSites is what the rounds have learnt.
+type nearSites struct{ ofOpen, ofClients siteCache }
+
+// learn adds the n nearest sites of those items of x that the cache lacks.
+func (p *problem[T]) learn(cache siteCache, x *index.Index[T], ids []int, n int) error {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id int) bool { return cache[id] != nil })
 	found := make([][]int, len(ids))
 	err := p.sites.Each(p.ctx, itemsOf(x, ids), index.Nearest(n), func(i int, hits []bnb.Hit) {
-		for _, hit := range hits {
-			found[i] = append(found[i], hit.ID)
+		found[i] = make([]int, len(hits))
+		for j, hit := range hits {
+			found[i][j] = hit.ID
 		}
 	})
-	for i, id := range ids {
-		a[id] = found[i]
+	if err != nil {
+		return err
 	}
-	return err
+	for i, id := range ids {
+		cache[id] = found[i]
+	}
+	return nil
 }
 
 // sitesNear returns so many nearest sites of each of some clients, and random others to make at least n.
-func (p *problem[T]) sitesNear(clients []int, each, n int) ([]int, error) {
-	near, taken, sites := atlas{}, siteSet{}, []int(nil)
+func (p *problem[T]) sitesNear(clients []int, each, n int) (sites []int, err error) {
+	near := siteCache{}
 	if err := p.learn(near, p.clients, clients, each); err != nil {
 		return nil, err
 	}
+	taken := siteSet{}
 	for _, id := range clients {
 		sites = taken.appendNew(sites, near[id]...)
 	}
 	for _, i := range p.random.Perm(len(p.siteIDs)) {
-		if len(sites) < n {
-			sites = taken.appendNew(sites, p.siteIDs[i])
+		if len(sites) >= n {
+			break
 		}
+		sites = taken.appendNew(sites, p.siteIDs[i])
 	}
 	return sites, nil
 }
 
 // propose gives each region sites that no other has: those nearest to its open
 // sites for short moves, and to random clients for long ones.
-func (p *problem[T]) propose(regions []region, open []int, around, homes atlas) error {
+func (p *problem[T]) propose(regions []region, open []int, near nearSites) error {
 	drawn := make([][]int, len(regions))
-	for i, r := range regions {
-		for range min(r.room(), len(r.demand)) {
-			drawn[i] = append(drawn[i], r.demand[p.random.IntN(len(r.demand))].id)
-		}
+	for i := range regions {
+		drawn[i] = p.drawClients(&regions[i])
 	}
-	each := 1 + max(minCandidates*p.regions()/p.k, perOpenSite)/2 // for a typical region, and the site itself
-	if err := cmp.Or(p.learn(around, p.sites, open, each), p.learn(homes, p.clients, slices.Concat(drawn...), 1)); err != nil {
+	typicalRoom := max(minCandidates*p.regions()/p.k, perOpenSite) / 2         // for each open site
+	if err := p.learn(near.ofOpen, p.sites, open, typicalRoom+1); err != nil { // the site itself is one
+		return err
+	}
+	if err := p.learn(near.ofClients, p.clients, slices.Concat(drawn...), 1); err != nil {
 		return err
 	}
 	taken := siteSet{}
@@ -62,22 +71,28 @@ func (p *problem[T]) propose(regions []region, open []int, around, homes atlas) 
 	for i := range regions {
 		r := &regions[i]
 		for _, site := range r.sites[:r.open] {
-			near := around[site]
-			r.sites = taken.appendNew(r.sites, near[:min(1+r.room()/r.open, len(near))]...)
+			around := near.ofOpen[site]
+			r.sites = taken.appendNew(r.sites, around[:min(r.room()/r.open+1, len(around))]...)
 		}
 		for _, client := range drawn[i] {
-			r.sites = taken.appendNew(r.sites, homes[client]...)
+			r.sites = taken.appendNew(r.sites, near.ofClients[client]...)
+		}
+		if err := p.ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// room returns how many sites a region may try for each kind of move.
-func (r *region) room() int {
-	if len(r.demand) == 0 {
-		return 0
+// drawClients returns the ids of some of a region's clients, and as many again of those that have no site.
+func (p *problem[T]) drawClients(r *region) (ids []int) {
+	for range min(r.room(), len(r.demand)) {
+		ids = append(ids, r.demand[p.random.IntN(len(r.demand))].id)
 	}
-	return max(min(max(minCandidates, perOpenSite*r.open), regionCells/len(r.demand))/2, 1)
+	for range min(r.room(), len(r.unserved)) {
+		ids = append(ids, r.unserved[p.random.IntN(len(r.unserved))])
+	}
+	return ids
 }
 
 type siteSet map[int]bool
@@ -86,7 +101,8 @@ type siteSet map[int]bool
 func (s siteSet) appendNew(list []int, sites ...int) []int {
 	for _, site := range sites {
 		if !s[site] {
-			s[site], list = true, append(list, site)
+			s[site] = true
+			list = append(list, site)
 		}
 	}
 	return list

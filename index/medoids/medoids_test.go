@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby/index"
@@ -27,6 +28,12 @@ func taxi(a, b point) float64 { return math.Abs(a.x-b.x) + math.Abs(a.y-b.y) }
 var metrics = rapid.SampledFrom([]metric.Metric[point]{
 	metric.Func(taxi),
 	metric.NonMetric(func(a, b point) float64 { return max(a.x-b.x, 0) + math.Abs(a.y-2*b.y) }),
+	metric.NonMetric(func(a, b point) float64 { // a site serves only clients close by
+		if taxi(a, b) > 20 {
+			return math.Inf(1)
+		}
+		return taxi(a, b)
+	}),
 	metric.Similarity(func(a, b point) float64 { return a.x*b.x - a.y*b.y }),
 })
 
@@ -63,11 +70,16 @@ func served(clients, sites *index.Index[point], ids []int) Choice {
 		best := join.Pair{Distance: math.Inf(1)}
 		for _, site := range ids {
 			at, _ := sites.Item(site)
-			if d := sites.Metric().Distance(item, at); d < best.Distance {
+			if d := sites.Metric().Distance(item, at); d < best.Distance || d == best.Distance && site == id && sites == clients {
 				best = join.Pair{Left: id, Right: site, Distance: d}
 			}
 		}
-		c.Nearest, c.Cost = append(c.Nearest, best), c.Cost+weight(id)*best.Distance
+		if !math.IsInf(best.Distance, 1) {
+			c.Nearest = append(c.Nearest, best)
+		}
+		if weight(id) > 0 {
+			c.Cost += weight(id) * best.Distance
+		}
 	}
 	return c
 }
@@ -96,7 +108,7 @@ func drawChoice(t *rapid.T, n int) (c Choice, clients, sites *index.Index[point]
 	if ids := slices.Compact(slices.Sorted(slices.Values(c.IDs))); len(ids) != min(k, sites.Len()) || !slices.Equal(ids, c.IDs) {
 		t.Fatalf("chose %v for k = %d of %d sites", c.IDs, k, sites.Len())
 	}
-	if diff := cmp.Diff(served(clients, sites, c.IDs), c); diff != "" {
+	if diff := cmp.Diff(served(clients, sites, c.IDs), c, cmpopts.EquateEmpty()); diff != "" {
 		t.Fatal(diff)
 	}
 	return c, clients, sites
@@ -156,6 +168,67 @@ func bothWays(t *testing.T, test func(*testing.T)) {
 	t.Run("sample", test)
 }
 
+func TestEveryMedoidIsItsOwnClient(t *testing.T) {
+	x := build([]point{{1, 1}, {1, 1}, {1, 1}, {5, 5}}, metric.Func(taxi))
+	c := must(Find(t.Context(), x, 3))
+	for _, id := range c.IDs {
+		if c.Nearest[id] != (join.Pair{Left: id, Right: id}) || c.Cost != 0 {
+			t.Errorf("the choice is %+v", c)
+		}
+	}
+}
+
+// No site serves a client on another island, so the smallest needs one as much as the largest.
+func TestEveryIslandGetsASite(t *testing.T) {
+	items := towns(200)
+	for i := range items {
+		items[i].y = float64(max(i-190, 0))
+	}
+	x := build(items, metric.NonMetric(func(a, b point) float64 {
+		if a.y != b.y {
+			return math.Inf(1)
+		}
+		return math.Abs(a.x - b.x)
+	}))
+	bothWays(t, func(t *testing.T) {
+		for _, k := range []int{10, 12} {
+			if c := must(Find(t.Context(), x, k)); len(c.Nearest) != 200 || math.IsInf(c.Cost, 1) {
+				t.Errorf("%d sites serve %d clients for %v", k, len(c.Nearest), c.Cost)
+			}
+		}
+		if c := must(Find(t.Context(), x, 7)); len(c.Nearest) != 197 || !math.IsInf(c.Cost, 1) {
+			t.Errorf("7 sites serve %d clients for %v", len(c.Nearest), c.Cost)
+		}
+	})
+}
+
+// The context ends at one distance after another, and so in every phase.
+func TestCancellingEndsTheDistances(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	bothWays(t, func(t *testing.T) {
+		for last := int64(1); ; last += last/2 + 1 {
+			ctx, cancel := context.WithCancel(t.Context())
+			var left atomic.Int64
+			left.Store(math.MaxInt64)
+			x := must(index.New(towns(200), metric.Func(func(a, b point) float64 {
+				if left.Add(-1) <= 0 {
+					cancel()
+				}
+				return taxi(a, b)
+			}), trees.VP{}))
+			left.Store(last)
+			_, err := Find(ctx, x, 5)
+			cancel()
+			if left.Load() > 0 {
+				return
+			}
+			if !errors.Is(err, context.Canceled) || left.Load() < -100 {
+				t.Fatalf("got %v, %d distances after the context ended at number %d", err, -left.Load(), last)
+			}
+		}
+	})
+}
+
 func TestCoresDoNotChangeTheChoice(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	x := build(towns(200), metric.Func(taxi))
@@ -206,7 +279,7 @@ func TestAPanicReachesTheCaller(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	x, empty := build(towns(20), metric.Func(taxi)), build(nil, metric.Func(taxi))
-	holed := build([]point{{0, 0}, {1, 0}, {2, 0}}, metric.NonMetric(func(a, b point) float64 { return 1 / (a.x + 2 - b.x) }))
+	holed := build([]point{{0, 0}, {1, 0}, {2, 0}}, metric.NonMetric(func(a, b point) float64 { return -1 / (a.x + 2 - b.x) }))
 	weigh := func(w float64) Option {
 		return Weights(func(id int) float64 { return map[int]float64{7: w}[id] })
 	}
@@ -217,7 +290,7 @@ func TestBadInput(t *testing.T) {
 		"item 7: its weight is -1":               failure(Find(t.Context(), x, 2, weigh(-1))),
 		"item 7: its weight is NaN":              failure(Find(t.Context(), x, 2, weigh(math.NaN()))),
 		"its weight 1e+300":                      failure(Find(t.Context(), x, 2, weigh(1e300))),
-		"item 0: its distance to site 2 is +Inf": failure(Find(t.Context(), holed, 1)),
+		"item 0: its distance to site 2 is -Inf": failure(Find(t.Context(), holed, 1)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)

@@ -18,26 +18,53 @@ type plan struct {
 	work          int64     // cells read
 }
 
-func (t table) plan(open []int) *plan {
+// noise is the share of a sum that rounding may change. A smaller gain is none, so swaps cannot cycle.
+const noise = 1e-11
+
+// The price of some steps, in cells that a pass over a row reads in the same time.
+const (
+	servePrice = 2 // for each open site, since a client's cells lie far apart
+	swapPrice  = 6 // for each client
+)
+
+func (t table) plan(ctx context.Context, open []int) (*plan, error) {
 	n := len(t[0])
 	p := &plan{
-		table: t, open: open, isOpen: make([]bool, len(t)), loss: make([]float64, len(open)),
-		first: make([]float64, n), second: make([]float64, n), by: make([]int32, n), backup: make([]int32, n),
+		table:  t,
+		open:   open,
+		isOpen: make([]bool, len(t)),
+		first:  make([]float64, n),
+		second: make([]float64, n),
+		by:     make([]int32, n),
+		backup: make([]int32, n),
+		loss:   make([]float64, len(open)),
 	}
 	for _, site := range open {
 		p.isOpen[site] = true
 	}
 	for i := range n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		p.serve(i)
 	}
 	p.total()
-	return p
+	return p, nil
 }
 
+// clone returns a plan that has done no work yet.
 func (p *plan) clone() *plan {
 	return &plan{
-		p.table, slices.Clone(p.open), slices.Clone(p.isOpen), slices.Clone(p.first), slices.Clone(p.second),
-		slices.Clone(p.by), slices.Clone(p.backup), slices.Clone(p.loss), p.cost, p.scale, 0,
+		table:  p.table,
+		open:   slices.Clone(p.open),
+		isOpen: slices.Clone(p.isOpen),
+		first:  slices.Clone(p.first),
+		second: slices.Clone(p.second),
+		by:     slices.Clone(p.by),
+		backup: slices.Clone(p.backup),
+		loss:   slices.Clone(p.loss),
+		cost:   p.cost,
+		scale:  p.scale,
 	}
 }
 
@@ -47,7 +74,7 @@ func (p *plan) serve(i int) {
 	for place, site := range p.open {
 		p.offer(i, place, p.table[site][i])
 	}
-	p.work += 2 * int64(len(p.open))
+	p.work += servePrice * int64(len(p.open))
 }
 
 func (p *plan) offer(i, place int, cost float64) {
@@ -64,14 +91,17 @@ func (p *plan) total() {
 	var cost, scale float64
 	for i, first := range p.first {
 		p.loss[p.by[i]] += p.second[i] - first
-		cost, scale = cost+first, scale+math.Abs(first)
+		cost += first
+		scale += math.Abs(first)
 	}
 	p.cost, p.scale = cost, scale
 }
 
 // swap opens a site in the place of another.
 func (p *plan) swap(place, site int) {
-	p.isOpen[p.open[place]], p.isOpen[site], p.open[place] = false, true, site
+	p.isOpen[p.open[place]] = false
+	p.isOpen[site] = true
+	p.open[place] = site
 	for i, cost := range p.table[site] {
 		if int(p.by[i]) == place || int(p.backup[i]) == place {
 			p.serve(i)
@@ -80,7 +110,7 @@ func (p *plan) swap(place, site int) {
 		}
 	}
 	p.total()
-	p.work += 6 * int64(len(p.first))
+	p.work += swapPrice * int64(len(p.first))
 }
 
 // bestSwap returns the place in which a site would do best, and whether that
@@ -88,13 +118,14 @@ func (p *plan) swap(place, site int) {
 // in one pass: what the site saves a client is the same for all, except for the
 // place that serves the client now.
 func (p *plan) bestSwap(site int, change []float64) (place int, better bool) {
-	row, saved := p.table[site], 0.0
+	row := p.table[site]
+	saved := 0.0
 	p.work += int64(len(row) + len(change))
 	if len(p.open) == 1 { // no client has a second site
 		for i, cost := range row {
 			saved += p.first[i] - cost
 		}
-		return 0, saved > 1e-11*p.scale
+		return 0, saved > noise*p.scale
 	}
 	copy(change, p.loss)
 	second := p.second[:len(row)]
@@ -110,7 +141,7 @@ func (p *plan) bestSwap(site int, change []float64) (place int, better bool) {
 			place = j
 		}
 	}
-	return place, saved-change[place] > 1e-11*(p.scale+p.loss[place])
+	return place, saved-change[place] > noise*(p.scale+p.loss[place])
 }
 
 // descend goes round the sites from a given one, and makes each swap that helps
@@ -118,18 +149,16 @@ func (p *plan) bestSwap(site int, change []float64) (place int, better bool) {
 func (p *plan) descend(ctx context.Context, site int) error {
 	change := make([]float64, len(p.open))
 	for untried := len(p.table); untried > 0; untried-- {
-		if site++; site >= len(p.table) {
-			site = 0
+		if err := ctx.Err(); err != nil {
+			return err
 		}
+		site = (site + 1) % len(p.table)
 		if p.isOpen[site] {
 			continue
 		}
 		if place, better := p.bestSwap(site, change); better {
 			p.swap(place, site)
 			untried = len(p.table)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
