@@ -5,92 +5,101 @@ import (
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
+const (
+	// joinTask is the number of points in a task: enough to pay for its buffers.
+	joinTask = 512
+	// quietWords is how much of the leaves a task may read between two chances
+	// to be cancelled. That takes about 0.2 ms.
+	quietWords = 1 << 20
+)
+
 // Join implements [bnb.Joiner]. Each point looks only at those that lie after it
 // in the leaves, so a pair is met once, and in memory that was just read.
-func (t *tree) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
-	const taskSize = 512
+func (t *tree) Join(radius float64) []iter.Seq[bnb.Pair] {
 	if math.IsInf(radius, 1) {
 		return nil
 	}
-	span := int64(t.leafSize())
-	for span*fanOut < int64(t.space.Len) {
-		span *= fanOut
-	}
-	for from := 0; from < t.space.Len; from += min(taskSize, t.space.Len-from) {
-		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
-			w := pairWalk{tree: t, span: span, radius: radius, yield: yield, keys: make([]kernel.Key, t.leafSize())}
-			start := w.start // allocates
-			for i := 0; i < min(taskSize, t.space.Len-from) && w.yield != nil; i++ {
-				if w.position = from + i; i%kernel.Group == 0 {
-					t.fetch(w.position+kernel.Group, &w.items)
-				}
-				t.space.From(t.item(uint32(w.position)), start)
-			}
-		})
+	tasks := make([]iter.Seq[bnb.Pair], ceil.Div(t.space.Len, joinTask))
+	for i := range tasks {
+		tasks[i] = func(yield func(bnb.Pair) bool) {
+			j := &joiner{walk: newWalk(t), radius: radius, yield: yield}
+			j.join(i*joinTask, min(joinTask, t.space.Len-i*joinTask))
+		}
 	}
 	return tasks
 }
 
-// A pairWalk finds the pairs of one point after another.
-type pairWalk struct {
-	*tree
-	ruler
-	span      int64 // the positions under each child of the root
-	radius    float64
-	yield     func(bnb.Pair) bool // nil once it has asked to stop
-	position  int
-	probe     bnb.PointProbe
-	limit     float32
-	keys      []kernel.Key
+// A joiner finds the pairs of one point after another.
+type joiner struct {
+	walk
+	radius float64
+	yield  func(bnb.Pair) bool
+	quiet  int // the words that it has read since the last zero pair
+
+	position uint32 // of the point in hand
+	probe    bnb.PointProbe
+
 	items     []int32
 	distances []float64
+	ahead     [kernel.Group]int32
 }
 
-func (w *pairWalk) start(p bnb.Probe) {
-	w.probe = p.(bnb.PointProbe)
-	w.aim(&w.frame, w.probe)
-	w.limit = w.sum(w.probe.Reach(w.radius))
-	w.visit(int(bnb.Root), 0, w.span)
-}
-
-// visit takes a node whose points start at a position, with span in each child.
-func (w *pairWalk) visit(n int, start, span int64) {
-	var children [fanOut]kernel.Key
-	node := w.node(n)
-	for _, key := range children[:kernel.Near(w.term, kernel.Boxes, w.query, node, 1, w.limit, 0, children[:])] {
-		child, from := int(node[len(node)-1]+uint32(key)), start+int64(uint32(key))*span
-		switch {
-		case from+span <= int64(w.position)+1 || w.yield == nil:
-		case child < int(w.inner):
-			w.visit(child, from, span/fanOut)
-		default:
-			w.scan(uint32(from))
+// join yields the pairs of n points from a position on.
+func (j *joiner) join(from, n int) {
+	j.keep = j.pairKeys
+	j.poll = j.yieldNothing
+	pairPoint := j.pairPoint // allocates
+	for position := from; position-from < n && !j.stopped; position++ {
+		if position%kernel.Group == 0 {
+			j.prefetchItems(position+kernel.Group, &j.ahead)
 		}
+		j.position = uint32(position)
+		j.from = j.position - j.position%kernel.Group
+		j.space.From(int(j.item(j.position)), pairPoint)
 	}
 }
 
-func (w *pairWalk) scan(leaf uint32) {
-	first := max(leaf, uint32(w.position)&^(kernel.Group-1))
-	groups := int(w.groups) - int(first-leaf)/kernel.Group
-	w.items = w.items[:0]
-	for _, key := range w.keys[:kernel.Near(w.term, kernel.Points, w.query, w.row(first), groups, w.limit, first, w.keys)] {
-		if uint32(key) > uint32(w.position) {
-			w.items = append(w.items, int32(w.item(uint32(key))))
+func (j *joiner) pairPoint(p bnb.Probe) {
+	j.probe = p.(bnb.PointProbe)
+	j.aim(j.probe)
+	j.setLimits(j.limit(j.probe.Reach(j.radius)))
+	j.run()
+}
+
+// pairKeys yields the pairs of the point in hand with the later ones among some keys.
+func (j *joiner) pairKeys(keys []kernel.Key) {
+	items := j.items[:0]
+	for _, key := range keys {
+		if position := j.tag(key); position > j.position {
+			items = append(items, j.item(position))
 		}
 	}
-	if len(w.items) == 0 {
+	j.items = items
+	if len(items) == 0 {
 		return
 	}
-	a, distances := w.item(uint32(w.position)), resize(&w.distances, len(w.items))
-	engine.Distances(w.probe, w.items, distances)
-	for i, b := range w.items {
-		if d := distances[i]; d <= w.radius && !w.yield(bnb.Pair{A: min(a, int(b)), B: max(a, int(b)), Distance: d}) {
-			w.yield = nil
+	a := int(j.item(j.position))
+	distances := resize(&j.distances, len(items))
+	engine.Distances(j.probe, items, distances)
+	for i, b := range items {
+		d := distances[i]
+		if d <= j.radius && !j.yield(bnb.Pair{A: min(a, int(b)), B: max(a, int(b)), Distance: d}) {
+			j.stopped = true
 			return
 		}
+	}
+}
+
+// yieldNothing gives the consumer a chance to stop the task, if one is due.
+func (j *joiner) yieldNothing() {
+	j.quiet += pollVisits * j.leafWords()
+	if j.quiet > quietWords {
+		j.quiet = 0
+		j.stopped = !j.yield(bnb.Pair{})
 	}
 }

@@ -1,14 +1,21 @@
 package kd_test
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"maps"
 	"math"
+	"reflect"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/trees"
@@ -92,5 +99,94 @@ func checkKDPairs[T any](t *testing.T, m metric.Metric[T], points *rapid.Generat
 	}
 	if maps.DeleteFunc(surplus, func(_ join.Pair, n int) bool { return n == 0 }); len(surplus) > 0 {
 		t.Errorf("%T within %v: pairs too many or too few: %v", m, radius, surplus)
+	}
+}
+
+func TestGraphUnderOtherMetrics(t *testing.T) {
+	points := uniform(700, 2)
+	for _, m := range []metric.Metric[[]float32]{vector.L1[float32]{}, vector.Cosine[float32]{}, vector.InnerProduct[float32]{}} {
+		checkGraph(t, must(index.New(points, m, trees.KD{LeafSize: 16})), points, 4)
+	}
+}
+
+// checkGraph compares some of the k-nearest graph with brute force.
+func checkGraph[T any](t *testing.T, x *index.Index[T], items []T, k int) {
+	t.Helper()
+	var got []join.Pair
+	for pair, err := range join.Graph(t.Context(), x, index.Nearest(k)) {
+		got = append(got, must(pair, err))
+	}
+	for left := 0; left < len(items); left += 7 {
+		var want []join.Pair
+		for right, item := range items {
+			if right != left {
+				want = append(want, join.Pair{Left: left, Right: right, Distance: x.Metric().Distance(items[left], item)})
+			}
+		}
+		slices.SortStableFunc(want, func(a, b join.Pair) int { return cmp.Compare(a.Distance, b.Distance) })
+		if edges := got[left*k:][:k]; !slices.Equal(edges, want[:k]) {
+			t.Fatalf("%T, %s: got %v, want %v", x.Metric(), x.Structure(), edges, want[:k])
+		}
+	}
+}
+
+// An ending is a context that ends once it has been asked so often.
+type ending struct {
+	context.Context
+	left *int
+}
+
+func (e ending) Err() error {
+	if *e.left--; *e.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// In 20 dimensions a search reads every leaf, and measures nothing until the end.
+func TestASearchStopsWithItsContext(t *testing.T) {
+	points := uniform(20_000, 20)
+	x := must(index.New(points, vector.L2[float32]{}, trees.KD{}))
+	for _, query := range []index.Query{index.Nearest(5), index.Within(0.7)} {
+		left := 8
+		_, err := x.SearchContext(ending{t.Context(), &left}, points[0], query)
+		if !errors.Is(err, context.Canceled) || left < -5 {
+			t.Errorf("got %v, after %d more looks at the context", err, -left)
+		}
+	}
+}
+
+func TestAJoinThatFindsNothingCanBeStopped(t *testing.T) {
+	x := must(index.New(uniform(20_000, 30), vector.L2[float32]{}, trees.KD{}))
+	tasks, _ := hooks.Of(x).SelfJoin(0.6)
+	for pair := range tasks[0] {
+		if pair != (bnb.Pair{}) {
+			t.Fatalf("found %v", pair)
+		}
+		return
+	}
+	t.Error("the task gave no chance to stop it")
+}
+
+// These queries take a long shortlist, or in the grid overflow it with ties.
+func TestManyNeighbours(t *testing.T) {
+	grid := uniform(5000, 3)
+	for _, p := range grid {
+		p[0], p[1], p[2] = float32(int(p[0]*4)), float32(int(p[1]*4)), p[2]*1e-9
+	}
+	for _, points := range [][][]float32{uniform(5000, 3), grid} {
+		x := must(index.New(points, vector.L2[float32]{}, trees.KD{}))
+		loop := must(index.New(points, vector.L2[float32]{}, trees.Linear{}))
+		if err := errors.Join(x.Delete(1), loop.Delete(1)); err != nil {
+			t.Fatal(err)
+		}
+		odd := func(id int) bool { return id%2 == 1 }
+		for _, query := range []index.Query{index.Nearest(257), index.Nearest(1000), index.Nearest(4999), index.Nearest(400).Where(odd), index.Nearest(400).Within(0.2)} {
+			for _, q := range [][]float32{points[0], points[1], {1e6, 0, 0}} {
+				if got, want := must(x.Search(q, query)), must(loop.Search(q, query)); !reflect.DeepEqual(got, want) {
+					t.Fatalf("near %v: %d neighbours, which are not the loop's %d", q, len(got), len(want))
+				}
+			}
+		}
 	}
 }

@@ -223,16 +223,6 @@ GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
 DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
 GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4
 
-DATA nibbles<>+0(SB)/4, $0x00000000
-DATA nibbles<>+4(SB)/4, $0x00000004
-DATA nibbles<>+8(SB)/4, $0x00000008
-DATA nibbles<>+12(SB)/4, $0x0000000c
-DATA nibbles<>+16(SB)/4, $0x00000010
-DATA nibbles<>+20(SB)/4, $0x00000014
-DATA nibbles<>+24(SB)/4, $0x00000018
-DATA nibbles<>+28(SB)/4, $0x0000001c
-GLOBL nibbles<>(SB), RODATA|NOPTR, $32
-
 DATA orders<>+0(SB)/4, $0x00000000
 DATA orders<>+4(SB)/4, $0x00000000
 DATA orders<>+8(SB)/4, $0x00000001
@@ -490,6 +480,16 @@ DATA orders<>+1012(SB)/4, $0x07436520
 DATA orders<>+1016(SB)/4, $0x07436521
 DATA orders<>+1020(SB)/4, $0x76325410
 GLOBL orders<>(SB), RODATA|NOPTR, $1024
+
+DATA nibbles<>+0(SB)/4, $0x00000000
+DATA nibbles<>+4(SB)/4, $0x00000004
+DATA nibbles<>+8(SB)/4, $0x00000008
+DATA nibbles<>+12(SB)/4, $0x0000000c
+DATA nibbles<>+16(SB)/4, $0x00000010
+DATA nibbles<>+20(SB)/4, $0x00000014
+DATA nibbles<>+24(SB)/4, $0x00000018
+DATA nibbles<>+28(SB)/4, $0x0000001c
+GLOBL nibbles<>(SB), RODATA|NOPTR, $32
 
 DATA nearBitsAVX2Lanes<>+0(SB)/4, $0x00000000
 DATA nearBitsAVX2Lanes<>+4(SB)/4, $0x00000001

@@ -1,8 +1,15 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Group is the number of points or boxes that [Near] measures at a time.
+//
+// A group is stored as planes of Group words. Each dimension has a plane with the
+// bits of float32 coordinates, or for boxes one of low sides and one of high
+// sides. A last plane is the caller's.
 const Group = 16
 
 // A Shape is the number of values that a row has in each dimension.
@@ -30,75 +37,93 @@ func Sum(k Key) float32 { return math.Float32frombits(uint32(k >> 32)) }
 // and writes the keys of those within the limit, in their order, with tags that
 // count from first. It returns their number, but may write to keys[:Group*groups].
 // The term is not Product.
-//
-// A group is the bits of Group coordinates for each dimension, and then Group
-// words of the caller's. For boxes, a dimension has the low sides and then the high sides.
 func Near(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) int {
-	_, _ = rows[groups*Group*(int(shape)*len(query)+1)-1], keys[groups*Group-1]
-	switch variant := int(term)<<4 | int(shape); active {
+	_ = rows[groups*groupWords(shape, len(query))-1]
+	_ = keys[groups*Group-1]
+	switch active {
 	case avx512:
-		return nearAVX512(&query[0], len(query), &rows[0], groups, variant, limit, first, &keys[0])
+		return nearAVX512(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
 	case avx2:
-		return nearAVX2(&query[0], len(query), &rows[0], groups, variant, limit, first, &keys[0])
+		return nearAVX2(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
 	}
 	return nearPortable(term, shape, query, rows, groups, limit, first, keys)
 }
 
 func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) (n int) {
-	for range groups {
-		var sums [Group]float32
-		for _, q := range query {
-			low, high := (*[Group]uint32)(rows), (*[Group]uint32)(rows[(shape-1)*Group:])
-			for i := range sums {
-				x := math.Float32frombits(low[i])
-				if shape == Boxes {
-					x = min(max(q, x), math.Float32frombits(high[i]))
-				}
-				switch gap := q - x; term {
-				case SquaredGap:
-					sums[i] += float32(gap * gap)
-				case AbsoluteGap:
-					sums[i] += max(gap, -gap)
-				default:
-					sums[i] = max(sums[i], gap, -gap)
-				}
-			}
-			rows = rows[shape*Group:]
-		}
-		for i, sum := range sums {
+	for group := range groups {
+		sums := groupSums(term, shape, query, rows[group*groupWords(shape, len(query)):])
+		for lane, sum := range &sums {
 			if sum <= limit {
-				keys[n] = NewKey(sum, first+uint32(i))
+				keys[n] = NewKey(sum, first+uint32(group*Group+lane))
 				n++
 			}
 		}
-		rows, first = rows[Group:], first+Group
 	}
 	return n
 }
 
-// Merge makes best, which is sorted, the least of its keys and keys[:n], for an n
-// above 0. The length of best is a multiple of 8. Merge overwrites keys[n:n+3].
-func Merge(best, keys []Key, n int) {
-	_ = best[(len(best)-1)|7]
-	*(*[3]Key)(keys[n:]) = [3]Key{NoKey, NoKey, NoKey}
+// Cleared has the bits of a key's sum that [Least] clears.
+const Cleared Key = (Group - 1) << 32
+
+// Least folds gaps as [Near] does, and takes the least sum of each lane over all
+// the groups. It writes their keys in order, with tags that count the lanes from first.
+// The sums are rounded down, by the bits of [Cleared].
+func Least(term Term, shape Shape, query []float32, rows []uint32, groups int, first uint32, keys *[Group]Key) {
+	_ = rows[groups*groupWords(shape, len(query))-1]
 	switch active {
 	case avx512:
-		mergeAVX512(&best[0], len(best), &keys[0], n)
+		leastAVX512(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), first, &keys[0])
 	case avx2:
-		mergeAVX2(&best[0], len(best), &keys[0], n)
+		leastAVX2(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), first, &keys[0])
 	default:
-		mergePortable(best, keys[:n])
+		leastPortable(term, shape, query, rows, groups, first, keys)
 	}
 }
 
-func mergePortable(best, keys []Key) {
-	for _, key := range keys {
-		i := len(best) - 1
-		if key < best[i] {
-			for ; i > 0 && key < best[i-1]; i-- {
-				best[i] = best[i-1]
+func leastPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, first uint32, keys *[Group]Key) {
+	for group := range groups {
+		sums := groupSums(term, shape, query, rows[group*groupWords(shape, len(query)):])
+		for lane, sum := range &sums {
+			key := NewKey(sum, first+uint32(lane)) &^ Cleared
+			if group == 0 || key < keys[lane] {
+				keys[lane] = key
 			}
-			best[i] = key
 		}
 	}
+	slices.Sort(keys[:])
+}
+
+// Vectorized reports whether the kernels run in assembly. In portable Go, [Least]
+// costs more than it saves.
+func Vectorized() bool { return active != portable }
+
+// groupWords returns the size of a group whose rows have so many words for a point.
+func groupWords(shape Shape, pointWords int) int { return Group * (int(shape)*pointWords + 1) }
+
+// nearVariant names one of a kernel's loops. The generator has the same formula.
+func nearVariant(term Term, shape Shape) int { return int(term)<<4 | int(shape) }
+
+// groupSums folds the gaps from a query to each row of a group.
+func groupSums(term Term, shape Shape, query []float32, group []uint32) (sums [Group]float32) {
+	for _, q := range query {
+		low := (*[Group]uint32)(group)
+		high := (*[Group]uint32)(group[(shape-1)*Group:])
+		for lane := range sums {
+			x := math.Float32frombits(low[lane])
+			if shape == Boxes { // take its nearest point
+				x = min(max(q, x), math.Float32frombits(high[lane]))
+			}
+			gap := q - x
+			switch term {
+			case SquaredGap:
+				sums[lane] += float32(gap * gap) // the conversion forbids fusing
+			case AbsoluteGap:
+				sums[lane] += max(gap, -gap)
+			default:
+				sums[lane] = max(sums[lane], gap, -gap)
+			}
+		}
+		group = group[shape*Group:]
+	}
+	return sums
 }

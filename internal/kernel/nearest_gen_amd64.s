@@ -7,340 +7,340 @@
 // func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 // Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·nearAVX2(SB), NOSPLIT, $0-64
-	MOVQ         query+0(FP), AX
-	MOVQ         dim+8(FP), CX
-	MOVQ         rows+16(FP), DX
-	MOVQ         groups+24(FP), BX
-	MOVQ         variant+32(FP), SI
-	MOVQ         keys+48(FP), DI
 	VBROADCASTSS limit+40(FP), Y0
-	VBROADCASTSS first+44(FP), Y2
-	VPADDD       nearAVX2Lanes<>+0(SB), Y2, Y2
-	VBROADCASTSS nearAVX2Step<>+0(SB), Y3
-	VBROADCASTSS nearAVX2Magnitude<>+0(SB), Y1
-	XORQ         R8, R8
-	LEAQ         orders<>+0(SB), R9
-	CMPQ         SI, $0x01
+	VBROADCASTSS first+44(FP), Y1
+	VPADDD       nearAVX2Lanes<>+0(SB), Y1, Y1
+	VBROADCASTSS nearAVX2Step<>+0(SB), Y2
+	XORQ         AX, AX
+	MOVQ         keys+48(FP), CX
+	LEAQ         orders<>+0(SB), DX
+	MOVQ         query+0(FP), BX
+	MOVQ         dim+8(FP), SI
+	MOVQ         rows+16(FP), DI
+	MOVQ         groups+24(FP), R8
+	MOVQ         variant+32(FP), R9
+	VBROADCASTSS nearAVX2Magnitude<>+0(SB), Y3
+	CMPQ         R9, $0x01
 	JEQ          term0_sides1
-	CMPQ         SI, $0x02
+	CMPQ         R9, $0x02
 	JEQ          term0_sides2
-	CMPQ         SI, $0x11
+	CMPQ         R9, $0x11
 	JEQ          term1_sides1
-	CMPQ         SI, $0x12
+	CMPQ         R9, $0x12
 	JEQ          term1_sides2
-	CMPQ         SI, $0x21
+	CMPQ         R9, $0x21
 	JEQ          term2_sides1
-	CMPQ         SI, $0x22
+	CMPQ         R9, $0x22
 	JEQ          term2_sides2
 
 term0_sides1:
-	VXORPS Y1, Y1, Y1
+	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term0_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y5
-	VSUBPS       (DX), Y5, Y6
+	VBROADCASTSS (BX)(R9*4), Y5
+	VSUBPS       (DI), Y5, Y6
 	VMULPS       Y6, Y6, Y6
-	VADDPS       Y6, Y1, Y1
-	VSUBPS       32(DX), Y5, Y5
+	VADDPS       Y6, Y3, Y3
+	VSUBPS       32(DI), Y5, Y5
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y5, Y4, Y4
-	ADDQ         $0x00000040, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000040, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term0_sides1_axis
-	VCMPPS       $0x12, Y0, Y1, Y5
-	VMOVMSKPS    Y5, SI
-	VPBROADCASTD (R9)(SI*4), Y5
+	VCMPPS       $0x12, Y0, Y3, Y5
+	VMOVMSKPS    Y5, R9
+	VPBROADCASTD (DX)(R9*4), Y5
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
-	VPERMD       Y2, Y5, Y6
-	VPERMD       Y1, Y5, Y1
-	VPUNPCKLDQ   Y1, Y6, Y5
-	VMOVDQU      Y5, (DI)(R8*8)
-	VPUNPCKHDQ   Y1, Y6, Y5
-	VMOVDQU      Y5, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	VCMPPS       $0x12, Y0, Y4, Y1
-	VMOVMSKPS    Y1, SI
-	VPBROADCASTD (R9)(SI*4), Y1
-	VPSRLVD      nibbles<>+0(SB), Y1, Y1
-	VPERMD       Y2, Y1, Y5
-	VPERMD       Y4, Y1, Y4
-	VPUNPCKLDQ   Y4, Y5, Y1
-	VMOVDQU      Y1, (DI)(R8*8)
-	VPUNPCKHDQ   Y4, Y5, Y1
-	VMOVDQU      Y1, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VPERMD       Y1, Y5, Y6
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y3, Y6, Y5
+	VMOVDQU      Y5, (CX)(AX*8)
+	VPUNPCKHDQ   Y3, Y6, Y5
+	VMOVDQU      Y5, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x12, Y0, Y4, Y3
+	VMOVMSKPS    Y3, R9
+	VPBROADCASTD (DX)(R9*4), Y3
+	VPSRLVD      nibbles<>+0(SB), Y3, Y3
+	VPERMD       Y1, Y3, Y5
+	VPERMD       Y4, Y3, Y4
+	VPUNPCKLDQ   Y4, Y5, Y3
+	VMOVDQU      Y3, (CX)(AX*8)
+	VPUNPCKHDQ   Y4, Y5, Y3
+	VMOVDQU      Y3, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term0_sides1
 	JMP          done
 
 term0_sides2:
-	VXORPS Y1, Y1, Y1
+	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term0_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y5
-	VMAXPS       (DX), Y5, Y6
-	VMINPS       64(DX), Y6, Y6
+	VBROADCASTSS (BX)(R9*4), Y5
+	VMAXPS       (DI), Y5, Y6
+	VMINPS       64(DI), Y6, Y6
 	VSUBPS       Y6, Y5, Y6
 	VMULPS       Y6, Y6, Y6
-	VADDPS       Y6, Y1, Y1
-	VMAXPS       32(DX), Y5, Y6
-	VMINPS       96(DX), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VMAXPS       32(DI), Y5, Y6
+	VMINPS       96(DI), Y6, Y6
 	VSUBPS       Y6, Y5, Y6
 	VMULPS       Y6, Y6, Y6
 	VADDPS       Y6, Y4, Y4
-	ADDQ         $0x00000080, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000080, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term0_sides2_axis
-	VCMPPS       $0x12, Y0, Y1, Y5
-	VMOVMSKPS    Y5, SI
-	VPBROADCASTD (R9)(SI*4), Y5
+	VCMPPS       $0x12, Y0, Y3, Y5
+	VMOVMSKPS    Y5, R9
+	VPBROADCASTD (DX)(R9*4), Y5
 	VPSRLVD      nibbles<>+0(SB), Y5, Y5
-	VPERMD       Y2, Y5, Y6
-	VPERMD       Y1, Y5, Y1
-	VPUNPCKLDQ   Y1, Y6, Y5
-	VMOVDQU      Y5, (DI)(R8*8)
-	VPUNPCKHDQ   Y1, Y6, Y5
-	VMOVDQU      Y5, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	VCMPPS       $0x12, Y0, Y4, Y1
-	VMOVMSKPS    Y1, SI
-	VPBROADCASTD (R9)(SI*4), Y1
-	VPSRLVD      nibbles<>+0(SB), Y1, Y1
-	VPERMD       Y2, Y1, Y5
-	VPERMD       Y4, Y1, Y4
-	VPUNPCKLDQ   Y4, Y5, Y1
-	VMOVDQU      Y1, (DI)(R8*8)
-	VPUNPCKHDQ   Y4, Y5, Y1
-	VMOVDQU      Y1, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VPERMD       Y1, Y5, Y6
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y3, Y6, Y5
+	VMOVDQU      Y5, (CX)(AX*8)
+	VPUNPCKHDQ   Y3, Y6, Y5
+	VMOVDQU      Y5, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	VCMPPS       $0x12, Y0, Y4, Y3
+	VMOVMSKPS    Y3, R9
+	VPBROADCASTD (DX)(R9*4), Y3
+	VPSRLVD      nibbles<>+0(SB), Y3, Y3
+	VPERMD       Y1, Y3, Y5
+	VPERMD       Y4, Y3, Y4
+	VPUNPCKLDQ   Y4, Y5, Y3
+	VMOVDQU      Y3, (CX)(AX*8)
+	VPUNPCKHDQ   Y4, Y5, Y3
+	VMOVDQU      Y3, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term0_sides2
 	JMP          done
 
 term1_sides1:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term1_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y6
-	VSUBPS       (DX), Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VBROADCASTSS (BX)(R9*4), Y6
+	VSUBPS       (DI), Y6, Y7
+	VANDPS       Y3, Y7, Y7
 	VADDPS       Y7, Y4, Y4
-	VSUBPS       32(DX), Y6, Y6
-	VANDPS       Y1, Y6, Y6
+	VSUBPS       32(DI), Y6, Y6
+	VANDPS       Y3, Y6, Y6
 	VADDPS       Y6, Y5, Y5
-	ADDQ         $0x00000040, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000040, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term1_sides1_axis
 	VCMPPS       $0x12, Y0, Y4, Y6
-	VMOVMSKPS    Y6, SI
-	VPBROADCASTD (R9)(SI*4), Y6
+	VMOVMSKPS    Y6, R9
+	VPBROADCASTD (DX)(R9*4), Y6
 	VPSRLVD      nibbles<>+0(SB), Y6, Y6
-	VPERMD       Y2, Y6, Y7
+	VPERMD       Y1, Y6, Y7
 	VPERMD       Y4, Y6, Y4
 	VPUNPCKLDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, (DI)(R8*8)
+	VMOVDQU      Y6, (CX)(AX*8)
 	VPUNPCKHDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
+	VMOVDQU      Y6, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
 	VCMPPS       $0x12, Y0, Y5, Y4
-	VMOVMSKPS    Y4, SI
-	VPBROADCASTD (R9)(SI*4), Y4
+	VMOVMSKPS    Y4, R9
+	VPBROADCASTD (DX)(R9*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       Y2, Y4, Y6
+	VPERMD       Y1, Y4, Y6
 	VPERMD       Y5, Y4, Y5
 	VPUNPCKLDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, (DI)(R8*8)
+	VMOVDQU      Y4, (CX)(AX*8)
 	VPUNPCKHDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VMOVDQU      Y4, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term1_sides1
 	JMP          done
 
 term1_sides2:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term1_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y6
-	VMAXPS       (DX), Y6, Y7
-	VMINPS       64(DX), Y7, Y7
+	VBROADCASTSS (BX)(R9*4), Y6
+	VMAXPS       (DI), Y6, Y7
+	VMINPS       64(DI), Y7, Y7
 	VSUBPS       Y7, Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VANDPS       Y3, Y7, Y7
 	VADDPS       Y7, Y4, Y4
-	VMAXPS       32(DX), Y6, Y7
-	VMINPS       96(DX), Y7, Y7
+	VMAXPS       32(DI), Y6, Y7
+	VMINPS       96(DI), Y7, Y7
 	VSUBPS       Y7, Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VANDPS       Y3, Y7, Y7
 	VADDPS       Y7, Y5, Y5
-	ADDQ         $0x00000080, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000080, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term1_sides2_axis
 	VCMPPS       $0x12, Y0, Y4, Y6
-	VMOVMSKPS    Y6, SI
-	VPBROADCASTD (R9)(SI*4), Y6
+	VMOVMSKPS    Y6, R9
+	VPBROADCASTD (DX)(R9*4), Y6
 	VPSRLVD      nibbles<>+0(SB), Y6, Y6
-	VPERMD       Y2, Y6, Y7
+	VPERMD       Y1, Y6, Y7
 	VPERMD       Y4, Y6, Y4
 	VPUNPCKLDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, (DI)(R8*8)
+	VMOVDQU      Y6, (CX)(AX*8)
 	VPUNPCKHDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
+	VMOVDQU      Y6, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
 	VCMPPS       $0x12, Y0, Y5, Y4
-	VMOVMSKPS    Y4, SI
-	VPBROADCASTD (R9)(SI*4), Y4
+	VMOVMSKPS    Y4, R9
+	VPBROADCASTD (DX)(R9*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       Y2, Y4, Y6
+	VPERMD       Y1, Y4, Y6
 	VPERMD       Y5, Y4, Y5
 	VPUNPCKLDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, (DI)(R8*8)
+	VMOVDQU      Y4, (CX)(AX*8)
 	VPUNPCKHDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VMOVDQU      Y4, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term1_sides2
 	JMP          done
 
 term2_sides1:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term2_sides1_axis:
-	VBROADCASTSS (AX)(SI*4), Y6
-	VSUBPS       (DX), Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VBROADCASTSS (BX)(R9*4), Y6
+	VSUBPS       (DI), Y6, Y7
+	VANDPS       Y3, Y7, Y7
 	VMAXPS       Y7, Y4, Y4
-	VSUBPS       32(DX), Y6, Y6
-	VANDPS       Y1, Y6, Y6
+	VSUBPS       32(DI), Y6, Y6
+	VANDPS       Y3, Y6, Y6
 	VMAXPS       Y6, Y5, Y5
-	ADDQ         $0x00000040, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000040, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term2_sides1_axis
 	VCMPPS       $0x12, Y0, Y4, Y6
-	VMOVMSKPS    Y6, SI
-	VPBROADCASTD (R9)(SI*4), Y6
+	VMOVMSKPS    Y6, R9
+	VPBROADCASTD (DX)(R9*4), Y6
 	VPSRLVD      nibbles<>+0(SB), Y6, Y6
-	VPERMD       Y2, Y6, Y7
+	VPERMD       Y1, Y6, Y7
 	VPERMD       Y4, Y6, Y4
 	VPUNPCKLDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, (DI)(R8*8)
+	VMOVDQU      Y6, (CX)(AX*8)
 	VPUNPCKHDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
+	VMOVDQU      Y6, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
 	VCMPPS       $0x12, Y0, Y5, Y4
-	VMOVMSKPS    Y4, SI
-	VPBROADCASTD (R9)(SI*4), Y4
+	VMOVMSKPS    Y4, R9
+	VPBROADCASTD (DX)(R9*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       Y2, Y4, Y6
+	VPERMD       Y1, Y4, Y6
 	VPERMD       Y5, Y4, Y5
 	VPUNPCKLDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, (DI)(R8*8)
+	VMOVDQU      Y4, (CX)(AX*8)
 	VPUNPCKHDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VMOVDQU      Y4, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term2_sides1
 	JMP          done
 
 term2_sides2:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	XORQ   SI, SI
+	XORQ   R9, R9
 
 term2_sides2_axis:
-	VBROADCASTSS (AX)(SI*4), Y6
-	VMAXPS       (DX), Y6, Y7
-	VMINPS       64(DX), Y7, Y7
+	VBROADCASTSS (BX)(R9*4), Y6
+	VMAXPS       (DI), Y6, Y7
+	VMINPS       64(DI), Y7, Y7
 	VSUBPS       Y7, Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VANDPS       Y3, Y7, Y7
 	VMAXPS       Y7, Y4, Y4
-	VMAXPS       32(DX), Y6, Y7
-	VMINPS       96(DX), Y7, Y7
+	VMAXPS       32(DI), Y6, Y7
+	VMINPS       96(DI), Y7, Y7
 	VSUBPS       Y7, Y6, Y7
-	VANDPS       Y1, Y7, Y7
+	VANDPS       Y3, Y7, Y7
 	VMAXPS       Y7, Y5, Y5
-	ADDQ         $0x00000080, DX
-	INCQ         SI
-	CMPQ         SI, CX
+	ADDQ         $0x00000080, DI
+	INCQ         R9
+	CMPQ         R9, SI
 	JLT          term2_sides2_axis
 	VCMPPS       $0x12, Y0, Y4, Y6
-	VMOVMSKPS    Y6, SI
-	VPBROADCASTD (R9)(SI*4), Y6
+	VMOVMSKPS    Y6, R9
+	VPBROADCASTD (DX)(R9*4), Y6
 	VPSRLVD      nibbles<>+0(SB), Y6, Y6
-	VPERMD       Y2, Y6, Y7
+	VPERMD       Y1, Y6, Y7
 	VPERMD       Y4, Y6, Y4
 	VPUNPCKLDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, (DI)(R8*8)
+	VMOVDQU      Y6, (CX)(AX*8)
 	VPUNPCKHDQ   Y4, Y7, Y6
-	VMOVDQU      Y6, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
+	VMOVDQU      Y6, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
 	VCMPPS       $0x12, Y0, Y5, Y4
-	VMOVMSKPS    Y4, SI
-	VPBROADCASTD (R9)(SI*4), Y4
+	VMOVMSKPS    Y4, R9
+	VPBROADCASTD (DX)(R9*4), Y4
 	VPSRLVD      nibbles<>+0(SB), Y4, Y4
-	VPERMD       Y2, Y4, Y6
+	VPERMD       Y1, Y4, Y6
 	VPERMD       Y5, Y4, Y5
 	VPUNPCKLDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, (DI)(R8*8)
+	VMOVDQU      Y4, (CX)(AX*8)
 	VPUNPCKHDQ   Y5, Y6, Y4
-	VMOVDQU      Y4, 32(DI)(R8*8)
-	POPCNTL      SI, SI
-	ADDQ         SI, R8
-	VPADDD       Y3, Y2, Y2
-	PREFETCHT0   (DX)
-	ADDQ         $0x40, DX
-	DECQ         BX
+	VMOVDQU      Y4, 32(CX)(AX*8)
+	POPCNTL      R9, R9
+	ADDQ         R9, AX
+	VPADDD       Y2, Y1, Y1
+	PREFETCHT0   (DI)
+	ADDQ         $0x40, DI
+	DECQ         R8
 	JNE          term2_sides2
 
 done:
 	VZEROUPPER
-	MOVQ R8, ret+56(FP)
+	MOVQ AX, ret+56(FP)
 	RET
 
 DATA nearAVX2Lanes<>+0(SB)/4, $0x00000000
@@ -363,19 +363,6 @@ GLOBL nearAVX2Lanes<>(SB), RODATA|NOPTR, $64
 
 DATA nearAVX2Step<>+0(SB)/4, $0x00000008
 GLOBL nearAVX2Step<>(SB), RODATA|NOPTR, $4
-
-DATA nearAVX2Magnitude<>+0(SB)/4, $0x7fffffff
-GLOBL nearAVX2Magnitude<>(SB), RODATA|NOPTR, $4
-
-DATA nibbles<>+0(SB)/4, $0x00000000
-DATA nibbles<>+4(SB)/4, $0x00000004
-DATA nibbles<>+8(SB)/4, $0x00000008
-DATA nibbles<>+12(SB)/4, $0x0000000c
-DATA nibbles<>+16(SB)/4, $0x00000010
-DATA nibbles<>+20(SB)/4, $0x00000014
-DATA nibbles<>+24(SB)/4, $0x00000018
-DATA nibbles<>+28(SB)/4, $0x0000001c
-GLOBL nibbles<>(SB), RODATA|NOPTR, $32
 
 DATA orders<>+0(SB)/4, $0x00000000
 DATA orders<>+4(SB)/4, $0x00000000
@@ -635,234 +622,247 @@ DATA orders<>+1016(SB)/4, $0x07436521
 DATA orders<>+1020(SB)/4, $0x76325410
 GLOBL orders<>(SB), RODATA|NOPTR, $1024
 
+DATA nibbles<>+0(SB)/4, $0x00000000
+DATA nibbles<>+4(SB)/4, $0x00000004
+DATA nibbles<>+8(SB)/4, $0x00000008
+DATA nibbles<>+12(SB)/4, $0x0000000c
+DATA nibbles<>+16(SB)/4, $0x00000010
+DATA nibbles<>+20(SB)/4, $0x00000014
+DATA nibbles<>+24(SB)/4, $0x00000018
+DATA nibbles<>+28(SB)/4, $0x0000001c
+GLOBL nibbles<>(SB), RODATA|NOPTR, $32
+
+DATA nearAVX2Magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL nearAVX2Magnitude<>(SB), RODATA|NOPTR, $4
+
 // func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·nearAVX512(SB), NOSPLIT, $0-64
-	MOVQ         query+0(FP), AX
-	MOVQ         dim+8(FP), CX
-	MOVQ         rows+16(FP), DX
-	MOVQ         groups+24(FP), BX
-	MOVQ         variant+32(FP), SI
-	MOVQ         keys+48(FP), DI
 	VBROADCASTSS limit+40(FP), Z0
-	VBROADCASTSS first+44(FP), Z2
-	VPADDD       nearAVX512Lanes<>+0(SB), Z2, Z2
-	VBROADCASTSS nearAVX512Step<>+0(SB), Z3
-	VBROADCASTSS nearAVX512Magnitude<>+0(SB), Z1
-	XORQ         R8, R8
-	CMPQ         SI, $0x01
+	VBROADCASTSS first+44(FP), Z1
+	VPADDD       nearAVX512Lanes<>+0(SB), Z1, Z1
+	VBROADCASTSS nearAVX512Step<>+0(SB), Z2
+	XORQ         AX, AX
+	MOVQ         keys+48(FP), CX
+	MOVQ         query+0(FP), DX
+	MOVQ         dim+8(FP), BX
+	MOVQ         rows+16(FP), SI
+	MOVQ         groups+24(FP), DI
+	MOVQ         variant+32(FP), R8
+	VBROADCASTSS nearAVX512Magnitude<>+0(SB), Z3
+	CMPQ         R8, $0x01
 	JEQ          term0_sides1
-	CMPQ         SI, $0x02
+	CMPQ         R8, $0x02
 	JEQ          term0_sides2
-	CMPQ         SI, $0x11
+	CMPQ         R8, $0x11
 	JEQ          term1_sides1
-	CMPQ         SI, $0x12
+	CMPQ         R8, $0x12
 	JEQ          term1_sides2
-	CMPQ         SI, $0x21
+	CMPQ         R8, $0x21
 	JEQ          term2_sides1
-	CMPQ         SI, $0x22
+	CMPQ         R8, $0x22
 	JEQ          term2_sides2
 
 term0_sides1:
-	VXORPS Z1, Z1, Z1
-	XORQ   SI, SI
+	VXORPS Z3, Z3, Z3
+	XORQ   R8, R8
 
 term0_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z4
-	VSUBPS        (DX), Z4, Z4
+	VBROADCASTSS  (DX)(R8*4), Z4
+	VSUBPS        (SI), Z4, Z4
 	VMULPS        Z4, Z4, Z4
-	VADDPS        Z4, Z1, Z1
-	ADDQ          $0x00000040, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	VADDPS        Z4, Z3, Z3
+	ADDQ          $0x00000040, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term0_sides1_axis
-	VCMPPS        $0x12, Z0, Z1, K1
-	VCOMPRESSPS.Z Z2, K1, Z4
-	VCOMPRESSPS.Z Z1, K1, Z1
+	VCMPPS        $0x12, Z0, Z3, K1
+	VCOMPRESSPS.Z Z1, K1, Z4
+	VCOMPRESSPS.Z Z3, K1, Z3
 	VMOVDQU32     zip<>+0(SB), Z5
-	VPERMI2D      Z1, Z4, Z5
-	VMOVDQU32     Z5, (DI)(R8*8)
+	VPERMI2D      Z3, Z4, Z5
+	VMOVDQU32     Z5, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z5
-	VPERMI2D      Z1, Z4, Z5
-	VMOVDQU32     Z5, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VPERMI2D      Z3, Z4, Z5
+	VMOVDQU32     Z5, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term0_sides1
 	JMP           done
 
 term0_sides2:
-	VXORPS Z1, Z1, Z1
-	XORQ   SI, SI
+	VXORPS Z3, Z3, Z3
+	XORQ   R8, R8
 
 term0_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z4
-	VMAXPS        (DX), Z4, Z5
-	VMINPS        64(DX), Z5, Z5
+	VBROADCASTSS  (DX)(R8*4), Z4
+	VMAXPS        (SI), Z4, Z5
+	VMINPS        64(SI), Z5, Z5
 	VSUBPS        Z5, Z4, Z5
 	VMULPS        Z5, Z5, Z5
-	VADDPS        Z5, Z1, Z1
-	ADDQ          $0x00000080, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	VADDPS        Z5, Z3, Z3
+	ADDQ          $0x00000080, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term0_sides2_axis
-	VCMPPS        $0x12, Z0, Z1, K1
-	VCOMPRESSPS.Z Z2, K1, Z4
-	VCOMPRESSPS.Z Z1, K1, Z1
+	VCMPPS        $0x12, Z0, Z3, K1
+	VCOMPRESSPS.Z Z1, K1, Z4
+	VCOMPRESSPS.Z Z3, K1, Z3
 	VMOVDQU32     zip<>+0(SB), Z5
-	VPERMI2D      Z1, Z4, Z5
-	VMOVDQU32     Z5, (DI)(R8*8)
+	VPERMI2D      Z3, Z4, Z5
+	VMOVDQU32     Z5, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z5
-	VPERMI2D      Z1, Z4, Z5
-	VMOVDQU32     Z5, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VPERMI2D      Z3, Z4, Z5
+	VMOVDQU32     Z5, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term0_sides2
 	JMP           done
 
 term1_sides1:
 	VXORPS Z4, Z4, Z4
-	XORQ   SI, SI
+	XORQ   R8, R8
 
 term1_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z5
-	VSUBPS        (DX), Z5, Z5
-	VANDPS        Z1, Z5, Z5
+	VBROADCASTSS  (DX)(R8*4), Z5
+	VSUBPS        (SI), Z5, Z5
+	VANDPS        Z3, Z5, Z5
 	VADDPS        Z5, Z4, Z4
-	ADDQ          $0x00000040, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	ADDQ          $0x00000040, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term1_sides1_axis
 	VCMPPS        $0x12, Z0, Z4, K1
-	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z1, K1, Z5
 	VCOMPRESSPS.Z Z4, K1, Z4
 	VMOVDQU32     zip<>+0(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     Z6, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VMOVDQU32     Z6, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term1_sides1
 	JMP           done
 
 term1_sides2:
 	VXORPS Z4, Z4, Z4
-	XORQ   SI, SI
+	XORQ   R8, R8
 
 term1_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z5
-	VMAXPS        (DX), Z5, Z6
-	VMINPS        64(DX), Z6, Z6
+	VBROADCASTSS  (DX)(R8*4), Z5
+	VMAXPS        (SI), Z5, Z6
+	VMINPS        64(SI), Z6, Z6
 	VSUBPS        Z6, Z5, Z6
-	VANDPS        Z1, Z6, Z6
+	VANDPS        Z3, Z6, Z6
 	VADDPS        Z6, Z4, Z4
-	ADDQ          $0x00000080, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	ADDQ          $0x00000080, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term1_sides2_axis
 	VCMPPS        $0x12, Z0, Z4, K1
-	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z1, K1, Z5
 	VCOMPRESSPS.Z Z4, K1, Z4
 	VMOVDQU32     zip<>+0(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     Z6, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VMOVDQU32     Z6, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term1_sides2
 	JMP           done
 
 term2_sides1:
 	VXORPS Z4, Z4, Z4
-	XORQ   SI, SI
+	XORQ   R8, R8
 
 term2_sides1_axis:
-	VBROADCASTSS  (AX)(SI*4), Z5
-	VSUBPS        (DX), Z5, Z5
-	VANDPS        Z1, Z5, Z5
+	VBROADCASTSS  (DX)(R8*4), Z5
+	VSUBPS        (SI), Z5, Z5
+	VANDPS        Z3, Z5, Z5
 	VMAXPS        Z5, Z4, Z4
-	ADDQ          $0x00000040, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	ADDQ          $0x00000040, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term2_sides1_axis
 	VCMPPS        $0x12, Z0, Z4, K1
-	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z1, K1, Z5
 	VCOMPRESSPS.Z Z4, K1, Z4
 	VMOVDQU32     zip<>+0(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     Z6, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VMOVDQU32     Z6, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term2_sides1
 	JMP           done
 
 term2_sides2:
 	VXORPS Z4, Z4, Z4
-	XORQ   SI, SI
+	XORQ   R8, R8
 
 term2_sides2_axis:
-	VBROADCASTSS  (AX)(SI*4), Z5
-	VMAXPS        (DX), Z5, Z6
-	VMINPS        64(DX), Z6, Z6
+	VBROADCASTSS  (DX)(R8*4), Z5
+	VMAXPS        (SI), Z5, Z6
+	VMINPS        64(SI), Z6, Z6
 	VSUBPS        Z6, Z5, Z6
-	VANDPS        Z1, Z6, Z6
+	VANDPS        Z3, Z6, Z6
 	VMAXPS        Z6, Z4, Z4
-	ADDQ          $0x00000080, DX
-	INCQ          SI
-	CMPQ          SI, CX
+	ADDQ          $0x00000080, SI
+	INCQ          R8
+	CMPQ          R8, BX
 	JLT           term2_sides2_axis
 	VCMPPS        $0x12, Z0, Z4, K1
-	VCOMPRESSPS.Z Z2, K1, Z5
+	VCOMPRESSPS.Z Z1, K1, Z5
 	VCOMPRESSPS.Z Z4, K1, Z4
 	VMOVDQU32     zip<>+0(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, (DI)(R8*8)
+	VMOVDQU32     Z6, (CX)(AX*8)
 	VMOVDQU32     zip<>+64(SB), Z6
 	VPERMI2D      Z4, Z5, Z6
-	VMOVDQU32     Z6, 64(DI)(R8*8)
-	KMOVW         K1, SI
-	POPCNTL       SI, SI
-	ADDQ          SI, R8
-	VPADDD        Z3, Z2, Z2
-	PREFETCHT0    (DX)
-	ADDQ          $0x40, DX
-	DECQ          BX
+	VMOVDQU32     Z6, 64(CX)(AX*8)
+	KMOVW         K1, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, AX
+	VPADDD        Z2, Z1, Z1
+	PREFETCHT0    (SI)
+	ADDQ          $0x40, SI
+	DECQ          DI
 	JNE           term2_sides2
 
 done:
 	VZEROUPPER
-	MOVQ R8, ret+56(FP)
+	MOVQ AX, ret+56(FP)
 	RET
 
 DATA nearAVX512Lanes<>+0(SB)/4, $0x00000000
@@ -885,9 +885,6 @@ GLOBL nearAVX512Lanes<>(SB), RODATA|NOPTR, $64
 
 DATA nearAVX512Step<>+0(SB)/4, $0x00000010
 GLOBL nearAVX512Step<>(SB), RODATA|NOPTR, $4
-
-DATA nearAVX512Magnitude<>+0(SB)/4, $0x7fffffff
-GLOBL nearAVX512Magnitude<>(SB), RODATA|NOPTR, $4
 
 DATA zip<>+0(SB)/4, $0x00000000
 DATA zip<>+4(SB)/4, $0x00000010
@@ -923,242 +920,631 @@ DATA zip<>+120(SB)/4, $0x0000000f
 DATA zip<>+124(SB)/4, $0x0000001f
 GLOBL zip<>(SB), RODATA|NOPTR, $128
 
-// func mergeAVX2(best *uint64, size int, keys *uint64, n int)
-// Requires: AVX
-TEXT ·mergeAVX2(SB), NOSPLIT, $0-32
-	MOVQ    best+0(FP), AX
-	MOVQ    size+8(FP), CX
-	MOVQ    keys+16(FP), DX
-	MOVQ    n+24(FP), BX
-	CMPQ    CX, $0x10
-	JNE     long
-	VMOVUPD (AX), Y0
-	VMOVUPD 32(AX), Y1
-	VMOVUPD 64(AX), Y2
-	VMOVUPD 96(AX), Y3
+DATA nearAVX512Magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL nearAVX512Magnitude<>(SB), RODATA|NOPTR, $4
 
-short:
-	VBROADCASTSD (DX), Y4
-	VBROADCASTSD 8(DX), Y5
-	VBROADCASTSD 16(DX), Y6
-	VBROADCASTSD 24(DX), Y7
-	VMINPD       Y4, Y5, Y8
-	VMAXPD       Y4, Y5, Y5
-	VMINPD       Y6, Y7, Y4
-	VMAXPD       Y6, Y7, Y7
-	VMINPD       Y8, Y4, Y6
-	VMAXPD       Y8, Y4, Y4
-	VMINPD       Y5, Y7, Y8
-	VMAXPD       Y5, Y7, Y7
-	VMINPD       Y8, Y4, Y5
-	VMAXPD       Y8, Y4, Y4
-	VXORPD       Y8, Y8, Y8
-	VPERM2F128   $0x21, Y0, Y8, Y10
-	VSHUFPD      $0x05, Y0, Y10, Y9
-	VSHUFPD      $0x05, Y10, Y8, Y11
-	VMOVAPD      Y8, Y12
-	VMOVAPD      Y0, Y8
-	VMAXPD       Y6, Y9, Y9
-	VMAXPD       Y5, Y10, Y10
-	VMAXPD       Y4, Y11, Y11
-	VMAXPD       Y7, Y12, Y12
-	VMINPD       Y12, Y0, Y0
-	VMINPD       Y9, Y10, Y9
-	VMINPD       Y11, Y0, Y0
-	VMINPD       Y9, Y0, Y0
-	VPERM2F128   $0x21, Y1, Y8, Y10
-	VSHUFPD      $0x05, Y1, Y10, Y9
-	VSHUFPD      $0x05, Y10, Y8, Y11
-	VMOVAPD      Y8, Y12
-	VMOVAPD      Y1, Y8
-	VMAXPD       Y6, Y9, Y9
-	VMAXPD       Y5, Y10, Y10
-	VMAXPD       Y4, Y11, Y11
-	VMAXPD       Y7, Y12, Y12
-	VMINPD       Y12, Y1, Y1
-	VMINPD       Y9, Y10, Y9
-	VMINPD       Y11, Y1, Y1
-	VMINPD       Y9, Y1, Y1
-	VPERM2F128   $0x21, Y2, Y8, Y10
-	VSHUFPD      $0x05, Y2, Y10, Y9
-	VSHUFPD      $0x05, Y10, Y8, Y11
-	VMOVAPD      Y8, Y12
-	VMOVAPD      Y2, Y8
-	VMAXPD       Y6, Y9, Y9
-	VMAXPD       Y5, Y10, Y10
-	VMAXPD       Y4, Y11, Y11
-	VMAXPD       Y7, Y12, Y12
-	VMINPD       Y12, Y2, Y2
-	VMINPD       Y9, Y10, Y9
-	VMINPD       Y11, Y2, Y2
-	VMINPD       Y9, Y2, Y2
-	VPERM2F128   $0x21, Y3, Y8, Y10
-	VSHUFPD      $0x05, Y3, Y10, Y9
-	VSHUFPD      $0x05, Y10, Y8, Y11
-	VMOVAPD      Y8, Y12
-	VMOVAPD      Y3, Y8
-	VMAXPD       Y6, Y9, Y9
-	VMAXPD       Y5, Y10, Y10
-	VMAXPD       Y4, Y11, Y11
-	VMAXPD       Y7, Y12, Y12
-	VMINPD       Y12, Y3, Y3
-	VMINPD       Y9, Y10, Y9
-	VMINPD       Y11, Y3, Y3
-	VMINPD       Y9, Y3, Y3
-	ADDQ         $0x20, DX
-	SUBQ         $0x04, BX
-	JGT          short
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      Y2, 64(AX)
-	VMOVUPD      Y3, 96(AX)
+// func leastAVX2(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·leastAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS leastAVX2Greatest0<>+0(SB), Y0
+	VBROADCASTSS leastAVX2Greatest1<>+0(SB), Y1
+	MOVQ         query+0(FP), AX
+	MOVQ         dim+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	MOVQ         groups+24(FP), BX
+	MOVQ         variant+32(FP), SI
+	VBROADCASTSS leastAVX2Magnitude<>+0(SB), Y2
+	CMPQ         SI, $0x01
+	JEQ          term0_sides1
+	CMPQ         SI, $0x02
+	JEQ          term0_sides2
+	CMPQ         SI, $0x11
+	JEQ          term1_sides1
+	CMPQ         SI, $0x12
+	JEQ          term1_sides2
+	CMPQ         SI, $0x21
+	JEQ          term2_sides1
+	CMPQ         SI, $0x22
+	JEQ          term2_sides2
+
+term0_sides1:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   SI, SI
+
+term0_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Y4
+	VSUBPS       (DX), Y4, Y5
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VSUBPS       32(DX), Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term0_sides1_axis
+	VPMINUD      Y2, Y0, Y0
+	VPMINUD      Y3, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term0_sides1
+	JMP          done
+
+term0_sides2:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   SI, SI
+
+term0_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Y4
+	VMAXPS       (DX), Y4, Y5
+	VMINPS       64(DX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMAXPS       32(DX), Y4, Y5
+	VMINPS       96(DX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term0_sides2_axis
+	VPMINUD      Y2, Y0, Y0
+	VPMINUD      Y3, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term0_sides2
+	JMP          done
+
+term1_sides1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   SI, SI
+
+term1_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Y5
+	VSUBPS       (DX), Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VSUBPS       32(DX), Y5, Y5
+	VANDPS       Y2, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term1_sides1_axis
+	VPMINUD      Y3, Y0, Y0
+	VPMINUD      Y4, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term1_sides1
+	JMP          done
+
+term1_sides2:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   SI, SI
+
+term1_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Y5
+	VMAXPS       (DX), Y5, Y6
+	VMINPS       64(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VMAXPS       32(DX), Y5, Y6
+	VMINPS       96(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term1_sides2_axis
+	VPMINUD      Y3, Y0, Y0
+	VPMINUD      Y4, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term1_sides2
+	JMP          done
+
+term2_sides1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   SI, SI
+
+term2_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Y5
+	VSUBPS       (DX), Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VMAXPS       Y6, Y3, Y3
+	VSUBPS       32(DX), Y5, Y5
+	VANDPS       Y2, Y5, Y5
+	VMAXPS       Y5, Y4, Y4
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term2_sides1_axis
+	VPMINUD      Y3, Y0, Y0
+	VPMINUD      Y4, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term2_sides1
+	JMP          done
+
+term2_sides2:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   SI, SI
+
+term2_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Y5
+	VMAXPS       (DX), Y5, Y6
+	VMINPS       64(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VMAXPS       Y6, Y3, Y3
+	VMAXPS       32(DX), Y5, Y6
+	VMINPS       96(DX), Y6, Y6
+	VSUBPS       Y6, Y5, Y6
+	VANDPS       Y2, Y6, Y6
+	VMAXPS       Y6, Y4, Y4
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term2_sides2_axis
+	VPMINUD      Y3, Y0, Y0
+	VPMINUD      Y4, Y1, Y1
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term2_sides2
+
+done:
+	VBROADCASTSS leastAVX2LaneBits<>+0(SB), Y2
+	VPANDN       Y0, Y2, Y0
+	VPOR         leastAVX2Lanes<>+0(SB), Y0, Y0
+	VPANDN       Y1, Y2, Y1
+	VPOR         leastAVX2Lanes<>+32(SB), Y1, Y1
+	VBROADCASTSS first+40(FP), Y3
+	VPMINUD      Y0, Y1, Y4
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPSHUFD      $0xb1, Y4, Y5
+	VPMINUD      Y5, Y4, Y4
+	VPANDN       Y4, Y2, Y5
+	VPAND        Y4, Y2, Y4
+	VPADDD       Y3, Y4, Y4
+	VPUNPCKLDQ   Y5, Y4, Y4
+	MOVQ         keys+48(FP), AX
+	VPSHUFD      $0xb1, Y0, Y5
+	VPMINUD      Y0, Y5, Y6
+	VPMAXUD      Y0, Y5, Y0
+	VPBLENDD     $0xaa, Y0, Y6, Y6
+	VPSHUFD      $0xb1, Y1, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y5, Y5
+	VPSHUFD      $0x1b, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y1, Y1
+	VPSHUFD      $0x1b, Y5, Y0
+	VPMINUD      Y5, Y0, Y6
+	VPMAXUD      Y5, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y6, Y6
+	VPSHUFD      $0xb1, Y1, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y5, Y5
+	VPSHUFD      $0xb1, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y1, Y1
+	VPERM2I128   $0x01, Y5, Y5, Y0
+	VPSHUFD      $0x1b, Y0, Y0
+	VPMINUD      Y5, Y0, Y6
+	VPMAXUD      Y5, Y0, Y0
+	VPBLENDD     $0xf0, Y0, Y6, Y6
+	VPERM2I128   $0x01, Y1, Y1, Y0
+	VPSHUFD      $0x1b, Y0, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPBLENDD     $0xf0, Y0, Y5, Y5
+	VPSHUFD      $0x4e, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y1, Y1
+	VPSHUFD      $0x4e, Y5, Y0
+	VPMINUD      Y5, Y0, Y6
+	VPMAXUD      Y5, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y6, Y6
+	VPSHUFD      $0xb1, Y1, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y5, Y5
+	VPSHUFD      $0xb1, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y1, Y1
+	VPERM2I128   $0x01, Y1, Y1, Y0
+	VPSHUFD      $0x1b, Y0, Y0
+	VPMINUD      Y5, Y0, Y1
+	VPMAXUD      Y5, Y0, Y0
+	VPERM2I128   $0x01, Y1, Y1, Y5
+	VPMINUD      Y1, Y5, Y6
+	VPMAXUD      Y1, Y5, Y1
+	VPBLENDD     $0xf0, Y1, Y6, Y6
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPMINUD      Y0, Y1, Y5
+	VPMAXUD      Y0, Y1, Y0
+	VPBLENDD     $0xf0, Y0, Y5, Y5
+	VPSHUFD      $0x4e, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y1, Y1
+	VPSHUFD      $0x4e, Y5, Y0
+	VPMINUD      Y5, Y0, Y6
+	VPMAXUD      Y5, Y0, Y0
+	VPBLENDD     $0xcc, Y0, Y6, Y6
+	VPSHUFD      $0xb1, Y1, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y5, Y5
+	VPSHUFD      $0xb1, Y6, Y0
+	VPMINUD      Y6, Y0, Y1
+	VPMAXUD      Y6, Y0, Y0
+	VPBLENDD     $0xaa, Y0, Y1, Y1
+	VPERMQ       $0xd8, Y5, Y5
+	VPANDN       Y5, Y2, Y0
+	VPAND        Y5, Y2, Y5
+	VPADDD       Y3, Y5, Y5
+	VPUNPCKLDQ   Y0, Y5, Y6
+	VMOVDQU      Y6, (AX)
+	VPUNPCKHDQ   Y0, Y5, Y6
+	VMOVDQU      Y6, 32(AX)
+	VPERMQ       $0xd8, Y1, Y1
+	VPANDN       Y1, Y2, Y0
+	VPAND        Y1, Y2, Y1
+	VPADDD       Y3, Y1, Y1
+	VPUNPCKLDQ   Y0, Y1, Y2
+	VMOVDQU      Y2, 64(AX)
+	VPUNPCKHDQ   Y0, Y1, Y2
+	VMOVDQU      Y2, 96(AX)
+	VMOVQ        X4, (AX)
 	VZEROUPPER
 	RET
 
-long:
-	VBROADCASTSD (DX), Y0
-	VBROADCASTSD 8(DX), Y1
-	VBROADCASTSD 16(DX), Y2
-	VBROADCASTSD 24(DX), Y3
-	VMINPD       Y0, Y1, Y4
-	VMAXPD       Y0, Y1, Y1
-	VMINPD       Y2, Y3, Y0
-	VMAXPD       Y2, Y3, Y3
-	VMINPD       Y4, Y0, Y2
-	VMAXPD       Y4, Y0, Y0
-	VMINPD       Y1, Y3, Y4
-	VMAXPD       Y1, Y3, Y3
-	VMINPD       Y4, Y0, Y1
-	VMAXPD       Y4, Y0, Y0
-	VXORPD       Y4, Y4, Y4
-	XORQ         SI, SI
+DATA leastAVX2Greatest0<>+0(SB)/4, $0xffffffff
+GLOBL leastAVX2Greatest0<>(SB), RODATA|NOPTR, $4
 
-list:
-	VMOVUPD    (AX)(SI*8), Y5
-	VPERM2F128 $0x21, Y5, Y4, Y7
-	VSHUFPD    $0x05, Y5, Y7, Y6
-	VSHUFPD    $0x05, Y7, Y4, Y8
-	VMOVAPD    Y4, Y9
-	VMOVAPD    Y5, Y4
-	VMAXPD     Y2, Y6, Y6
-	VMAXPD     Y1, Y7, Y7
-	VMAXPD     Y0, Y8, Y8
-	VMAXPD     Y3, Y9, Y9
-	VMINPD     Y9, Y5, Y5
-	VMINPD     Y6, Y7, Y6
-	VMINPD     Y8, Y5, Y5
-	VMINPD     Y6, Y5, Y5
-	VMOVUPD    Y5, (AX)(SI*8)
-	ADDQ       $0x04, SI
-	CMPQ       SI, CX
-	JLT        list
-	ADDQ       $0x20, DX
-	SUBQ       $0x04, BX
-	JGT        long
+DATA leastAVX2Greatest1<>+0(SB)/4, $0xffffffff
+GLOBL leastAVX2Greatest1<>(SB), RODATA|NOPTR, $4
+
+DATA leastAVX2Magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL leastAVX2Magnitude<>(SB), RODATA|NOPTR, $4
+
+DATA leastAVX2LaneBits<>+0(SB)/4, $0x0000000f
+GLOBL leastAVX2LaneBits<>(SB), RODATA|NOPTR, $4
+
+DATA leastAVX2Lanes<>+0(SB)/4, $0x00000000
+DATA leastAVX2Lanes<>+4(SB)/4, $0x00000001
+DATA leastAVX2Lanes<>+8(SB)/4, $0x00000002
+DATA leastAVX2Lanes<>+12(SB)/4, $0x00000003
+DATA leastAVX2Lanes<>+16(SB)/4, $0x00000004
+DATA leastAVX2Lanes<>+20(SB)/4, $0x00000005
+DATA leastAVX2Lanes<>+24(SB)/4, $0x00000006
+DATA leastAVX2Lanes<>+28(SB)/4, $0x00000007
+DATA leastAVX2Lanes<>+32(SB)/4, $0x00000008
+DATA leastAVX2Lanes<>+36(SB)/4, $0x00000009
+DATA leastAVX2Lanes<>+40(SB)/4, $0x0000000a
+DATA leastAVX2Lanes<>+44(SB)/4, $0x0000000b
+DATA leastAVX2Lanes<>+48(SB)/4, $0x0000000c
+DATA leastAVX2Lanes<>+52(SB)/4, $0x0000000d
+DATA leastAVX2Lanes<>+56(SB)/4, $0x0000000e
+DATA leastAVX2Lanes<>+60(SB)/4, $0x0000000f
+GLOBL leastAVX2Lanes<>(SB), RODATA|NOPTR, $64
+
+// func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·leastAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS leastAVX512Greatest0<>+0(SB), Z0
+	MOVQ         query+0(FP), AX
+	MOVQ         dim+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	MOVQ         groups+24(FP), BX
+	MOVQ         variant+32(FP), SI
+	VBROADCASTSS leastAVX512Magnitude<>+0(SB), Z1
+	CMPQ         SI, $0x01
+	JEQ          term0_sides1
+	CMPQ         SI, $0x02
+	JEQ          term0_sides2
+	CMPQ         SI, $0x11
+	JEQ          term1_sides1
+	CMPQ         SI, $0x12
+	JEQ          term1_sides2
+	CMPQ         SI, $0x21
+	JEQ          term2_sides1
+	CMPQ         SI, $0x22
+	JEQ          term2_sides2
+
+term0_sides1:
+	VXORPS Z1, Z1, Z1
+	XORQ   SI, SI
+
+term0_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Z2
+	VSUBPS       (DX), Z2, Z2
+	VMULPS       Z2, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term0_sides1_axis
+	VPMINUD      Z1, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term0_sides1
+	JMP          done
+
+term0_sides2:
+	VXORPS Z1, Z1, Z1
+	XORQ   SI, SI
+
+term0_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Z2
+	VMAXPS       (DX), Z2, Z3
+	VMINPS       64(DX), Z3, Z3
+	VSUBPS       Z3, Z2, Z3
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z3, Z1, Z1
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term0_sides2_axis
+	VPMINUD      Z1, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term0_sides2
+	JMP          done
+
+term1_sides1:
+	VXORPS Z2, Z2, Z2
+	XORQ   SI, SI
+
+term1_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Z3
+	VSUBPS       (DX), Z3, Z3
+	VANDPS       Z1, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term1_sides1_axis
+	VPMINUD      Z2, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term1_sides1
+	JMP          done
+
+term1_sides2:
+	VXORPS Z2, Z2, Z2
+	XORQ   SI, SI
+
+term1_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Z3
+	VMAXPS       (DX), Z3, Z4
+	VMINPS       64(DX), Z4, Z4
+	VSUBPS       Z4, Z3, Z4
+	VANDPS       Z1, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term1_sides2_axis
+	VPMINUD      Z2, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term1_sides2
+	JMP          done
+
+term2_sides1:
+	VXORPS Z2, Z2, Z2
+	XORQ   SI, SI
+
+term2_sides1_axis:
+	VBROADCASTSS (AX)(SI*4), Z3
+	VSUBPS       (DX), Z3, Z3
+	VANDPS       Z1, Z3, Z3
+	VMAXPS       Z3, Z2, Z2
+	ADDQ         $0x00000040, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term2_sides1_axis
+	VPMINUD      Z2, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term2_sides1
+	JMP          done
+
+term2_sides2:
+	VXORPS Z2, Z2, Z2
+	XORQ   SI, SI
+
+term2_sides2_axis:
+	VBROADCASTSS (AX)(SI*4), Z3
+	VMAXPS       (DX), Z3, Z4
+	VMINPS       64(DX), Z4, Z4
+	VSUBPS       Z4, Z3, Z4
+	VANDPS       Z1, Z4, Z4
+	VMAXPS       Z4, Z2, Z2
+	ADDQ         $0x00000080, DX
+	INCQ         SI
+	CMPQ         SI, CX
+	JLT          term2_sides2_axis
+	VPMINUD      Z2, Z0, Z0
+	PREFETCHT0   (DX)
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNE          term2_sides2
+
+done:
+	VMOVDQA       Y0, Y1
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VBROADCASTSS  leastAVX512LaneBits<>+0(SB), Y2
+	VPANDN        Y1, Y2, Y1
+	VPOR          leastAVX512Lanes<>+0(SB), Y1, Y1
+	VPANDN        Y0, Y2, Y0
+	VPOR          leastAVX512Lanes<>+32(SB), Y0, Y0
+	VBROADCASTSS  first+40(FP), Y3
+	VPMINUD       Y1, Y0, Y4
+	VPERM2I128    $0x01, Y4, Y4, Y5
+	VPMINUD       Y5, Y4, Y4
+	VPSHUFD       $0x4e, Y4, Y5
+	VPMINUD       Y5, Y4, Y4
+	VPSHUFD       $0xb1, Y4, Y5
+	VPMINUD       Y5, Y4, Y4
+	VPANDN        Y4, Y2, Y5
+	VPAND         Y4, Y2, Y4
+	VPADDD        Y3, Y4, Y4
+	VPUNPCKLDQ    Y5, Y4, Y4
+	MOVQ          keys+48(FP), AX
+	VPSHUFD       $0xb1, Y1, Y5
+	VPMINUD       Y1, Y5, Y6
+	VPMAXUD       Y1, Y5, Y1
+	VPBLENDD      $0xaa, Y1, Y6, Y6
+	VPSHUFD       $0xb1, Y0, Y1
+	VPMINUD       Y0, Y1, Y5
+	VPMAXUD       Y0, Y1, Y0
+	VPBLENDD      $0xaa, Y0, Y5, Y5
+	VPSHUFD       $0x1b, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y1, Y1
+	VPSHUFD       $0x1b, Y5, Y0
+	VPMINUD       Y5, Y0, Y6
+	VPMAXUD       Y5, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y6, Y6
+	VPSHUFD       $0xb1, Y1, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y5, Y5
+	VPSHUFD       $0xb1, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y1, Y1
+	VPERM2I128    $0x01, Y5, Y5, Y0
+	VPSHUFD       $0x1b, Y0, Y0
+	VPMINUD       Y5, Y0, Y6
+	VPMAXUD       Y5, Y0, Y0
+	VPBLENDD      $0xf0, Y0, Y6, Y6
+	VPERM2I128    $0x01, Y1, Y1, Y0
+	VPSHUFD       $0x1b, Y0, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPBLENDD      $0xf0, Y0, Y5, Y5
+	VPSHUFD       $0x4e, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y1, Y1
+	VPSHUFD       $0x4e, Y5, Y0
+	VPMINUD       Y5, Y0, Y6
+	VPMAXUD       Y5, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y6, Y6
+	VPSHUFD       $0xb1, Y1, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y5, Y5
+	VPSHUFD       $0xb1, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y1, Y1
+	VPERM2I128    $0x01, Y1, Y1, Y0
+	VPSHUFD       $0x1b, Y0, Y0
+	VPMINUD       Y5, Y0, Y1
+	VPMAXUD       Y5, Y0, Y0
+	VPERM2I128    $0x01, Y1, Y1, Y5
+	VPMINUD       Y1, Y5, Y6
+	VPMAXUD       Y1, Y5, Y1
+	VPBLENDD      $0xf0, Y1, Y6, Y6
+	VPERM2I128    $0x01, Y0, Y0, Y1
+	VPMINUD       Y0, Y1, Y5
+	VPMAXUD       Y0, Y1, Y0
+	VPBLENDD      $0xf0, Y0, Y5, Y5
+	VPSHUFD       $0x4e, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y1, Y1
+	VPSHUFD       $0x4e, Y5, Y0
+	VPMINUD       Y5, Y0, Y6
+	VPMAXUD       Y5, Y0, Y0
+	VPBLENDD      $0xcc, Y0, Y6, Y6
+	VPSHUFD       $0xb1, Y1, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y5, Y5
+	VPSHUFD       $0xb1, Y6, Y0
+	VPMINUD       Y6, Y0, Y1
+	VPMAXUD       Y6, Y0, Y0
+	VPBLENDD      $0xaa, Y0, Y1, Y1
+	VPERMQ        $0xd8, Y5, Y5
+	VPANDN        Y5, Y2, Y0
+	VPAND         Y5, Y2, Y5
+	VPADDD        Y3, Y5, Y5
+	VPUNPCKLDQ    Y0, Y5, Y6
+	VMOVDQU       Y6, (AX)
+	VPUNPCKHDQ    Y0, Y5, Y6
+	VMOVDQU       Y6, 32(AX)
+	VPERMQ        $0xd8, Y1, Y1
+	VPANDN        Y1, Y2, Y0
+	VPAND         Y1, Y2, Y1
+	VPADDD        Y3, Y1, Y1
+	VPUNPCKLDQ    Y0, Y1, Y2
+	VMOVDQU       Y2, 64(AX)
+	VPUNPCKHDQ    Y0, Y1, Y2
+	VMOVDQU       Y2, 96(AX)
+	VMOVQ         X4, (AX)
 	VZEROUPPER
 	RET
 
-// func mergeAVX512(best *uint64, size int, keys *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mergeAVX512(SB), NOSPLIT, $0-32
-	MOVQ    best+0(FP), AX
-	MOVQ    size+8(FP), CX
-	MOVQ    keys+16(FP), DX
-	MOVQ    n+24(FP), BX
-	CMPQ    CX, $0x10
-	JNE     long
-	VMOVUPD (AX), Z0
-	VMOVUPD 64(AX), Z1
+DATA leastAVX512Greatest0<>+0(SB)/4, $0xffffffff
+GLOBL leastAVX512Greatest0<>(SB), RODATA|NOPTR, $4
 
-short:
-	VBROADCASTSD (DX), Z2
-	VBROADCASTSD 8(DX), Z3
-	VBROADCASTSD 16(DX), Z4
-	VBROADCASTSD 24(DX), Z5
-	VPMINUQ      Z2, Z3, Z6
-	VPMAXUQ      Z2, Z3, Z3
-	VPMINUQ      Z4, Z5, Z2
-	VPMAXUQ      Z4, Z5, Z5
-	VPMINUQ      Z6, Z2, Z4
-	VPMAXUQ      Z6, Z2, Z2
-	VPMINUQ      Z3, Z5, Z6
-	VPMAXUQ      Z3, Z5, Z5
-	VPMINUQ      Z6, Z2, Z3
-	VPMAXUQ      Z6, Z2, Z2
-	VXORPD       Z6, Z6, Z6
-	VALIGNQ      $0x07, Z6, Z0, Z7
-	VALIGNQ      $0x06, Z6, Z0, Z8
-	VALIGNQ      $0x05, Z6, Z0, Z9
-	VALIGNQ      $0x04, Z6, Z0, Z10
-	VMOVAPD      Z0, Z6
-	VPMAXUQ      Z4, Z7, Z7
-	VPMAXUQ      Z3, Z8, Z8
-	VPMAXUQ      Z2, Z9, Z9
-	VPMAXUQ      Z5, Z10, Z10
-	VPMINUQ      Z10, Z0, Z0
-	VPMINUQ      Z7, Z8, Z7
-	VPMINUQ      Z9, Z0, Z0
-	VPMINUQ      Z7, Z0, Z0
-	VALIGNQ      $0x07, Z6, Z1, Z7
-	VALIGNQ      $0x06, Z6, Z1, Z8
-	VALIGNQ      $0x05, Z6, Z1, Z9
-	VALIGNQ      $0x04, Z6, Z1, Z10
-	VMOVAPD      Z1, Z6
-	VPMAXUQ      Z4, Z7, Z7
-	VPMAXUQ      Z3, Z8, Z8
-	VPMAXUQ      Z2, Z9, Z9
-	VPMAXUQ      Z5, Z10, Z10
-	VPMINUQ      Z10, Z1, Z1
-	VPMINUQ      Z7, Z8, Z7
-	VPMINUQ      Z9, Z1, Z1
-	VPMINUQ      Z7, Z1, Z1
-	ADDQ         $0x20, DX
-	SUBQ         $0x04, BX
-	JGT          short
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      Z1, 64(AX)
-	VZEROUPPER
-	RET
+DATA leastAVX512Magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL leastAVX512Magnitude<>(SB), RODATA|NOPTR, $4
 
-long:
-	VBROADCASTSD (DX), Z0
-	VBROADCASTSD 8(DX), Z1
-	VBROADCASTSD 16(DX), Z2
-	VBROADCASTSD 24(DX), Z3
-	VPMINUQ      Z0, Z1, Z4
-	VPMAXUQ      Z0, Z1, Z1
-	VPMINUQ      Z2, Z3, Z0
-	VPMAXUQ      Z2, Z3, Z3
-	VPMINUQ      Z4, Z0, Z2
-	VPMAXUQ      Z4, Z0, Z0
-	VPMINUQ      Z1, Z3, Z4
-	VPMAXUQ      Z1, Z3, Z3
-	VPMINUQ      Z4, Z0, Z1
-	VPMAXUQ      Z4, Z0, Z0
-	VXORPD       Z4, Z4, Z4
-	XORQ         SI, SI
+DATA leastAVX512LaneBits<>+0(SB)/4, $0x0000000f
+GLOBL leastAVX512LaneBits<>(SB), RODATA|NOPTR, $4
 
-list:
-	VMOVUPD (AX)(SI*8), Z5
-	VALIGNQ $0x07, Z4, Z5, Z6
-	VALIGNQ $0x06, Z4, Z5, Z7
-	VALIGNQ $0x05, Z4, Z5, Z8
-	VALIGNQ $0x04, Z4, Z5, Z9
-	VMOVAPD Z5, Z4
-	VPMAXUQ Z2, Z6, Z6
-	VPMAXUQ Z1, Z7, Z7
-	VPMAXUQ Z0, Z8, Z8
-	VPMAXUQ Z3, Z9, Z9
-	VPMINUQ Z9, Z5, Z5
-	VPMINUQ Z6, Z7, Z6
-	VPMINUQ Z8, Z5, Z5
-	VPMINUQ Z6, Z5, Z5
-	VMOVUPD Z5, (AX)(SI*8)
-	ADDQ    $0x08, SI
-	CMPQ    SI, CX
-	JLT     list
-	ADDQ    $0x20, DX
-	SUBQ    $0x04, BX
-	JGT     long
-	VZEROUPPER
-	RET
+DATA leastAVX512Lanes<>+0(SB)/4, $0x00000000
+DATA leastAVX512Lanes<>+4(SB)/4, $0x00000001
+DATA leastAVX512Lanes<>+8(SB)/4, $0x00000002
+DATA leastAVX512Lanes<>+12(SB)/4, $0x00000003
+DATA leastAVX512Lanes<>+16(SB)/4, $0x00000004
+DATA leastAVX512Lanes<>+20(SB)/4, $0x00000005
+DATA leastAVX512Lanes<>+24(SB)/4, $0x00000006
+DATA leastAVX512Lanes<>+28(SB)/4, $0x00000007
+DATA leastAVX512Lanes<>+32(SB)/4, $0x00000008
+DATA leastAVX512Lanes<>+36(SB)/4, $0x00000009
+DATA leastAVX512Lanes<>+40(SB)/4, $0x0000000a
+DATA leastAVX512Lanes<>+44(SB)/4, $0x0000000b
+DATA leastAVX512Lanes<>+48(SB)/4, $0x0000000c
+DATA leastAVX512Lanes<>+52(SB)/4, $0x0000000d
+DATA leastAVX512Lanes<>+56(SB)/4, $0x0000000e
+DATA leastAVX512Lanes<>+60(SB)/4, $0x0000000f
+GLOBL leastAVX512Lanes<>(SB), RODATA|NOPTR, $64

@@ -47,16 +47,25 @@ func lookUpAVX2(dst *int32, entries *uint64, lookups *int32, count int) int
 func lookUpVPOPCNT(dst *int32, entries *uint64, lookups *int32, count int) int
 
 //go:noescape
+func mergeAVX2(best *uint64, size int, keys *uint64, n int)
+
+//go:noescape
+func mergeAVX512(best *uint64, size int, keys *uint64, n int)
+
+//go:noescape
+func near64AVX2(query *float64, dim int, rows *uint32, groups int, variant int, limit float64, first uint64, tagBits uint64, keys *uint64) int
+
+//go:noescape
 func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 
 //go:noescape
 func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 
 //go:noescape
-func mergeAVX2(best *uint64, size int, keys *uint64, n int)
+func leastAVX2(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
 
 //go:noescape
-func mergeAVX512(best *uint64, size int, keys *uint64, n int)
+func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
 
 //go:noescape
 func prefetchRows(base *byte, size int, rows []int32)

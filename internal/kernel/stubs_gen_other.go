@@ -60,6 +60,18 @@ func lookUpVPOPCNT(dst *int32, entries *uint64, lookups *int32, count int) int {
 	panic("unreachable")
 }
 
+func mergeAVX2(best *uint64, size int, keys *uint64, n int) {
+	panic("unreachable")
+}
+
+func mergeAVX512(best *uint64, size int, keys *uint64, n int) {
+	panic("unreachable")
+}
+
+func near64AVX2(query *float64, dim int, rows *uint32, groups int, variant int, limit float64, first uint64, tagBits uint64, keys *uint64) int {
+	panic("unreachable")
+}
+
 func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int {
 	panic("unreachable")
 }
@@ -68,11 +80,11 @@ func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, 
 	panic("unreachable")
 }
 
-func mergeAVX2(best *uint64, size int, keys *uint64, n int) {
+func leastAVX2(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64) {
 	panic("unreachable")
 }
 
-func mergeAVX512(best *uint64, size int, keys *uint64, n int) {
+func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64) {
 	panic("unreachable")
 }
 

@@ -13,34 +13,60 @@ func init() {
 	families["nearest"] = func(c *build.Context) {
 		near(c, "nearAVX2", 8)
 		near(c, "nearAVX512", 16)
-		merge(c, "mergeAVX2", 4)
-		merge(c, "mergeAVX512", 8)
+		least(c, "leastAVX2", 8)
+		least(c, "leastAVX512", 16)
 	}
 }
 
-// near emits kernel.Near: for each term and each kind of row, one loop over the
-// rows, lanes at a time, around one over the dimensions.
-func near(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, first uint32, keys *uint64) int")
-	query, dim := c.Load(c.Param("query"), c.GP64()), c.Load(c.Param("dim"), c.GP64())
-	rows, groups := c.Load(c.Param("rows"), c.GP64()), c.Load(c.Param("groups"), c.GP64())
-	variant, keys := c.Load(c.Param("variant"), c.GP64()), c.Load(c.Param("keys"), c.GP64())
-	vector := c.ZMM
-	if lanes == 8 {
-		vector = c.YMM
-	}
-	limit, magnitude, count := vector(), vector(), c.GP64()
-	tags, step := vector(), vector()
-	for name, v := range []reg.VecVirtual{limit, tags} {
-		address, _ := c.Param([]string{"limit", "first"}[name]).Resolve()
-		c.VBROADCASTSS(address.Addr, v)
-	}
-	c.VPADDD(table(c, name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}), tags, tags)
-	c.VBROADCASTSS(table(c, name+"Step", []uint32{uint32(lanes)}), step)
-	c.VBROADCASTSS(table(c, name+"Magnitude", []uint32{math.MaxInt32}), magnitude)
-	c.XORQ(count, count)
-	keep := keeper(c, lanes, limit, keys, count)
+const (
+	groupLanes = 16             // kernel.Group
+	planeBytes = 4 * groupLanes // a word for each row of a group
 
+	lessOrEqualQuiet = operand.U8(0x12) // a predicate of VCMPPS, which is false for NaN
+)
+
+// A groupLoop emits the loops over groups of points or boxes that Near and Least share.
+type groupLoop struct {
+	*build.Context
+	name  string
+	lanes int // in a vector
+}
+
+func (c groupLoop) vector() reg.VecVirtual {
+	if c.lanes == groupLanes {
+		return c.ZMM()
+	}
+	return c.YMM()
+}
+
+func (c groupLoop) param(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
+
+// broadcast fills a vector with a parameter of 32 bits.
+func (c groupLoop) broadcast(name string, v reg.VecVirtual) reg.VecVirtual {
+	address, _ := c.Param(name).Resolve()
+	c.VBROADCASTSS(address.Addr, v)
+	return v
+}
+
+// constant returns a vector with a word in every lane.
+func (c groupLoop) constant(name string, word uint32) reg.VecVirtual {
+	v := c.vector()
+	c.VBROADCASTSS(table(c.Context, c.name+name, []uint32{word}), v)
+	return v
+}
+
+// laneNumbers declares the numbers of a group's lanes.
+func (c groupLoop) laneNumbers() operand.Mem {
+	return table(c.Context, c.name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+}
+
+// each emits a loop for each term and shape, and a jump to the one that the
+// variant names. use emits what becomes of a group's sums.
+func (c groupLoop) each(use func(sums []reg.VecVirtual)) {
+	query, dim := c.param("query"), c.param("dim")
+	rows, groups := c.param("rows"), c.param("groups")
+	variant := c.param("variant")
+	magnitude := c.constant("Magnitude", math.MaxInt32)
 	label := func(term, sides int) string { return fmt.Sprintf("term%d_sides%d", term, sides) }
 	for term := range product {
 		for sides := 1; sides <= 2; sides++ {
@@ -50,200 +76,199 @@ func near(c *build.Context, name string, lanes int) {
 	}
 	for term := range product {
 		for sides := 1; sides <= 2; sides++ {
-			group := label(term, sides)
-			c.Label(group)
-			sums, axis := make([]reg.VecVirtual, 16/lanes), c.GP64()
+			nextGroup := label(term, sides)
+			c.Label(nextGroup)
+			sums := make([]reg.VecVirtual, groupLanes/c.lanes)
 			for i := range sums {
-				sums[i] = vector()
+				sums[i] = c.vector()
 				c.VXORPS(sums[i], sums[i], sums[i])
 			}
+			axis := c.GP64()
 			c.XORQ(axis, axis)
-			c.Label(group + "_axis")
-			q := vector()
+
+			c.Label(nextGroup + "_axis")
+			q := c.vector()
 			c.VBROADCASTSS(operand.Mem{Base: query, Index: axis, Scale: 4}, q)
 			for i, sum := range sums {
-				gap, at := vector(), operand.Mem{Base: rows, Disp: 4 * lanes * i}
-				if sides == 2 { // the nearest point of the box
-					c.VMAXPS(at, q, gap)
-					c.VMINPS(at.Offset(64), gap, gap)
-					c.VSUBPS(gap, q, gap)
-				} else {
-					c.VSUBPS(at, q, gap)
-				}
-				if term == squaredGap {
-					c.VMULPS(gap, gap, gap)
-				} else {
-					c.VANDPS(magnitude, gap, gap)
-				}
-				if term == largestGap {
-					c.VMAXPS(gap, sum, sum)
-				} else {
-					c.VADDPS(gap, sum, sum)
-				}
+				gap := c.gap(q, operand.Mem{Base: rows, Disp: 4 * c.lanes * i}, sides)
+				c.fold(term, gap, magnitude, sum)
 			}
-			c.ADDQ(operand.U32(64*sides), rows)
+			c.ADDQ(operand.U32(planeBytes*sides), rows)
 			c.INCQ(axis)
 			c.CMPQ(axis, dim)
-			c.JLT(operand.LabelRef(group + "_axis"))
-			for _, sum := range sums {
-				keep(sum, tags)
-				c.VPADDD(step, tags, tags)
-			}
-			c.PREFETCHT0(operand.Mem{Base: rows})
-			c.ADDQ(operand.U8(64), rows)
+			c.JLT(operand.LabelRef(nextGroup + "_axis"))
+
+			use(sums)
+			c.PREFETCHT0(operand.Mem{Base: rows}) // the caller's plane
+			c.ADDQ(operand.U8(planeBytes), rows)
 			c.DECQ(groups)
-			c.JNE(operand.LabelRef(group))
+			c.JNE(operand.LabelRef(nextGroup))
 			c.JMP(operand.LabelRef("done"))
 		}
 	}
 	c.Label("done")
+}
+
+// gap returns the gaps along one axis to some points, or to the nearest points of some boxes.
+func (c groupLoop) gap(q reg.VecVirtual, plane operand.Mem, sides int) reg.VecVirtual {
+	gap := c.vector()
+	if sides == 1 {
+		c.VSUBPS(plane, q, gap)
+		return gap
+	}
+	c.VMAXPS(plane, q, gap)
+	c.VMINPS(plane.Offset(planeBytes), gap, gap)
+	c.VSUBPS(gap, q, gap)
+	return gap
+}
+
+func (c groupLoop) fold(term int, gap, magnitude, sum reg.VecVirtual) {
+	if term == squaredGap {
+		c.VMULPS(gap, gap, gap)
+	} else {
+		c.VANDPS(magnitude, gap, gap)
+	}
+	if term == largestGap {
+		c.VMAXPS(gap, sum, sum)
+	} else {
+		c.VADDPS(gap, sum, sum)
+	}
+}
+
+// near emits kernel.Near.
+func near(context *build.Context, name string, lanes int) {
+	c := groupLoop{context, name, lanes}
+	begin(context, name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, first uint32, keys *uint64) int")
+	limit := c.broadcast("limit", c.vector())
+	tags := c.broadcast("first", c.vector())
+	c.VPADDD(c.laneNumbers(), tags, tags)
+	step := c.constant("Step", uint32(lanes))
+	count := c.GP64()
+	c.XORQ(count, count)
+
+	keep := keeper(context, lanes, limit, c.param("keys"), count)
+	c.each(func(sums []reg.VecVirtual) {
+		for _, sum := range sums {
+			keep(sum, tags)
+			c.VPADDD(step, tags, tags)
+		}
+	})
 	c.VZEROUPPER()
 	c.Store(count, c.ReturnIndex(0))
 	c.RET()
 }
 
-// keeper returns what appends to keys, without a branch, the pairs of a tag and
-// a sum whose sum is within the limit.
-func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
-	const lessOrEqual = operand.U8(0x12)
-	end := operand.Mem{Base: keys, Index: count, Scale: 8}
-	if lanes == 16 {
-		var zip []uint32
-		for lane := range uint32(16) {
-			zip = append(zip, lane, 16+lane)
-		}
-		zips := table(c, "zip", zip)
-		return func(sums, all reg.VecVirtual) {
-			near, tags, n := c.K(), c.ZMM(), c.GP64()
-			c.VCMPPS(lessOrEqual, limit, sums, near)
-			c.VCOMPRESSPS_Z(all, near, tags)
-			c.VCOMPRESSPS_Z(sums, near, sums)
-			for half := range 2 {
-				pairs := c.ZMM()
-				c.VMOVDQU32(zips.Offset(64*half), pairs)
-				c.VPERMI2D(sums, tags, pairs)
-				c.VMOVDQU32(pairs, end.Offset(64*half))
-			}
-			c.KMOVW(near, n.As32())
-			c.POPCNTL(n.As32(), n.As32())
-			c.ADDQ(n, count)
-		}
+// least emits kernel.Least. It sorts words that have a lane's number in place of their sum's last bits.
+func least(context *build.Context, name string, lanes int) {
+	c := groupLoop{context, name, lanes}
+	begin(context, name, "func(query *float32, dim int, rows *uint32, groups, variant int, first uint32, keys *uint64)")
+	minima := make([]reg.VecVirtual, groupLanes/lanes)
+	for i := range minima {
+		minima[i] = c.constant(fmt.Sprint("Greatest", i), math.MaxUint32)
 	}
-	// For each mask, four bits a lane say where it takes its value from. The
-	// lanes are in the order that unpacking expects.
-	orders := make([]uint32, 256)
-	for mask := range orders {
-		to := []int{0, 1, 4, 5, 2, 3, 6, 7}
-		for from := range 8 {
-			if mask>>from&1 == 1 {
-				orders[mask] |= uint32(from) << (4 * to[0])
-				to = to[1:]
-			}
+	c.each(func(sums []reg.VecVirtual) {
+		for i, sum := range sums {
+			c.VPMINUD(sum, minima[i], minima[i])
 		}
+	})
+
+	var words [2]reg.VecVirtual
+	if lanes == groupLanes {
+		words = [2]reg.VecVirtual{c.YMM(), c.YMM()}
+		c.VMOVDQA(minima[0].AsY(), words[0])
+		c.VEXTRACTI64X4(operand.U8(1), minima[0], words[1])
+	} else {
+		words = [2]reg.VecVirtual(minima)
 	}
-	base, shifts := c.GP64(), table(c, "nibbles", []uint32{0, 4, 8, 12, 16, 20, 24, 28})
-	c.LEAQ(table(c, "orders", orders), base)
-	return func(sums, all reg.VecVirtual) {
-		order, tags, n := c.YMM(), c.YMM(), c.GP64()
-		c.VCMPPS(lessOrEqual, limit, sums, order)
-		c.VMOVMSKPS(order, n.As32())
-		c.VPBROADCASTD(operand.Mem{Base: base, Index: n, Scale: 4}, order)
-		c.VPSRLVD(shifts, order, order)
-		c.VPERMD(all, order, tags)
-		c.VPERMD(sums, order, sums)
-		c.VPUNPCKLDQ(sums, tags, order)
-		c.VMOVDQU(order, end)
-		c.VPUNPCKHDQ(sums, tags, order)
-		c.VMOVDQU(order, end.Offset(32))
-		c.POPCNTL(n.As32(), n.As32())
-		c.ADDQ(n, count)
+	c.lanes = 8
+	laneBits, numbers := c.constant("LaneBits", groupLanes-1), c.laneNumbers()
+	for i, v := range words {
+		c.VPANDN(v, laneBits, v)
+		c.VPOR(numbers.Offset(32*i), v, v)
 	}
+	first := c.broadcast("first", c.YMM())
+	unpack := func(words reg.VecVirtual) (sums, tags reg.VecVirtual) {
+		sums, tags = c.YMM(), c.YMM()
+		c.VPANDN(words, laneBits, sums)
+		c.VPAND(words, laneBits, tags)
+		c.VPADDD(first, tags, tags)
+		return sums, tags
+	}
+
+	// The first key is written again from a shorter chain of instructions. The
+	// CPU can then follow it down a tree while the others are still being sorted.
+	firstKey := c.YMM()
+	sums, tags := unpack(c.leastWord(words))
+	c.VPUNPCKLDQ(sums, tags, firstKey)
+
+	keys := operand.Mem{Base: c.param("keys")}
+	for i, v := range c.sortWords(words) {
+		c.VPERMQ(operand.U8(0b11_01_10_00), v, v)
+		sums, tags := unpack(v)
+		storeKeys(context, sums, tags, keys.Offset(64*i))
+	}
+	c.VMOVQ(firstKey.AsX(), keys)
+	c.VZEROUPPER()
+	c.RET()
 }
 
-// merge emits kernel.Merge. With four keys sorted as k₁ ≤ … ≤ k₄, the list becomes
-// best[i] = min(best[i], max(best[i-j], kⱼ) for each j).
-func merge(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(best *uint64, size int, keys *uint64, n int)")
-	best, size := c.Load(c.Param("best"), c.GP64()), c.Load(c.Param("size"), c.GP64())
-	keys, n := c.Load(c.Param("keys"), c.GP64()), c.Load(c.Param("n"), c.GP64())
-	vector, lesser, greater := c.ZMM, c.VPMINUQ, c.VPMAXUQ
-	if lanes == 4 { // AVX2 has no such minimum, but keys compare as float64s do
-		vector, lesser, greater = c.YMM, c.VMINPD, c.VMAXPD
+// leastWord returns the least of 16 words, in every lane.
+func (c groupLoop) leastWord(words [2]reg.VecVirtual) reg.VecVirtual {
+	v := c.YMM()
+	c.VPMINUD(words[0], words[1], v)
+	for _, flip := range []int{4, 2, 1} {
+		c.VPMINUD(c.flipLanes(v, flip), v, v)
 	}
-	var k [4]reg.VecVirtual
-	eachFour := func(label string, merge func(before reg.VecVirtual)) {
-		c.Label(label)
-		for j := range k {
-			k[j] = vector()
-			c.VBROADCASTSD(operand.Mem{Base: keys, Disp: 8 * j}, k[j])
-		}
-		for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
-			a, b, low := pair[0], pair[1], vector()
-			lesser(k[a], k[b], low)
-			greater(k[a], k[b], k[b])
-			k[a] = low
-		}
-		before := vector()
-		c.VXORPD(before, before, before)
-		merge(before)
-		c.ADDQ(operand.U8(32), keys)
-		c.SUBQ(operand.U8(4), n)
-		c.JGT(operand.LabelRef(label))
-	}
-	// step updates some of the list, given the old values before them, which it moves on.
-	step := func(before, list reg.VecVirtual) {
-		shifted := [4]reg.VecVirtual{vector(), vector(), vector(), vector()} // best[i-1] to best[i-4]
-		if lanes == 8 {
-			for j, s := range shifted {
-				c.VALIGNQ(operand.U8(7-j), before, list, s)
+	return v
+}
+
+// sortWords sorts 16 words by Batcher's bitonic network.
+func (c groupLoop) sortWords(words [2]reg.VecVirtual) [2]reg.VecVirtual {
+	exchange := func(flips ...int) {
+		for _, flip := range flips {
+			for i, v := range words {
+				words[i] = c.exchange(v, flip)
 			}
-		} else {
-			c.VPERM2F128(operand.U8(0x21), list, before, shifted[1])
-			c.VSHUFPD(operand.U8(5), list, shifted[1], shifted[0])
-			c.VSHUFPD(operand.U8(5), shifted[1], before, shifted[2])
-			c.VMOVAPD(before, shifted[3])
 		}
-		c.VMOVAPD(list, before)
-		for j, s := range shifted {
-			greater(k[j], s, s)
-		}
-		lesser(shifted[3], list, list)
-		lesser(shifted[0], shifted[1], shifted[0])
-		lesser(shifted[2], list, list)
-		lesser(shifted[0], list, list)
 	}
+	exchange(1, 3, 1, 7, 2, 1) // sorts each vector
+	reversed := c.flipLanes(words[1], 7)
+	low, high := c.YMM(), c.YMM()
+	c.VPMINUD(words[0], reversed, low)
+	c.VPMAXUD(words[0], reversed, high)
+	words = [2]reg.VecVirtual{low, high}
+	exchange(4, 2, 1)
+	return words
+}
 
-	// The shortest list stays in registers, which halves the time.
-	c.CMPQ(size, operand.U8(16))
-	c.JNE(operand.LabelRef("long"))
-	short := make([]reg.VecVirtual, 16/lanes)
-	for i := range short {
-		short[i] = vector()
-		c.VMOVUPD(operand.Mem{Base: best, Disp: 8 * lanes * i}, short[i])
-	}
-	eachFour("short", func(before reg.VecVirtual) {
-		for _, list := range short {
-			step(before, list)
+// exchange puts the words of each pair of lanes i and i^flip in order.
+func (c groupLoop) exchange(v reg.VecVirtual, flip int) reg.VecVirtual {
+	partners := c.flipLanes(v, flip)
+	low, high := c.YMM(), c.YMM()
+	c.VPMINUD(v, partners, low)
+	c.VPMAXUD(v, partners, high)
+	later := 0
+	for lane := range 8 {
+		if lane > lane^flip {
+			later |= 1 << lane
 		}
-	})
-	for i, list := range short {
-		c.VMOVUPD(list, operand.Mem{Base: best, Disp: 8 * lanes * i})
 	}
-	c.VZEROUPPER()
-	c.RET()
+	c.VPBLENDD(operand.U8(later), high, low, low)
+	return low
+}
 
-	eachFour("long", func(before reg.VecVirtual) {
-		list, i := vector(), c.GP64()
-		at := operand.Mem{Base: best, Index: i, Scale: 8}
-		c.XORQ(i, i)
-		c.Label("list")
-		c.VMOVUPD(at, list)
-		step(before, list)
-		c.VMOVUPD(list, at)
-		c.ADDQ(operand.U8(lanes), i)
-		c.CMPQ(i, size)
-		c.JLT(operand.LabelRef("list"))
-	})
-	c.VZEROUPPER()
-	c.RET()
+// flipLanes returns a vector whose lane i is lane i^flip of another.
+func (c groupLoop) flipLanes(v reg.VecVirtual, flip int) reg.VecVirtual {
+	if flip&4 != 0 {
+		swapped := c.YMM()
+		c.VPERM2I128(operand.U8(1), v, v, swapped)
+		v = swapped
+	}
+	if flip&3 != 0 {
+		const identity, eachField = 0b11_10_01_00, 0b01_01_01_01
+		shuffled := c.YMM()
+		c.VPSHUFD(operand.U8(identity^((flip&3)*eachField)), v, shuffled)
+		v = shuffled
+	}
+	return v
 }
