@@ -49,6 +49,11 @@ type anyKind interface {
 // The later kinds are newer than the files in testdata.
 var kinds = slices.Concat(firstKinds, []anyKind{
 	kind[string]{"swapped-reads", strs.Damerau{}, someRead, nil},
+	kind[string]{"indel-words", strs.Indel{}, someWord, nil},
+	kind[string]{"ratio-reads", strs.Ratio{}, someRead, nil},
+	kind[string]{"normalized-words", strs.Normalized{}, someWord, nil},
+	kind[string]{"jaro-words", strs.JaroWinkler{}, someWord, nil},
+	kind[string]{"prefix-words", strs.Prefix{}, someWord, nil},
 })
 
 // The files in testdata hold what these generators give, so they must not change.

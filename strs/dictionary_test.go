@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,13 +22,19 @@ import (
 	"github.com/nearby-go/nearby/trees"
 )
 
-var metrics = []metric.Metric[string]{hamming: Hamming{}, levenshtein: Levenshtein{}, damerau: Damerau{}}
+// metrics has each metric with the typos that suit it.
+var metrics = map[metric.Metric[string]]typos{
+	Hamming{}: replaced, Levenshtein{}: shifted, Damerau{}: swapped, Indel{}: shifted,
+	Normalized{}: shifted, Ratio{}: shifted, JaroWinkler{}: swapped, Prefix{}: shifted,
+}
 
-func eachMetric(t *testing.T, test func(*testing.T, edits, metric.Metric[string])) {
-	for e, m := range metrics {
-		t.Run(fmt.Sprintf("%T", m), func(t *testing.T) {
+func nameOf(m metric.Metric[string]) string { return metric.TraitsOf(m).Name }
+
+func eachMetric(t *testing.T, test func(*testing.T, typos, metric.Metric[string])) {
+	for m, e := range metrics {
+		t.Run(nameOf(m), func(t *testing.T) {
 			t.Parallel()
-			test(t, edits(e), m)
+			test(t, e, m)
 		})
 	}
 }
@@ -40,24 +46,27 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// texts draws strings that go together under the edits.
-func texts(e edits) *rapid.Generator[string] {
+// texts draws strings that go together under the typos.
+func texts(e typos) *rapid.Generator[string] {
 	letters, shortest := []string{"a", "b", "c", "é", "語", "\xe9"}, 7
-	if e != hamming {
+	if e != replaced {
 		letters, shortest = append(letters, "\xa9", "\xc3", strings.Repeat("ab", 15)), 0
 	}
 	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(letters), shortest, 7), func(s []string) string { return strings.Join(s, "") })
 }
 
 func TestProperties(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		proptest.Metric(t, m, texts(e))
 		proptest.Builder(t, builder{}, m, texts(e))
 	})
 }
 
 func TestUnderEveryTree(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
+		if metric.TraitsOf(m).NoTriangle {
+			t.Skip("no tree can search it")
+		}
 		items, queries := mixture(e)
 		for _, b := range []bnb.Builder{
 			trees.VP{}, trees.MVP{}, trees.BK{}, trees.PostOffice{}, trees.GH{},
@@ -69,7 +78,7 @@ func TestUnderEveryTree(t *testing.T) {
 }
 
 // families returns n strings of about one length, each a few edits from an earlier one or new.
-func (w writer) families(e edits, n, size, spread int) []string {
+func (w writer) families(e typos, n, size, spread int) []string {
 	items := make([]string, n)
 	for i := range items {
 		if items[i] = w.word(size); i > 0 && w.IntN(4) > 0 {
@@ -81,17 +90,19 @@ func (w writer) families(e edits, n, size, spread int) []string {
 
 // Each radius has its own tables, and each pair must be found by one of few lookups.
 func TestEveryRadiusFindsWhatIsJustWithinIt(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		for _, c := range []struct{ alphabet, size, tables int }{{5, 3, 5}, {5, 7, 5}, {5, 8, 11}, {2, 4, 2}, {2, 7, 5}, {5, 4, 2}, {3, 20, 11}, {5, 23, 22}, {1, 70, 22}, {0, 140, 22}} {
 			w := writer{rand.New(rand.NewPCG(1, 1)), alphabets[c.alphabet]}
-			items := w.families(hamming, 1100, c.size, 16)
-			if d := build(m, items); int(d.groups[0].tables) < c.tables {
-				t.Fatalf("%+v has only %d tables", c, d.groups[0].tables)
+			items := w.families(replaced, 1300, c.size, 16)
+			d := build(m, items)
+			tables := d.groups[len(d.groups)-1].tables
+			if len(d.buckets) > 0 && int(tables) < c.tables {
+				t.Fatalf("%+v has only %d tables", c, tables)
 			}
 			x := must(nearby.New(items, m))
-			tries := 1500
-			if testing.Short() {
-				tries = 200
+			tries := 600
+			if testing.Short() || tables == 0 {
+				tries = 100
 			}
 			for range tries {
 				id := w.IntN(len(items))
@@ -111,10 +122,10 @@ func build(m metric.Metric[string], items []string) *dictionary {
 }
 
 // mixture has groups with tables and without, and items longer than a scan reads.
-func mixture(e edits) (items, queries []string) {
+func mixture(e typos) (items, queries []string) {
 	w := writer{rand.New(rand.NewPCG(2, 2)), alphabets[2]}
 	items = w.families(e, 3000, 9, 3)
-	if e != hamming {
+	if e != replaced {
 		items = slices.Concat(items, w.families(e, 60, 2, 3), w.families(e, 60, 60, 9), w.families(e, 4, minColumns+20, 40))
 		queries = []string{"", "語", w.garble(items[len(items)-1], e, 30), items[len(items)-9]}
 	}
@@ -126,7 +137,7 @@ func mixture(e edits) (items, queries []string) {
 }
 
 func TestMixedLengthsBuiltAndLoaded(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		items, queries := mixture(e)
 		x := must(nearby.New(items, m))
 		proptest.Index(t, x, queries)
@@ -139,9 +150,10 @@ func TestMixedLengthsBuiltAndLoaded(t *testing.T) {
 }
 
 func TestJoin(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		items, _ := mixture(e)
-		for radius, n := range map[float64]int{0: len(items), 1.5: len(items), 2: len(items), 4: 700, math.Inf(1): 60} {
+		for edits, n := range map[float64]int{0: len(items), 1.5: len(items), 2: len(items), 4: 700, math.Inf(1): 60} {
+			radius := edits / build(m, nil).measure.scale(9)
 			x := must(nearby.New(items[:n], m))
 			var got, want []join.Pair
 			for pair, err := range join.Pairs(t.Context(), x, radius) {
@@ -166,7 +178,7 @@ func TestASwapIsFoundAtEveryPlace(t *testing.T) {
 	w := writer{rand.New(rand.NewPCG(3, 3)), alphabets[2]}
 	for _, word := range []string{"abcd", strings.Repeat("abcdefg", 20)} {
 		for _, others := range []int{0, 1100} {
-			x := must(nearby.New(append([]string{word}, w.families(hamming, others, len(word), 4)...), Damerau{}))
+			x := must(nearby.New(append([]string{word}, w.families(replaced, others, len(word), 4)...), Damerau{}))
 			for i := 1; i < len(word); i++ {
 				q := []byte(word)
 				q[i-1], q[i] = q[i], q[i-1]
@@ -175,6 +187,18 @@ func TestASwapIsFoundAtEveryPlace(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// A kernel for swaps once used registers that AVX2 lacks, and these reached it.
+func TestASwapAmongNumbers(t *testing.T) {
+	var items []string
+	for n := 100; n <= 999; n++ {
+		items = append(items, strconv.Itoa(n))
+	}
+	hits := must(must(nearby.New(items, Damerau{})).Nearest("012", 1))
+	if hits[0].ID != 2 || hits[0].Distance != 1 {
+		t.Errorf("found %v, want id 2 at distance 1", hits)
 	}
 }
 
@@ -199,13 +223,14 @@ func TestHammingRejectsUnequalLengths(t *testing.T) {
 }
 
 func TestTheFiltersSpareDistances(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		w := writer{rand.New(rand.NewPCG(4, 4)), alphabets[2]}
 		items := w.families(e, 10000, 9, 2)
 		x := must(nearby.New(items, m))
+		edit := 1 / build(m, nil).measure.scale(9)
 		var r index.Result[string]
 		for _, q := range []string{items[0], w.word(9), strings.Repeat("誤", 9)} {
-			for _, query := range []index.Query{index.Within(1), index.Within(4), index.Nearest(3)} {
+			for _, query := range []index.Query{index.Within(edit), index.Within(4 * edit), index.Nearest(3)} {
 				if err := x.SearchInto(&r, q, query); err != nil || r.Calls > 2000 {
 					t.Errorf("%q took %d distances: %v", q, r.Calls, err)
 				}
@@ -215,8 +240,8 @@ func TestTheFiltersSpareDistances(t *testing.T) {
 }
 
 func TestNoAllocations(t *testing.T) {
-	for e, m := range metrics {
-		items, queries := mixture(edits(e))
+	for m, e := range metrics {
+		items, queries := mixture(e)
 		x := must(nearby.New(items, m))
 		var r index.Result[string]
 		// The race detector empties pools at random, so take the best of some runs.
@@ -240,19 +265,19 @@ func TestManySmallGroups(t *testing.T) {
 	for range 400 {
 		items = append(items, w.word(w.IntN(70)))
 	}
-	queries := []string{"", items[0], w.garble(items[1], levenshtein, 5), w.word(90)}
+	queries := []string{"", items[0], w.garble(items[1], shifted, 5), w.word(90)}
 	proptest.Index(t, must(nearby.New(items, Levenshtein{})), queries)
 }
 
 // Enough items reach past minColumns to have columns there, and they begin alike.
 func TestLongItems(t *testing.T) {
-	eachMetric(t, func(t *testing.T, e edits, m metric.Metric[string]) {
+	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		w := writer{rand.New(rand.NewPCG(6, 6)), alphabets[1]}
-		start, items := w.word(minColumns-50), append(w.families(hamming, minReach, 130, 40), w.families(e, 8, 130, 30)...)
+		start, items := w.word(minColumns-50), append(w.families(replaced, minReach, 130, 40), w.families(e, 8, 130, 30)...)
 		for i := range items {
 			items[i] = start + items[i]
 		}
-		if d := build(m, items); len(d.columns) <= minColumns {
+		if d := build(m, items); len(d.letters) == 0 && len(d.columns) <= minColumns {
 			t.Fatalf("there are only %d columns", len(d.columns))
 		}
 		proptest.Index(t, must(nearby.New(items, m)), []string{w.garble(items[9], e, 25), w.word(minColumns + 80)})

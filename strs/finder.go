@@ -6,77 +6,121 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// A finder runs a dictionary's filters for one query at a time. They only
-// reject: what they let through is measured.
+// A finder is the memory of a dictionary's filters, for one query at a time.
+// They only reject: what they let through is measured.
 type finder struct {
 	*dictionary
-	growing bool            // the radius may grow, and a group be scanned again
-	symbols []rune          // the query
-	sliced  []kernel.Symbol // the same, once a scan needs it
-	outline outline
-	aligner kernel.Aligner
-	lookups []kernel.Lookup
-	scans   []*group
-	found   []int32
-	hints   []int32
+	growing bool // the radius may grow, and a group be scanned again
+
+	// The query, and the forms of it that a filter has asked for.
+	query    string
+	symbols  []rune
+	outline  outline
+	asPlanes []kernel.Symbol
+	asRows   letterSet
+	ends     sharedEnds
+
+	aligner   kernel.Aligner
+	completer kernel.Completer
+	counter   counter
+	lookups   []kernel.Lookup
+	scans     []*group
+	found     []int32
+	hints     []int32
 }
 
-func (f *finder) aim(symbols []rune) {
-	f.symbols, f.sliced = symbols, f.sliced[:0]
-	f.outline.set(&f.alphabet, symbols)
+// sharedEnds counts the symbols of a group's head and tail that the query has too.
+type sharedEnds struct {
+	group      *group
+	head, tail int
 }
 
-// sift runs the noted lookups, and returns the items that they find, some more than once.
-func (f *finder) sift() []int32 {
-	f.found, f.lookups = kernel.LookUp(f.found[:0], f.entries, f.lookups), f.lookups[:0]
-	return f.found
+func (f *finder) aim(query string, symbols []rune) {
+	f.query = query
+	f.symbols = symbols
+	f.outline = f.outline[:0]
+	f.asPlanes = f.asPlanes[:0]
+	f.asRows.pairs = f.asRows.pairs[:0]
+	f.ends.group = nil
 }
 
-// scan takes some ranks of a group, appends to dst those of their items that may
-// be within r edits, and returns the ranks that are left. It follows the diagonal
-// of the edit table that starts at |m - length| and never falls on its way to d.
-func (f *finder) scan(dst []int32, g *group, ranks kernel.Span, r int) ([]int32, kernel.Span) {
-	m, length := len(f.symbols), int(g.length)
-	b := kernel.Band{Last: m - length, Growth: r - abs(m-length), Swaps: f.edits == damerau}
-	if b.Growth < 0 {
-		return dst, kernel.Span{}
+// sliced returns the query as the bit-sliced kernels read it.
+func (f *finder) sliced() []kernel.Symbol {
+	for _, c := range f.symbols[len(f.asPlanes):] {
+		f.asPlanes = append(f.asPlanes, planesOf[f.alphabet.class(c)])
 	}
-	if f.edits != hamming {
-		b.Low, b.High = band(b.Last, r)
-	}
-	columns := f.columns[:min(length, len(f.columns), minColumns+2*r)] // strangers are out of reach by then
-	if b.Growth >= min(m, len(columns)) || !f.worthSlicing(b.High-b.Low+1, g.size()) {
-		n := min(ranks.To-ranks.From, overlap)
-		return append(dst, f.order[ranks.From:][:n]...), kernel.Span{From: ranks.From + n, To: ranks.To}
-	}
-	for _, c := range f.symbols[len(f.sliced):] {
-		f.sliced = append(f.sliced, planesOf[f.alphabet.class(c)])
-	}
-	n := len(dst)
-	dst, ranks = f.aligner.Next(dst, f.planes, columns, ranks, f.sliced, b)
-	for i, rank := range dst[n:] {
-		dst[n+i] = f.order[rank]
-	}
-	return dst, ranks
+	return f.asPlanes
 }
 
-// worthSlicing compares a step for each diagonal and block with a step, twice
-// as long, for each 64 diagonals and item. A very wide band outgrows the cache.
-func (f *finder) worthSlicing(diagonals, items int) bool {
-	if f.growing && items < 24 { // measuring them once beats a scan for each radius
-		return false
+// letterSet returns the query's rows.
+func (f *finder) letterSet() *letterSet {
+	if len(f.asRows.pairs) == 0 {
+		f.asRows.set(&f.alphabet, f.symbols)
 	}
-	return diagonals < 1<<12 && diagonals/2/(1+diagonals/64) <= items
+	return &f.asRows
+}
+
+// sharedWith returns how many symbols the query and all of a group's items start
+// with, and how many they then end with. Those cost no edit.
+func (f *finder) sharedWith(g *group) (head, tail int) {
+	if g.head == 0 && g.tail == 0 {
+		return 0, 0
+	}
+	if f.ends.group != g {
+		item := f.ranked(g.ranks.From)
+		head = min(length(f.query[:sharedHead(f.query, item)]), int(g.head))
+		tail = min(length(item[len(item)-sharedTail(f.query, item):]), int(g.tail), len(f.symbols)-head)
+		f.ends = sharedEnds{g, head, tail}
+	}
+	return f.ends.head, f.ends.tail
+}
+
+const (
+	// fewOnce is the most items that are measured in the time that a scan takes to start.
+	fewOnce = 2
+	// fewGrowing is the same where a scan may be repeated for each radius. An item is measured only once.
+	fewGrowing = 24
+)
+
+// few returns the most items of a block that are measured as fast as a band of some diagonals is scanned.
+// A scan takes a step for each diagonal. An item takes one, twice as long, for each strip that the band crosses.
+func (f *finder) few(diagonals int) int {
+	items := diagonals / 2 / (1 + diagonals/stripRows)
+	if f.growing {
+		return max(items, fewGrowing)
+	}
+	return max(items, fewOnce)
 }
 
 // overlap is enough items for their cache misses to overlap.
 const overlap = 128
 
+// pass is the scan that lets every item through.
+func (f *finder) pass(dst []int32, ranks kernel.Span) ([]int32, kernel.Span) {
+	to := ranks.From + min(ranks.To-ranks.From, overlap)
+	return append(dst, f.order[ranks.From:to]...), kernel.Span{From: to, To: ranks.To}
+}
+
+// toItems replaces some ranks with their items.
+func (f *finder) toItems(ranks []int32) {
+	for i, rank := range ranks {
+		ranks[i] = f.order[rank]
+	}
+}
+
+// sift runs the noted lookups, and returns the items that they find, some more than once.
+func (f *finder) sift() []int32 {
+	f.found = kernel.LookUp(f.found[:0], f.entries, f.lookups)
+	f.lookups = f.lookups[:0]
+	return f.found
+}
+
 // prefetch asks for both ends of each item.
 func (f *finder) prefetch(items []int32) {
 	f.hints = slices.Grow(f.hints[:0], 2*len(items))[:2*len(items)]
-	for i, item := range items {
-		f.hints[2*i], f.hints[2*i+1] = int32(f.starts[item]), int32(f.starts[item+1]-1) // a wrong hint is harmless
+	for i, item := range items { // beyond 2 GB the hints are wrong, which is harmless
+		f.hints[2*i] = int32(f.starts[item])
+		f.hints[2*i+1] = int32(f.starts[item+1] - 1)
 	}
 	kernel.PrefetchRows(bytesOf(f.text), 1, f.hints)
 }

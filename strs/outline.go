@@ -18,7 +18,8 @@ type prefix struct {
 const base = 0x9e3779b97f4a7c15
 
 func (o *outline) set(a *alphabet, symbols []rune) {
-	p, all := prefix{power: 1}, slices.Grow((*o)[:0], len(symbols)+1)[:len(symbols)+1]
+	all := slices.Grow((*o)[:0], len(symbols)+1)[:len(symbols)+1]
+	p := prefix{power: 1}
 	all[0] = p
 	for i, c := range symbols {
 		p = p.then(a, c)
@@ -29,15 +30,21 @@ func (o *outline) set(a *alphabet, symbols []rune) {
 
 func (p prefix) then(a *alphabet, c rune) prefix {
 	bit := uint32(1) << a.class(c)
-	return prefix{p.hash*base + uint64(c), p.power * base, tally{p.ones ^ bit, p.twos ^ p.ones&bit}}
+	return prefix{
+		hash:  p.hash*base + uint64(c),
+		power: p.power * base,
+		tally: tally{ones: p.ones ^ bit, twos: p.twos ^ p.ones&bit},
+	}
 }
 
 // cut describes the string as a segment and what lies on either side. The segment
 // ends with a prefix, which is o[to] unless a swap has changed it. The key stands for
-// the segment. The left side's signature is turned so that it seldom cancels the right's.
+// the segment. The signatures of the sides share a word.
 func (o outline) cut(from, to int, end *prefix) (key uint64, sides uint32) {
+	left := &o[from]
 	right := o[len(o)-1].minus(end.tally)
-	return end.hash - o[from].hash*o[to-from].power, bits.RotateLeft32(o[from].signature(), 16) ^ right.signature()
+	key = end.hash - left.hash*o[to-from].power
+	return key, bits.RotateLeft32(left.signature(), leftTurn) ^ right.signature()
 }
 
 // A tally counts each class of symbols modulo 4, in one bit of each word.
@@ -45,5 +52,12 @@ type tally struct{ ones, twos uint32 }
 
 func (t tally) minus(u tally) tally { return tally{t.ones ^ u.ones, t.twos ^ u.twos ^ u.ones&^t.ones} }
 
+// The common classes come first. These turns put their bits of a signature
+// on those of rare classes, so that changes seldom cancel.
+const (
+	leftTurn = 16
+	twosTurn = 20
+)
+
 // signature has the counts in Gray code, so a symbol more or less changes one bit.
-func (t tally) signature() uint32 { return t.ones ^ t.twos ^ bits.RotateLeft32(t.twos, 20) }
+func (t tally) signature() uint32 { return t.ones ^ t.twos ^ bits.RotateLeft32(t.twos, twosTurn) }

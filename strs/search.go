@@ -2,89 +2,192 @@ package strs
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
-// Expand implements [bnb.Hierarchy]. A node is a radius: it stands for the items
-// within that, but beyond the node before. The radius grows until it holds k items.
+// A positive node is a round of the search: a radius, in edits of the query. It stands for
+// the items within that, but beyond the round before. The rounds go on until they hold k items.
+//
+// A node from firstItem downwards is one long item, which a trial has shown to be far.
+const firstItem = engine.Rest - 1
+
+// Expand implements [bnb.Hierarchy].
 func (d *dictionary) Expand(search *bnb.Search, n bnb.Node) {
 	s := (*engine.Search)(search)
-	if d.len() == 0 {
-		return
-	}
-	f, query := engine.Scratch[finder](s), s.Probe().(*probe).symbols
-	m := len(query)
-	farthest := max(m, int(d.groups[len(d.groups)-1].length)) // d ≤ the greater length
-	if n == bnb.Root {
-		if whole(s.Radius()) >= farthest && d.scanIfCheaper(s) {
-			return
-		}
-		f.dictionary, f.growing, n = d, s.K() < d.len(), 1
-		if !f.growing {
-			n = unlimited
-		}
-		f.aim(query)
-	}
-	r := min(int(n), whole(s.Radius()))
-	f.scans = f.scans[:0]
-	for groups := d.from(m - r); len(groups) > 0 && int(groups[0].length)-m <= r; groups = groups[1:] { // d ≥ |m - length|
-		if !f.lookUp(&groups[0], 0, r) {
-			f.scans = append(f.scans, &groups[0])
-		}
-	}
-	f.verify(s, f.sift(), r)
-	slices.SortFunc(f.scans, func(a, b *group) int { return cmp.Compare(abs(m-int(a.length)), abs(m-int(b.length))) })
-	for _, g := range f.scans {
-		f.sweep(s, g, r)
-	}
-	if r < farthest {
-		// Small radii grow by a third. Large ones double, since a sweep soon narrows one that is too wide.
-		s.Push(bnb.Node(max(r+1+r/3, 2*r-12)), float64(r+1))
+	f := engine.Scratch[finder](s)
+	switch {
+	case n == bnb.Root:
+		d.begin(s, f)
+	case n <= firstItem:
+		f.try(s, int(firstItem-n), f.trialLimit(widen*s.Bound()))
+	default:
+		f.round(s, int64(n))
 	}
 }
 
-// scanIfCheaper measures every item if they are few, or if k is a large share of
-// those that the query admits. The filters would then reject too few to pay.
+func (d *dictionary) begin(s *engine.Search, f *finder) {
+	if d.len() == 0 {
+		return
+	}
+	q := &s.Probe().(*probe).query
+	f.dictionary = d
+	f.aligner.Job = s
+	f.growing = s.K() < d.len()
+	f.aim(q.text, q.symbols)
+	switch {
+	case s.Radius() >= f.farthest() && d.scanIfCheaper(s):
+	case f.growing:
+		f.round(s, 1)
+	default:
+		f.visit(s, s.Radius())
+	}
+}
+
+// farthest returns a radius that holds every item.
+func (f *finder) farthest() float64 {
+	return f.measure.most(len(f.symbols), int(f.groups[len(f.groups)-1].length))
+}
+
+const (
+	// minFiltered is the size in bytes below which measuring every item beats several rounds of filters.
+	minFiltered = 4 * minText
+	// maxShareWanted is the share of the items, as one in so many, from which the filters reject too few to pay.
+	maxShareWanted = 4
+	// rejectCost is what an item costs that the query's filter rejects, in calls of that. It widens
+	// the radius, and a round for one more edit takes several times as long.
+	rejectCost = 64
+)
+
+// scanIfCheaper measures every item if they are few, or if k is a large share of those that the query admits.
 func (d *dictionary) scanIfCheaper(s *engine.Search) bool {
-	if len(d.text) >= 4*minText && s.K() < d.len()/4 {
-		return s.ScanIfSparse(64)
+	if len(d.text) >= minFiltered && s.K() < d.len()/maxShareWanted {
+		return s.ScanIfSparse(rejectCost)
 	}
 	s.ScanEvery()
 	return true
 }
 
-// sweep scans a group, within a radius that shrinks as results come in.
-func (f *finder) sweep(s *engine.Search, g *group, r int) {
-	for rest := g.ranks; rest.From < rest.To; {
-		reach := min(r, whole(s.Radius()))
-		if !s.Wants(int(f.order[rest.From]), float64(reach)) {
-			reach-- // the rest of the group would lose a tie too
-		}
-		for f.found = f.found[:0]; rest.From < rest.To && len(f.found) < min(s.K(), overlap); {
-			f.found, rest = f.scan(f.found, g, rest, reach)
-		}
-		f.verify(s, f.found, r)
+func (f *finder) round(s *engine.Search, edits int64) {
+	radius := float64(edits) / f.measure.scale(len(f.symbols))
+	f.visit(s, min(radius, s.Radius()))
+	if radius < f.farthest() {
+		s.Push(bnb.Node(nextRound(edits)), f.above(radius))
 	}
 }
 
-// verify measures the items that a filter for r edits let through.
-func (f *finder) verify(s *engine.Search, items []int32, r int) {
-	// A long distance takes time in proportion to its limit. So while r is
-	// small, an item beyond it waits for a later node, and a smaller radius.
-	wait := r < (len(f.symbols)-64)/8 && r < whole(s.Radius())
-	fresh, bound := items[:0], max(s.Bound(), 0)
+// nextRound grows a small radius by a third. A large one nearly doubles, since a sweep soon
+// narrows one that is too wide. That gives 1, 2, 3, 5, 7, 10, 14, 19, 26, 40 and 68, among
+// which are the most edits that each cut of the segments serves.
+func nextRound(edits int64) int64 {
+	const lag = 12 // puts off the doubling until the segments are of no more use
+	return max(edits+1+edits/3, 2*edits-lag)
+}
+
+// above returns the least distance beyond a radius.
+func (st *store) above(radius float64) float64 {
+	if st.integer {
+		return math.Floor(radius) + 1
+	}
+	return math.Nextafter(radius, math.Inf(1))
+}
+
+// visit measures the items that may be within a radius.
+func (f *finder) visit(s *engine.Search, radius float64) {
+	m := len(f.symbols)
+	f.scans = f.scans[:0]
+	groups := f.near(m, radius)
+	for i := range groups {
+		if !f.measure.lookUp(f, &groups[i], 0, radius) {
+			f.scans = append(f.scans, &groups[i])
+		}
+	}
+	limit := f.trialLimit(radius)
+	f.verify(s, f.sift(), limit)
+	// The nearest items are likeliest to be of the query's length, and shrink the radius for the rest.
+	slices.SortFunc(f.scans, func(a, b *group) int { return cmp.Compare(abs(m-int(a.length)), abs(m-int(b.length))) })
+	for _, g := range f.scans {
+		f.sweep(s, g, radius, limit)
+	}
+}
+
+// sweep scans a group, within a radius that shrinks as results come in.
+func (f *finder) sweep(s *engine.Search, g *group, radius, limit float64) {
+	enough := min(s.K(), overlap)
+	for rest := g.ranks; rest.From < rest.To && !s.Stopped(); {
+		radius = min(radius, s.Radius())
+		if !s.Wants(int(f.order[rest.From]), radius) { // the rest of the group would lose a tie too
+			radius = math.Nextafter(radius, math.Inf(-1))
+		}
+		if radius < s.Bound() { // the earlier rounds have found all that are nearer
+			return
+		}
+		f.found = f.found[:0]
+		for rest.From < rest.To && len(f.found) < enough && !s.Stopped() {
+			f.found, rest = f.measure.scan(f, f.found, g, rest, radius)
+		}
+		f.verify(s, f.found, limit)
+	}
+}
+
+// verify tries the items that a filter let through, unless it has before.
+func (f *finder) verify(s *engine.Search, items []int32, limit float64) {
+	bound := max(s.Bound(), 0)
+	fresh := items[:0]
 	for _, item := range items {
-		if s.Wants(int(item), bound) && (!wait || s.Probe().Distance(int(item), float64(r)) <= float64(r)) && !s.Seen(int(item)) {
+		if s.Wants(int(item), bound) && !s.Seen(int(item)) {
 			fresh = append(fresh, item)
 		}
 	}
-	f.prefetch(fresh)
-	for _, item := range fresh {
-		if s.Wants(int(item), bound) {
-			s.Scan(int(item))
+	for some := range slices.Chunk(fresh, overlap) {
+		f.prefetch(some)
+		for _, item := range some {
+			if s.Wants(int(item), bound) {
+				f.try(s, int(item), limit)
+			}
 		}
+	}
+}
+
+const (
+	// minTrial is the least limit of a trial, in edits. It takes little longer than
+	// a limit of 0, and most strangers exceed it in their first strip.
+	minTrial = stripRows / 2
+	// trialShare is the share of a long query, as one in so many, from which a trial saves too little.
+	trialShare = 8
+)
+
+// trialLimit returns the limit up to which an item is first measured, if a radius is expected.
+// A long distance takes time in proportion to its limit, so a far item should wait until the
+// near ones have made the search's radius small. The limit is infinite if there is no such gain.
+func (f *finder) trialLimit(radius float64) float64 {
+	m := len(f.symbols)
+	if m <= stripRows || !f.banded {
+		return math.Inf(1)
+	}
+	scale := f.measure.scale(m)
+	if radius*scale >= float64((m-stripRows)/trialShare) {
+		return math.Inf(1)
+	}
+	return max(radius, minTrial/scale)
+}
+
+// try measures an item up to a limit. If it is farther, it becomes a node.
+func (f *finder) try(s *engine.Search, item int, limit float64) {
+	if limit >= s.Radius() {
+		s.Scan(item)
+		return
+	}
+	if !s.Admits(item) || s.Stopped() {
+		return
+	}
+	d := s.Probe().Distance(item, limit)
+	if d > limit {
+		s.Push(firstItem-bnb.Node(item), f.above(limit))
+	} else if s.Spend(1) {
+		s.Offer(item, d)
 	}
 }

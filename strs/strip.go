@@ -12,15 +12,48 @@ import "math/bits"
 //	d0      the cell equals the one diagonally before it; otherwise it is one more
 //	eq      the row's symbol is the column's
 
-// A strip finds a symbol among 64 rows. It has a table for each 7 bits of a
+// stripRows is the number of rows that are filled at a step.
+const stripRows = 64
+
+// A strip finds a symbol among its rows. It has a table for each 7 bits of a
 // symbol, so all scripts take three loads and no branch.
 type strip [3][128]uint64
 
 func (s *strip) eq(c rune) uint64 { return s[0][c&127] & s[1][c>>7&127] & s[2][c>>14&127] }
 
+func (s *strip) add(c rune, row uint) {
+	s[0][c&127] |= 1 << row
+	s[1][c>>7&127] |= 1 << row
+	s[2][c>>14&127] |= 1 << row
+}
+
+// remove takes out a symbol, and spoils the others. It empties a strip faster than clear does.
+func (s *strip) remove(c rune) {
+	s[0][c&127] = 0
+	s[1][c>>7&127] = 0
+	s[2][c>>14&127] = 0
+}
+
 // A carry is what the last row of a strip tells the next strip about a column.
-// Bit 0 is level and bit 1 is hn.
 type carry uint8
+
+// The places of a carry's bits. Only swaps need the last three.
+const (
+	levelBit = iota
+	hnBit
+	downBit
+	eqBit
+	d0Bit
+)
+
+// last makes a bit of a carry from the last row of a word.
+func last(word uint64, bit int) carry { return carry(word >> (stripRows - 1) << bit) }
+
+// bit returns a bit as the first row of a word.
+func (c carry) bit(bit int) uint64 { return uint64(c) >> bit & 1 }
+
+// step returns how much the cell exceeds the one to its left.
+func (c carry) step() int { return 1 - int(c.bit(levelBit)) - int(c.bit(hnBit)) }
 
 // descent returns how much D grows down the first rows of a column.
 func descent(vp, vn uint64, rows int) int {
@@ -38,7 +71,8 @@ func rows(eq, vp, vn uint64) (d0, level, hn uint64) {
 
 // levenshtein returns the distance from a pattern of one strip and m rows to a text.
 func (s *strip) levenshtein(m int, text string) int {
-	vp, vn, n := ^uint64(0), uint64(0), 0
+	vp, vn := ^uint64(0), uint64(0)
+	n := 0
 	for i, c := range text {
 		n++
 		d0, level, hn := rows(s.eq(symbol(text, i, c)), vp, vn)
@@ -47,17 +81,45 @@ func (s *strip) levenshtein(m int, text string) int {
 	return n + descent(vp, vn, m)
 }
 
-// levenshteinAcross takes a strip across some columns, and returns the last.
 func levenshteinAcross[S byte | rune](s *strip, text []S, carries []carry) (vp, vn uint64) {
-	vp, carries = ^uint64(0), carries[:len(text)]
+	vp = ^uint64(0)
+	carries = carries[:len(text)]
 	for j, c := range text {
-		in := uint64(carries[j])
-		d0, level, hn := rows(s.eq(rune(c))|in>>1, vp, vn)
-		carries[j] = carry(level>>63 | hn>>63<<1)
-		level, hn = level<<1|in&1, hn<<1|in>>1
+		in := carries[j]
+		d0, level, hn := rows(s.eq(rune(c))|in.bit(hnBit), vp, vn)
+		carries[j] = last(level, levelBit) | last(hn, hnBit)
+		level = level<<1 | in.bit(levelBit)
+		hn = hn<<1 | in.bit(hnBit)
 		vp, vn = hn|level&^d0, d0&^level
 	}
 	return vp, vn
+}
+
+// Without substitutions, neighbouring cells always differ. So vn is ^vp, level is hn,
+// and a column takes one sum (Hyyrö's form of the longest common subsequence, 2004).
+
+// indel is levenshtein without substitutions.
+func (s *strip) indel(m int, text string) int {
+	vp := ^uint64(0)
+	n := 0
+	for i, c := range text {
+		n++
+		matches := vp & s.eq(symbol(text, i, c))
+		vp = (vp + matches) | (vp - matches)
+	}
+	return n + descent(vp, ^vp, m)
+}
+
+func indelAcross[S byte | rune](s *strip, text []S, carries []carry) (vp, vn uint64) {
+	vp = ^uint64(0)
+	carries = carries[:len(text)]
+	for j, c := range text {
+		matches := vp & s.eq(rune(c))
+		sum, hn := bits.Add64(vp, matches, carries[j].bit(hnBit))
+		carries[j] = carry(hn<<levelBit | hn<<hnBit)
+		vp = sum | (vp - matches)
+	}
+	return vp, ^vp
 }
 
 // An optimal swap has only deletions or only insertions between its symbols.
@@ -76,32 +138,38 @@ func spread(x, vp uint64) uint64 { return (x&vp + vp) ^ vp | x }
 // damerau is levenshtein with swaps.
 func (s *strip) damerau(m int, text string) int {
 	var vn, d0, before, across uint64
-	vp, n := ^uint64(0), 0
+	vp := ^uint64(0)
+	n := 0
 	for i, c := range text {
 		n++
 		eq := s.eq(symbol(text, i, c))
 		down := spread((eq&^d0)<<1, vp)
 		var level, hn uint64
 		d0, level, hn = rows(eq|across&(eq<<1)|down&before, vp, vn)
-		before, across = eq, eq&^(d0<<1)|across&^(level<<1)
+		before = eq
+		across = eq&^(d0<<1) | across&^(level<<1)
 		vp, vn = hn<<1|level<<1&^d0, d0&^(level<<1)
 	}
 	return n + descent(vp, vn, m)
 }
 
-// damerauAcross is levenshteinAcross with swaps. Bits 2 to 4 of a carry are down, eq and d0.
 func damerauAcross[S byte | rune](s *strip, text []S, carries []carry) (vp, vn uint64) {
 	var d0, before, across uint64
-	vp, carries = ^uint64(0), carries[:len(text)]
+	vp = ^uint64(0)
+	carries = carries[:len(text)]
 	for j, c := range text {
-		in, eq := uint64(carries[j]), s.eq(rune(c))
-		down := spread((eq&^d0)<<1|in>>2&1, vp)
+		in := carries[j]
+		eq := s.eq(rune(c))
+		down := spread((eq&^d0)<<1|in.bit(downBit), vp)
 		onward := eq&^d0 | down&vp
+		swaps := across&(eq<<1|in.bit(eqBit)) | down&before
 		var level, hn uint64
-		d0, level, hn = rows(eq|in>>1&1|across&(eq<<1|in>>3&1)|down&before, vp, vn)
-		carries[j] = carry(level>>63 | hn>>63<<1 | onward>>63<<2 | eq>>63<<3 | d0>>63<<4)
-		level, hn = level<<1|in&1, hn<<1|in>>1&1
-		before, across = eq, eq&^(d0<<1|in>>4)|across&^level
+		d0, level, hn = rows(eq|in.bit(hnBit)|swaps, vp, vn)
+		carries[j] = last(level, levelBit) | last(hn, hnBit) | last(onward, downBit) | last(eq, eqBit) | last(d0, d0Bit)
+		level = level<<1 | in.bit(levelBit)
+		hn = hn<<1 | in.bit(hnBit)
+		before = eq
+		across = eq&^(d0<<1|in.bit(d0Bit)) | across&^level
 		vp, vn = hn|level&^d0, d0&^level
 	}
 	return vp, vn

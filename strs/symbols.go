@@ -2,17 +2,19 @@ package strs
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
 )
 
+// lowSurrogates is the first of some code points that no valid text decodes to.
+const lowSurrogates = 0xDC00
+
 // symbol takes the rune that decoding gave at s[i]. If that stands for an invalid
-// byte, it returns a surrogate instead, which no valid text decodes to.
+// byte, it returns a surrogate instead.
 func symbol(s string, i int, c rune) rune {
 	if c == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD") {
-		return 0xDC00 | rune(s[i])
+		return lowSurrogates | rune(s[i])
 	}
 	return c
 }
@@ -21,6 +23,18 @@ func symbol(s string, i int, c rune) rune {
 func symbols(buffer []rune, s string) []rune {
 	buffer = buffer[:0]
 	for i, c := range s {
+		buffer = append(buffer, symbol(s, i, c))
+	}
+	return buffer
+}
+
+// firstSymbols decodes at most n symbols of s.
+func firstSymbols(buffer []rune, s string, n int) []rune {
+	buffer = buffer[:0]
+	for i, c := range s {
+		if len(buffer) == n {
+			break
+		}
 		buffer = append(buffer, symbol(s, i, c))
 	}
 	return buffer
@@ -36,7 +50,8 @@ func length(s string) int {
 
 // ascii reports whether each byte of s is a symbol of its own, below 128.
 func ascii(s string) bool {
-	b, all := bytesOf(s), uint64(0)
+	var all uint64
+	b := bytesOf(s)
 	for ; len(b) >= 8; b = b[8:] {
 		all |= binary.LittleEndian.Uint64(b)
 	}
@@ -52,46 +67,55 @@ const highBits = 0x8080808080808080
 // bytesOf returns the memory of s, which must not be changed.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// trim removes a common prefix and suffix, which cost no edit. It cuts only
-// before a byte that starts a symbol whatever precedes it.
-func trim(a, b string) (string, string) {
-	starts := func(s string, i int) bool { return i == len(s) || utf8.RuneStart(s[i]) }
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	for n > 0 && (!starts(a, n) || !starts(b, n)) {
-		n--
-	}
-	a, b, n = a[n:], b[n:], 0
-	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
-		n++
-	}
-	for !starts(a, len(a)-n) {
-		n--
-	}
-	return a[:len(a)-n], b[:len(b)-n]
+// shared returns the sizes in bytes of a common prefix and then of a common suffix.
+func shared(a, b string) (head, tail int) {
+	head = sharedHead(a, b)
+	return head, sharedTail(a[head:], b[head:])
 }
 
-// mismatches returns the Hamming distance and whether the lengths are equal.
-// It stops counting above the limit.
-func mismatches(a, b string, limit int) (d int, ok bool) {
-	i := 0
-	for p, q := bytesOf(a), bytesOf(b); len(p) >= 8 && len(q) >= 8 && d <= limit; p, q, i = p[8:], q[8:], i+8 {
-		x, y := binary.LittleEndian.Uint64(p), binary.LittleEndian.Uint64(q)
-		if (x|y)&highBits != 0 {
-			break
-		}
-		d += bits.OnesCount64(((x ^ y) + ^uint64(highBits)) & highBits) // a difference carries into its byte's high bit
+// sharedHead returns the size in bytes of the symbols that two strings start with.
+func sharedHead(a, b string) int {
+	size := min(len(a), len(b))
+	p, q := bytesOf(a)[:size], bytesOf(b)[:size]
+	n := 0
+	for n+longRun <= size && a[n] == b[n] && a[n:n+longRun] == b[n:n+longRun] {
+		n += longRun
 	}
-	j := i
-	for i < len(a) && j < len(b) && d <= limit {
-		x, xSize := utf8.DecodeRuneInString(a[i:])
-		y, ySize := utf8.DecodeRuneInString(b[j:])
-		if symbol(a, i, x) != symbol(b, j, y) {
-			d++
-		}
-		i, j = i+xSize, j+ySize
+	for n+8 <= size && binary.LittleEndian.Uint64(p[n:]) == binary.LittleEndian.Uint64(q[n:]) {
+		n += 8
 	}
-	return d, i == len(a) && j == len(b)
+	for n < size && p[n] == q[n] {
+		n++
+	}
+	for n > 0 && (!startsSymbol(a, n) || !startsSymbol(b, n)) {
+		n--
+	}
+	return n
 }
+
+// sharedTail returns the size in bytes of the symbols that two strings end with.
+func sharedTail(a, b string) int {
+	size := min(len(a), len(b))
+	a, b = a[len(a)-size:], b[len(b)-size:]
+	p, q := bytesOf(a), bytesOf(b)
+	from := size
+	for from >= longRun && a[from-1] == b[from-1] && a[from-longRun:from] == b[from-longRun:from] {
+		from -= longRun
+	}
+	for from >= 8 && binary.LittleEndian.Uint64(p[from-8:]) == binary.LittleEndian.Uint64(q[from-8:]) {
+		from -= 8
+	}
+	for from > 0 && p[from-1] == q[from-1] {
+		from--
+	}
+	for !startsSymbol(a, from) {
+		from++
+	}
+	return size - from
+}
+
+// longRun is enough bytes for the runtime's vector comparison to be worth its call.
+const longRun = 128
+
+// startsSymbol reports whether s may be cut before a byte, whatever precedes that.
+func startsSymbol(s string, i int) bool { return i == len(s) || utf8.RuneStart(s[i]) }

@@ -5,173 +5,243 @@ import (
 	"slices"
 )
 
-// Texts are stored bit-sliced, so that one instruction works on hundreds of them.
-// A block is one symbol of each of TextBlock texts, as 8 planes with a bit for
-// each text. A symbol sets its bit in two of the planes.
-const (
-	TextBlock  = 512
-	PlaneWords = TextBlock / 64
-	BlockWords = 8 * PlaneWords
-)
+// Edits says which edit table an [Aligner] fills.
+type Edits int
 
-// A Symbol says at which words of a block its two planes start.
-type Symbol [2]uint8
+const (
+	// Levenshtein inserts, deletes and substitutes.
+	Levenshtein Edits = iota
+	// Damerau also swaps. The table is a lower bound on the true one.
+	Damerau
+	// Indel only inserts and deletes. A diagonal then grows in steps of two, which count as one.
+	Indel
+)
 
 // A Band is the part of an edit distance table, with a row for each symbol of
 // the query and a column for each of a text, that an [Aligner] fills.
 type Band struct {
-	Low, High int  // the diagonals, as row minus column; Low ≤ 0 ≤ High
-	Last      int  // the one among them that ends in the distance
-	Growth    int  // how much the table may grow along it
-	Swaps     bool // bound Damerau's distance from below, instead of finding Levenshtein's
+	Edits     Edits
+	Low, High int // the diagonals, as row minus column; Low ≤ 0 ≤ High
+	Last      int // the one among them that ends in the distance
+	Growth    int // how much the table may grow along it
+	Few       int // so many texts of a block are not worth another stretch of columns
 }
+
+// Width returns the number of diagonals.
+func (b *Band) Width() int { return b.High - b.Low + 1 }
+
+// digits returns the size of the counter of growth, in bits.
+func (b *Band) digits() int { return bits.Len(uint(b.Growth)) }
 
 // An Aligner filters texts by edit distance. It is only working memory.
 type Aligner struct {
+	// Job, if not nil, is asked between stretches of columns.
+	// Once it has stopped, the texts that are left pass.
+	Job interface{ Stopped() bool }
+
 	rows  []Symbol // the query, from the row above the band's first
 	state []uint64
-	alive [PlaneWords]uint64
+	alive plane
 
-	diagonals []diagonal // the portable twin's state
+	words [PlaneWords]wordState // the portable twin's state
 }
 
-// Each diagonal keeps vp, vn and across between columns.
-const diagonalWords = 3 * PlaneWords
+const (
+	// diagonalWords is the size of a diagonal's state, which is vp, vn and across.
+	diagonalWords = 3 * PlaneWords
+	// maxStretch is the most columns between two counts of the texts that are left.
+	// Strangers are gone by then, and a count costs little beside so many.
+	maxStretch = 128
+)
+
+// A pass is one call of a kernel. It takes blocks through some columns until one keeps a text.
+type pass struct {
+	Texts
+	first, end int // the blocks
+	done       int // 1 to go on with the first block, whose first column is already filled; or 0
+}
 
 // Next appends to dst the texts of the span that stay within the band's growth
-// over all the columns. It stops after the first block that may have any, and
-// returns the rest of the span. Column j of block b starts at planes[columns[j]+b*BlockWords].
-func (a *Aligner) Next(dst []int32, planes []uint64, columns []int64, texts Span, query []Symbol, band Band) ([]int32, Span) {
-	first, end := int(texts.From)/TextBlock, (int(texts.To)-1)/TextBlock+1
-	if texts.From < 0 || texts.From >= texts.To || len(columns) == 0 ||
-		band.Low > min(0, band.Last) || band.High < max(0, band.Last) || band.Growth < 0 {
-		panic("kernel: no texts, no columns or a bad band")
+// over all the columns, or until they are few. It stops after the first block that
+// may have any, or after a short time, and returns the rest of the span.
+func (a *Aligner) Next(dst []int32, texts Texts, span Span, query []Symbol, band *Band) ([]int32, Span) {
+	columns := texts.Columns
+	if len(columns) == 0 || band.Low > min(0, band.Last) || band.High < max(0, band.Last) || band.Growth < 0 {
+		panic("kernel: no columns, or a bad band")
 	}
-	for _, start := range columns {
-		_ = planes[start+int64(first)*BlockWords : start+int64(end)*BlockWords : len(planes)]
+	a.state = aligned(a.state, (band.Width()+1)*diagonalWords+band.digits()*PlaneWords)
+	stretch := min(len(columns), maxStretch, max(maxCells/band.Width(), 1))
+
+	p := pass{Texts: Texts{texts.Planes, columns[:stretch]}}
+	p.first, p.end = firstBlocks(span, stretch*band.Width())
+	a.setRows(query, band, 0, stretch)
+	block := a.align(&p, span, band)
+	if block == p.end {
+		return dst, fromBlock(span, block)
 	}
-	width := band.High - band.Low + 1
-	// Rows outside the query cannot change those inside, whatever they match.
-	a.rows = slices.Grow(a.rows[:0], len(columns)+width)[:len(columns)+width]
+	a.alive.keep(block, span)
+
+	rest := fromBlock(span, block+1)
+	for from := stretch; from < len(columns) && a.worthGoingOn(band); from += stretch {
+		to := min(from+stretch, len(columns))
+		p = pass{Texts: Texts{texts.Planes, columns[from-1 : to]}, first: block, end: block + 1, done: 1}
+		a.setRows(query, band, from-1, to)
+		if a.align(&p, span, band) == p.end {
+			return dst, rest
+		}
+	}
+	return a.alive.appendTo(dst, block), rest
+}
+
+func (a *Aligner) worthGoingOn(band *Band) bool {
+	return a.alive.count() > band.Few && (a.Job == nil || !a.Job.Stopped())
+}
+
+// setRows lays out the rows that the band crosses in some columns.
+// Those outside the query cannot change those inside, whatever they match.
+func (a *Aligner) setRows(query []Symbol, band *Band, from, to int) {
+	n := to - from + band.Width()
+	a.rows = slices.Grow(a.rows[:0], n)[:n]
 	clear(a.rows)
-	for i, s := range query[:min(len(query), len(columns)+band.High)] {
-		a.rows[1-band.Low+i] = Symbol{s[0] & planeStarts, s[1] & planeStarts}
+	top := from + band.Low - 1
+	for i := max(top, 0); i < min(len(query), top+n); i++ {
+		a.rows[i-top] = query[i].safe()
 	}
-	if need := (width+1)*diagonalWords + 64*PlaneWords; len(a.state) < need {
-		a.state = make([]uint64, 1<<bits.Len(uint(need))) // a power of two is aligned
-	}
-	block := a.align(planes, columns, texts, band)
-	if block == end {
-		return dst, Span{texts.To, texts.To}
-	}
-	for i, word := range a.alive {
-		for ; word != 0; word &= word - 1 {
-			if text := block*TextBlock + 64*i + bits.TrailingZeros64(word); int(texts.From) <= text && text < int(texts.To) {
-				dst = append(dst, int32(text))
-			}
-		}
-	}
-	return dst, Span{int32(min(int64(block+1)*TextBlock, int64(texts.To))), texts.To}
 }
 
-// alignPortable returns the first block with a text alive, or the end.
-func (a *Aligner) alignPortable(planes []uint64, columns []int64, texts Span, band Band) int {
-	block := int(texts.From) / TextBlock
-	for ; block <= (int(texts.To)-1)/TextBlock; block++ {
-		var some uint64
-		for i := range a.alive {
-			a.alive[i] = 0
-			if from := block*TextBlock + 64*i; from+63 >= int(texts.From) && from < int(texts.To) {
-				a.alive[i] = a.alignWord(planes, int64(block)*BlockWords+int64(i), columns, band)
-			}
-			some |= a.alive[i]
-		}
-		if some != 0 {
-			break
-		}
+// align returns the first block with a text alive, or the end.
+func (a *Aligner) align(p *pass, span Span, band *Band) int {
+	p.check(p.first, p.end)
+	if active == portable {
+		return a.alignPortable(p, span, band)
 	}
-	return block
+	kernel := alignKernels[band.Edits][active-avx2]
+	const diagonal = 8 * diagonalWords // the kernels count in bytes
+	zero := diagonal * -band.Low
+	last := diagonal * (band.Last - band.Low)
+	return kernel(&p.Planes[0], p.Columns, p.done, p.first, p.end, &a.rows[0][0], &a.state[0],
+		zero, last, diagonal*band.Width(), band.Growth, 8*PlaneWords*band.digits(), &a.alive[0])
 }
 
-// alignWord fills the band for 64 texts, with a bit for each where Myers'
-// algorithm has a bit for each row. It counts the growth in binary, from so high
-// that too much overflows.
-func (a *Aligner) alignWord(planes []uint64, word int64, columns []int64, band Band) (alive uint64) {
-	width := band.High - band.Low + 1
-	a.diagonals = slices.Grow(a.diagonals[:0], width+1)[:width+1]
-	diagonals, last := a.diagonals, &a.diagonals[band.Last-band.Low]
-	for k := range width {
-		falls := uint64(int64(band.Low+k) >> 63) // D falls down to row 0 and grows from there
-		diagonals[k+1] = diagonal{vp: ^falls, vn: falls}
-	}
-	counter := a.state[:bits.Len(uint(band.Growth))]
-	for i := range counter {
-		counter[i] = uint64(band.Growth>>i&1) - 1
-	}
-	alive = ^uint64(0)
-	before := (*column)(planes[columns[0]+word:])
-	for j := 0; j < len(columns) && alive != 0; j++ {
-		c, rows := (*column)(planes[columns[j]+word:]), a.rows[j:][:width+1]
-		if band.Swaps {
-			c.fillSwapping(before, rows, diagonals)
-		} else {
-			c.fill(rows, diagonals)
+var alignKernels = [...][2]func(*uint64, []int64, int, int, int, *uint8, *uint64, int, int, int, int, int, *uint64) int{
+	Levenshtein: {alignAVX2, alignAVX512},
+	Damerau:     {alignSwapsAVX2, alignSwapsAVX512},
+	Indel:       {alignIndelAVX2, alignIndelAVX512},
+}
+
+func (a *Aligner) alignPortable(p *pass, span Span, band *Band) int {
+	for block := p.first; block < p.end; block++ {
+		if p.done == 0 {
+			a.alive = everyText
+			a.alive.keep(block, span)
 		}
-		grew := ^last.d0
-		for i, digit := range counter {
-			counter[i], grew = digit^grew, digit&grew
+		for word := range a.alive {
+			if a.alive[word] != 0 {
+				a.alignWord(p, block, word, band)
+			}
 		}
-		alive, before = alive&^grew, c
+		if a.alive != (plane{}) {
+			return block
+		}
 	}
-	return alive
+	return p.end
+}
+
+// A wordState is the band of 64 texts between two columns.
+type wordState struct {
+	diagonals []diagonal
+	counter   []uint64 // of the growth, in binary, from so high that too much overflows
 }
 
 // A diagonal holds the differences at one cell of the band, for the next column.
 type diagonal struct{ vp, vn, d0, across uint64 }
 
-// A column starts at one word of a block's first plane.
-type column [planeStarts + 1]uint64
+// start sets the band to the table's column 0.
+func (w *wordState) start(band *Band) {
+	w.diagonals = append(w.diagonals[:0], diagonal{})
+	for k := band.Low; k <= band.High; k++ {
+		falls := uint64(int64(k) >> 63) // D falls down to row 0 and grows from there
+		w.diagonals = append(w.diagonals, diagonal{vp: ^falls, vn: falls})
+	}
+	w.counter = w.counter[:0]
+	for i := range band.digits() {
+		w.counter = append(w.counter, uint64(band.Growth>>i&1)-1)
+	}
+}
 
-const planeStarts = BlockWords - PlaneWords
+// count adds one to the growth of some texts, and returns those that have grown too much.
+func (w *wordState) count(grown uint64) uint64 {
+	for i, digit := range w.counter {
+		w.counter[i] = digit ^ grown
+		grown &= digit
+	}
+	return grown
+}
 
-func (c *column) eq(s Symbol) uint64 { return c[s[0]&planeStarts] & c[s[1]&planeStarts] }
+// alignWord fills the band for 64 texts, with a bit for each where Myers' algorithm has a bit for each row.
+func (a *Aligner) alignWord(p *pass, block, word int, band *Band) {
+	w := &a.words[word]
+	if p.done == 0 {
+		w.start(band)
+	}
+	alive := a.alive[word]
+	last := &w.diagonals[band.Last-band.Low]
+	before := p.column(0, block, word)
+	for j := p.done; j < len(p.Columns) && alive != 0; j++ {
+		c := p.column(j, block, word)
+		rows := a.rows[j:][:len(w.diagonals)]
+		switch band.Edits {
+		case Levenshtein:
+			c.fill(rows, w.diagonals)
+		case Damerau:
+			c.fillSwapping(before, rows, w.diagonals)
+		case Indel:
+			c.fillIndel(rows, w.diagonals)
+		}
+		alive &^= w.count(^last.d0)
+		before = c
+	}
+	a.alive[word] = alive
+}
 
 func (c *column) fill(rows []Symbol, diagonals []diagonal) {
 	hp, hn := ^uint64(0), uint64(0)
 	for k := 1; k < len(rows) && k < len(diagonals); k++ {
-		vp, vn, d := diagonals[k].vp, diagonals[k].vn, &diagonals[k-1]
+		vp, vn := diagonals[k].vp, diagonals[k].vn
 		d0 := c.eq(rows[k]) | vn | hn
-		d.vp, d.vn, d.d0 = hn|^(d0|hp), d0&hp, d0
+		next := &diagonals[k-1]
+		next.vp = hn | ^(d0 | hp)
+		next.vn = d0 & hp
+		next.d0 = d0
 		hp, hn = vn|^(d0|vp), d0&vp
 	}
 }
 
 // fillSwapping lets a swap, with deletions or insertions inside, act as a match.
 func (c *column) fillSwapping(before *column, rows []Symbol, diagonals []diagonal) {
-	hp, hn, above, down := ^uint64(0), uint64(0), c.eq(rows[0]), uint64(0)
+	hp, hn := ^uint64(0), uint64(0)
+	above := c.eq(rows[0])
+	var down uint64
 	for k := 1; k < len(rows) && k < len(diagonals); k++ {
-		old, eq, left := diagonals[k], c.eq(rows[k]), before.eq(rows[k])
+		old := diagonals[k]
+		eq, left := c.eq(rows[k]), before.eq(rows[k])
 		down |= above
 		d0 := eq | left&down | above&old.across | old.vn | hn
-		diagonals[k-1] = diagonal{hn | ^(d0 | hp), d0 & hp, d0, (left | old.across) & hp}
-		hp, hn, above, down = old.vn|^(d0|old.vp), d0&old.vp, eq, down&old.vp
+		diagonals[k-1] = diagonal{vp: hn | ^(d0 | hp), vn: d0 & hp, d0: d0, across: (left | old.across) & hp}
+		hp, hn = old.vn|^(d0|old.vp), d0&old.vp
+		above = eq
+		down &= old.vp
 	}
 }
 
-func (a *Aligner) align(planes []uint64, columns []int64, texts Span, band Band) int {
-	if active == portable {
-		return a.alignPortable(planes, columns, texts, band)
+// fillIndel is fill where every difference is 1 or -1, so that vp is ^vn and hp is ^hn.
+func (c *column) fillIndel(rows []Symbol, diagonals []diagonal) {
+	var hn uint64
+	for k := 1; k < len(rows) && k < len(diagonals); k++ {
+		vn := diagonals[k].vn
+		d0 := c.eq(rows[k]) | vn | hn
+		diagonals[k-1].vn = d0 &^ hn
+		diagonals[k-1].d0 = d0
+		hn = d0 &^ vn
 	}
-	kernel := alignAVX2
-	switch {
-	case active == avx512 && band.Swaps:
-		kernel = alignSwapsAVX512
-	case active == avx512:
-		kernel = alignAVX512
-	case band.Swaps:
-		kernel = alignSwapsAVX2
-	}
-	const size = 8 * diagonalWords
-	return kernel(&planes[0], columns, int(texts.From)/TextBlock, (int(texts.To)-1)/TextBlock+1, &a.rows[0][0], &a.state[0],
-		size*-band.Low, size*(band.Last-band.Low), size*(band.High-band.Low+1), band.Growth, 8*PlaneWords*bits.Len(uint(band.Growth)), &a.alive[0])
 }

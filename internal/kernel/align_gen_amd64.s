@@ -4,667 +4,977 @@
 
 #include "textflag.h"
 
-// func alignAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// func alignAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 // Requires: AVX, AVX2, MMX+
-TEXT ·alignAVX2(SB), NOSPLIT, $0-120
-	VPCMPEQD     X1, X1, X1
-	VPBROADCASTD X1, Y0
-	MOVQ         block+32(FP), AX
-	MOVQ         last+72(FP), CX
-	MOVQ         state+56(FP), DX
-	ADDQ         DX, CX
-	MOVQ         width+80(FP), DX
-	MOVQ         state+56(FP), BX
-	ADDQ         BX, DX
+TEXT ·alignAVX2(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+80(FP), DX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, DX
+	MOVQ         width+88(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         block+40(FP), SI
 
 block:
-	MOVQ    zero+64(FP), SI
-	MOVQ    state+56(FP), BX
-	ADDQ    BX, SI
+	MOVQ    done+32(FP), DI
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	TESTQ   DI, DI
+	JNE     started
 	VXORPS  Y0, Y0, Y1
-	MOVQ    state+56(FP), BX
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
 	VMOVUPS Y0, Y2
 
 start:
-	CMPQ    BX, SI
+	CMPQ    AX, CX
 	JNE     above
 	VMOVUPS Y1, Y2
 
 above:
-	ADDQ    $0x000000c0, BX
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
 	VXORPS  Y0, Y2, Y3
-	VMOVUPS Y3, (BX)
-	VMOVUPS Y3, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y2, 96(BX)
-	CMPQ    BX, DX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y3, 32(AX)
+	CMPQ    AX, BX
 	JNE     start
-	MOVQ    growth+88(FP), SI
-	MOVQ    digits+96(FP), DI
-	MOVQ    DX, BX
-	ADDQ    DX, DI
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), R8
+	MOVQ    BX, AX
+	ADDQ    BX, R8
 	JMP     preset_test
 
 preset:
-	MOVQ         SI, R8
-	ANDQ         $0x01, R8
-	DECQ         R8
-	VMOVQ        R8, X1
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
 	VPBROADCASTD X1, Y1
-	VMOVUPS      Y1, 192(BX)
-	VMOVUPS      Y1, 224(BX)
-	SHRQ         $0x01, SI
-	ADDQ         $0x40, BX
+	VMOVUPS      Y1, 192(AX)
+	VMOVUPS      Y1, 224(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
 
 preset_test:
-	CMPQ    BX, DI
+	CMPQ    AX, R8
 	JNE     preset
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	IMUL3Q  $0x00000200, AX, SI
-	MOVQ    planes+0(FP), BX
-	ADDQ    BX, SI
-	XORL    DI, DI
+
+started:
+	IMUL3Q $0x00000200, SI, R8
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R8
 
 column:
-	MOVQ    columns_base+8(FP), R8
-	MOVQ    (R8)(DI*8), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVQ    rows+48(FP), R9
+	MOVQ    columns_base+8(FP), CX
+	MOVQ    (CX)(DI*8), CX
+	LEAQ    (R8)(CX*8), CX
+	MOVQ    rows+56(FP), R9
 	LEAQ    (R9)(DI*2), R9
-	VMOVUPS Y0, Y3
 	VXORPS  Y0, Y0, Y5
-	VMOVUPS Y0, Y4
+	VMOVUPS Y0, Y3
 	VXORPS  Y0, Y0, Y6
-	MOVQ    state+56(FP), BX
+	VMOVUPS Y0, Y4
+	MOVQ    state+64(FP), AX
 
 cell:
 	ADDQ       $0x02, R9
 	MOVBLZX    (R9), R10
 	MOVBLZX    1(R9), R11
-	PREFETCHT0 1024(R8)(R10*8)
-	PREFETCHT0 1024(R8)(R11*8)
-	VMOVUPS    (R8)(R10*8), Y7
-	VANDPS     (R8)(R11*8), Y7, Y7
-	VORPS      256(BX), Y7, Y7
-	VMOVUPS    192(BX), Y8
-	VMOVUPS    256(BX), Y9
+	PREFETCHT0 1024(CX)(R10*8)
+	PREFETCHT0 1024(CX)(R11*8)
+	VMOVUPS    (CX)(R10*8), Y7
+	VANDPS     (CX)(R11*8), Y7, Y7
+	VORPS      256(AX), Y7, Y7
 	VORPS      Y5, Y7, Y7
+	VMOVUPS    256(AX), Y8
+	VMOVUPS    192(AX), Y9
 	VXORPS     Y3, Y0, Y10
 	VANDNPS    Y10, Y7, Y10
 	VORPS      Y10, Y5, Y5
-	VMOVUPS    Y5, (BX)
+	VMOVUPS    Y5, (AX)
 	VANDPS     Y3, Y7, Y3
-	VMOVUPS    Y3, 64(BX)
-	VXORPS     Y8, Y0, Y3
+	VMOVUPS    Y3, 64(AX)
+	VXORPS     Y9, Y0, Y3
 	VANDNPS    Y3, Y7, Y3
-	VORPS      Y3, Y9, Y9
-	VMOVUPS    Y9, Y3
-	VANDPS     Y8, Y7, Y5
-	VMOVUPS    32(R8)(R10*8), Y8
-	VANDPS     32(R8)(R11*8), Y8, Y8
-	VORPS      288(BX), Y8, Y8
-	VMOVUPS    224(BX), Y9
-	VMOVUPS    288(BX), Y10
+	VORPS      Y3, Y8, Y8
+	VMOVUPS    Y8, Y3
+	VANDPS     Y9, Y7, Y5
+	VMOVUPS    32(CX)(R10*8), Y8
+	VANDPS     32(CX)(R11*8), Y8, Y8
+	VORPS      288(AX), Y8, Y8
 	VORPS      Y6, Y8, Y8
+	VMOVUPS    288(AX), Y9
+	VMOVUPS    224(AX), Y10
 	VXORPS     Y4, Y0, Y11
 	VANDNPS    Y11, Y8, Y11
 	VORPS      Y11, Y6, Y6
-	VMOVUPS    Y6, 32(BX)
+	VMOVUPS    Y6, 32(AX)
 	VANDPS     Y4, Y8, Y4
-	VMOVUPS    Y4, 96(BX)
-	VXORPS     Y9, Y0, Y4
+	VMOVUPS    Y4, 96(AX)
+	VXORPS     Y10, Y0, Y4
 	VANDNPS    Y4, Y8, Y4
-	VORPS      Y4, Y10, Y10
-	VMOVUPS    Y10, Y4
-	VANDPS     Y9, Y8, Y6
-	CMPQ       BX, CX
+	VORPS      Y4, Y9, Y9
+	VMOVUPS    Y9, Y4
+	VANDPS     Y10, Y8, Y6
+	CMPQ       AX, DX
 	JNE        counted
 	VXORPS     Y0, Y7, Y7
 	VXORPS     Y0, Y8, Y8
-	MOVQ       digits+96(FP), R10
-	MOVQ       DX, BX
-	ADDQ       DX, R10
+	MOVQ       digits+104(FP), R10
+	MOVQ       BX, AX
+	ADDQ       BX, R10
 	JMP        count_test
 
 count:
-	VMOVUPS 192(BX), Y9
+	VMOVUPS 192(AX), Y9
 	VXORPS  Y9, Y7, Y10
-	VMOVUPS Y10, 192(BX)
+	VMOVUPS Y10, 192(AX)
 	VANDPS  Y9, Y7, Y7
-	VMOVUPS 224(BX), Y9
+	VMOVUPS 224(AX), Y9
 	VXORPS  Y9, Y8, Y10
-	VMOVUPS Y10, 224(BX)
+	VMOVUPS Y10, 224(AX)
 	VANDPS  Y9, Y8, Y8
-	ADDQ    $0x40, BX
+	ADDQ    $0x40, AX
 
 count_test:
-	CMPQ    BX, R10
+	CMPQ    AX, R10
 	JNE     count
 	VANDNPS Y1, Y7, Y1
 	VANDNPS Y2, Y8, Y2
 	VORPS   Y1, Y2, Y7
 	VPTEST  Y7, Y7
 	JEQ     dead
-	MOVQ    CX, BX
+	MOVQ    DX, AX
 
 counted:
-	ADDQ    $0x000000c0, BX
-	CMPQ    BX, DX
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, BX
 	JNE     cell
 	INCQ    DI
-	MOVQ    columns_len+16(FP), BX
-	CMPQ    DI, BX
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    DI, AX
 	JNE     column
-	MOVQ    alive+104(FP), CX
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y2, 32(CX)
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
 	JMP     done
 
 dead:
-	INCQ AX
-	MOVQ end+40(FP), BX
-	CMPQ AX, BX
+	INCQ SI
+	MOVQ end+48(FP), AX
+	CMPQ SI, AX
 	JNE  block
 
 done:
-	MOVQ AX, ret+112(FP)
+	MOVQ SI, ret+120(FP)
 	VZEROUPPER
 	RET
 
-// func alignSwapsAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// func alignSwapsAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 // Requires: AVX, AVX2, MMX+
-TEXT ·alignSwapsAVX2(SB), NOSPLIT, $0-120
-	VPCMPEQD     X1, X1, X1
-	VPBROADCASTD X1, Y0
-	MOVQ         block+32(FP), AX
-	MOVQ         last+72(FP), CX
-	MOVQ         state+56(FP), DX
-	ADDQ         DX, CX
-	MOVQ         width+80(FP), DX
-	MOVQ         state+56(FP), BX
-	ADDQ         BX, DX
+TEXT ·alignSwapsAVX2(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+80(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         width+88(FP), SI
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, SI
+	MOVQ         block+40(FP), DI
 
 block:
-	MOVQ    zero+64(FP), SI
-	MOVQ    state+56(FP), BX
-	ADDQ    BX, SI
+	MOVQ    done+32(FP), R8
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	TESTQ   R8, R8
+	JNE     started
 	VXORPS  Y0, Y0, Y1
-	MOVQ    state+56(FP), BX
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
 	VMOVUPS Y0, Y2
 
 start:
-	CMPQ    BX, SI
+	CMPQ    AX, CX
 	JNE     above
 	VMOVUPS Y1, Y2
 
 above:
-	ADDQ    $0x000000c0, BX
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
 	VXORPS  Y0, Y2, Y3
-	VMOVUPS Y3, (BX)
-	VMOVUPS Y3, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y2, 96(BX)
-	VMOVUPS Y1, 128(BX)
-	VMOVUPS Y1, 160(BX)
-	CMPQ    BX, DX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y1, 128(AX)
+	VMOVUPS Y1, 160(AX)
+	CMPQ    AX, SI
 	JNE     start
-	MOVQ    growth+88(FP), SI
-	MOVQ    digits+96(FP), DI
-	MOVQ    DX, BX
-	ADDQ    DX, DI
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), DX
+	MOVQ    SI, AX
+	ADDQ    SI, DX
 	JMP     preset_test
 
 preset:
-	MOVQ         SI, R8
-	ANDQ         $0x01, R8
-	DECQ         R8
-	VMOVQ        R8, X1
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
 	VPBROADCASTD X1, Y1
-	VMOVUPS      Y1, 192(BX)
-	VMOVUPS      Y1, 224(BX)
-	SHRQ         $0x01, SI
-	ADDQ         $0x40, BX
+	VMOVUPS      Y1, 192(AX)
+	VMOVUPS      Y1, 224(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
 
 preset_test:
-	CMPQ    BX, DI
+	CMPQ    AX, DX
 	JNE     preset
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	IMUL3Q  $0x00000200, AX, SI
-	MOVQ    planes+0(FP), BX
-	ADDQ    BX, SI
-	XORL    DI, DI
-	MOVQ    columns_base+8(FP), R9
-	MOVQ    (R9)(DI*8), R9
-	LEAQ    (SI)(R9*8), R9
+
+started:
+	IMUL3Q $0x00000200, DI, R9
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R9
+	MOVQ   columns_base+8(FP), DX
+	MOVQ   (DX), DX
+	LEAQ   (R9)(DX*8), DX
 
 column:
-	MOVQ    columns_base+8(FP), R8
-	MOVQ    (R8)(DI*8), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVQ    rows+48(FP), R10
-	LEAQ    (R10)(DI*2), R10
-	MOVBLZX (R10), R11
-	MOVBLZX 1(R10), R12
-	VMOVUPS Y0, Y3
+	MOVQ    columns_base+8(FP), CX
+	MOVQ    (CX)(R8*8), CX
+	LEAQ    (R9)(CX*8), CX
+	MOVQ    rows+56(FP), R10
+	LEAQ    (R10)(R8*2), R10
 	VXORPS  Y0, Y0, Y5
-	VMOVUPS (R8)(R11*8), Y4
-	VANDPS  (R8)(R12*8), Y4, Y4
-	VMOVUPS Y4, Y7
-	VMOVUPS Y5, Y9
-	VMOVUPS Y0, Y4
+	VMOVUPS Y0, Y3
 	VXORPS  Y0, Y0, Y6
-	VMOVUPS 32(R8)(R11*8), Y8
-	VANDPS  32(R8)(R12*8), Y8, Y8
+	VMOVUPS Y0, Y4
+	MOVBLZX (R10), AX
+	MOVBLZX 1(R10), R11
+	VMOVUPS (CX)(AX*8), Y7
+	VANDPS  (CX)(R11*8), Y7, Y7
+	VMOVUPS Y7, Y7
+	VXORPS  Y0, Y0, Y9
+	VMOVUPS 32(CX)(AX*8), Y8
+	VANDPS  32(CX)(R11*8), Y8, Y8
 	VMOVUPS Y8, Y8
-	VMOVUPS Y6, Y10
-	MOVQ    state+56(FP), BX
+	VXORPS  Y0, Y0, Y10
+	MOVQ    state+64(FP), AX
 
 cell:
 	ADDQ       $0x02, R10
 	MOVBLZX    (R10), R11
 	MOVBLZX    1(R10), R12
-	PREFETCHT0 1024(R8)(R11*8)
-	PREFETCHT0 1024(R8)(R12*8)
-	VMOVUPS    (R8)(R11*8), Y12
-	VANDPS     (R8)(R12*8), Y12, Y12
-	VORPS      256(BX), Y12, Y11
-	VANDPS     320(BX), Y7, Y13
+	PREFETCHT0 1024(CX)(R11*8)
+	PREFETCHT0 1024(CX)(R12*8)
+	VMOVUPS    (CX)(R11*8), Y12
+	VANDPS     (CX)(R12*8), Y12, Y12
+	VORPS      256(AX), Y12, Y11
+	VANDPS     320(AX), Y7, Y13
 	VORPS      Y13, Y11, Y11
 	VORPS      Y7, Y9, Y9
 	VMOVUPS    Y12, Y7
-	VMOVUPS    (R9)(R11*8), Y12
-	VANDPS     (R9)(R12*8), Y12, Y12
+	VMOVUPS    (DX)(R11*8), Y12
+	VANDPS     (DX)(R12*8), Y12, Y12
 	VANDPS     Y12, Y9, Y13
 	VORPS      Y13, Y11, Y11
-	VANDPS     192(BX), Y9, Y9
-	VORPS      320(BX), Y12, Y12
+	VANDPS     192(AX), Y9, Y9
+	VORPS      320(AX), Y12, Y12
 	VANDPS     Y3, Y12, Y12
-	VMOVUPS    Y12, 128(BX)
-	VMOVUPS    192(BX), Y12
-	VMOVUPS    256(BX), Y13
+	VMOVUPS    Y12, 128(AX)
 	VORPS      Y5, Y11, Y11
+	VMOVUPS    256(AX), Y12
+	VMOVUPS    192(AX), Y13
 	VXORPS     Y3, Y0, Y14
 	VANDNPS    Y14, Y11, Y14
 	VORPS      Y14, Y5, Y5
-	VMOVUPS    Y5, (BX)
+	VMOVUPS    Y5, (AX)
 	VANDPS     Y3, Y11, Y3
-	VMOVUPS    Y3, 64(BX)
-	VXORPS     Y12, Y0, Y3
+	VMOVUPS    Y3, 64(AX)
+	VXORPS     Y13, Y0, Y3
 	VANDNPS    Y3, Y11, Y3
-	VORPS      Y3, Y13, Y13
-	VMOVUPS    Y13, Y3
-	VANDPS     Y12, Y11, Y5
-	VMOVUPS    32(R8)(R11*8), Y13
-	VANDPS     32(R8)(R12*8), Y13, Y13
-	VORPS      288(BX), Y13, Y12
-	VANDPS     352(BX), Y8, Y14
+	VORPS      Y3, Y12, Y12
+	VMOVUPS    Y12, Y3
+	VANDPS     Y13, Y11, Y5
+	VMOVUPS    32(CX)(R11*8), Y13
+	VANDPS     32(CX)(R12*8), Y13, Y13
+	VORPS      288(AX), Y13, Y12
+	VANDPS     352(AX), Y8, Y14
 	VORPS      Y14, Y12, Y12
 	VORPS      Y8, Y10, Y10
 	VMOVUPS    Y13, Y8
-	VMOVUPS    32(R9)(R11*8), Y13
-	VANDPS     32(R9)(R12*8), Y13, Y13
+	VMOVUPS    32(DX)(R11*8), Y13
+	VANDPS     32(DX)(R12*8), Y13, Y13
 	VANDPS     Y13, Y10, Y14
 	VORPS      Y14, Y12, Y12
-	VANDPS     224(BX), Y10, Y10
-	VORPS      352(BX), Y13, Y13
+	VANDPS     224(AX), Y10, Y10
+	VORPS      352(AX), Y13, Y13
 	VANDPS     Y4, Y13, Y13
-	VMOVUPS    Y13, 160(BX)
-	VMOVUPS    224(BX), Y13
-	VMOVUPS    288(BX), Y14
+	VMOVUPS    Y13, 160(AX)
 	VORPS      Y6, Y12, Y12
+	VMOVUPS    288(AX), Y13
+	VMOVUPS    224(AX), Y14
 	VXORPS     Y4, Y0, Y15
 	VANDNPS    Y15, Y12, Y15
 	VORPS      Y15, Y6, Y6
-	VMOVUPS    Y6, 32(BX)
+	VMOVUPS    Y6, 32(AX)
 	VANDPS     Y4, Y12, Y4
-	VMOVUPS    Y4, 96(BX)
-	VXORPS     Y13, Y0, Y4
+	VMOVUPS    Y4, 96(AX)
+	VXORPS     Y14, Y0, Y4
 	VANDNPS    Y4, Y12, Y4
-	VORPS      Y4, Y14, Y14
-	VMOVUPS    Y14, Y4
-	VANDPS     Y13, Y12, Y6
-	CMPQ       BX, CX
+	VORPS      Y4, Y13, Y13
+	VMOVUPS    Y13, Y4
+	VANDPS     Y14, Y12, Y6
+	CMPQ       AX, BX
 	JNE        counted
 	VXORPS     Y0, Y11, Y11
 	VXORPS     Y0, Y12, Y12
-	MOVQ       digits+96(FP), R11
-	MOVQ       DX, BX
-	ADDQ       DX, R11
+	MOVQ       digits+104(FP), R11
+	MOVQ       SI, AX
+	ADDQ       SI, R11
 	JMP        count_test
 
 count:
-	VMOVUPS 192(BX), Y13
+	VMOVUPS 192(AX), Y13
 	VXORPS  Y13, Y11, Y14
-	VMOVUPS Y14, 192(BX)
+	VMOVUPS Y14, 192(AX)
 	VANDPS  Y13, Y11, Y11
-	VMOVUPS 224(BX), Y13
+	VMOVUPS 224(AX), Y13
 	VXORPS  Y13, Y12, Y14
-	VMOVUPS Y14, 224(BX)
+	VMOVUPS Y14, 224(AX)
 	VANDPS  Y13, Y12, Y12
-	ADDQ    $0x40, BX
+	ADDQ    $0x40, AX
 
 count_test:
-	CMPQ    BX, R11
+	CMPQ    AX, R11
 	JNE     count
 	VANDNPS Y1, Y11, Y1
 	VANDNPS Y2, Y12, Y2
 	VORPS   Y1, Y2, Y11
 	VPTEST  Y11, Y11
 	JEQ     dead
-	MOVQ    CX, BX
+	MOVQ    BX, AX
 
 counted:
-	ADDQ    $0x000000c0, BX
-	CMPQ    BX, DX
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, SI
 	JNE     cell
-	MOVQ    R8, R9
-	INCQ    DI
-	MOVQ    columns_len+16(FP), BX
-	CMPQ    DI, BX
+	MOVQ    CX, DX
+	INCQ    R8
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    R8, AX
 	JNE     column
-	MOVQ    alive+104(FP), CX
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y2, 32(CX)
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
 	JMP     done
 
 dead:
-	INCQ AX
-	MOVQ end+40(FP), BX
-	CMPQ AX, BX
+	INCQ DI
+	MOVQ end+48(FP), AX
+	CMPQ DI, AX
 	JNE  block
 
 done:
-	MOVQ AX, ret+112(FP)
+	MOVQ DI, ret+120(FP)
 	VZEROUPPER
 	RET
 
-// func alignAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·alignAVX512(SB), NOSPLIT, $0-120
-	VPCMPEQD     X1, X1, X1
-	VPBROADCASTD X1, Z0
-	MOVQ         block+32(FP), AX
-	MOVQ         last+72(FP), CX
-	MOVQ         state+56(FP), DX
-	ADDQ         DX, CX
-	MOVQ         width+80(FP), DX
-	MOVQ         state+56(FP), BX
-	ADDQ         BX, DX
+// func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·alignIndelAVX2(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+80(FP), DX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, DX
+	MOVQ         width+88(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         block+40(FP), SI
 
 block:
-	MOVQ    zero+64(FP), SI
-	MOVQ    state+56(FP), BX
-	ADDQ    BX, SI
-	VXORPS  Z0, Z0, Z1
-	MOVQ    state+56(FP), BX
-	VMOVUPS Z0, Z2
+	MOVQ    done+32(FP), DI
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	TESTQ   DI, DI
+	JNE     started
+	VXORPS  Y0, Y0, Y1
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
+	VMOVUPS Y0, Y2
 
 start:
-	CMPQ    BX, SI
+	CMPQ    AX, CX
 	JNE     above
-	VMOVUPS Z1, Z2
+	VMOVUPS Y1, Y2
 
 above:
-	ADDQ    $0x000000c0, BX
-	VXORPS  Z0, Z2, Z3
-	VMOVUPS Z3, (BX)
-	VMOVUPS Z2, 64(BX)
-	CMPQ    BX, DX
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
+	CMPQ    AX, BX
 	JNE     start
-	MOVQ    growth+88(FP), SI
-	MOVQ    digits+96(FP), DI
-	MOVQ    DX, BX
-	ADDQ    DX, DI
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), R8
+	MOVQ    BX, AX
+	ADDQ    BX, R8
 	JMP     preset_test
 
 preset:
-	MOVQ         SI, R8
-	ANDQ         $0x01, R8
-	DECQ         R8
-	VMOVQ        R8, X1
-	VPBROADCASTD X1, Z1
-	VMOVUPS      Z1, 192(BX)
-	SHRQ         $0x01, SI
-	ADDQ         $0x40, BX
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Y1
+	VMOVUPS      Y1, 192(AX)
+	VMOVUPS      Y1, 224(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
 
 preset_test:
-	CMPQ    BX, DI
+	CMPQ    AX, R8
 	JNE     preset
-	VMOVUPS Z0, Z1
-	IMUL3Q  $0x00000200, AX, SI
-	MOVQ    planes+0(FP), BX
-	ADDQ    BX, SI
-	XORL    DI, DI
+	VMOVUPS Y0, Y1
+	VMOVUPS Y0, Y2
+
+started:
+	IMUL3Q $0x00000200, SI, R8
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R8
 
 column:
-	MOVQ    columns_base+8(FP), R8
-	MOVQ    (R8)(DI*8), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVQ    rows+48(FP), R9
-	LEAQ    (R9)(DI*2), R9
-	VMOVUPS Z0, Z2
-	VXORPS  Z0, Z0, Z3
-	MOVQ    state+56(FP), BX
+	MOVQ   columns_base+8(FP), CX
+	MOVQ   (CX)(DI*8), CX
+	LEAQ   (R8)(CX*8), CX
+	MOVQ   rows+56(FP), R9
+	LEAQ   (R9)(DI*2), R9
+	VXORPS Y0, Y0, Y3
+	VXORPS Y0, Y0, Y4
+	MOVQ   state+64(FP), AX
 
 cell:
 	ADDQ       $0x02, R9
 	MOVBLZX    (R9), R10
 	MOVBLZX    1(R9), R11
-	PREFETCHT0 1024(R8)(R10*8)
-	PREFETCHT0 1024(R8)(R11*8)
-	VMOVUPS    (R8)(R10*8), Z4
-	VANDPS     (R8)(R11*8), Z4, Z4
-	VORPS      256(BX), Z4, Z4
-	VMOVUPS    192(BX), Z5
-	VMOVUPS    256(BX), Z6
-	VORPS      Z3, Z4, Z4
-	VPTERNLOGD $0xf1, Z2, Z4, Z3
-	VMOVUPS    Z3, (BX)
-	VANDPS     Z2, Z4, Z2
-	VMOVUPS    Z2, 64(BX)
-	VPTERNLOGD $0xf1, Z5, Z4, Z6
-	VMOVUPS    Z6, Z2
-	VANDPS     Z5, Z4, Z3
-	CMPQ       BX, CX
+	PREFETCHT0 1024(CX)(R10*8)
+	PREFETCHT0 1024(CX)(R11*8)
+	VMOVUPS    (CX)(R10*8), Y5
+	VANDPS     (CX)(R11*8), Y5, Y5
+	VORPS      256(AX), Y5, Y5
+	VORPS      Y3, Y5, Y5
+	VMOVUPS    256(AX), Y6
+	VANDNPS    Y5, Y3, Y3
+	VMOVUPS    Y3, 64(AX)
+	VANDNPS    Y5, Y6, Y3
+	VMOVUPS    32(CX)(R10*8), Y6
+	VANDPS     32(CX)(R11*8), Y6, Y6
+	VORPS      288(AX), Y6, Y6
+	VORPS      Y4, Y6, Y6
+	VMOVUPS    288(AX), Y7
+	VANDNPS    Y6, Y4, Y4
+	VMOVUPS    Y4, 96(AX)
+	VANDNPS    Y6, Y7, Y4
+	CMPQ       AX, DX
 	JNE        counted
-	VXORPS     Z0, Z4, Z4
-	MOVQ       digits+96(FP), R10
-	MOVQ       DX, BX
-	ADDQ       DX, R10
+	VXORPS     Y0, Y5, Y5
+	VXORPS     Y0, Y6, Y6
+	MOVQ       digits+104(FP), R10
+	MOVQ       BX, AX
+	ADDQ       BX, R10
 	JMP        count_test
 
 count:
-	VMOVUPS 192(BX), Z5
-	VXORPS  Z5, Z4, Z6
-	VMOVUPS Z6, 192(BX)
-	VANDPS  Z5, Z4, Z4
-	ADDQ    $0x40, BX
+	VMOVUPS 192(AX), Y7
+	VXORPS  Y7, Y5, Y8
+	VMOVUPS Y8, 192(AX)
+	VANDPS  Y7, Y5, Y5
+	VMOVUPS 224(AX), Y7
+	VXORPS  Y7, Y6, Y8
+	VMOVUPS Y8, 224(AX)
+	VANDPS  Y7, Y6, Y6
+	ADDQ    $0x40, AX
 
 count_test:
-	CMPQ     BX, R10
+	CMPQ    AX, R10
+	JNE     count
+	VANDNPS Y1, Y5, Y1
+	VANDNPS Y2, Y6, Y2
+	VORPS   Y1, Y2, Y5
+	VPTEST  Y5, Y5
+	JEQ     dead
+	MOVQ    DX, AX
+
+counted:
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, BX
+	JNE     cell
+	INCQ    DI
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    DI, AX
+	JNE     column
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	JMP     done
+
+dead:
+	INCQ SI
+	MOVQ end+48(FP), AX
+	CMPQ SI, AX
+	JNE  block
+
+done:
+	MOVQ SI, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·alignAVX512(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         last+80(FP), DX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, DX
+	MOVQ         width+88(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         block+40(FP), SI
+
+block:
+	MOVQ    done+32(FP), DI
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Z1
+	TESTQ   DI, DI
+	JNE     started
+	VXORPS  Z0, Z0, Z1
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
+	VMOVUPS Z0, Z2
+
+start:
+	CMPQ    AX, CX
+	JNE     above
+	VMOVUPS Z1, Z2
+
+above:
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Z2, 64(AX)
+	VXORPS  Z0, Z2, Z3
+	VMOVUPS Z3, (AX)
+	CMPQ    AX, BX
+	JNE     start
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), R8
+	MOVQ    BX, AX
+	ADDQ    BX, R8
+	JMP     preset_test
+
+preset:
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Z1
+	VMOVUPS      Z1, 192(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
+
+preset_test:
+	CMPQ    AX, R8
+	JNE     preset
+	VMOVUPS Z0, Z1
+
+started:
+	IMUL3Q $0x00000200, SI, R8
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R8
+
+column:
+	MOVQ    columns_base+8(FP), CX
+	MOVQ    (CX)(DI*8), CX
+	LEAQ    (R8)(CX*8), CX
+	MOVQ    rows+56(FP), R9
+	LEAQ    (R9)(DI*2), R9
+	VXORPS  Z0, Z0, Z3
+	VMOVUPS Z0, Z2
+	MOVQ    state+64(FP), AX
+
+cell:
+	ADDQ       $0x02, R9
+	MOVBLZX    (R9), R10
+	MOVBLZX    1(R9), R11
+	PREFETCHT0 1024(CX)(R10*8)
+	PREFETCHT0 1024(CX)(R11*8)
+	VMOVUPS    (CX)(R10*8), Z4
+	VANDPS     (CX)(R11*8), Z4, Z4
+	VORPS      256(AX), Z4, Z4
+	VORPS      Z3, Z4, Z4
+	VMOVUPS    256(AX), Z5
+	VMOVUPS    192(AX), Z6
+	VPTERNLOGD $0xf1, Z2, Z4, Z3
+	VMOVUPS    Z3, (AX)
+	VANDPS     Z2, Z4, Z2
+	VMOVUPS    Z2, 64(AX)
+	VPTERNLOGD $0xf1, Z6, Z4, Z5
+	VMOVUPS    Z5, Z2
+	VANDPS     Z6, Z4, Z3
+	CMPQ       AX, DX
+	JNE        counted
+	VXORPS     Z0, Z4, Z4
+	MOVQ       digits+104(FP), R10
+	MOVQ       BX, AX
+	ADDQ       BX, R10
+	JMP        count_test
+
+count:
+	VMOVUPS 192(AX), Z5
+	VXORPS  Z5, Z4, Z6
+	VMOVUPS Z6, 192(AX)
+	VANDPS  Z5, Z4, Z4
+	ADDQ    $0x40, AX
+
+count_test:
+	CMPQ     AX, R10
 	JNE      count
 	VANDNPS  Z1, Z4, Z1
 	VPTESTMD Z1, Z1, K1
 	KORTESTW K1, K1
 	JEQ      dead
-	MOVQ     CX, BX
+	MOVQ     DX, AX
 
 counted:
-	ADDQ    $0x000000c0, BX
-	CMPQ    BX, DX
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, BX
 	JNE     cell
 	INCQ    DI
-	MOVQ    columns_len+16(FP), BX
-	CMPQ    DI, BX
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    DI, AX
 	JNE     column
-	MOVQ    alive+104(FP), CX
-	VMOVUPS Z1, (CX)
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Z1, (AX)
 	JMP     done
 
 dead:
-	INCQ AX
-	MOVQ end+40(FP), BX
-	CMPQ AX, BX
+	INCQ SI
+	MOVQ end+48(FP), AX
+	CMPQ SI, AX
 	JNE  block
 
 done:
-	MOVQ AX, ret+112(FP)
+	MOVQ SI, ret+120(FP)
 	VZEROUPPER
 	RET
 
-// func alignSwapsAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·alignSwapsAVX512(SB), NOSPLIT, $0-120
-	VPCMPEQD     X1, X1, X1
-	VPBROADCASTD X1, Z0
-	MOVQ         block+32(FP), AX
-	MOVQ         last+72(FP), CX
-	MOVQ         state+56(FP), DX
-	ADDQ         DX, CX
-	MOVQ         width+80(FP), DX
-	MOVQ         state+56(FP), BX
-	ADDQ         BX, DX
+TEXT ·alignSwapsAVX512(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         last+80(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         width+88(FP), SI
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, SI
+	MOVQ         block+40(FP), DI
 
 block:
-	MOVQ    zero+64(FP), SI
-	MOVQ    state+56(FP), BX
-	ADDQ    BX, SI
+	MOVQ    done+32(FP), R8
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Z1
+	TESTQ   R8, R8
+	JNE     started
 	VXORPS  Z0, Z0, Z1
-	MOVQ    state+56(FP), BX
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
 	VMOVUPS Z0, Z2
 
 start:
-	CMPQ    BX, SI
+	CMPQ    AX, CX
 	JNE     above
 	VMOVUPS Z1, Z2
 
 above:
-	ADDQ    $0x000000c0, BX
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Z2, 64(AX)
 	VXORPS  Z0, Z2, Z3
-	VMOVUPS Z3, (BX)
-	VMOVUPS Z2, 64(BX)
-	VMOVUPS Z1, 128(BX)
-	CMPQ    BX, DX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z1, 128(AX)
+	CMPQ    AX, SI
 	JNE     start
-	MOVQ    growth+88(FP), SI
-	MOVQ    digits+96(FP), DI
-	MOVQ    DX, BX
-	ADDQ    DX, DI
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), DX
+	MOVQ    SI, AX
+	ADDQ    SI, DX
 	JMP     preset_test
 
 preset:
-	MOVQ         SI, R8
-	ANDQ         $0x01, R8
-	DECQ         R8
-	VMOVQ        R8, X1
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
 	VPBROADCASTD X1, Z1
-	VMOVUPS      Z1, 192(BX)
-	SHRQ         $0x01, SI
-	ADDQ         $0x40, BX
+	VMOVUPS      Z1, 192(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
 
 preset_test:
-	CMPQ    BX, DI
+	CMPQ    AX, DX
 	JNE     preset
 	VMOVUPS Z0, Z1
-	IMUL3Q  $0x00000200, AX, SI
-	MOVQ    planes+0(FP), BX
-	ADDQ    BX, SI
-	XORL    DI, DI
-	MOVQ    columns_base+8(FP), R9
-	MOVQ    (R9)(DI*8), R9
-	LEAQ    (SI)(R9*8), R9
+
+started:
+	IMUL3Q $0x00000200, DI, R9
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R9
+	MOVQ   columns_base+8(FP), DX
+	MOVQ   (DX), DX
+	LEAQ   (R9)(DX*8), DX
 
 column:
-	MOVQ    columns_base+8(FP), R8
-	MOVQ    (R8)(DI*8), R8
-	LEAQ    (SI)(R8*8), R8
-	MOVQ    rows+48(FP), R10
-	LEAQ    (R10)(DI*2), R10
-	MOVBLZX (R10), R11
-	MOVBLZX 1(R10), R12
-	VMOVUPS Z0, Z2
+	MOVQ    columns_base+8(FP), CX
+	MOVQ    (CX)(R8*8), CX
+	LEAQ    (R9)(CX*8), CX
+	MOVQ    rows+56(FP), R10
+	LEAQ    (R10)(R8*2), R10
 	VXORPS  Z0, Z0, Z3
-	VMOVUPS (R8)(R11*8), Z4
-	VANDPS  (R8)(R12*8), Z4, Z4
+	VMOVUPS Z0, Z2
+	MOVBLZX (R10), AX
+	MOVBLZX 1(R10), R11
+	VMOVUPS (CX)(AX*8), Z4
+	VANDPS  (CX)(R11*8), Z4, Z4
 	VMOVUPS Z4, Z4
-	VMOVUPS Z3, Z5
-	MOVQ    state+56(FP), BX
+	VXORPS  Z0, Z0, Z5
+	MOVQ    state+64(FP), AX
 
 cell:
 	ADDQ       $0x02, R10
 	MOVBLZX    (R10), R11
 	MOVBLZX    1(R10), R12
-	PREFETCHT0 1024(R8)(R11*8)
-	PREFETCHT0 1024(R8)(R12*8)
-	VMOVUPS    (R8)(R11*8), Z7
-	VANDPS     (R8)(R12*8), Z7, Z7
-	VORPS      256(BX), Z7, Z6
-	VPTERNLOGD $0xf8, 320(BX), Z4, Z6
+	PREFETCHT0 1024(CX)(R11*8)
+	PREFETCHT0 1024(CX)(R12*8)
+	VMOVUPS    (CX)(R11*8), Z7
+	VANDPS     (CX)(R12*8), Z7, Z7
+	VORPS      256(AX), Z7, Z6
+	VPTERNLOGD $0xf8, 320(AX), Z4, Z6
 	VORPS      Z4, Z5, Z5
 	VMOVUPS    Z7, Z4
-	VMOVUPS    (R9)(R11*8), Z7
-	VANDPS     (R9)(R12*8), Z7, Z7
+	VMOVUPS    (DX)(R11*8), Z7
+	VANDPS     (DX)(R12*8), Z7, Z7
 	VPTERNLOGD $0xf8, Z7, Z5, Z6
-	VANDPS     192(BX), Z5, Z5
-	VORPS      320(BX), Z7, Z7
+	VANDPS     192(AX), Z5, Z5
+	VORPS      320(AX), Z7, Z7
 	VANDPS     Z2, Z7, Z7
-	VMOVUPS    Z7, 128(BX)
-	VMOVUPS    192(BX), Z7
-	VMOVUPS    256(BX), Z8
+	VMOVUPS    Z7, 128(AX)
 	VORPS      Z3, Z6, Z6
+	VMOVUPS    256(AX), Z7
+	VMOVUPS    192(AX), Z8
 	VPTERNLOGD $0xf1, Z2, Z6, Z3
-	VMOVUPS    Z3, (BX)
+	VMOVUPS    Z3, (AX)
 	VANDPS     Z2, Z6, Z2
-	VMOVUPS    Z2, 64(BX)
-	VPTERNLOGD $0xf1, Z7, Z6, Z8
-	VMOVUPS    Z8, Z2
-	VANDPS     Z7, Z6, Z3
-	CMPQ       BX, CX
+	VMOVUPS    Z2, 64(AX)
+	VPTERNLOGD $0xf1, Z8, Z6, Z7
+	VMOVUPS    Z7, Z2
+	VANDPS     Z8, Z6, Z3
+	CMPQ       AX, BX
 	JNE        counted
 	VXORPS     Z0, Z6, Z6
-	MOVQ       digits+96(FP), R11
-	MOVQ       DX, BX
-	ADDQ       DX, R11
+	MOVQ       digits+104(FP), R11
+	MOVQ       SI, AX
+	ADDQ       SI, R11
 	JMP        count_test
 
 count:
-	VMOVUPS 192(BX), Z7
+	VMOVUPS 192(AX), Z7
 	VXORPS  Z7, Z6, Z8
-	VMOVUPS Z8, 192(BX)
+	VMOVUPS Z8, 192(AX)
 	VANDPS  Z7, Z6, Z6
-	ADDQ    $0x40, BX
+	ADDQ    $0x40, AX
 
 count_test:
-	CMPQ     BX, R11
+	CMPQ     AX, R11
 	JNE      count
 	VANDNPS  Z1, Z6, Z1
 	VPTESTMD Z1, Z1, K1
 	KORTESTW K1, K1
 	JEQ      dead
-	MOVQ     CX, BX
+	MOVQ     BX, AX
 
 counted:
-	ADDQ    $0x000000c0, BX
-	CMPQ    BX, DX
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, SI
 	JNE     cell
-	MOVQ    R8, R9
-	INCQ    DI
-	MOVQ    columns_len+16(FP), BX
-	CMPQ    DI, BX
+	MOVQ    CX, DX
+	INCQ    R8
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    R8, AX
 	JNE     column
-	MOVQ    alive+104(FP), CX
-	VMOVUPS Z1, (CX)
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Z1, (AX)
 	JMP     done
 
 dead:
-	INCQ AX
-	MOVQ end+40(FP), BX
-	CMPQ AX, BX
+	INCQ DI
+	MOVQ end+48(FP), AX
+	CMPQ DI, AX
 	JNE  block
 
 done:
-	MOVQ AX, ret+112(FP)
+	MOVQ DI, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·alignIndelAVX512(SB), NOSPLIT, $0-128
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         last+80(FP), DX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, DX
+	MOVQ         width+88(FP), BX
+	MOVQ         state+64(FP), AX
+	ADDQ         AX, BX
+	MOVQ         block+40(FP), SI
+
+block:
+	MOVQ    done+32(FP), DI
+	MOVQ    alive+112(FP), AX
+	VMOVUPS (AX), Z1
+	TESTQ   DI, DI
+	JNE     started
+	VXORPS  Z0, Z0, Z1
+	MOVQ    zero+72(FP), CX
+	MOVQ    state+64(FP), AX
+	ADDQ    AX, CX
+	MOVQ    state+64(FP), AX
+	VMOVUPS Z0, Z2
+
+start:
+	CMPQ    AX, CX
+	JNE     above
+	VMOVUPS Z1, Z2
+
+above:
+	ADDQ    $0x000000c0, AX
+	VMOVUPS Z2, 64(AX)
+	CMPQ    AX, BX
+	JNE     start
+	MOVQ    growth+96(FP), CX
+	MOVQ    digits+104(FP), R8
+	MOVQ    BX, AX
+	ADDQ    BX, R8
+	JMP     preset_test
+
+preset:
+	MOVQ         CX, R9
+	ANDQ         $0x01, R9
+	DECQ         R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Z1
+	VMOVUPS      Z1, 192(AX)
+	SHRQ         $0x01, CX
+	ADDQ         $0x40, AX
+
+preset_test:
+	CMPQ    AX, R8
+	JNE     preset
+	VMOVUPS Z0, Z1
+
+started:
+	IMUL3Q $0x00000200, SI, R8
+	MOVQ   planes+0(FP), AX
+	ADDQ   AX, R8
+
+column:
+	MOVQ   columns_base+8(FP), CX
+	MOVQ   (CX)(DI*8), CX
+	LEAQ   (R8)(CX*8), CX
+	MOVQ   rows+56(FP), R9
+	LEAQ   (R9)(DI*2), R9
+	VXORPS Z0, Z0, Z2
+	MOVQ   state+64(FP), AX
+
+cell:
+	ADDQ       $0x02, R9
+	MOVBLZX    (R9), R10
+	MOVBLZX    1(R9), R11
+	PREFETCHT0 1024(CX)(R10*8)
+	PREFETCHT0 1024(CX)(R11*8)
+	VMOVUPS    (CX)(R10*8), Z3
+	VANDPS     (CX)(R11*8), Z3, Z3
+	VORPS      256(AX), Z3, Z3
+	VORPS      Z2, Z3, Z3
+	VMOVUPS    256(AX), Z4
+	VANDNPS    Z3, Z2, Z2
+	VMOVUPS    Z2, 64(AX)
+	VANDNPS    Z3, Z4, Z2
+	CMPQ       AX, DX
+	JNE        counted
+	VXORPS     Z0, Z3, Z3
+	MOVQ       digits+104(FP), R10
+	MOVQ       BX, AX
+	ADDQ       BX, R10
+	JMP        count_test
+
+count:
+	VMOVUPS 192(AX), Z4
+	VXORPS  Z4, Z3, Z5
+	VMOVUPS Z5, 192(AX)
+	VANDPS  Z4, Z3, Z3
+	ADDQ    $0x40, AX
+
+count_test:
+	CMPQ     AX, R10
+	JNE      count
+	VANDNPS  Z1, Z3, Z1
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	JEQ      dead
+	MOVQ     DX, AX
+
+counted:
+	ADDQ    $0x000000c0, AX
+	CMPQ    AX, BX
+	JNE     cell
+	INCQ    DI
+	MOVQ    columns_len+16(FP), AX
+	CMPQ    DI, AX
+	JNE     column
+	MOVQ    alive+112(FP), AX
+	VMOVUPS Z1, (AX)
+	JMP     done
+
+dead:
+	INCQ SI
+	MOVQ end+48(FP), AX
+	CMPQ SI, AX
+	JNE  block
+
+done:
+	MOVQ SI, ret+120(FP)
 	VZEROUPPER
 	RET

@@ -17,21 +17,32 @@ type Lookup struct {
 	Limit     int64 // on the bits in which the signatures differ
 }
 
+// One call of a kernel, which the runtime cannot preempt, takes at most so many
+// entries and lookups. Either are a third of a millisecond if none is cached.
+const (
+	maxEntries = 1 << 16
+	maxLookups = 1 << 12
+)
+
 // LookUp appends to dst, in order, the items that the lookups find. The entries
 // must go on for [BitsPadding] words after the buckets.
 func LookUp(dst []int32, entries []uint64, lookups []Lookup) []int32 {
-	total := 0
+	var total int64
 	for i := range lookups {
-		l := &lookups[i]
-		if s := l.Entries; s.From < 0 || s.To < s.From || int(s.To) > len(entries)-BitsPadding || l.Items.From < 0 || l.Items.To < l.Items.From {
+		bucket, items := lookups[i].Entries, lookups[i].Items
+		if bucket.From < 0 || bucket.To < bucket.From || int(bucket.To) > len(entries)-BitsPadding || items.From < 0 || items.To < items.From {
 			panic("kernel: a lookup lies outside the entries")
 		}
-		total += int(l.Entries.To - l.Entries.From)
+		total += int64(bucket.To - bucket.From)
 	}
 	if total == 0 {
 		return dst
 	}
-	dst = slices.Grow(dst, total)
+	if total > maxEntries || len(lookups) > maxLookups {
+		first, second := halve(lookups)
+		return LookUp(LookUp(dst, entries, first), entries, second)
+	}
+	dst = slices.Grow(dst, int(total))
 	free := &dst[:cap(dst)][len(dst)]
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
@@ -50,4 +61,17 @@ func LookUp(dst []int32, entries []uint64, lookups []Lookup) []int32 {
 		}
 	}
 	return dst
+}
+
+// halve splits some lookups, or the bucket of a single one.
+func halve(lookups []Lookup) (first, second []Lookup) {
+	if len(lookups) > 1 {
+		return lookups[:len(lookups)/2], lookups[len(lookups)/2:]
+	}
+	bucket := lookups[0].Entries
+	middle := bucket.From + (bucket.To-bucket.From)/2
+	halves := []Lookup{lookups[0], lookups[0]}
+	halves[0].Entries.To = middle
+	halves[1].Entries.From = middle
+	return halve(halves)
 }

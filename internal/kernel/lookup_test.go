@@ -38,3 +38,17 @@ func TestLookUp(t *testing.T) {
 		})
 	}
 }
+
+func TestLookUpSplitsLongWork(t *testing.T) {
+	const n = 3*maxEntries + 1
+	entries, want := make([]uint64, n+BitsPadding), make([]int32, n)
+	for i := range want {
+		entries[i], want[i] = uint64(i), int32(i)
+	}
+	lookups := []Lookup{{Entries: Span{0, 7}, Items: Span{0, n}}, {Entries: Span{7, n}, Items: Span{0, n}}}
+	eachLevel(func(l level) {
+		if got := LookUp(nil, entries, lookups); !slices.Equal(got, want) {
+			t.Errorf("level %d: found %d items, want all %d in order", l, len(got), n)
+		}
+	})
+}

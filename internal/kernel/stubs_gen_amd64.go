@@ -5,22 +5,34 @@
 package kernel
 
 //go:noescape
-func alignAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+func alignAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
-func alignSwapsAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+func alignSwapsAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
-func alignAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
-func alignSwapsAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+
+//go:noescape
+func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+
+//go:noescape
+func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
 func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
 
 //go:noescape
 func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
+
+//go:noescape
+func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func completeAVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
 
 //go:noescape
 func foldAVX2(a *byte, b *byte, n int, variant int) float64

@@ -4,19 +4,27 @@
 
 package kernel
 
-func alignAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+func alignAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
 	panic("unreachable")
 }
 
-func alignSwapsAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+func alignSwapsAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
 	panic("unreachable")
 }
 
-func alignAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
 	panic("unreachable")
 }
 
-func alignSwapsAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
 	panic("unreachable")
 }
 
@@ -25,6 +33,14 @@ func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, wor
 }
 
 func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, words int) {
+	panic("unreachable")
+}
+
+func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func completeAVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
 	panic("unreachable")
 }
 

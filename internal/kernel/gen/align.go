@@ -8,258 +8,235 @@ import (
 
 func init() {
 	families["align"] = func(c *build.Context) {
-		align(planeOps{Context: c}, "alignAVX2", false)
-		align(planeOps{Context: c}, "alignSwapsAVX2", true)
-		align(planeOps{Context: c, wide: true}, "alignAVX512", false)
-		align(planeOps{Context: c, wide: true}, "alignSwapsAVX512", true)
+		for _, level := range []string{"AVX2", "AVX512"} {
+			align(c, "align"+level, levenshtein)
+			align(c, "alignSwaps"+level, damerau)
+			align(c, "alignIndel"+level, indel)
+		}
 	}
 }
 
-// planeOps emits logic on planes of 512 bits: one AVX-512 register, or two of AVX2.
-type planeOps struct {
-	*build.Context
-	wide bool
-	ones reg.VecVirtual
+// edits is kernel.Edits.
+type edits int
+
+const (
+	levenshtein edits = iota
+	damerau
+	indel
+)
+
+// The planes of a diagonal's state, in bytes.
+const (
+	vpPlane = iota * planeSize
+	vnPlane
+	acrossPlane
+	diagonalSize
+)
+
+// An aligner emits kernel.Aligner.alignWord for whole blocks. The state holds the
+// diagonals and then the counter; zero, last, width and digits are measured in its bytes.
+type aligner struct {
+	planeOps
+	edits          edits
+	cell           reg.Register // the diagonal that is written; the one that is read follows it
+	last, width    reg.Register // addresses in the state
+	column, before reg.Register
+
+	alive, hp, hn, above, down []reg.VecVirtual
 }
 
-func (p planeOps) vector() reg.VecVirtual {
-	if p.wide {
-		return p.ZMM()
+func align(c *build.Context, name string, e edits) {
+	const signature = "func(planes *uint64, columns []int64, done, block, end int, rows *uint8, state *uint64, zero, last, width, growth, digits int, alive *uint64) int"
+	a := aligner{planeOps: beginPlanes(c, name, signature), edits: e, cell: c.GP64(), column: c.GP64(), before: c.GP64()}
+	a.last = a.inState("last")
+	a.width = a.inState("width")
+	a.alive = a.plane()
+	number := a.param("block")
+
+	a.Label("block")
+	j := a.param("done")
+	left := operand.Mem{Base: a.param("alive")}
+	a.each(func(i, at int) { a.move(left.Offset(at), a.alive[i]) })
+	a.TESTQ(j, j)
+	a.JNE(operand.LabelRef("started"))
+	a.start()
+	a.Label("started")
+	block := a.blockStart(number)
+	locate := func(index operand.Mem, to reg.Register) {
+		index.Base = a.Load(a.Param("columns").Base(), to)
+		a.MOVQ(index, to)
+		a.LEAQ(operand.Mem{Base: block, Index: to, Scale: 8}, to)
 	}
-	return p.YMM()
+	if e == damerau {
+		locate(operand.Mem{}, a.before)
+	}
+
+	a.Label("column")
+	locate(operand.Mem{Index: j, Scale: 8}, a.column)
+	row := a.param("rows")
+	a.LEAQ(operand.Mem{Base: row, Index: j, Scale: 2}, row)
+	a.fillColumn(row)
+	if e == damerau {
+		a.MOVQ(a.column, a.before)
+	}
+	a.INCQ(j)
+	a.CMPQ(j, a.Load(a.Param("columns").Len(), a.GP64()))
+	a.JNE(operand.LabelRef("column"))
+	a.endBlocks(number, a.alive)
 }
 
-// each calls f for each register of a plane, with its place in bytes.
-func (p planeOps) each(f func(i, at int)) {
-	if f(0, 0); !p.wide {
-		f(1, 32)
-	}
+func (a *aligner) inState(param string) reg.Register {
+	r := a.param(param)
+	a.ADDQ(a.param("state"), r)
+	return r
 }
 
-func (p planeOps) plane() (regs []reg.VecVirtual) {
-	p.each(func(_, _ int) { regs = append(regs, p.vector()) })
-	return regs
-}
+// at returns the memory so many bytes after cell.
+func (a *aligner) at(bytes int) operand.Mem { return operand.Mem{Base: a.cell, Disp: bytes} }
 
-// These set their last operand, in both instruction sets.
-func (p planeOps) move(a, to operand.Op)      { p.VMOVUPS(a, to) }
-func (p planeOps) and(a, b, to operand.Op)    { p.VANDPS(a, b, to) }
-func (p planeOps) andNot(a, b, to operand.Op) { p.VANDNPS(a, b, to) } // a &^ b
-func (p planeOps) or(a, b, to operand.Op)     { p.VORPS(a, b, to) }
-func (p planeOps) xor(a, b, to operand.Op)    { p.VXORPS(a, b, to) }
-
-func (p planeOps) load(from operand.Op) reg.VecVirtual {
-	v := p.vector()
-	p.move(from, v)
-	return v
-}
-
-// orAnd sets x |= a & b.
-func (p planeOps) orAnd(a, b, x operand.Op) {
-	if p.wide {
-		p.VPTERNLOGD(operand.U8(0xf8), a, b, x)
-		return
+// start sets the band to the table's column 0, and presets the counter.
+func (a *aligner) start() {
+	none := a.vector()
+	a.zero(none)
+	mainDiagonal := a.inState("zero")
+	a.Load(a.Param("state"), a.cell)
+	falls := a.load(a.ones)
+	a.Label("start")
+	a.CMPQ(a.cell, mainDiagonal)
+	a.JNE(operand.LabelRef("above"))
+	a.move(none, falls)
+	a.Label("above")
+	a.ADDQ(operand.U32(diagonalSize), a.cell)
+	a.fill(falls, a.at(vnPlane))
+	if a.edits != indel {
+		grows := a.vector()
+		a.xor(a.ones, falls, grows)
+		a.fill(grows, a.at(vpPlane))
 	}
-	both := p.vector()
-	p.and(a, b, both)
-	p.or(both, x, x)
-}
+	if a.edits == damerau {
+		a.fill(none, a.at(acrossPlane))
+	}
+	a.CMPQ(a.cell, a.width)
+	a.JNE(operand.LabelRef("start"))
 
-// orNor sets x |= ^(a | b).
-func (p planeOps) orNor(a, b, x operand.Op) {
-	if p.wide {
-		p.VPTERNLOGD(operand.U8(0xf1), a, b, x)
-		return
-	}
-	neither := p.vector()
-	p.xor(a, p.ones, neither)
-	p.andNot(neither, b, neither)
-	p.or(neither, x, x)
-}
-
-// align is Aligner.alignWord for whole blocks. The state holds the diagonals and
-// then the counter; zero, last, width and digits are measured in its bytes.
-func align(p planeOps, name string, swaps bool) {
-	const vp, vn, across, diagonal, block = 0, 64, 128, 192, 512
-	begin(p.Context, name, "func(planes *uint64, columns []int64, block, end int, rows *uint8, state *uint64, zero, last, width, growth, digits int, alive *uint64) int")
-	param := func(name string) reg.Register { return p.Load(p.Param(name), p.GP64()) }
-	mem := func(base reg.Register, at int) operand.Mem { return operand.Mem{Base: base, Disp: at} }
-	inState := func(name string) reg.Register {
-		r := param(name)
-		p.ADDQ(param("state"), r)
-		return r
-	}
-	p.ones = p.vector()
-	x := p.XMM()
-	p.VPCMPEQD(x, x, x)
-	p.VPBROADCASTD(x, p.ones)
-	fill := func(v reg.VecVirtual, base reg.Register, offset int) {
-		p.each(func(_, at int) { p.move(v, mem(base, offset+at)) })
-	}
-	number, last, width, cell := param("block"), inState("last"), inState("width"), p.GP64()
-
-	p.Label("block")
-	none, zero := p.vector(), inState("zero")
-	p.xor(p.ones, p.ones, none)
-	p.Load(p.Param("state"), cell)
-	falls := p.load(p.ones)
-	p.Label("start")
-	p.CMPQ(cell, zero)
-	p.JNE(operand.LabelRef("above"))
-	p.move(none, falls)
-	p.Label("above")
-	p.ADDQ(operand.U32(diagonal), cell)
-	grows := p.vector()
-	p.xor(p.ones, falls, grows)
-	fill(grows, cell, vp)
-	fill(falls, cell, vn)
-	if swaps {
-		fill(none, cell, across)
-	}
-	p.CMPQ(cell, width)
-	p.JNE(operand.LabelRef("start"))
-
-	// eachDigit loops over the counter, with cell pointing a diagonal before the digit.
-	eachDigit := func(label string, body func()) {
-		end := param("digits")
-		p.MOVQ(width, cell)
-		p.ADDQ(width, end)
-		p.JMP(operand.LabelRef(label + "_test"))
-		p.Label(label)
-		body()
-		p.ADDQ(operand.U8(64), cell)
-		p.Label(label + "_test")
-		p.CMPQ(cell, end)
-		p.JNE(operand.LabelRef(label))
-	}
-	growth := param("growth")
-	eachDigit("preset", func() {
-		bit, digit := p.GP64(), p.vector()
-		p.MOVQ(growth, bit)
-		p.ANDQ(operand.U8(1), bit)
-		p.DECQ(bit)
-		p.VMOVQ(bit, x)
-		p.VPBROADCASTD(x, digit)
-		fill(digit, cell, diagonal)
-		p.SHRQ(operand.U8(1), growth)
+	growth := a.param("growth")
+	a.eachDigit("preset", func(digit operand.Mem) {
+		bit, x, all := a.GP64(), a.XMM(), a.vector()
+		a.MOVQ(growth, bit)
+		a.ANDQ(operand.U8(1), bit)
+		a.DECQ(bit)
+		a.VMOVQ(bit, x)
+		a.VPBROADCASTD(x, all)
+		a.fill(all, digit)
+		a.SHRQ(operand.U8(1), growth)
 	})
+	a.each(func(i, _ int) { a.move(a.ones, a.alive[i]) })
+}
 
-	alive, base, j, column, before := p.plane(), p.GP64(), p.GP64(), p.GP64(), p.GP64()
-	p.each(func(i, _ int) { p.move(p.ones, alive[i]) })
-	p.IMUL3Q(operand.U32(block), number, base)
-	p.ADDQ(param("planes"), base)
-	p.XORL(j.As32(), j.As32())
-	locate := func(to reg.Register) {
-		p.MOVQ(operand.Mem{Base: p.Load(p.Param("columns").Base(), to), Index: j, Scale: 8}, to)
-		p.LEAQ(operand.Mem{Base: base, Index: to, Scale: 8}, to)
-	}
-	if swaps {
-		locate(before)
-	}
+// eachDigit loops over the planes of the counter. It spoils cell.
+func (a *aligner) eachDigit(label string, body func(digit operand.Mem)) {
+	end := a.param("digits")
+	a.MOVQ(a.width, a.cell)
+	a.ADDQ(a.width, end)
+	a.JMP(operand.LabelRef(label + "_test"))
+	a.Label(label)
+	body(a.at(diagonalSize))
+	a.ADDQ(operand.U8(planeSize), a.cell)
+	a.Label(label + "_test")
+	a.CMPQ(a.cell, end)
+	a.JNE(operand.LabelRef(label))
+}
 
-	p.Label("column")
-	locate(column)
-	row, first, second := param("rows"), p.GP64(), p.GP64()
-	p.LEAQ(operand.Mem{Base: row, Index: j, Scale: 2}, row)
-	readRow := func() {
-		p.MOVBLZX(mem(row, 0), first.As32())
-		p.MOVBLZX(mem(row, 1), second.As32())
-	}
-	match := func(column reg.Register, at int) reg.VecVirtual {
-		eq := p.load(operand.Mem{Base: column, Index: first, Scale: 8, Disp: at})
-		p.and(operand.Mem{Base: column, Index: second, Scale: 8, Disp: at}, eq, eq)
-		return eq
-	}
-	hp, hn, above, down := p.plane(), p.plane(), p.plane(), p.plane()
-	if swaps {
-		readRow()
-	}
-	p.each(func(i, at int) {
-		p.move(p.ones, hp[i])
-		p.xor(p.ones, p.ones, hn[i])
-		if swaps {
-			p.move(match(column, at), above[i])
-			p.move(hn[i], down[i])
+// fillColumn goes down the band, from the row above it.
+func (a *aligner) fillColumn(row reg.Register) {
+	a.hp, a.hn = a.plane(), a.plane()
+	a.each(func(i, _ int) {
+		a.zero(a.hn[i])
+		if a.edits != indel {
+			a.move(a.ones, a.hp[i])
 		}
 	})
-	p.Load(p.Param("state"), cell)
+	if a.edits == damerau {
+		a.above, a.down = a.plane(), a.plane()
+		s := a.readSymbol(row)
+		a.each(func(i, at int) {
+			a.move(a.match(s, a.column, at), a.above[i])
+			a.zero(a.down[i])
+		})
+	}
+	a.Load(a.Param("state"), a.cell)
 
-	p.Label("cell")
-	p.ADDQ(operand.U8(2), row)
-	readRow()
-	p.PREFETCHT0(operand.Mem{Base: column, Index: first, Scale: 8, Disp: 2 * block})
-	p.PREFETCHT0(operand.Mem{Base: column, Index: second, Scale: 8, Disp: 2 * block})
-	d0 := p.plane()
-	p.each(func(i, at int) {
-		// The old differences stay in memory for as long as they can: AVX2 has 16 registers.
-		wasP, wasN := mem(cell, diagonal+vp+at), mem(cell, diagonal+vn+at)
-		eq := match(column, at)
-		p.or(wasN, eq, d0[i])
-		if swaps {
-			carried := mem(cell, diagonal+across+at)
-			p.orAnd(carried, above[i], d0[i])
-			p.or(above[i], down[i], down[i])
-			p.move(eq, above[i])
-			left := match(before, at)
-			p.orAnd(left, down[i], d0[i])
-			p.and(wasP, down[i], down[i])
-			p.or(carried, left, left)
-			p.and(hp[i], left, left)
-			p.move(left, mem(cell, across+at))
-		}
-		oldP, oldN := p.load(wasP), p.load(wasN)
-		p.or(hn[i], d0[i], d0[i])
-		p.orNor(hp[i], d0[i], hn[i])
-		p.move(hn[i], mem(cell, vp+at))
-		p.and(hp[i], d0[i], hp[i])
-		p.move(hp[i], mem(cell, vn+at))
-		p.orNor(oldP, d0[i], oldN)
-		p.move(oldN, hp[i])
-		p.and(oldP, d0[i], hn[i])
-	})
-	p.CMPQ(cell, last)
-	p.JNE(operand.LabelRef("counted"))
-	p.each(func(i, _ int) { p.xor(p.ones, d0[i], d0[i]) })
-	eachDigit("count", func() {
-		p.each(func(i, at int) {
-			digit, sum := p.load(mem(cell, diagonal+at)), p.vector()
-			p.xor(digit, d0[i], sum)
-			p.move(sum, mem(cell, diagonal+at))
-			p.and(digit, d0[i], d0[i])
+	a.Label("cell")
+	a.ADDQ(operand.U8(2), row)
+	s := a.readSymbol(row)
+	a.prefetchMatch(s, a.column)
+	d0 := a.plane()
+	a.each(func(i, at int) { a.fillCell(s, i, at, d0[i]) })
+	a.CMPQ(a.cell, a.last)
+	a.JNE(operand.LabelRef("counted"))
+	a.count(d0)
+	a.MOVQ(a.last, a.cell)
+	a.Label("counted")
+	a.ADDQ(operand.U32(diagonalSize), a.cell)
+	a.CMPQ(a.cell, a.width)
+	a.JNE(operand.LabelRef("cell"))
+}
+
+// fillCell works on register i of a plane. The old differences stay in memory
+// for as long as they can, since AVX2 has 16 registers.
+func (a *aligner) fillCell(s symbol, i, at int, d0 reg.VecVirtual) {
+	hp, hn := a.hp[i], a.hn[i]
+	wasP, wasN := a.at(diagonalSize+vpPlane+at), a.at(diagonalSize+vnPlane+at)
+	eq := a.match(s, a.column, at)
+	a.or(wasN, eq, d0)
+	if a.edits == damerau {
+		a.addSwaps(s, i, at, eq, d0)
+	}
+	a.or(hn, d0, d0)
+	vn := a.load(wasN)
+	if a.edits == indel {
+		a.andNot(d0, hn, hn)
+		a.move(hn, a.at(vnPlane+at))
+		a.andNot(d0, vn, hn)
+		return
+	}
+	vp := a.load(wasP)
+	a.orNor(hp, d0, hn)
+	a.move(hn, a.at(vpPlane+at))
+	a.and(hp, d0, hp)
+	a.move(hp, a.at(vnPlane+at))
+	a.orNor(vp, d0, vn)
+	a.move(vn, hp)
+	a.and(vp, d0, hn)
+}
+
+// addSwaps adds to d0 the texts in which a swap ends at this cell.
+func (a *aligner) addSwaps(s symbol, i, at int, eq, d0 reg.VecVirtual) {
+	above, down := a.above[i], a.down[i]
+	carried := a.at(diagonalSize + acrossPlane + at)
+	a.orAnd(carried, above, d0)
+	a.or(above, down, down)
+	a.move(eq, above)
+	left := a.match(s, a.before, at)
+	a.orAnd(left, down, d0)
+	a.and(a.at(diagonalSize+vpPlane+at), down, down)
+	a.or(carried, left, left)
+	a.and(a.hp[i], left, left)
+	a.move(left, a.at(acrossPlane+at))
+}
+
+// count adds the last diagonal's growth to the counter, and leaves the block once all have overflowed.
+func (a *aligner) count(d0 []reg.VecVirtual) {
+	carry := d0
+	a.each(func(i, _ int) { a.xor(a.ones, d0[i], carry[i]) })
+	a.eachDigit("count", func(digit operand.Mem) {
+		a.each(func(i, at int) {
+			old, sum := a.load(digit.Offset(at)), a.vector()
+			a.xor(old, carry[i], sum)
+			a.move(sum, digit.Offset(at))
+			a.and(old, carry[i], carry[i])
 		})
 	})
-	p.each(func(i, _ int) { p.andNot(alive[i], d0[i], alive[i]) })
-	if p.wide {
-		k := p.K()
-		p.VPTESTMD(alive[0], alive[0], k)
-		p.KORTESTW(k, k)
-	} else {
-		p.or(alive[0], alive[1], d0[0])
-		p.VPTEST(d0[0], d0[0])
-	}
-	p.JEQ(operand.LabelRef("dead"))
-	p.MOVQ(last, cell)
-	p.Label("counted")
-	p.ADDQ(operand.U32(diagonal), cell)
-	p.CMPQ(cell, width)
-	p.JNE(operand.LabelRef("cell"))
-
-	if swaps {
-		p.MOVQ(column, before)
-	}
-	p.INCQ(j)
-	p.CMPQ(j, p.Load(p.Param("columns").Len(), p.GP64()))
-	p.JNE(operand.LabelRef("column"))
-	out := param("alive")
-	p.each(func(i, at int) { p.move(alive[i], mem(out, at)) })
-	p.JMP(operand.LabelRef("done"))
-
-	p.Label("dead")
-	p.INCQ(number)
-	p.CMPQ(number, param("end"))
-	p.JNE(operand.LabelRef("block"))
-	p.Label("done")
-	p.Store(number, p.ReturnIndex(0))
-	p.VZEROUPPER()
-	p.RET()
+	a.each(func(i, _ int) { a.andNot(a.alive[i], carry[i], a.alive[i]) })
+	a.jumpIfEmpty(a.alive, "dead")
 }

@@ -1,0 +1,138 @@
+package strs
+
+import "github.com/nearby-go/nearby/internal/kernel"
+
+// edits is the measure that counts the fewest edits, and may divide them by a length.
+// A radius allows so many edits for each length, so one filter serves counts and scores.
+type edits struct {
+	recurrence
+	divisor func(m, n int) int // positive; nil for a count
+	inPlace bool               // there are only substitutions
+}
+
+func (e *edits) properties() properties {
+	count := e.divisor == nil
+	return properties{integer: count, triangle: count, symmetric: true, sameLength: e.inPlace, banded: !e.inPlace}
+}
+
+// between measures two strings, of which neither is prepared.
+func (e *edits) between(a, b string) float64 {
+	count := e.fewest(a, b)
+	if e.divisor == nil {
+		return float64(count)
+	}
+	return fraction(count, e.divisor(length(a), length(b)))
+}
+
+func (e *edits) fewest(a, b string) int {
+	head, tail := shared(a, b)
+	a, b = a[head:len(a)-tail], b[head:len(b)-tail]
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	switch { // all that is left of one typing error
+	case a == "":
+		return length(b)
+	case len(b) == 1:
+		return e.substitution
+	}
+	p := patterns.Get().(*pattern)
+	p.set(a)
+	count := e.count(p, b, unlimited)
+	patterns.Put(p)
+	return count
+}
+
+func (e *edits) distance(q *query, text string, limit float64) float64 {
+	divisor := 1
+	if e.divisor != nil {
+		divisor = e.divisor(len(q.symbols), length(text))
+	}
+	allowed := within(limit, divisor)
+	p := &q.pattern
+	if len(text) >= minShared {
+		head, tail := shared(q.text, text)
+		p, text = q.trim(text, head, tail, allowed)
+	}
+	return fraction(e.count(p, text, allowed), divisor)
+}
+
+// within returns the most edits whose [fraction] is within a radius, or -1.
+func within(radius float64, divisor int) int {
+	count := whole(radius * float64(divisor))
+	switch {
+	case divisor == 1:
+	case fraction(count+1, divisor) <= radius: // the product was rounded down
+		count++
+	case count >= 0 && fraction(count, divisor) > radius:
+		count--
+	}
+	return count
+}
+
+// divisorOf is divisor, with 1 for a count.
+func (e *edits) divisorOf(m, n int) int {
+	if e.divisor == nil {
+		return 1
+	}
+	return e.divisor(m, n)
+}
+
+// A difference in length takes as many edits.
+func (e *edits) least(m, n int) float64 { return fraction(abs(m-n), e.divisorOf(m, n)) }
+
+func (e *edits) most(m, n int) float64 { return fraction(e.rewrite(m, n), e.divisorOf(m, n)) }
+
+func (e *edits) scale(m int) float64 { return float64(e.divisorOf(m, m)) }
+
+// allowed returns the most edits that a radius allows for a group, or -1.
+func (e *edits) allowed(m int, g *group, radius float64) int {
+	if e.inPlace && int64(m) != g.length {
+		return -1
+	}
+	return within(radius, e.divisorOf(m, int(g.length)))
+}
+
+func (e *edits) build(d *dictionary) {
+	chance := d.learnAlphabet()
+	d.layColumns()
+	d.layTables(chance)
+	d.fill(func(w *worker, g *group, rank int) {
+		d.slice(w.symbols, rank)
+		d.enter(w, g, rank)
+	})
+	d.sortTables()
+}
+
+func (e *edits) lookUp(f *finder, g *group, lowest int32, radius float64) bool {
+	return f.lookUpSegments(e, g, lowest, e.allowed(len(f.symbols), g, radius))
+}
+
+// scan follows the diagonal of the edit table that starts at |m - n|, and never falls on its way to the distance.
+func (e *edits) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius float64) ([]int32, kernel.Span) {
+	m, n := len(f.symbols), int(g.length)
+	r := e.allowed(m, g, radius)
+	if r < abs(m-n) {
+		return dst, kernel.Span{}
+	}
+	band := kernel.Band{Edits: e.table, Last: m - n, Growth: (r - abs(m-n)) / e.substitution}
+	if !e.inPlace {
+		band.Low, band.High = diagonals(band.Last, r)
+	}
+	band.Few = f.few(band.Width())
+	if g.size() <= band.Few || band.Width() > maxWidth {
+		return f.pass(dst, ranks)
+	}
+	head, tail := f.sharedWith(g)
+	texts := f.texts(head, n-tail)
+	if band.Growth >= min(m-head-tail, len(texts.Columns)) {
+		return f.pass(dst, ranks)
+	}
+	found := len(dst)
+	dst, ranks = f.aligner.Next(dst, texts, ranks, f.sliced()[head:m-tail], &band)
+	f.toItems(dst[found:])
+	return dst, ranks
+}
+
+// maxWidth is the most diagonals whose state, of 192 bytes each, stays in the cache.
+const maxWidth = 1 << 12
