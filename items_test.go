@@ -17,6 +17,8 @@ import (
 	"testing/iotest"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/metric"
@@ -26,7 +28,7 @@ import (
 	"github.com/nearby-go/nearby/vector"
 )
 
-func loaded[T any](t *testing.T, file []byte, m metric.Metric[T]) *index.Index[T] {
+func loaded[T any](t rapid.TB, file []byte, m metric.Metric[T]) *index.Index[T] {
 	t.Helper()
 	x, err := nearby.Load(bytes.NewReader(file), m)
 	if err != nil {

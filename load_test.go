@@ -19,6 +19,7 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/strs"
@@ -28,23 +29,23 @@ import (
 
 // A watched builder counts its builds.
 type watched struct {
-	bnb.Restorer
+	bnb.Builder
 	builds *int
 }
 
 func (w watched) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	*w.builds++
-	return w.Restorer.Build(sp)
+	return w.Builder.Build(sp)
+}
+
+func (w watched) Blank(sp *bnb.Space, layout string) bnb.Flat {
+	return drive.Blank(w.Builder, sp, layout)
 }
 
 // loadWatched also reports whether loading built anything.
 func loadWatched[T any](t *testing.T, file []byte, m metric.Metric[T], b bnb.Builder) (x *index.Index[T], built bool) {
 	t.Helper()
-	restorer, ok := b.(bnb.Restorer)
-	if !ok {
-		t.Fatalf("%T restores nothing", b)
-	}
-	w := watched{restorer, new(int)}
+	w := watched{b, new(int)}
 	x, err := index.Load(bytes.NewReader(file), m, w)
 	if err != nil {
 		t.Fatal(err)

@@ -9,6 +9,7 @@ package nearby
 import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/trees"
 )
@@ -24,7 +25,11 @@ func Auto[T any](m metric.Metric[T]) bnb.Builder {
 	if m == nil {
 		return nil
 	}
-	switch t := metric.TraitsOf(m); {
+	t := metric.TraitsOf(m)
+	_, ofFields := t.Builder.(bound.Builder)
+	switch {
+	case ofFields:
+		return bound.Builder{Tree: trees.Adaptive{}}
 	case t.Builder != nil:
 		return t.Builder
 	case t.NoTriangle:

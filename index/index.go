@@ -9,12 +9,12 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"sync"
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -117,9 +117,5 @@ func (x *Index[T]) All() iter.Seq2[int, T] {
 
 // Structure describes the structure that holds most of the items.
 func (x *Index[T]) Structure() string {
-	h := x.state.Load().parts[0].Hierarchy
-	if s, ok := h.(fmt.Stringer); ok {
-		return s.String()
-	}
-	return fmt.Sprintf("%T", h)
+	return drive.Describe(x.state.Load().parts[0].Hierarchy)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/codec"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/section"
@@ -209,7 +210,7 @@ func (l *loader[T]) restore(p *part[T], s *savedPart) error {
 		shapes, sections = shapes[:last], sections[:last]
 	}
 	p.Space.Noise = math.Float64frombits(s.Cache.Noise)
-	blank := drive.Blank(l.builder, p.Space, layout)
+	blank := drive.Blank(bound.Through(l.builder, p.Space), p.Space, layout)
 	if blank == nil {
 		return nil
 	}

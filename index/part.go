@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
@@ -34,7 +35,9 @@ func (r *recipe[T]) pack(items []T, ids []int) (part[T], error) {
 	if err != nil {
 		return part[T]{}, blame(err, ids)
 	}
-	return r.newPart(store, len(items), ids), nil
+	p := r.newPart(store, len(items), ids)
+	p.setHierarchy(bound.Unindexed(p.Space))
+	return p, nil
 }
 
 func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
@@ -72,6 +75,9 @@ func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], err
 	return p, err
 }
 
+// boundPairs is how many pairs a build tries a lower bound on. Each is a call of the costly distance.
+const boundPairs = 16
+
 // organize gives a packed part its hierarchy.
 func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
 	if p.Copies == nil {
@@ -82,10 +88,10 @@ func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
 		}
 	}
 	defer interruptCalls(r.building, p.Space)()
-	if err := cmp.Or(checkProbe(p), p.Space.Check(larger)); err != nil {
+	if err := cmp.Or(checkProbe(p), bound.Check(p.Space, larger, boundPairs)); err != nil {
 		return renumber(err, p.FirstID)
 	}
-	h, err := r.builder.Build(p.Space)
+	h, err := bound.Through(r.builder, p.Space).Build(p.Space)
 	p.setHierarchy(h)
 	return renumber(err, p.FirstID)
 }

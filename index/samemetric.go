@@ -142,6 +142,24 @@ func (p *part[T]) keySum() (sum string, ok bool) {
 	if p.store.Keys == nil {
 		return "", true
 	}
-	crc, err := codec.Checksum(p.store.Keys())
-	return fmt.Sprintf("%08x", crc), err == nil
+	sum, err := checksum(p.store.Keys)
+	return sum, err == nil
+}
+
+func checksum(keys func() any) (string, error) {
+	list := keys()
+	fields, several := list.([]func() any)
+	if !several {
+		crc, err := codec.Checksum(list)
+		return fmt.Sprintf("%08x", crc), err
+	}
+	var all string
+	for _, field := range fields {
+		sum, err := checksum(field)
+		if err != nil {
+			return "", err
+		}
+		all += sum
+	}
+	return all, nil
 }

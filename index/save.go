@@ -13,6 +13,7 @@ import (
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/atomicfile"
 	"github.com/nearby-go/nearby/internal/codec"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/section"
 )
 
@@ -104,11 +105,10 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 		return err
 	}
 	record := partRecord{Len: p.Slots(), Width: width}
-	var fields []any
+	layout, fields := drive.Layout(p.Hierarchy)
 	keys, summed := p.keySum()
-	if flat, ok := p.Hierarchy.(bnb.Flat); ok && same && summed {
-		c := &cache{Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
-		c.Layout, fields = flat.Layout()
+	if layout != "" && same && summed {
+		c := &cache{Layout: layout, Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		if p.Copies != nil {
 			c.Layout = overCopies + c.Layout
 			fields = append(slices.Clip(fields), new(slotItems(p.Copies)))
@@ -117,6 +117,8 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)
 		}
 		record.Cache = c
+	} else {
+		fields = nil
 	}
 	s.out.Bytes(codec.Bytes(&ids))
 	s.out.Bytes(codec.Bytes(&pairs))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/nearby-go/nearby/internal/bound"
 )
 
 // Writes follow the logarithmic method of Bentley and Saxe, so that no structure
@@ -123,7 +125,7 @@ func (w *draft[T]) add(items []T, first int) error {
 	}
 	store, err := w.traits.Pack(all)
 	if err == nil && !w.traits.Proven {
-		err = w.newPart(store, len(all), ids).Space.Check(w.parts[0].Space)
+		err = bound.Check(w.traits.Space(store, len(all)), w.parts[0].Space, 0)
 	}
 	if err != nil {
 		return blame(err, ids)

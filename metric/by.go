@@ -1,8 +1,6 @@
 package metric
 
 import (
-	"fmt"
-
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/identity"
 )
@@ -26,11 +24,9 @@ func (m by[T, K]) Identity() identity.Func[T] {
 }
 
 func (m by[T, K]) Traits() Traits[T] {
-	inner := TraitsOf(m.inner)
+	inner := partTraits(m.inner)
 	t := inherit[T](m, inner)
-	if inner.Name != "" {
-		t.Name = fmt.Sprintf("by(%s)", inner.Name)
-	}
+	t.Name = nameOf("by", inner.Name)
 	t.Pack = func(items []T) (Store[T], error) {
 		keys := make([]K, len(items))
 		for i, item := range items {
@@ -41,14 +37,8 @@ func (m by[T, K]) Traits() Traits[T] {
 			p, aim := store.Probe()
 			return p, func(query T) error { return aim(m.key(query)) }
 		}
-		if n := len(items); store.Data != nil && store.Keys == nil {
-			store.Keys = func() any {
-				keys := make([]K, n)
-				for i := range keys {
-					keys[i] = store.Item(i)
-				}
-				return keys
-			}
+		if keys := keysOf(store, len(items)); keys != nil {
+			store.Keys = keys[0]
 		}
 		return Store[T]{Item: keep(items), Probe: probe, Data: store.Data, Keys: store.Keys}, err
 	}

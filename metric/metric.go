@@ -1,7 +1,8 @@
 // Package metric says what a distance is, and what it may promise.
 //
 // Any function becomes a [Metric] through [Func], and [By] measures records by
-// one of their fields. Packages vector, strs and sets have ready-made metrics.
+// one of their fields. [Sum], [Scaled], [Capped] and [Optional] weigh several fields,
+// and [Bounded] gives a costly distance the structure of a cheap one. Packages vector, strs and sets have ready-made metrics.
 package metric
 
 import (
@@ -55,7 +56,7 @@ func (m function[T, D]) Distance(a, b T) float64 {
 }
 
 func (m function[T, D]) Traits() Traits[T] {
-	t := Traits[T]{Owner: m, Integer: D(1)/2 == 0, NoTriangle: m.noTriangle}
+	t := Traits[T]{Owner: m, Integer: D(1)/2 == 0, NoTriangle: m.noTriangle, signed: m.sign < 0}
 	t.NonNegative = m.sign > 0 && D(0)-1 > 0 // an unsigned result
 	if f, ok := any(m.f).(func(a, b T) float64); ok && m.sign > 0 {
 		t.Pack = plain(f) // one call less for each distance

@@ -43,6 +43,8 @@ type Traits[T any] struct {
 	// Builder is the structure that suits the metric best. It finds the items
 	// in [bnb.Space.Data].
 	Builder bnb.Builder
+
+	signed bool // negative distances are the rule, as under Similarity
 }
 
 // A Store holds items, numbered from 0, and never changes.
@@ -60,6 +62,7 @@ type Store[T any] struct {
 
 	// Keys is for a store whose Data holds keys that a function gave for the items.
 	// It returns them in a slice, so that a saved structure is not used with others.
+	// A store of several fields returns a []func() any, with such a function for each.
 	Keys func() any
 
 	// Scale is for a store that derives a number from all its items, such as
@@ -132,7 +135,7 @@ func inherit[T, K any](owner Metric[T], from Traits[K]) Traits[T] {
 	return Traits[T]{
 		Owner: owner, Builder: from.Builder,
 		Integer: from.Integer, FourPoint: from.FourPoint, NoTriangle: from.NoTriangle,
-		Symmetric: from.Symmetric, NonNegative: from.NonNegative, Proven: from.Proven,
+		Symmetric: from.Symmetric, NonNegative: from.NonNegative, Proven: from.Proven, signed: from.signed,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -22,6 +23,7 @@ const groupSize = 16
 //
 //   - the axioms of [metric.Metric], unless m declares that it has none;
 //   - each promise in its [metric.Traits];
+//   - that no lower bound of a [metric.Bounded] exceeds its distance;
 //   - that its stores return the items, and their probes measure as Distance does;
 //   - the contracts of the optional probes of package bnb, such as [bnb.PointProbe].
 //
@@ -80,7 +82,11 @@ func neighbourhood[T any](m metric.Metric[T], items []T, random *rand.Rand) []T 
 // Trying the stores too takes most of the time.
 func checkMetric[T any](m metric.Metric[T], items []T, stores bool) error {
 	traits, d := metric.TraitsOf(m), make(table, len(items))
-	if _, err := traits.Pack(items); err != nil {
+	store, err := traits.Pack(items)
+	if _, ofFields := store.Data.(*bound.Formula); ofFields && err == nil {
+		err = bound.Check(traits.Space(store, len(items)), nil, len(items)*len(items))
+	}
+	if err != nil {
 		return show(err, items)
 	}
 	for i, a := range items {

@@ -3,6 +3,8 @@
 package drive
 
 import (
+	"fmt"
+
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
 )
@@ -20,3 +22,11 @@ func Part(sp *bnb.Space, h bnb.Hierarchy) engine.Part {
 func scan(s *engine.Search, _ engine.Node) { s.ScanEvery() }
 
 func blame(ids []int, err error) error { return &bnb.ItemError{Items: ids, Err: err} }
+
+// Describe names a hierarchy for users.
+func Describe(h bnb.Hierarchy) string {
+	if s, ok := h.(fmt.Stringer); ok {
+		return s.String()
+	}
+	return fmt.Sprintf("%T", h)
+}

@@ -70,6 +70,9 @@ func (e *Engine) Add(part *Part, probe Probe) {
 	s.filtered = part.Dead != nil || e.goal.Where != nil
 }
 
+// Search returns the search of the part that was added in a place.
+func (e *Engine) Search(part int) *Search { return e.searches[part] }
+
 // Run expands nodes until none is left within the radius, and reports whether
 // work is left for [Sweep].
 func (e *Engine) Run() (deferred bool) {

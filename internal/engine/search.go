@@ -72,6 +72,9 @@ func (s *Search) winsTie(item int) bool {
 // Measure returns the distance to an item without offering it.
 func (s *Search) Measure(item int) float64 { return s.measure(item, math.Inf(1)) }
 
+// MeasureWithin is Measure that may stop early, at any distance above [Search.Limit].
+func (s *Search) MeasureWithin(item int) float64 { return s.measure(item, s.Limit()) }
+
 // Offer keeps an item if it is a result.
 func (s *Search) Offer(item int, distance float64) {
 	if distance <= s.engine.results.radius && s.Admits(item) {
@@ -142,6 +145,24 @@ func (s *Search) Spend(calls int) bool {
 	}
 	e.Stats.Calls += int64(calls)
 	return true
+}
+
+// BudgetForInner returns the budget of a search whose calls count as this one's.
+func (s *Search) BudgetForInner() int64 {
+	if s.engine.budget == math.MaxInt64 {
+		return math.MaxInt64
+	}
+	return s.Budget()
+}
+
+// Absorb counts the work of such a search. If that ran out of budget, it reports false.
+func (s *Search) Absorb(inner *Engine) bool {
+	e := s.engine
+	e.Stats.Calls += inner.Stats.Calls
+	e.Stats.Nodes += inner.Stats.Nodes
+	e.Stats.Dimensions += inner.Stats.Dimensions
+	e.Exact = e.Exact && inner.Exact
+	return inner.Exact
 }
 
 // MarkInexact records that the hierarchy has left out items that could have been results.

@@ -1,0 +1,191 @@
+package nearby_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/metric"
+	"github.com/nearby-go/nearby/proptest"
+	"github.com/nearby-go/nearby/sets"
+	"github.com/nearby-go/nearby/strs"
+	"github.com/nearby-go/nearby/vector"
+)
+
+type person struct {
+	Name, Street string
+	Home         vector.LatLon
+	Born         int
+}
+
+func somePerson(r *rand.Rand) person {
+	return person{letters(r, "a b c d e", r.IntN(7)), letters(r, "s t r é", 2*r.IntN(5)), somePlace(r), r.IntN(90)}
+}
+
+func yearsApart(a, b int) int { return max(a-b, b-a) }
+
+var (
+	byName   = metric.By(func(p person) string { return p.Name }, strs.Levenshtein{})
+	byStreet = metric.By(func(p person) string { return p.Street }, strs.Damerau{})
+	byHome   = metric.By(func(p person) vector.LatLon { return p.Home }, vector.Haversine{})
+	byBirth  = metric.By(func(p person) int { return p.Born }, metric.Func(yearsApart))
+
+	personMetric = metric.Sum(metric.Capped(3, byName), metric.Scaled(0.7, metric.Capped(4, byStreet)),
+		metric.Capped(2, metric.Scaled(1e-3, byHome)), metric.Scaled(0.1, byBirth))
+	partialPersonMetric = metric.Sum(
+		metric.Optional(2, func(p person) (string, bool) { return p.Name, p.Name != "" }, metric.Capped(4, strs.Levenshtein{})),
+		metric.Optional(1.5, func(p person) (int, bool) { return p.Born, p.Born%7 != 0 }, metric.Func(yearsApart)),
+		metric.NonMetric(func(a, b person) float64 { return float64(len(a.Street)) / float64(1+len(b.Street)) }))
+)
+
+// dearerEdits is no metric, but is never below the edit distance.
+func dearerEdits(a, b string) float64 {
+	return strs.Levenshtein{}.Distance(a, b) * (1 + float64(len(b)%3)/3)
+}
+
+// someFormula draws any nest of the combinators.
+func someFormula(t *rapid.T, depth int) metric.Metric[person] {
+	leaves := []metric.Metric[person]{
+		byName, byStreet, metric.Scaled(1e-3, byHome), byBirth,
+		metric.By(func(p person) sets.Set[string] { return sets.Grams(p.Street, 2) }, sets.Jaccard[string]{}),
+		metric.By(func(p person) []float64 { return []float64{float64(p.Born) / 30, p.Home.Lat / 90} }, vector.InnerProduct[float64]{}),
+		metric.NonMetric(func(a, b person) float64 { return float64(a.Born%5*(b.Born%3)) / 3 }),
+		metric.NonMetric(func(a, b person) float64 { return 1 / float64((a.Born+b.Born)%4) }), // often +Inf
+		metric.NonMetric(func(a, b person) int { return a.Born%4 - b.Born%3 }),
+		metric.Similarity(func(a, b person) int { return max(a.Born+b.Born-170, 0) }),
+	}
+	number := rapid.SampledFrom([]float64{0, 0.3, 1, 2, 2.5, 6}).Draw(t, "number")
+	switch rapid.IntRange(0, 6).Draw(t, "form") * min(depth, 1) {
+	case 0:
+		return leaves[rapid.IntRange(0, len(leaves)-1).Draw(t, "leaf")]
+	case 1:
+		return metric.Scaled(number, someFormula(t, depth-1))
+	case 2:
+		return metric.Capped(number, someFormula(t, depth-1))
+	case 3:
+		every := rapid.IntRange(1, 9).Draw(t, "missing")
+		return metric.Optional(number, func(p person) (person, bool) { return p, (p.Born+len(p.Name))%every != 0 }, someFormula(t, depth-1))
+	case 4:
+		lower := someFormula(t, depth-1)
+		return metric.Bounded(metric.NonMetric(func(a, b person) float64 { return lower.Distance(a, b) + number*float64(b.Born%2) }), lower)
+	}
+	parts := make([]metric.Metric[person], rapid.IntRange(1, 4).Draw(t, "parts"))
+	for i := range parts {
+		parts[i] = someFormula(t, depth-1)
+	}
+	return metric.Sum(parts...)
+}
+
+func TestFormulas(t *testing.T) {
+	largest := 3000
+	if testing.Short() {
+		largest = 300
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		m := someFormula(t, 3)
+		items := sample(rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]int{0, 1, 20, 200, largest}).Draw(t, "n")+2, somePerson)
+		x := indexOf(t, items[2:], m, nearby.Auto(m))
+		if rapid.Bool().Draw(t, "saved") {
+			x = loaded(t, saved(t, x), m)
+		}
+		proptest.Index(t, x, []person{items[0], items[len(items)-1]})
+	})
+}
+
+func TestFormulasKeepTheirPromises(t *testing.T) {
+	persons := rapid.Map(rapid.Uint64(), func(seed uint64) person { return sample(seed, 1, somePerson)[0] })
+	proptest.Metric(t, personMetric, persons)
+	proptest.Metric(t, partialPersonMetric, persons)
+	proptest.Metric(t, metric.Sum(metric.Scaled(2, byName), metric.Capped(9, byBirth)), persons)
+	if traits := metric.TraitsOf(personMetric); traits.NoTriangle {
+		t.Error("a sum of true metrics is not declared to be one")
+	}
+}
+
+func TestBadFormulas(t *testing.T) {
+	for want, m := range map[string]metric.Metric[person]{
+		"weight -1":      metric.Sum(byName, metric.Scaled(-1, byStreet)),
+		"limit NaN":      metric.Capped(math.NaN(), byName),
+		"cost +Inf":      metric.Optional(math.Inf(1), func(p person) (person, bool) { return p, true }, byName),
+		"at least one":   metric.Sum[person](),
+		"that is nil":    metric.Bounded(byName, nil),
+		"not a metric":   metric.Capped(1e9, metric.Sum(byName, metric.Func(func(a, b person) int { return (a.Born - b.Born) * (a.Born - b.Born) }))),
+		"lower bound is": metric.Bounded(byName, byBirth),
+	} {
+		if _, err := nearby.New(sample(1, 100, somePerson), m); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want %q", err, want)
+		}
+	}
+}
+
+// The costly distance is measured for just the items whose bound is within the k-th distance.
+func TestBoundedCountsCostlyCalls(t *testing.T) {
+	var calls atomic.Int64
+	l1, l2 := vector.L1[float64]{}, vector.L2[float64]{}
+	costly := metric.NonMetric(func(a, b []float64) float64 { calls.Add(1); return l1.Distance(a, b) })
+	items := sample(1, 5020, func(r *rand.Rand) []float64 { return []float64{r.Float64(), r.Float64(), r.Float64()} })
+	for _, lower := range []metric.Metric[[]float64]{l2, metric.Func(l2.Distance), metric.NonMetric(l2.Distance)} {
+		calls.Store(0)
+		m := metric.Bounded(costly, lower)
+		x := indexOf(t, items[20:], m, nearby.Auto(m))
+		if calls.Load() > 100 {
+			t.Errorf("%s: the build took %d costly calls", x.Structure(), calls.Load())
+		}
+		for _, q := range items[:20] {
+			var r index.Result[[]float64]
+			calls.Store(0)
+			if err := x.SearchInto(&r, q, index.Nearest(5)); err != nil {
+				t.Fatal(err)
+			}
+			var needed int64
+			for _, item := range items[20:] {
+				if l2.Distance(q, item) <= r.Neighbors[4].Distance+0.002 { // the slack
+					needed++
+				}
+			}
+			if r.Calls != calls.Load() || r.Calls > needed {
+				t.Errorf("%s: %d calls were reported, %d made and %d needed", x.Structure(), r.Calls, calls.Load(), needed)
+			}
+		}
+	}
+}
+
+func TestASearchNoticesAFalseBound(t *testing.T) {
+	const odd = 1000 // a query under which the bound fails
+	exact := metric.NonMetric(func(a, b int) int { return yearsApart(a%odd, b) })
+	x, err := nearby.New([]int{10, 20, 30}, metric.Bounded(exact, metric.Func(yearsApart)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = x.Nearest(odd+29, 1)
+	if e, ok := errors.AsType[*bnb.ItemError](err); !ok || e.Items[0] != 2 || !strings.Contains(err.Error(), "is 1, but the lower bound is 999") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+// A part that is only measured takes nothing from the other parts' structures.
+func TestSumsMeasureFewItems(t *testing.T) {
+	var calls atomic.Int64
+	unindexed := metric.NonMetric(func(a, b person) float64 { calls.Add(1); return float64(a.Born%2 + b.Born%2) })
+	items := sample(1, 20_000, func(r *rand.Rand) person {
+		return person{Name: fmt.Sprint(r.Uint32()), Street: fmt.Sprint(r.Uint32()), Born: r.IntN(90)}
+	})
+	m := metric.Sum(metric.Capped(4, byName), metric.Capped(4, byStreet), unindexed)
+	x := indexOf(t, items, m, nearby.Auto(m))
+	for id, q := range items[:20] {
+		q.Name += "x"
+		calls.Store(0)
+		if hits, err := x.Nearest(q, 1); err != nil || hits[0].ID != id || calls.Load() > 200 {
+			t.Errorf("%v found %v, %v in %d calls", q, hits, err, calls.Load())
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package bound
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
+)
+
+// Builder gives each field of a formula the structure that suits it.
+type Builder struct {
+	// Tree is for a true metric that suggests no structure. If it is nil, those are scanned.
+	Tree bnb.Builder `json:"-"`
+
+	chosen bnb.Builder // for a single field, in place of its own
+}
+
+// Through returns the builder that applies b to a space. If the space's distance
+// follows from one field, or is bounded by it, b builds on that field.
+func Through(b bnb.Builder, sp *bnb.Space) bnb.Builder {
+	formula, ok := sp.Data.(*Formula)
+	if _, own := b.(Builder); own || !ok || len(formula.Fields) > 1 {
+		return b
+	}
+	return Builder{chosen: b}
+}
+
+// Unindexed returns what searches a space that has no structure: nil, for a scan,
+// unless a bound can spare the scan some calls.
+func Unindexed(sp *bnb.Space) bnb.Hierarchy {
+	if formula, ok := sp.Data.(*Formula); ok && formula.Loose && len(formula.Fields) == 1 {
+		return newSingle(sp, []indexed{index(&formula.Fields[0], scan{})})
+	}
+	return nil
+}
+
+func (b Builder) builderOf(f *Field) bnb.Builder {
+	_, nested := f.Builder.(Builder)
+	switch {
+	case f.Space == nil:
+		return scan{}
+	case b.chosen != nil:
+		return Through(b.chosen, f.Space)
+	case nested:
+		return b
+	case f.Builder != nil:
+		return Through(f.Builder, f.Space)
+	case f.Space.NoTriangle || b.Tree == nil:
+		return scan{}
+	default:
+		return Through(b.Tree, f.Space)
+	}
+}
+
+// Build implements [bnb.Builder].
+func (b Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
+	formula, ok := sp.Data.(*Formula)
+	if !ok {
+		return b.builderOf(&Field{Space: sp}).Build(sp)
+	}
+	fields := make([]indexed, len(formula.Fields))
+	for i := range fields {
+		f := &formula.Fields[i]
+		if f.Space != nil {
+			f.Space.Spill = sp.Spill
+		}
+		h, err := b.builderOf(f).Build(f.Space)
+		if err != nil {
+			return nil, f.Renumber(err)
+		}
+		fields[i] = index(f, h)
+	}
+	if len(fields) == 1 {
+		return newSingle(sp, fields), nil
+	}
+	t := newThreshold(sp, fields)
+	if err := t.survey(); err != nil {
+		return nil, err
+	}
+	if b.Tree != nil && !sp.NoTriangle && treeWins(b.Tree, t) {
+		return b.Tree.Build(sp)
+	}
+	return t, nil
+}
+
+// layoutPrefix is followed by the fields' layouts, as a JSON array.
+const layoutPrefix = "fields/1"
+
+// Blank is the method by which [drive.Blank] gets a hierarchy whose layouts are too many to list.
+func (b Builder) Blank(sp *bnb.Space, layout string) bnb.Flat {
+	formula, ok := sp.Data.(*Formula)
+	if !ok {
+		return drive.Blank(b.builderOf(&Field{Space: sp}), sp, layout)
+	}
+	list, ok := strings.CutPrefix(layout, layoutPrefix)
+	if !ok && len(formula.Fields) > 1 && !sp.NoTriangle {
+		return drive.Blank(b.Tree, sp, layout)
+	}
+	var layouts []string
+	if !ok || json.Unmarshal([]byte(list), &layouts) != nil || len(layouts) != len(formula.Fields) {
+		return nil
+	}
+	fields := make([]indexed, len(layouts))
+	for i := range fields {
+		f := &formula.Fields[i]
+		blank := drive.Blank(b.builderOf(f), f.Space, layouts[i])
+		if blank == nil {
+			return nil
+		}
+		fields[i] = index(f, blank)
+	}
+	if len(fields) == 1 {
+		return newSingle(sp, fields)
+	}
+	return newThreshold(sp, fields)
+}
+
+// A composite is the indexed fields of a formula.
+type composite struct {
+	space   *bnb.Space
+	formula *Formula
+	fields  []indexed
+}
+
+// Layout implements [bnb.Flat]. It has no name if a field's structure cannot be saved.
+func (c *composite) Layout() (string, []any) {
+	var layouts []string
+	var numbers []any
+	for i := range c.fields {
+		f := &c.fields[i]
+		layout, own := drive.Layout(f.hierarchy)
+		if layout == "" {
+			return "", nil
+		}
+		layouts = append(layouts, layout)
+		numbers = append(append(numbers, own...), &f.rungs)
+		if f.Space != nil {
+			numbers = append(numbers, &f.Space.Noise)
+		}
+	}
+	list, _ := json.Marshal(layouts) // of strings
+	return layoutPrefix + string(list), numbers
+}
+
+// Validate checks what was loaded.
+func (c *composite) Validate() error {
+	for i := range c.fields {
+		f := &c.fields[i]
+		if err := errors.Join(drive.Validate(f.hierarchy), f.validateRungs()); err != nil {
+			return fmt.Errorf("field %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// scan is the structure of a field that has none.
+type scan struct{}
+
+func (scan) Build(*bnb.Space) (bnb.Hierarchy, error) { return scan{}, nil }
+func (scan) Blanks(*bnb.Space) []bnb.Flat            { return []bnb.Flat{scan{}} }
+func (scan) Expand(s *bnb.Search, _ bnb.Node)        { s.ScanEvery() }
+func (scan) Layout() (string, []any)                 { return "linear/1", nil }
+func (scan) String() string                          { return "linear scan" }

@@ -1,0 +1,138 @@
+package bound
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/bnb"
+)
+
+// A stage says how far each field is searched: its number of rungs, from 0 for not at all.
+type stage struct {
+	heights []int
+	bound   float64 // on the items that no field has then proposed
+	cost    float64
+}
+
+// A planner works out stages for the fields that one query has.
+type planner struct {
+	*threshold
+	probes []bnb.Probe
+	bounds []float64 // working memory
+}
+
+// fieldBound returns the least distance in a field of the items that it has not proposed.
+func (p *planner) fieldBound(field, height int) float64 {
+	switch f := &p.fields[field]; {
+	case f.Space == nil && height == 0:
+		return f.Cost
+	case f.Space == nil || p.probes[field] == nil:
+		return math.Inf(1)
+	case height > 0:
+		return f.beyond(f.rungs[height-1].Radius)
+	case f.signed():
+		return -math.MaxFloat64 // unlike -Inf, it can be added to anything
+	default:
+		return 0
+	}
+}
+
+func (p *planner) fieldCost(field, height int) float64 {
+	if height == 0 {
+		return 0
+	}
+	return p.fields[field].rungs[height-1].Cost
+}
+
+// top returns the greatest height of a field.
+func (p *planner) top(field int) int {
+	if p.probes[field] == nil {
+		return 0
+	}
+	return len(p.fields[field].rungs)
+}
+
+// bound returns the least distance of the items that no field proposes up to these heights.
+func (p *planner) bound(heights []int) float64 {
+	p.bounds = p.bounds[:0]
+	for field, height := range heights {
+		p.bounds = append(p.bounds, p.fieldBound(field, height))
+	}
+	if bound := p.formula.Value(p.bounds); !math.IsNaN(bound) {
+		return bound
+	}
+	return math.Inf(-1)
+}
+
+// plan returns stages of rising bounds, up to the cost of a scan. Each raises the
+// field that gains the most for its cost, so a selective field gets the largest share.
+func (p *planner) plan() (stages []stage) {
+	heights := make([]int, len(p.fields))
+	for field := range heights {
+		if p.fields[field].signed() { // no other field helps until this one has a floor
+			heights[field] = min(1, p.top(field))
+		}
+	}
+	for {
+		next := stage{heights: slices.Clone(heights), bound: p.bound(heights)}
+		for field, height := range heights {
+			next.cost += p.fieldCost(field, height)
+		}
+		if next.cost > scanCost*float64(p.space.Len) {
+			return stages
+		}
+		stages = append(stages, next)
+		field, height := p.bestStep(heights, next.bound)
+		if field < 0 {
+			return stages
+		}
+		heights[field] = height
+	}
+}
+
+// bestStep returns the field to raise and its new height, or -1 if none can be raised to any use.
+func (p *planner) bestStep(heights []int, bound float64) (best, bestHeight int) {
+	best = -1
+	bestRate := 0.0
+	for field, now := range heights {
+		for height := now + 1; height <= p.top(field); height++ {
+			heights[field] = height
+			gain := p.bound(heights) - bound
+			if p.fields[field].Space == nil {
+				// Listing the items without a value may gain nothing until their field is raised too.
+				gain = max(gain, math.Abs(bound)*0x1p-30, 0x1p-900)
+			}
+			if rate := gain / (p.fieldCost(field, height) - p.fieldCost(field, now)); rate > bestRate {
+				best, bestHeight = field, height
+				bestRate = rate
+			}
+		}
+		heights[field] = now
+	}
+	return best, bestHeight
+}
+
+// trim lowers the dearest heights, as long as the bound stays above the radius, but not below those reached.
+func (p *planner) trim(heights, reached []int, radius float64) {
+	for {
+		best, bestSaving := -1, 0.0
+		for field, height := range heights {
+			if height <= reached[field] {
+				continue
+			}
+			saving := p.fieldCost(field, height)
+			if height-1 > reached[field] {
+				saving -= p.fieldCost(field, height-1)
+			}
+			heights[field]--
+			if saving > bestSaving && p.bound(heights) > radius {
+				best, bestSaving = field, saving
+			}
+			heights[field]++
+		}
+		if best < 0 {
+			return
+		}
+		heights[best]--
+	}
+}

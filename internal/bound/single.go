@@ -1,0 +1,220 @@
+package bound
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
+	"github.com/nearby-go/nearby/internal/engine"
+)
+
+// A single is the hierarchy of a formula with one field. It takes the items in
+// the order of that field, until their bound exceeds the radius. No method that knows only
+// the bound measures fewer (Seidl and Kriegel's optimal multi-step search).
+//
+// Structures are fastest when asked for the k nearest, so the order comes in
+// rounds, for ever more candidates.
+type single struct {
+	composite
+	field *indexed
+}
+
+func newSingle(sp *bnb.Space, fields []indexed) *single {
+	return &single{composite{sp, sp.Data.(*Formula), fields}, &fields[0]}
+}
+
+func (h *single) String() string {
+	if h.formula.Loose {
+		return drive.Describe(h.field.hierarchy) + ", as a lower bound"
+	}
+	return drive.Describe(h.field.hierarchy)
+}
+
+const (
+	// growth is the factor between the candidates of one round and of the next.
+	growth = 8
+	// callsPerCandidate is about how many of the field's distances take as long as to
+	// keep a candidate. A structure that measures much may so be asked for many, almost for free.
+	callsPerCandidate = 16
+)
+
+// A refinement is one search of a single.
+type refinement struct {
+	inner    engine.Engine
+	part     engine.Part
+	admits   func(item int) bool
+	rejects  func(item int) bool
+	probes   []bnb.Probe
+	distance [1]float64 // for the formula
+
+	reach float64 // the round's radius
+	done  int     // candidates that earlier rounds have dealt with
+
+	// usual is about how many candidates a first round should have. It changes only
+	// the time that a search takes, as they come in one order in any case.
+	usual int
+
+	tile    []*engine.Search
+	engines []*engine.Engine
+}
+
+// Expand lets a batch share the field's sweep, if it has one.
+func (h *single) Expand(search *bnb.Search, _ bnb.Node) {
+	s := (*engine.Search)(search)
+	if h.field.part.Sweeper != nil {
+		s.Defer(math.Inf(-1))
+	} else {
+		h.Sweep([]*engine.Search{s})
+	}
+}
+
+// Sweep runs rounds until all the searches are finished.
+func (h *single) Sweep(searches []*engine.Search) {
+	shared := engine.Scratch[refinement](searches[0])
+	open := append(shared.tile[:0], searches...)
+	shared.tile = open
+	for _, s := range open {
+		h.begin(s)
+	}
+	k := min(open[0].K(), h.space.Len) + 1 // one more shows that no other can tie
+	if h.formula.Loose {
+		k = max(k, shared.usual)
+	}
+	for ; len(open) > 0; k *= growth {
+		if k > h.space.Len/2 {
+			k = math.MaxInt
+		}
+		shared.engines = shared.engines[:0]
+		for _, s := range open {
+			if inner := h.start(s, k); inner.Run() {
+				shared.engines = append(shared.engines, inner)
+			}
+		}
+		if len(shared.engines) > 0 {
+			engine.Sweep(shared.engines...)
+		}
+		unfinished := open[:0]
+		for _, s := range open {
+			if !h.finish(s, k) {
+				unfinished = append(unfinished, s)
+			}
+		}
+		open = unfinished
+		k = min(k, math.MaxInt/growth)
+	}
+}
+
+func (h *single) begin(s *engine.Search) {
+	r := engine.Scratch[refinement](s)
+	if r.admits == nil {
+		r.part = h.field.part
+		r.admits = s.Admits
+		r.rejects = func(item int) bool { return !s.Admits(item) }
+	}
+	r.probes = s.Probe().(*Probe).Fields(r.probes[:0])
+	r.done = 0
+}
+
+// start prepares the search of the field for its k nearest.
+func (h *single) start(s *engine.Search, k int) *engine.Engine {
+	r := engine.Scratch[refinement](s)
+	r.reach = h.formula.Reach(s.Radius())
+	goal := engine.Everything()
+	goal.K = k
+	goal.Radius = r.reach
+	if r.reach < 0 && !h.field.Space.NoTriangle {
+		goal.K = 0
+	}
+	if !h.formula.Loose { // the field's distances are the calls
+		goal.Budget = s.BudgetForInner()
+	}
+	r.part.Dead = nil
+	if s.HasWhere() {
+		goal.Where = r.admits
+	} else if s.Filtered() {
+		r.part.Dead = r.rejects
+	}
+	r.inner.Start(s.Context(), &goal)
+	r.inner.Add(&r.part, r.probes[0])
+	return &r.inner
+}
+
+// finish deals with a round's candidates, and reports whether the search needs no more.
+func (h *single) finish(s *engine.Search, k int) bool {
+	r := engine.Scratch[refinement](s)
+	hits := h.field.results(s, &r.inner)
+	for r.done < len(hits) && h.take(s, r, hits[r.done]) {
+		r.done++
+	}
+	if h.formula.Loose {
+		r.usual = max(r.usual-r.usual/growth, 2*r.done, int(r.inner.Stats.Calls/callsPerCandidate))
+	} else if !s.Absorb(&r.inner) {
+		return true
+	}
+	if len(hits) < k { // the field has no other item within reach
+		if r.reach <= math.MaxFloat64 {
+			h.scanRest(s, h.value(r, h.field.beyond(r.reach)))
+		}
+		return true
+	}
+	// Later items at the same distance have higher ids.
+	last := hits[k-1]
+	return !s.Wants(last.ID, h.value(r, last.Distance)) && h.value(r, h.field.beyond(last.Distance)) > s.Radius()
+}
+
+// take offers a candidate, and reports whether its bound was within the radius.
+func (h *single) take(s *engine.Search, r *refinement, hit engine.Hit) bool {
+	item, bound := hit.ID, h.value(r, hit.Distance)
+	if bound > s.Radius() {
+		return false
+	}
+	if s.Seen(item) || !s.Wants(item, bound) {
+		return true
+	}
+	if !h.formula.Loose {
+		s.Offer(item, bound)
+		return true
+	}
+	d := s.MeasureWithin(item)
+	if d < bound && !s.Stopped() {
+		s.Blame(fmt.Errorf("its distance from the query is %v, but %w", d, Exceeded(hit.Distance)), item)
+	}
+	s.Offer(item, d)
+	return true
+}
+
+func (h *single) value(r *refinement, distance float64) float64 {
+	r.distance[0] = distance
+	return h.formula.Value(r.distance[:])
+}
+
+// Exceeded describes a lower bound that was found to be none.
+func Exceeded(bound float64) error {
+	return fmt.Errorf("the lower bound is %v; under metric.Bounded it must never exceed the distance", bound)
+}
+
+// Join uses the field's own join, if its distances settle the formula's.
+// A loose bound leaves the pairs to searches, which can report a fault.
+func (h *single) Join(radius float64) (tasks []iter.Seq[bnb.Pair]) {
+	joiner, ok := h.field.hierarchy.(bnb.Joiner)
+	reach := h.formula.Reach(radius)
+	if !ok || h.formula.Loose || reach < 0 || h.formula.Value([]float64{h.field.beyond(reach)}) <= radius {
+		return nil
+	}
+	for _, task := range joiner.Join(reach) {
+		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
+			distance := make([]float64, 1)
+			task(func(p bnb.Pair) bool {
+				distance[0] = p.Distance
+				p.Distance = h.formula.Value(distance)
+				if p.A == p.B || p.Distance > radius {
+					p = bnb.Pair{}
+				}
+				return yield(p)
+			})
+		})
+	}
+	return tasks
+}
