@@ -37,7 +37,7 @@ func (r *recipe[T]) collapse(p *part[T], items []int32) error {
 			firsts = append(firsts, int32(slot))
 		}
 	}
-	copies := &engine.Copies{Slots: counting.Order(keys), Starts: make([]int32, len(firsts)+1)}
+	copies := &engine.Copies{Slots: counting.Order(keys), Starts: make([]int32, len(firsts)+1), Items: items}
 	for place, slot := range copies.Slots {
 		copies.Starts[items[slot]+1] = int32(place) + 1
 	}
@@ -70,17 +70,6 @@ func (r *recipe[T]) pick(store metric.Store[T], slots []int32) (metric.Store[T],
 		items[i] = store.Item(int(slot))
 	}
 	return r.traits.Pack(items)
-}
-
-// slotItems undoes collapse, for a file.
-func slotItems(c *engine.Copies) []int32 {
-	items := make([]int32, len(c.Slots))
-	for item := range len(c.Starts) - 1 {
-		for _, slot := range c.Of(item) {
-			items[slot] = int32(item)
-		}
-	}
-	return items
 }
 
 // countsUp reports whether each number is at most one above all before it, as collapse needs.

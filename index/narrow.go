@@ -29,7 +29,8 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 	if len(ids) == 0 { // only the whole index can tell a bad query
 		g.K = 0
 	} else if p, err := r.build(items, ids, parts[0].Space); err == nil {
-		g.Where, parts = nil, []part[T]{p}
+		g.Where, g.Among = nil, nil
+		parts = []part[T]{p}
 	}
 	return parts
 }

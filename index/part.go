@@ -52,6 +52,7 @@ func (p *part[T]) setHierarchy(h bnb.Hierarchy) {
 	p.Hierarchy = h
 	p.Expand = driven.Expand
 	p.Sweeper = driven.Sweeper
+	p.Costly = driven.Costly
 }
 
 // A probe measures from a query to the items of one space.

@@ -42,6 +42,14 @@ func (q Query) Where(filter func(id int) bool) Query {
 	return q
 }
 
+// Among searches only among these ids, which may come in any order, and need not exist.
+// It is [Query.Where] for a tenant or a category, without a call for each item. It takes
+// time in proportion to the ids, and does not keep the slice, so reuse the query if you can.
+func (q Query) Among(ids []int) Query {
+	q.goal.Among = engine.NewIDSet(ids)
+	return q.Where(q.goal.Among.Has)
+}
+
 // Strategy sets the order of the search. The default is [bnb.BestFirst].
 func (q Query) Strategy(s bnb.Strategy) Query {
 	q.strategy = s

@@ -111,7 +111,7 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 		c := &cache{Layout: layout, Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
 		if p.Copies != nil {
 			c.Layout = overCopies + c.Layout
-			fields = append(slices.Clip(fields), new(slotItems(p.Copies)))
+			fields = append(slices.Clip(fields), &p.Copies.Items)
 		}
 		if c.Fields, err = codec.Shapes(fields); err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)

@@ -17,7 +17,7 @@ import (
 
 // Index checks that x answers the queries as a loop over its items would, to
 // the bit: k-nearest, range and both together, with true distances as radii,
-// under each strategy, with a filter, in a batch, counted and streamed. An
+// under each strategy, with a filter or a list of ids, in a batch, counted and streamed. An
 // approximate answer must keep its guarantee, and a budget must hold.
 func Index[T any](t rapid.TB, x *index.Index[T], queries []T) {
 	t.Helper()
@@ -43,6 +43,7 @@ type question struct {
 	K        int
 	Radius   float64
 	Filtered bool
+	Among    []int // if not nil, ascending
 	Strategy bnb.Strategy
 }
 
@@ -50,10 +51,18 @@ func admitted(id int) bool { return id%3 == 1 }
 
 func (q question) query() index.Query {
 	query := index.Nearest(q.K).Within(q.Radius).Strategy(q.Strategy)
+	if q.Among != nil {
+		query = query.Among(q.Among)
+	}
 	if q.Filtered {
-		return query.Where(admitted)
+		query = query.Where(admitted)
 	}
 	return query
+}
+
+func (q question) admits(id int) bool {
+	_, listed := slices.BinarySearch(q.Among, id)
+	return (listed || q.Among == nil) && (!q.Filtered || admitted(id))
 }
 
 // answer picks from all the items in order.
@@ -62,7 +71,7 @@ func (q question) answer(ranking []hit) (hits []hit) {
 		if len(hits) == q.K || h.Distance > q.Radius {
 			break
 		}
-		if !q.Filtered || admitted(h.ID) {
+		if q.admits(h.ID) {
 			hits = append(hits, h)
 		}
 	}
@@ -79,6 +88,12 @@ func questions(ranking []hit) []question {
 		}
 		return ranking[min(rank, len(ranking)-1)].Distance
 	}
+	every := func(step int) (ids []int) {
+		for id := 1; id <= len(ranking)+step; id += step {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return []question{
 		{K: 1, Radius: inf},
 		{K: 2, Radius: inf, Strategy: bnb.DepthFirst},
@@ -93,6 +108,8 @@ func questions(ranking []hit) []question {
 		{K: 4, Radius: radius(2)},
 		{K: 3, Radius: radius(20), Filtered: true, Strategy: bnb.DepthFirst},
 		{K: len(ranking) + 1, Radius: inf},
+		{K: 3, Radius: inf, Among: every(2 + len(ranking)/40), Filtered: true},
+		{K: 6, Radius: radius(len(ranking) / 2), Among: every(2)},
 	}
 }
 
@@ -196,7 +213,7 @@ func checkInexact[T any](x *index.Index[T], q T, question question, ranking []hi
 func genuine(hits []hit, q question, ranking []hit) bool {
 	for i, h := range hits {
 		_, known := slices.BinarySearchFunc(ranking, h, hit.compare)
-		if !known || i >= q.K || h.Distance > q.Radius || q.Filtered && !admitted(h.ID) || i > 0 && hits[i-1].compare(h) >= 0 {
+		if !known || i >= q.K || h.Distance > q.Radius || !q.admits(h.ID) || i > 0 && hits[i-1].compare(h) >= 0 {
 			return false
 		}
 	}

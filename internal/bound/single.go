@@ -32,6 +32,9 @@ func (h *single) String() string {
 	return drive.Describe(h.field.hierarchy)
 }
 
+// Costly tells the engine never to pass over the bound.
+func (h *single) Costly() bool { return h.formula.Loose }
+
 const (
 	// growth is the factor between the candidates of one round and of the next.
 	growth = 8
@@ -63,6 +66,9 @@ type refinement struct {
 // Expand lets a batch share the field's sweep, if it has one.
 func (h *single) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
+	if !h.formula.Loose && math.IsInf(s.Radius(), 1) && s.HasAmong() && s.ScanIfSparse(rejectCost) {
+		return
+	}
 	if h.field.part.Sweeper != nil {
 		s.Defer(math.Inf(-1))
 	} else {

@@ -15,6 +15,8 @@ func Part(sp *bnb.Space, h bnb.Hierarchy) engine.Part {
 	if h != nil {
 		p.Expand = func(s *engine.Search, n engine.Node) { h.Expand((*bnb.Search)(s), n) }
 		p.Sweeper, _ = h.(engine.Sweeper)
+		costly, ok := h.(interface{ Costly() bool })
+		p.Costly = ok && costly.Costly()
 	}
 	return p
 }

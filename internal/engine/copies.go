@@ -1,10 +1,13 @@
 package engine
 
+import "math"
+
 // Copies lists the slots that hold each item. The hierarchy then meets an item
 // once, however often it was given, and the engine reports all of its slots.
 type Copies struct {
 	Starts []int32 // item i has Slots[Starts[i]:Starts[i+1]]
 	Slots  []int32 // each item's ascend, and so do the items' first
+	Items  []int32 // each slot's
 }
 
 // Of returns the slots of an item.
@@ -21,6 +24,15 @@ func (s *Search) admitsCopy(item int) bool {
 		}
 	}
 	return false
+}
+
+// scanCopy scans one admitted slot, and none of its copies.
+func (s *Search) scanCopy(slot int) {
+	e := s.engine
+	if d := s.measure(int(s.part.Copies.Items[slot]), e.results.radius); d <= min(e.results.radius, math.MaxFloat64) {
+		e.results.add(Hit{d, s.part.ID(slot), s.number, int32(slot)})
+		e.shrink()
+	}
 }
 
 // keepCopies keeps an admitted item's slots, up to the first that loses its tie.

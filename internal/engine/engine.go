@@ -30,7 +30,7 @@ type Engine struct {
 
 	tile      []*Search // for Sweep
 	distances []float64 // for ScanAll
-	run       [64]int32 // for ScanRange
+	run       [64]int32 // items on their way to a bulk probe
 }
 
 // Start begins a query, which fails with the context's error once that ends.
@@ -80,7 +80,11 @@ func (e *Engine) Run() (deferred bool) {
 		return false
 	}
 	for _, s := range e.searches {
-		e.expand(s, Root, math.Inf(-1))
+		if among := e.goal.Among; among != nil && among.n <= fewIDs && !s.part.Costly {
+			s.scanAmong()
+		} else {
+			e.expand(s, Root, math.Inf(-1))
+		}
 	}
 	for {
 		next, ok := e.frontier.pop(e.radius)

@@ -7,6 +7,9 @@ func (s *Search) Filtered() bool { return s.filtered }
 // which are few, are not admitted.
 func (s *Search) HasWhere() bool { return s.engine.goal.Where != nil }
 
+// HasAmong reports whether the query lists its ids, so that a scan costs only what it measures.
+func (s *Search) HasAmong() bool { return s.engine.goal.Among != nil }
+
 // Admits reports whether an item is live and passes the query's filter.
 // Scan and Offer ask this themselves.
 func (s *Search) Admits(item int) bool { return !s.filtered || s.passes(item) }
@@ -30,6 +33,8 @@ const (
 	sampleHits = 3
 	// sampleShare keeps the sample to one slot in so many, and so cheap beside a loop.
 	sampleShare = 16
+	// measureCost is what a distance costs at least, in tests of a filter.
+	measureCost = 8
 	// goldenStep is 2³² over the golden ratio. Its multiples fall in with no pattern of ids.
 	goldenStep = 0x9e3779b9
 )
@@ -58,10 +63,20 @@ func (p *Part) Sparse(where func(id int) bool, k int, rejectCost float64) bool {
 // ScanIfSparse scans every item if the query's filter is [Part.Sparse], and reports
 // whether it did. A hierarchy calls it at its root, if the radius prunes nothing yet.
 func (s *Search) ScanIfSparse(rejectCost float64) bool {
-	where := s.engine.goal.Where
-	sparse := where != nil && s.part.Items > 0 && s.part.Sparse(where, s.K(), rejectCost)
+	sparse := s.HasWhere() && s.part.Items > 0 && s.sparse(rejectCost)
 	if sparse {
 		s.ScanEvery()
 	}
 	return sparse
+}
+
+func (s *Search) sparse(rejectCost float64) bool {
+	g := &s.engine.goal
+	if g.Among != nil { // the loop asks nothing, and only measures
+		m := float64(g.Among.n)
+		if m*measureCost < float64(s.K())*float64(s.part.Slots())/m*rejectCost {
+			return true
+		}
+	}
+	return s.part.Sparse(g.Where, s.K(), rejectCost)
 }

@@ -28,6 +28,7 @@ type Part struct {
 	Signed  bool                // a distance may be negative
 	Expand  func(*Search, Node) // the hierarchy's
 	Sweeper Sweeper             // the hierarchy, if it is one
+	Costly  bool                // a distance costs far more than the hierarchy's work on an item
 	Blame   func(ids []int, err error) error
 
 	Copies *Copies

@@ -27,17 +27,53 @@ func (s *Search) scan(item int) {
 
 // ScanAll scans some items, in bulk where the probe can. They are kept fastest if given nearest first.
 func (s *Search) ScanAll(items []int32) {
+	if !s.HasWhere() {
+		s.scanLive(items)
+		return
+	}
 	e := s.engine
+	for some := range slices.Chunk(items, len(e.run)) {
+		run := e.run[:0]
+		for _, item := range some {
+			if s.passes(int(item)) {
+				run = append(run, item)
+			}
+		}
+		s.scanAdmitted(run)
+		if e.stopped() {
+			return
+		}
+	}
+}
+
+// scanLive is ScanAll without a filter. Few items are dead, so in bulk it asks only about the near ones.
+func (s *Search) scanLive(items []int32) {
 	if !s.scansInBulk(len(items)) {
 		for _, item := range items {
 			s.Scan(int(item))
 		}
 		return
 	}
-	for e.ctx != nil && len(items) > maxStride {
-		s.ScanAll(items[:maxStride])
+	for s.engine.ctx != nil && len(items) > maxStride {
+		s.scanLive(items[:maxStride])
 		items = items[maxStride:]
 	}
+	s.scanBulk(items)
+}
+
+// scanAdmitted scans a run of items that have passed the filter.
+func (s *Search) scanAdmitted(items []int32) {
+	if s.scansInBulk(len(items)) {
+		s.scanBulk(items)
+		return
+	}
+	for _, item := range items {
+		s.scan(int(item))
+	}
+}
+
+func (s *Search) scanBulk(items []int32) {
+	e := s.engine
 	e.distances = slices.Grow(e.distances[:0], len(items))[:len(items)]
 	s.bulk.Distances(items, e.distances)
 	s.OfferAll(items, e.distances)
@@ -45,7 +81,7 @@ func (s *Search) ScanAll(items []int32) {
 
 func (s *Search) scansInBulk(n int) bool {
 	e := s.engine
-	if s.bulk == nil || e.goal.Where != nil || int64(n) > s.Budget() {
+	if s.bulk == nil || n == 0 || int64(n) > s.Budget() {
 		return false
 	}
 	if e.ctx == nil {
@@ -56,7 +92,13 @@ func (s *Search) scansInBulk(n int) bool {
 }
 
 // ScanEvery scans every item.
-func (s *Search) ScanEvery() { s.ScanRange(0, s.part.Items) }
+func (s *Search) ScanEvery() {
+	if s.engine.goal.Among != nil {
+		s.scanAmong()
+	} else {
+		s.ScanRange(0, s.part.Items)
+	}
+}
 
 // ScanRange scans the items from one up to another, as fast as a loop of the user's own would.
 func (s *Search) ScanRange(from, to int) {
@@ -95,14 +137,26 @@ func (s *Search) scanRange(from, to int) {
 			s.ScanAll(run)
 		}
 	case where != nil && p.IDs == nil && p.Dead == nil && p.Copies == nil:
-		for item := nextPassing(where, from, to); item < to; item = nextPassing(where, item+1, to) {
-			s.scan(item)
-		}
+		s.scanPassing(from, to)
 	default:
 		for item := from; item < to; item++ {
 			s.Scan(item)
 		}
 	}
+}
+
+// scanPassing gathers the items that pass the filter, so that their waits for memory overlap.
+func (s *Search) scanPassing(from, to int) {
+	e := s.engine
+	run := e.run[:0]
+	for item := nextPassing(e.goal.Where, from, to); item < to; item = nextPassing(e.goal.Where, item+1, to) {
+		run = append(run, int32(item))
+		if len(run) == cap(run) {
+			s.scanAdmitted(run)
+			run = run[:0]
+		}
+	}
+	s.scanAdmitted(run)
 }
 
 // scanWithin measures all of some items, and only then asks whether the near ones are live.
