@@ -38,30 +38,23 @@ func (e *edits) fewest(a, b string) int {
 	}
 	p := patterns.Get().(*pattern)
 	p.set(a)
-	count := e.count(p, b, unlimited)
+	count := e.align(p, b, unlimited)
 	patterns.Put(p)
 	return count
 }
 
 func (e *edits) distance(q *query, text string, limit float64) float64 {
-	divisor := 1
-	if e.divisor != nil {
-		divisor = e.divisor(len(q.symbols), length(text))
+	if e.divisor == nil {
+		return float64(e.count(q, text, whole(limit)))
 	}
-	allowed := within(limit, divisor)
-	p := &q.pattern
-	if len(text) >= minShared {
-		head, tail := shared(q.text, text)
-		p, text = q.trim(text, head, tail, allowed)
-	}
-	return fraction(e.count(p, text, allowed), divisor)
+	divisor := e.divisor(len(q.symbols), length(text))
+	return fraction(e.count(q, text, within(limit, divisor)), divisor)
 }
 
 // within returns the most edits whose [fraction] is within a radius, or -1.
 func within(radius float64, divisor int) int {
 	count := whole(radius * float64(divisor))
 	switch {
-	case divisor == 1:
 	case fraction(count+1, divisor) <= radius: // the product was rounded down
 		count++
 	case count >= 0 && fraction(count, divisor) > radius:
@@ -70,27 +63,35 @@ func within(radius float64, divisor int) int {
 	return count
 }
 
-// divisorOf is divisor, with 1 for a count.
-func (e *edits) divisorOf(m, n int) int {
+// of returns the distance that some edits make between strings of two lengths.
+func (e *edits) of(count, m, n int) float64 {
 	if e.divisor == nil {
-		return 1
+		return float64(count)
 	}
-	return e.divisor(m, n)
+	return fraction(count, e.divisor(m, n))
 }
 
 // A difference in length takes as many edits.
-func (e *edits) least(m, n int) float64 { return fraction(abs(m-n), e.divisorOf(m, n)) }
+func (e *edits) least(m, n int) float64 { return e.of(abs(m-n), m, n) }
 
-func (e *edits) most(m, n int) float64 { return fraction(e.rewrite(m, n), e.divisorOf(m, n)) }
+func (e *edits) most(m, n int) float64 { return e.of(e.rewrite(m, n), m, n) }
 
-func (e *edits) scale(m int) float64 { return float64(e.divisorOf(m, m)) }
+func (e *edits) scale(m int) float64 {
+	if e.divisor == nil {
+		return 1
+	}
+	return float64(e.divisor(m, m))
+}
 
 // allowed returns the most edits that a radius allows for a group, or -1.
 func (e *edits) allowed(m int, g *group, radius float64) int {
-	if e.inPlace && int64(m) != g.length {
+	switch {
+	case e.inPlace && int64(m) != g.length:
 		return -1
+	case e.divisor == nil:
+		return whole(radius)
 	}
-	return within(radius, e.divisorOf(m, int(g.length)))
+	return within(radius, e.divisor(m, int(g.length)))
 }
 
 func (e *edits) build(d *dictionary) {
@@ -113,7 +114,7 @@ func (e *edits) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius
 	m, n := len(f.symbols), int(g.length)
 	r := e.allowed(m, g, radius)
 	if r < abs(m-n) {
-		return dst, kernel.Span{}
+		return dst, none(ranks)
 	}
 	band := kernel.Band{Edits: e.table, Last: m - n, Growth: (r - abs(m-n)) / e.substitution}
 	if !e.inPlace {

@@ -27,6 +27,7 @@ type finder struct {
 	scans     []*group
 	found     []int32
 	hints     []int32
+	distances [overlap]float64
 }
 
 // sharedEnds counts the symbols of a group's head and tail that the query has too.
@@ -101,6 +102,9 @@ func (f *finder) pass(dst []int32, ranks kernel.Span) ([]int32, kernel.Span) {
 	return append(dst, f.order[ranks.From:to]...), kernel.Span{From: to, To: ranks.To}
 }
 
+// none returns the end of some ranks, for a scan that rejects them all.
+func none(ranks kernel.Span) kernel.Span { return kernel.Span{From: ranks.To, To: ranks.To} }
+
 // toItems replaces some ranks with their items.
 func (f *finder) toItems(ranks []int32) {
 	for i, rank := range ranks {
@@ -115,8 +119,9 @@ func (f *finder) sift() []int32 {
 	return f.found
 }
 
-// prefetch asks for both ends of each item.
+// prefetch asks for both ends of the next items.
 func (f *finder) prefetch(items []int32) {
+	items = items[:min(len(items), overlap)]
 	f.hints = slices.Grow(f.hints[:0], 2*len(items))[:2*len(items)]
 	for i, item := range items { // beyond 2 GB the hints are wrong, which is harmless
 		f.hints[2*i] = int32(f.starts[item])

@@ -32,6 +32,11 @@ func (d *dictionary) groupOf(rank int) int {
 
 // firstOfLength returns the place of the first group that is at least so long.
 func (d *dictionary) firstOfLength(n int) int {
+	// Among words each length has one group, and a guess spares the branches of a search.
+	i := n - int(d.groups[0].length)
+	if 0 < i && i < len(d.groups) && d.groups[i-1].length < int64(n) && d.groups[i].length >= int64(n) {
+		return i
+	}
 	return sort.Search(len(d.groups), func(i int) bool { return d.groups[i].length >= int64(n) })
 }
 

@@ -60,6 +60,9 @@ func (j *joiner) run(from, to int, yield func(bnb.Pair) bool) {
 	j.stopped = false
 	j.idle = 0
 	for rank := from; rank < to && !j.stopped; rank++ {
+		if (rank-from)%overlap == 0 {
+			j.prefetch(j.order[rank:to])
+		}
 		j.propose(rank)
 		if len(j.right) >= overlap {
 			j.verify()
@@ -123,7 +126,7 @@ func (j *joiner) propose(rank int) {
 func (j *joiner) verify() {
 	for i := 0; i < len(j.left) && !j.stopped; i++ {
 		if i%overlap == 0 {
-			j.prefetch(j.right[i:min(i+overlap, len(j.right))])
+			j.prefetch(j.right[i:])
 		}
 		a, b := int(j.left[i]), int(j.right[i])
 		if i == 0 || j.left[i] != j.left[i-1] {

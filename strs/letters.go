@@ -111,7 +111,7 @@ const (
 func (s *score) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius float64) ([]int32, kernel.Span) {
 	m, n := len(f.symbols), int(g.length)
 	if s.least(m, n) > radius {
-		return dst, kernel.Span{}
+		return dst, none(ranks)
 	}
 	if g.size() <= f.few(1) || m > maxCounted || len(f.letters) == 0 {
 		return f.pass(dst, ranks)

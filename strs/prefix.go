@@ -57,7 +57,7 @@ func (completion) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radi
 	m, n := len(f.symbols), int(g.length)
 	r := whole(radius)
 	if r < max(m-n, 0) {
-		return dst, kernel.Span{}
+		return dst, none(ranks)
 	}
 	if r > kernel.MaxCompleterEdits || g.size() <= max((r+1)*(r+1)/2, f.few(1)) { // a state costs half as much as an item
 		return f.pass(dst, ranks)

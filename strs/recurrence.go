@@ -28,12 +28,29 @@ var (
 // rewrite returns the edits between strings that have nothing in common.
 func (r *recurrence) rewrite(m, n int) int { return r.substitution*min(m, n) + abs(m-n) }
 
-// count returns the fewest edits from a pattern to a text, or any value above limit if it is above that.
-func (r *recurrence) count(p *pattern, text string, limit int) int {
+// count returns the fewest edits from a query to a text, or any value above limit if they are more.
+func (r *recurrence) count(q *query, text string, limit int) int {
+	m := len(q.symbols)
+	switch {
+	case tooUnequal(m, text, limit):
+		return limit + 1
+	case m <= stripRows && len(text) < minShared:
+		return r.short(&q.strips[0], m, text)
+	}
+	head, tail := shared(q.text, text)
+	p, text := q.trim(text, head, tail, limit)
+	return r.align(p, text, limit)
+}
+
+// tooUnequal reports whether the size of a text shows that its length is more than limit from m.
+func tooUnequal(m int, text string, limit int) bool {
+	return m-len(text) > limit || len(text)/utf8.UTFMax-m > limit
+}
+
+// align is count for a pattern, which it takes whole.
+func (r *recurrence) align(p *pattern, text string, limit int) int {
 	m := len(p.symbols)
 	switch {
-	case m-len(text) > limit || len(text)/utf8.UTFMax-m > limit:
-		return limit + 1
 	case m <= stripRows:
 		return r.short(&p.strips[0], m, text)
 	case ascii(text):

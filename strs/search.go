@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // A positive node is a round of the search: a radius, in edits of the query. It stands for
@@ -108,7 +111,9 @@ func (f *finder) visit(s *engine.Search, radius float64) {
 	limit := f.trialLimit(radius)
 	f.verify(s, f.sift(), limit)
 	// The nearest items are likeliest to be of the query's length, and shrink the radius for the rest.
-	slices.SortFunc(f.scans, func(a, b *group) int { return cmp.Compare(abs(m-int(a.length)), abs(m-int(b.length))) })
+	if f.growing {
+		slices.SortFunc(f.scans, func(a, b *group) int { return cmp.Compare(abs(m-int(a.length)), abs(m-int(b.length))) })
+	}
 	for _, g := range f.scans {
 		f.sweep(s, g, radius, limit)
 	}
@@ -117,12 +122,14 @@ func (f *finder) visit(s *engine.Search, radius float64) {
 // sweep scans a group, within a radius that shrinks as results come in.
 func (f *finder) sweep(s *engine.Search, g *group, radius, limit float64) {
 	enough := min(s.K(), overlap)
-	for rest := g.ranks; rest.From < rest.To && !s.Stopped(); {
+	for from := g.ranks.From; from < g.ranks.To; {
 		radius = min(radius, s.Radius())
-		if !s.Wants(int(f.order[rest.From]), radius) { // the rest of the group would lose a tie too
+		rest := kernel.Span{From: from, To: f.tiesEnd(s, from, g.ranks.To, radius)}
+		if rest.To == from {
+			rest.To = g.ranks.To
 			radius = math.Nextafter(radius, math.Inf(-1))
 		}
-		if radius < s.Bound() { // the earlier rounds have found all that are nearer
+		if radius < s.Bound() || s.Stopped() { // the earlier rounds have found all that are nearer
 			return
 		}
 		f.found = f.found[:0]
@@ -130,11 +137,28 @@ func (f *finder) sweep(s *engine.Search, g *group, radius, limit float64) {
 			f.found, rest = f.measure.scan(f, f.found, g, rest, radius)
 		}
 		f.verify(s, f.found, limit)
+		from = rest.From
 	}
+}
+
+// tiesEnd returns the first of some ranks from which an item at exactly this
+// radius would lose the tie, or one up to a block later.
+func (f *finder) tiesEnd(s *engine.Search, from, to int32, radius float64) int32 {
+	if s.Wants(int(f.order[to-1]), radius) {
+		return to
+	}
+	blocks := sort.Search(ceil.Div(int(to-from), kernel.TextBlock), func(i int) bool {
+		return !s.Wants(int(f.order[int(from)+i*kernel.TextBlock]), radius)
+	})
+	return int32(min(int64(from)+int64(blocks)*kernel.TextBlock, int64(to)))
 }
 
 // verify tries the items that a filter let through, unless it has before.
 func (f *finder) verify(s *engine.Search, items []int32, limit float64) {
+	if !f.growing && !s.HasWhere() {
+		f.offerAll(s, s.Unseen(items))
+		return
+	}
 	bound := max(s.Bound(), 0)
 	fresh := items[:0]
 	for _, item := range items {
@@ -142,13 +166,30 @@ func (f *finder) verify(s *engine.Search, items []int32, limit float64) {
 			fresh = append(fresh, item)
 		}
 	}
-	for some := range slices.Chunk(fresh, overlap) {
-		f.prefetch(some)
-		for _, item := range some {
-			if s.Wants(int(item), bound) {
-				f.try(s, int(item), limit)
-			}
+	for i, item := range fresh {
+		if i%overlap == 0 {
+			f.prefetch(fresh[i:])
 		}
+		if s.Wants(int(item), bound) {
+			f.try(s, int(item), limit)
+		}
+	}
+}
+
+// offerAll is the tighter loop for a search that wants every item within its radius.
+func (f *finder) offerAll(s *engine.Search, items []int32) {
+	q := &s.Probe().(*probe).query
+	limit := s.Limit()
+	for some := range slices.Chunk(items, overlap) {
+		f.prefetch(some)
+		distances := f.distances[:len(some)]
+		for i, item := range some {
+			if s.Stopped() {
+				return
+			}
+			distances[i] = f.measure.distance(q, f.item(int(item)), limit)
+		}
+		s.OfferAll(some, distances)
 	}
 }
 

@@ -180,7 +180,10 @@ func (f *finder) lookUpSegments(e *edits, g *group, lowest int32, r int) bool {
 
 	m := len(f.symbols)
 	last := m - int(g.length) // the shift at the end
-	changesPerEdit := 2 / e.substitution
+	changesPerEdit := 2
+	if e.table == kernel.Indel {
+		changesPerEdit = 1
+	}
 	from := int(g.head)
 	for i := 0; i <= r; i++ {
 		t := g.table(first + i)

@@ -216,7 +216,7 @@ func TestAllShortPairs(t *testing.T) {
 				for _, pad := range []int{0, 61, 62, 63} {
 					prefix := strings.Repeat("-", pad)
 					p.set(prefix + a + prefix)
-					if got := e.count(&p, prefix+b+prefix, want); got != want {
+					if got := e.align(&p, prefix+b+prefix, want); got != want {
 						t.Fatalf("%T: %q to %q after %d runes = %v, want %v", m, a, b, pad, got, want)
 					}
 				}

@@ -40,19 +40,27 @@ func (c *Completer) Next(dst []int32, texts Texts, span Span, query []Symbol, ed
 	texts.Columns = c.columns
 	block, end := firstBlocks(span, states*len(c.rows))
 	texts.check(block, end)
-	switch active {
-	case avx512:
-		block = completeAVX512(&texts.Planes[0], &c.columns[0], block, end, &c.rows[0][0], len(c.rows), &c.state[0], edits, &c.alive[0])
-	case avx2:
-		block = completeAVX2(&texts.Planes[0], &c.columns[0], block, end, &c.rows[0][0], len(c.rows), &c.state[0], edits, &c.alive[0])
-	default:
+	if active == portable {
 		block = c.completePortable(texts, block, end, edits)
+	} else {
+		kernel := completeKernels[min(edits, len(completeKernels)-1)][active-avx2]
+		block = kernel(&texts.Planes[0], &c.columns[0], block, end, &c.rows[0][0], len(c.rows), &c.state[0], edits, &c.alive[0])
 	}
 	if block == end {
 		return dst, fromBlock(span, block)
 	}
 	c.alive.keep(block, span)
 	return c.alive.appendTo(dst, block), fromBlock(span, block+1)
+}
+
+// completeKernels has those for 0 to 4 edits, and then those for any number, which take three times as long.
+var completeKernels = [...][2]func(*uint64, *int64, int, int, *uint8, int, *uint64, int, *uint64) int{
+	{complete0AVX2, complete0AVX512},
+	{complete1AVX2, complete1AVX512},
+	{complete2AVX2, complete2AVX512},
+	{complete3AVX2, complete3AVX512},
+	{complete4AVX2, complete4AVX512},
+	{completeAVX2, completeAVX512},
 }
 
 // completePortable returns the first block with a text alive, or the end.

@@ -9,7 +9,7 @@ import (
 func TestCompleter(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for try := range 150 {
-		edits, size := random.IntN(5), 12
+		edits, size := random.IntN(7), 12
 		if try%50 == 0 {
 			edits, size = MaxCompleterEdits, 40
 		}

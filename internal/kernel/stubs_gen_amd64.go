@@ -32,7 +32,37 @@ func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, w
 func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
 
 //go:noescape
+func complete0AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete1AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete2AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete3AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete4AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
 func completeAVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete0AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete1AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete2AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete3AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
+
+//go:noescape
+func complete4AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
 
 //go:noescape
 func foldAVX2(a *byte, b *byte, n int, variant int) float64

@@ -40,7 +40,47 @@ func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint
 	panic("unreachable")
 }
 
+func complete0AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete1AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete2AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete3AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete4AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
 func completeAVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete0AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete1AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete2AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete3AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func complete4AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
 	panic("unreachable")
 }
 

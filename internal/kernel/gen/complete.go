@@ -8,10 +8,16 @@ import (
 
 func init() {
 	families["complete"] = func(c *build.Context) {
-		complete(c, "completeAVX2")
-		complete(c, "completeAVX512")
+		for _, level := range []string{"AVX2", "AVX512"} {
+			complete(c, "complete"+level)
+			for edits := range maxUnrolledEdits + 1 {
+				completeFew(c, edits, level)
+			}
+		}
 	}
 }
+
+const completeSignature = "func(planes *uint64, columns *int64, block, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int"
 
 // A completer emits kernel.Completer.completeWord for whole blocks.
 type completer struct {
@@ -23,8 +29,7 @@ type completer struct {
 }
 
 func complete(c *build.Context, name string) {
-	const signature = "func(planes *uint64, columns *int64, block, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int"
-	p := completer{planeOps: beginPlanes(c, name, signature), stride: c.GP64(), k: c.GP64(), top: c.GP64()}
+	p := completer{planeOps: beginPlanes(c, name, completeSignature), stride: c.GP64(), k: c.GP64(), top: c.GP64()}
 	p.edits = p.param("edits")
 	p.LEAQ(operand.Mem{Base: p.edits, Disp: 2}, p.stride)
 	p.IMUL3Q(operand.U32(planeSize), p.stride, p.stride)

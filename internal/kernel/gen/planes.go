@@ -96,15 +96,18 @@ func (p planeOps) orNor(a, b, x operand.Op) {
 	p.or(neither, x, x)
 }
 
-// jumpIfEmpty jumps if a plane has no bit set.
+// jumpIfEmpty jumps if some registers have no bit set.
 func (p planeOps) jumpIfEmpty(plane []reg.VecVirtual, label string) {
+	either := plane[0]
+	if len(plane) > 1 {
+		either = p.vector()
+		p.or(plane[0], plane[1], either)
+	}
 	if p.wide {
 		k := p.K()
-		p.VPTESTMD(plane[0], plane[0], k)
+		p.VPTESTMD(either, either, k)
 		p.KORTESTW(k, k)
 	} else {
-		either := p.vector()
-		p.or(plane[0], plane[1], either)
 		p.VPTEST(either, either)
 	}
 	p.JEQ(operand.LabelRef(label))
