@@ -20,6 +20,12 @@ type inside[T any] struct{ *Index[T] }
 
 func (x *Index[T]) inside() hooks.Index { return inside[T]{x} }
 
+func (x inside[T]) RebuildInline() {
+	x.upkeep.Lock()
+	defer x.upkeep.Unlock()
+	x.upkeep.inline = true
+}
+
 func (x inside[T]) Slack(total float64) (slack float64) {
 	parts := x.state.Load().parts
 	for i := range parts {
@@ -57,7 +63,7 @@ func (x inside[T]) SelfGraph(g engine.Goal) []iter.Seq2[int, []bnb.Hit] {
 	st := x.state.Load()
 	p := &st.parts[0]
 	grapher, ok := p.Hierarchy.(bnb.Grapher)
-	if !ok || p.dead > 0 || st.len() > p.Slots() || g.Where != nil || g.Radius != math.Inf(1) || !g.Exact() {
+	if !ok || len(p.died) > 0 || st.len() > p.Slots() || g.Where != nil || g.Radius != math.Inf(1) || !g.Exact() {
 		return nil
 	}
 	if p.Copies == nil {

@@ -23,21 +23,25 @@ import (
 // Any number of goroutines may search and write at once. A search sees the
 // state before or after each write, and never waits for one. Writes take turns.
 // A call that fails, or in which the metric panics, leaves the index as it was.
+//
+// After writes, an index rebuilds its structure on goroutines of its own, which end
+// when that is done. If one of them fails, the next write says so; see [ErrRebuild].
 type Index[T any] struct {
 	*recipe[T]
 	state    atomic.Pointer[state[T]]
-	writing  sync.Mutex
+	upkeep   *upkeep[T] // a snapshot has that of its index
 	readOnly bool
 	note     []byte // for Save
 }
 
 // A recipe is what an index shares with its snapshots.
 type recipe[T any] struct {
-	metric    metric.Metric[T]
-	traits    metric.Traits[T]
-	builder   bnb.Builder
-	searchers sync.Pool
-	building  context.Context // while a subset is first built
+	metric      metric.Metric[T]
+	traits      metric.Traits[T]
+	builder     bnb.Builder
+	searchers   sync.Pool
+	wasSearched atomic.Bool     // since the last write that planned a rebuild
+	building    context.Context // while a subset is first built
 }
 
 func newRecipe[T any](m metric.Metric[T], b bnb.Builder) (*recipe[T], error) {
@@ -67,13 +71,11 @@ func create[T any](items []T, ids []int, nextID int, m metric.Metric[T], b bnb.B
 	if err != nil {
 		return nil, err
 	}
-	x := &Index[T]{recipe: r}
-	p, err := x.build(items, ids, nil)
+	p, err := r.build(items, ids, nil)
 	if err != nil {
 		return nil, err
 	}
-	x.state.Store(&state[T]{parts: []part[T]{p}, nextID: nextID})
-	return x, nil
+	return newIndex(r, &state[T]{parts: []part[T]{p}, nextID: nextID}), nil
 }
 
 // WithMetric returns a new index of the same items and ids under another metric.
@@ -85,7 +87,7 @@ func (x *Index[T]) WithMetric(m metric.Metric[T], b bnb.Builder) (*Index[T], err
 
 // Snapshot returns, in constant time, a read-only index that later writes do not change.
 func (x *Index[T]) Snapshot() *Index[T] {
-	frozen := &Index[T]{recipe: x.recipe, readOnly: true}
+	frozen := &Index[T]{recipe: x.recipe, upkeep: x.upkeep, readOnly: true}
 	frozen.state.Store(x.state.Load())
 	return frozen
 }

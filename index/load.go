@@ -106,9 +106,7 @@ func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, 
 	if st.nextID = footer.NextID; !st.distinct() {
 		return nil, section.Damaged("its ids are not in order")
 	}
-	x = &Index[T]{recipe: l.recipe}
-	x.state.Store(st)
-	return x, nil
+	return newIndex(l.recipe, st), nil
 }
 
 // builder returns the builder that made the file, if it is known, or else b.

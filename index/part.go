@@ -21,9 +21,10 @@ type part[T any] struct {
 	store      metric.Store[T] // of the slots
 	Space      *bnb.Space      // of the hierarchy's items; see copies.go
 	Hierarchy  bnb.Hierarchy   // nil scans every item
+	unbuilt    bool            // it was a tail, and is scanned
 	newProbe   func() (bnb.Probe, func(T) error)
 	tombstones *tombstones
-	dead       int32
+	died       []int32 // the dead slots, in the order of their deaths
 }
 
 // pack validates and stores items, but builds no hierarchy.
@@ -135,7 +136,7 @@ func renumber(err error, to func(int) int) error {
 	return &bnb.ItemError{Items: named, Err: e.Err}
 }
 
-func (p *part[T]) live() int { return p.Slots() - int(p.dead) }
+func (p *part[T]) live() int { return p.Slots() - len(p.died) }
 
 func (p *part[T]) alive(slot int) bool { return p.Dead == nil || !p.Dead(slot) }
 

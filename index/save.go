@@ -19,14 +19,13 @@ import (
 
 // Save writes the index as it is now, for [Load] or [Open] on any machine.
 // Searches and writes carry on meanwhile. No trace of a deleted item is written,
-// so a structure that has held one is built again.
+// so a structure that has held one is built again. The index keeps that one.
 //
 // Items may be made of numbers, strings, slices, arrays, maps, pointers and
 // structs with exported fields. Any other type needs the methods of
 // [encoding.BinaryMarshaler] and [encoding.BinaryUnmarshaler], or Save fails.
 func (x *Index[T]) Save(w io.Writer) error {
-	st := x.state.Load()
-	parts, err := x.settle(st)
+	st, parts, err := x.cleanParts()
 	if err != nil {
 		return err
 	}
@@ -60,15 +59,6 @@ func (x *Index[T]) WithNote(note []byte) *Index[T] {
 	frozen := x.Snapshot()
 	frozen.note = note
 	return frozen
-}
-
-// settle returns a state's items as parts with no dead slots and no tail.
-func (r *recipe[T]) settle(st *state[T]) ([]part[T], error) {
-	from := slices.IndexFunc(st.parts, func(p part[T]) bool { return p.dead > 0 })
-	if from < 0 && len(st.tail.ids) == 0 {
-		return st.parts, nil
-	}
-	return r.rebuild(st, from)
 }
 
 // A saver writes one file.

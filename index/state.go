@@ -9,8 +9,8 @@ import (
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
-// A state is an index at one moment: parts that shrink geometrically, of which
-// there is at least one, and a tail. It never changes once published.
+// A state is an index at one moment: some parts and a tail. There is a first
+// part, and it has a hierarchy. It never changes once published.
 type state[T any] struct {
 	parts  []part[T]
 	tail   tail[T]
@@ -26,15 +26,24 @@ type tail[T any] struct {
 	ids   []int
 }
 
+func (r *recipe[T]) packTail(t tail[T]) (part[T], error) {
+	p, err := r.pack(t.items, t.ids)
+	p.unbuilt = true
+	return p, err
+}
+
 // searchable returns the parts, and the tail as one more.
 func (r *recipe[T]) searchable(st *state[T]) ([]part[T], error) {
+	if !r.wasSearched.Load() { // a store each time would have the cores fight over it
+		r.wasSearched.Store(true)
+	}
 	if len(st.tail.ids) == 0 {
 		return st.parts, nil
 	}
 	if parts := st.searched.Load(); parts != nil {
 		return *parts, nil
 	}
-	p, err := r.pack(st.tail.items, st.tail.ids) // searches that race here each pack their own
+	p, err := r.packTail(st.tail) // searches that race here each pack their own
 	if err != nil {
 		return nil, err
 	}

@@ -34,12 +34,12 @@ func (x *Index[T]) subset(ctx context.Context, ids []int) (*Index[T], error) {
 			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
 		}
 	}
-	st, subset := x.state.Load(), &Index[T]{recipe: &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder, building: ctx}}
-	p, err := subset.build(items, ids, st.parts[0].Space)
+	st := x.state.Load()
+	r := &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder, building: ctx}
+	p, err := r.build(items, ids, st.parts[0].Space)
 	if err != nil {
 		return nil, err
 	}
-	subset.building = nil
-	subset.state.Store(&state[T]{parts: []part[T]{p}, nextID: st.nextID})
-	return subset, nil
+	r.building = nil
+	return newIndex(r, &state[T]{parts: []part[T]{p}, nextID: st.nextID}), nil
 }

@@ -10,29 +10,36 @@ type tombstones struct {
 	version atomic.Int64    // rises before each change
 }
 
-// kill marks a slot as dead in this copy of the part. The returned function
-// takes the mark back, for a write that fails.
-func (p *part[T]) kill(slot int) (undo func()) {
+// kill marks some slots as dead in this copy of the part, which must be the latest.
+// The returned function takes the marks back, for a write that fails.
+func (p *part[T]) kill(slots []int32) (undo func()) {
 	if p.tombstones == nil {
 		p.tombstones = &tombstones{order: make([]atomic.Int32, p.Slots()), bits: make([]atomic.Uint64, (p.Slots()+63)/64)}
 	}
-	p.dead++
-	t, dead := p.tombstones, p.dead
-	version := t.set(slot, dead)
+	t := p.tombstones
+	version := t.version.Add(1)
+	for _, slot := range slots {
+		p.died = append(p.died, slot)
+		t.set(slot, int32(len(p.died)))
+	}
+	dead := uint32(len(p.died))
 	p.Dead = func(slot int) bool {
 		bit := t.bits[slot>>6].Load() >> (slot & 63) & 1
 		if t.version.Load() == version {
 			return bit != 0
 		}
-		return uint32(t.order[slot].Load()-1) < uint32(dead)
+		return uint32(t.order[slot].Load()-1) < dead
 	}
-	return func() { t.set(slot, 0) }
+	return func() {
+		t.version.Add(1)
+		for _, slot := range slots {
+			t.set(slot, 0)
+		}
+	}
 }
 
-func (t *tombstones) set(slot int, order int32) (version int64) {
-	version = t.version.Add(1)
+func (t *tombstones) set(slot, order int32) {
 	t.order[slot].Store(order)
 	word := &t.bits[slot>>6]
 	word.Store(word.Load() ^ 1<<(slot&63))
-	return version
 }

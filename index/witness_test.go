@@ -13,8 +13,8 @@ func TestAWitnessIsFoundPastARunOfDeadSlots(t *testing.T) {
 		asked := 0
 		p := part[int]{Space: &bnb.Space{Len: n}, Part: engine.Part{Items: n, Dead: func(slot int) bool { asked++; return from <= slot && slot < from+run }}}
 		p.store.Item = func(slot int) int { return slot }
-		w := draft[int]{state: &state[int]{parts: []part[int]{p}}}
-		if id, _, ok := w.witness(); !ok || asked > 10 || p.Dead(id) {
+		st := &state[int]{parts: []part[int]{p}}
+		if id, _, ok := st.witness(); !ok || asked > 10 || p.Dead(id) {
 			t.Errorf("with slots dead from %d on, the witness is %d, %v after %d tries", from, id, ok, asked)
 		}
 	}

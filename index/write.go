@@ -5,20 +5,25 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/nearby-go/nearby/internal/bound"
 )
 
-// Writes follow the logarithmic method of Bentley and Saxe, so that no structure
-// needs code to insert or delete.
+// A write marks slots as dead, and adds items to the tail. A full tail becomes a
+// part, and parts are rebuilt together (see plan.go), so no structure needs code to
+// insert or delete.
 const (
-	tailSize = 32 // a tail of this many items becomes a part
-	growth   = 2  // a part is rebuilt unless it is this many times larger than all that follow it
-	decay    = 12 // or when more than one in so many of its slots are dead
+	shortTail = 32   // the most items that searches should have to scan
+	longTail  = 2048 // the most while nobody searches; it spares each item two or three builds
+	tailShare = 16   // but a long tail is at most one in so many of the items
+	smallPart = 128  // a part of up to so many slots is built sooner than handed to a goroutine
 )
 
 // ErrNotFound is wrapped by the error for an id that the index does not hold.
 var ErrNotFound = errors.New("no such item")
+
+var errReadOnly = errors.New("a snapshot is read-only")
 
 // Insert adds an item and returns its id.
 func (x *Index[T]) Insert(item T) (id int, err error) {
@@ -26,13 +31,23 @@ func (x *Index[T]) Insert(item T) (id int, err error) {
 }
 
 // InsertAll adds all the items, or none. Their ids count up from first.
+// It builds a structure for many items itself, while other writes carry on.
 func (x *Index[T]) InsertAll(items []T) (first int, err error) {
+	add := func(w *draft[T]) error { return w.add(items, first) }
+	if len(items) > smallPart && !x.readOnly {
+		p, err := x.buildBeside(x.state.Load(), items)
+		if err != nil {
+			return 0, err
+		}
+		add = func(w *draft[T]) error { return w.addPart(p, first) }
+	}
 	err = x.write(func(w *draft[T]) error {
-		if first = w.nextID; first > math.MaxInt-len(items) {
+		first = w.nextID
+		if first > math.MaxInt-len(items) {
 			return errors.New("the index has used up its ids")
 		}
 		w.nextID += len(items)
-		return w.add(items, first)
+		return add(w)
 	})
 	if err != nil {
 		return 0, err
@@ -43,7 +58,7 @@ func (x *Index[T]) InsertAll(items []T) (first int, err error) {
 // Update replaces the item that has an id.
 func (x *Index[T]) Update(id int, item T) error {
 	return x.write(func(w *draft[T]) error {
-		if err := w.remove(id); err != nil {
+		if err := w.remove([]int{id}); err != nil {
 			return err
 		}
 		return w.add([]T{item}, id)
@@ -52,104 +67,223 @@ func (x *Index[T]) Update(id int, item T) error {
 
 // Delete removes the item that has an id.
 func (x *Index[T]) Delete(id int) error {
-	return x.write(func(w *draft[T]) error { return w.remove(id) })
+	return x.write(func(w *draft[T]) error { return w.remove([]int{id}) })
 }
 
-// Compact rebuilds an index that has been written to, so that it is as fast and
-// as small as a new one. Writes keep it near that by themselves.
-func (x *Index[T]) Compact() error {
-	return x.write(func(w *draft[T]) (err error) {
-		if len(w.parts) > 1 || w.parts[0].dead > 0 || len(w.tail.ids) > 0 {
-			w.parts, err = w.rebuild(w.state, 0)
-			w.tail = tail[T]{}
-		}
-		return err
-	})
+// DeleteAll removes the items that have these ids, or none if one is unknown.
+// An id may be listed more than once.
+func (x *Index[T]) DeleteAll(ids []int) error {
+	ids = slices.Clone(ids)
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	return x.write(func(w *draft[T]) error { return w.remove(ids) })
+}
+
+// write makes a change, unless an earlier rebuild has a failure to report.
+func (x *Index[T]) write(change func(*draft[T]) error) error {
+	if x.readOnly {
+		return errReadOnly
+	}
+	delay, err := x.commit(change)
+	if delay > 0 {
+		time.Sleep(delay)
+	}
+	return err
+}
+
+func (x *Index[T]) commit(change func(*draft[T]) error) (delay time.Duration, err error) {
+	u := x.upkeep
+	u.Lock()
+	defer u.Unlock()
+	if err := u.reportFailure(); err != nil {
+		return 0, err
+	}
+	w := u.begin()
+	defer w.discard()
+	if err := change(w); err != nil {
+		return 0, err
+	}
+	if err := u.tidy(w); err != nil {
+		return 0, err
+	}
+	u.publish(w)
+	return u.delay, nil
 }
 
 // A draft is the next state, while a write makes it.
 type draft[T any] struct {
 	*recipe[T]
 	*state[T]
-	undo func()
+	written int      // the items added and removed
+	removed bool     // so the write is more than an insert
+	untidy  bool     // some parts may be due for a rebuild
+	undo    []func() // takes back the marks on dead slots, which all states share
+	scratch [2]T     // for the usual call of packBeside
 }
 
-func (x *Index[T]) write(change func(*draft[T]) error) error {
-	if x.readOnly {
-		return errors.New("a snapshot is read-only")
+// discard ends a draft, and takes back what it has changed unless it was published.
+func (w *draft[T]) discard() {
+	for _, undo := range w.undo {
+		undo()
 	}
-	x.writing.Lock()
-	defer x.writing.Unlock()
-	old := x.state.Load()
-	w := draft[T]{recipe: x.recipe, state: &state[T]{parts: old.parts, tail: old.tail, nextID: old.nextID}}
-	defer func() {
-		if w.undo != nil {
-			w.undo()
+	*w = draft[T]{}
+}
+
+// remove takes out the items that have some ascending ids.
+func (w *draft[T]) remove(ids []int) error {
+	slots := make([][]int32, len(w.parts)+1)
+	for _, id := range ids {
+		p, slot := w.find(id)
+		if slot < 0 {
+			return fmt.Errorf("id %d: %w", id, ErrNotFound)
 		}
-	}()
-	if err := change(&w); err != nil {
-		return err
+		slots[p] = append(slots[p], int32(slot))
 	}
-	if err := w.tidy(); err != nil {
-		return err
+	w.written += len(ids)
+	w.removed = true
+	if len(ids) > 0 && len(ids) == w.len() {
+		return w.clear()
 	}
-	w.undo = nil
-	x.state.Store(w.state)
-	return nil
-}
-
-func (w *draft[T]) remove(id int) error {
-	switch p, slot := w.find(id); {
-	case slot < 0:
-		return fmt.Errorf("id %d: %w", id, ErrNotFound)
-	case p == len(w.parts):
-		t := w.tail
-		w.tail = tail[T]{slices.Concat(t.items[:slot], t.items[slot+1:]), slices.Concat(t.ids[:slot], t.ids[slot+1:])}
-	default:
+	inTail := slots[len(w.parts)]
+	if len(inTail) > 0 {
+		w.tail = tail[T]{without(w.tail.items, inTail), without(w.tail.ids, inTail)}
+	}
+	if len(inTail) < len(ids) {
 		w.parts = slices.Clone(w.parts)
-		w.undo = w.parts[p].kill(slot)
+	}
+	for i := range w.parts {
+		if p := &w.parts[i]; len(slots[i]) > 0 {
+			wasDecayed := p.decayed()
+			w.undo = append(w.undo, p.kill(slots[i]))
+			w.untidy = w.untidy || p.decayed() && !wasDecayed
+		}
 	}
 	return nil
 }
 
-// add puts items with consecutive ids in the tail. They are packed beside one
-// that is already there, which checks that they go together, and copies them.
+// without returns a copy of a list that lacks the elements at some ascending places.
+func without[E any](list []E, places []int32) []E {
+	rest := make([]E, 0, len(list))
+	from := 0
+	for _, place := range places {
+		rest = append(rest, list[from:place]...)
+		from = int(place) + 1
+	}
+	return append(rest, list[from:]...)
+}
+
+// clear leaves no dead items, with which those to come might not go together.
+func (w *draft[T]) clear() error {
+	empty, err := w.build(nil, nil, w.parts[0].Space)
+	w.parts = []part[T]{empty}
+	w.tail = tail[T]{}
+	return err
+}
+
+// add puts items with consecutive ids in the tail.
 func (w *draft[T]) add(items []T, first int) error {
-	all, ids := make([]T, 0, len(items)+1), make([]int, 0, len(items)+1)
-	if id, item, ok := w.witness(); ok {
-		all, ids = append(all, item), append(ids, id)
+	copies, err := w.packBeside(w.state, items, first, w.scratch[:0])
+	if err != nil {
+		return err
+	}
+	w.written += len(items)
+	t := w.tail
+	if n := len(t.ids); n == 0 || t.ids[n-1] < first {
+		// Older states see none of the tail beyond their own length, so appending is safe.
+		for i, item := range copies {
+			w.tail.items = append(w.tail.items, item)
+			w.tail.ids = append(w.tail.ids, first+i)
+		}
+		return nil
+	}
+	at, _ := slices.BinarySearch(t.ids, first)
+	w.tail.items = slices.Concat(t.items[:at], copies, t.items[at:])
+	w.tail.ids = slices.Concat(t.ids[:at], countFrom(first, len(copies)), t.ids[at:])
+	return nil
+}
+
+// addPart takes in a part from buildBeside, and numbers its items.
+func (w *draft[T]) addPart(p part[T], first int) error {
+	if _, err := w.packBeside(w.state, []T{p.store.Item(0)}, first, nil); err != nil {
+		return err
+	}
+	if first > 0 {
+		p.IDs = countFrom(first, p.Slots())
+	}
+	w.parts = arrange(append(slices.Clip(w.parts), p))
+	w.written += p.Slots()
+	w.untidy = true
+	return nil
+}
+
+// seal makes a part of the tail, which is scanned until a rebuild takes it in.
+func (w *draft[T]) seal() error {
+	if len(w.tail.ids) == 0 {
+		return nil
+	}
+	p, err := w.packTail(w.tail)
+	if err != nil {
+		return err
+	}
+	w.parts = arrange(append(slices.Clip(w.parts), p))
+	w.tail = tail[T]{}
+	w.untidy = true
+	return nil
+}
+
+func countFrom(first, n int) []int {
+	ids := make([]int, n)
+	for i := range ids {
+		ids[i] = first + i
+	}
+	return ids
+}
+
+// packBeside packs new items beside one of a state's, which checks that they go
+// together. It returns their copies, in room if they fit.
+func (r *recipe[T]) packBeside(st *state[T], items []T, first int, room []T) ([]T, error) {
+	all := room
+	witnessID, witness, ok := st.witness()
+	if ok {
+		all = append(all, witness)
 	}
 	known := len(all)
-	for i, item := range items {
-		all, ids = append(all, item), append(ids, first+i)
-	}
-	store, err := w.traits.Pack(all)
-	if err == nil && !w.traits.Proven {
-		err = bound.Check(w.traits.Space(store, len(all)), w.parts[0].Space, 0)
+	all = append(all, items...)
+	store, err := r.traits.Pack(all)
+	if err == nil && !r.traits.Proven {
+		err = bound.Check(r.traits.Space(store, len(all)), st.parts[0].Space, 0)
 	}
 	if err != nil {
-		return blame(err, ids)
+		return nil, blame(err, append([]int{witnessID}[:known], countFrom(first, len(items))...))
 	}
 	for i := known; i < len(all); i++ {
 		all[i] = store.Item(i)
 	}
-	// Older states see none of the tail beyond their own length, so appending is safe.
-	at, _ := slices.BinarySearch(w.tail.ids, first)
-	if at < len(w.tail.ids) {
-		w.tail = tail[T]{slices.Clip(w.tail.items), slices.Clip(w.tail.ids)}
+	return all[known:], nil
+}
+
+// buildBeside builds a part of new items, whose ids are not known yet.
+// An error names them by the ids that they would get in this state.
+func (r *recipe[T]) buildBeside(st *state[T], items []T) (part[T], error) {
+	// If the first is the odd one, Pack would blame the second.
+	if _, err := r.packBeside(st, items[:1], st.nextID, nil); err != nil {
+		return part[T]{}, err
 	}
-	w.tail = tail[T]{slices.Insert(w.tail.items, at, all[known:]...), slices.Insert(w.tail.ids, at, ids[known:]...)}
-	return nil
+	p, err := r.build(items, nil, st.parts[0].Space)
+	return p, renumber(err, func(slot int) int { return st.nextID + slot })
 }
 
 // witness returns some live item. Its steps, of a prime above any length, reach
 // every slot, but leap over a run of dead ones that each write would else walk again.
-func (w *draft[T]) witness() (id int, item T, ok bool) {
-	if len(w.tail.ids) > 0 {
-		return w.tail.ids[0], w.tail.items[0], true
+func (st *state[T]) witness() (id int, item T, ok bool) {
+	if len(st.tail.ids) > 0 {
+		return st.tail.ids[0], st.tail.items[0], true
 	}
-	for i := range w.parts {
-		p := &w.parts[len(w.parts)-1-i]
+	for i := range st.parts {
+		p := &st.parts[len(st.parts)-1-i]
+		if p.live() == 0 {
+			continue
+		}
 		for step := range uint64(p.Slots()) {
 			if slot := int(step * 2654435761 % uint64(p.Slots())); p.alive(slot) {
 				return p.ID(slot), p.store.Item(slot), true
@@ -157,32 +291,4 @@ func (w *draft[T]) witness() (id int, item T, ok bool) {
 		}
 	}
 	return 0, item, false
-}
-
-// tidy rebuilds parts if the write has filled the tail, or left one with too many dead.
-func (w *draft[T]) tidy() (err error) {
-	from := slices.IndexFunc(w.parts, func(p part[T]) bool { return int(p.dead) > p.Slots()/decay+min(p.live(), tailSize) })
-	if from >= 0 || len(w.tail.ids) >= tailSize {
-		w.parts, err = w.rebuild(w.state, from)
-		w.tail = tail[T]{}
-	}
-	return err
-}
-
-// rebuild returns a state's parts with its tail merged into them. That takes in
-// the parts from one on, unless from is negative, and any that would be too small.
-func (r *recipe[T]) rebuild(st *state[T], from int) ([]part[T], error) {
-	if from < 0 {
-		from = len(st.parts)
-	}
-	for from > 0 && st.parts[from-1].live()/growth <= live(st.parts[from:])+len(st.tail.ids) {
-		from--
-	}
-	parts := slices.Clone(st.parts[:from]) // so that the others can be freed
-	items, ids := gather(st.parts[from:], st.tail)
-	if len(items) == 0 && from > 0 {
-		return parts, nil
-	}
-	p, err := r.build(items, ids, st.parts[0].Space)
-	return append(parts, p), err
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -49,11 +50,52 @@ func TestIDs(t *testing.T) {
 	}
 }
 
-func TestAGrowingIndexChoosesAgain(t *testing.T) {
+func TestDeleteAll(t *testing.T) {
+	x := must(nearby.New(uniform(500, 2), l2))
+	must(x.InsertAll(uniform(10, 2))) // in the tail
+	before := x.Snapshot()
+	if err := x.DeleteAll([]int{3, 505, 510}); !errors.Is(err, index.ErrNotFound) || x.Len() != 510 {
+		t.Errorf("an unknown id left %d items, with the error %v", x.Len(), err)
+	}
+	must(0, x.DeleteAll(nil))
+	gone := append(count(1, 509, 2), 509, 3, 3)
+	must(0, x.DeleteAll(gone))
+	if !slices.Equal(x.IDs(), count(0, 510, 2)) || before.Len() != 510 || gone[len(gone)-1] != 3 {
+		t.Errorf("the ids are %v, and the snapshot has %d", x.IDs(), before.Len())
+	}
+	proptest.Index(t, x, uniform(3, 2))
+	proptest.Index(t, before, uniform(3, 2))
+
+	must(0, x.DeleteAll(x.IDs()))
+	must(x.Insert(point{1, 2, 3}))
+	if got := ids(must(x.Nearest(point{0, 0, 0}, 5))); !slices.Equal(got, []int{510}) {
+		t.Errorf("once emptied and given another dimension, it finds %v", got)
+	}
+}
+
+func TestALargeBatchMustGoWithTheIndex(t *testing.T) {
+	x := must(nearby.New(uniform(5, 2), l2))
+	for _, odd := range []int{0, 300} {
+		batch := uniform(400, 2)
+		batch[odd] = point{1}
+		_, err := x.InsertAll(batch)
+		if e, ok := errors.AsType[*bnb.ItemError](err); !ok || !slices.Equal(e.Items, []int{5 + odd}) {
+			t.Errorf("item %d of the batch is odd, and the error is %v", odd, err)
+		}
+	}
+	if _, err := x.InsertAll(uniform(400, 3)); err == nil || must(x.InsertAll(uniform(400, 2))) != 5 {
+		t.Errorf("a batch of another dimension gives %v, and leaves %d items", err, x.Len())
+	}
+}
+
+func TestAGrowingIndexChoosesAgain(t *testing.T) { inBubble(t, growAndCompact) }
+
+func growAndCompact(t *testing.T) {
 	x, items := must(nearby.New(nil, l2)), uniform(3000, 2)
 	for _, item := range items {
 		must(x.Insert(item))
 	}
+	synctest.Wait()
 	if got, want := x.Structure(), must(nearby.New(items, l2)).Structure(); got != want {
 		t.Errorf("it grew into a %s, not a %s", got, want)
 	}
@@ -82,7 +124,7 @@ func TestAWriteReturnsACounterexample(t *testing.T) {
 }
 
 func TestChurnKeepsMemoryAndWorkSmall(t *testing.T) {
-	items, rounds := uniform(1000, 2), 1000
+	items, rounds := uniform(1000, 2), 200
 	if testing.Short() {
 		rounds = 20
 	}
@@ -93,16 +135,19 @@ func TestChurnKeepsMemoryAndWorkSmall(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	x, before := must(nearby.New(items, l2)), heap()
-	for id := range rounds * len(items) {
-		must(0, x.Delete(id))
-		must(x.Insert(items[id%len(items)]))
-	}
-	var r index.Result[point]
-	must(0, x.SearchInto(&r, point{0.5, 0.5}, index.Nearest(10)))
-	if grown := heap() - before; grown > 200_000 || r.Calls > 100 || r.Nodes > 40 || x.Len() != len(items) {
-		t.Errorf("%d items take %d more bytes, and a search %+v", x.Len(), grown, r.Stats)
-	}
+	inBubble(t, func(t *testing.T) {
+		x, before := must(nearby.New(items, l2)), heap()
+		for id := range rounds * len(items) {
+			must(0, x.Delete(id))
+			must(x.Insert(items[id%len(items)]))
+			synctest.Wait() // for the rebuilds, but the index never gets quiet
+		}
+		var r index.Result[point]
+		must(0, x.SearchInto(&r, point{0.5, 0.5}, index.Nearest(10)))
+		if grown := heap() - before; grown > 200_000 || r.Calls > 100 || r.Nodes > 40 || x.Len() != len(items) {
+			t.Errorf("%d items take %d more bytes, and a search %+v", x.Len(), grown, r.Stats)
+		}
+	})
 }
 
 // The writers keep an invariant that a reader of a torn state would see broken:

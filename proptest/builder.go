@@ -12,6 +12,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -61,6 +62,7 @@ func checkLarge[T any](b bnb.Builder, m metric.Metric[T], items *rapid.Generator
 	if err := cmp.Or(checkIndex(x, slices.All(data), queries), checkJoin(x, data)); err != nil {
 		return err
 	}
+	hooks.Of(x).RebuildInline()
 	live := maps.Collect(slices.All(data))
 	for step := range min(n/3, 120) {
 		id, item := random.IntN(n+step/3), draw()

@@ -49,9 +49,10 @@ func checkBuiltIn[T any](t *testing.T, m metric.Metric[T], radius float64, copie
 		must(0, x.Update(7*id+2, item()))
 		must(x.Insert(item()))
 	}
-	got := must(collect(Pairs(t.Context(), x, radius)))
+	pairs := Pairs(t.Context(), x, radius) // of the structure as it is now, whatever is being rebuilt
+	got := must(collect(pairs))
 	runtime.GOMAXPROCS(3)
-	same(t, must(collect(Pairs(t.Context(), x, radius))), got)
+	same(t, must(collect(pairs)), got)
 	want := everyPair(x, x, math.MaxInt, func(p Pair) bool { return p.Left < p.Right && p.Distance <= radius })
 	if len(want) == 0 {
 		t.Fatal("the items have no pairs")

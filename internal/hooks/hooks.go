@@ -12,6 +12,9 @@ import (
 
 // Index is the inside of an index.
 type Index interface {
+	// RebuildInline has each later write make the rebuilds that it calls for, so that a test repeats.
+	RebuildInline()
+
 	// Slack is [bnb.Space.Slack] for the whole index.
 	Slack(total float64) float64
 

@@ -14,6 +14,17 @@ import (
 // Workers returns the number of goroutines that keeps all cores busy.
 func Workers() int { return runtime.GOMAXPROCS(0) }
 
+// polite counts the calls of BePolite that have not ended.
+var polite atomic.Int32
+
+// BePolite has all workers yield between their tasks, until end is called. It is for
+// work in the background: else the scheduler lets it keep each core for 10 ms and
+// more at a time, while a goroutine that serves a user waits.
+func BePolite() (end func()) {
+	polite.Add(1)
+	return func() { polite.Add(-1) }
+}
+
 // An outcome is how a worker ended.
 type outcome struct {
 	task     int // the one that failed
@@ -33,6 +44,9 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 			i := int(next.Add(1) - 1)
 			if i >= n {
 				return outcome{}
+			}
+			if polite.Load() > 0 {
+				runtime.Gosched()
 			}
 			err := ctx.Err()
 			if err == nil {
