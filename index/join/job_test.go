@@ -48,7 +48,7 @@ var calls = map[string]call{
 // Every distance passes through the hook, if one is set.
 func eachJoin(t *testing.T, test func(t *testing.T, join call, x *index.Index[point], hook *func(float64) float64)) {
 	restoreLimits(t)
-	limits.block, limits.hits = 8, 64
+	limits.block, limits.hits, limits.quota = 8, 64, 8
 	for name, join := range calls {
 		for _, b := range []bnb.Builder{trees.VP{}, pairwise{}} {
 			t.Run(name, func(t *testing.T) {

@@ -7,6 +7,7 @@ import "github.com/nearby-go/nearby/internal/parallel"
 type tuning struct {
 	block      int // the queries of a block, for each core; enough to share a scan
 	hits       int // the most neighbours that a batch holds, on all cores together
+	quota      int // the most neighbours that an item is first asked for
 	crowd      int // an item with more neighbours than this is in a crowd
 	sampling   int // one item in so many looks for crowds
 	spare      int // the fewest closest pairs that a sample keeps
@@ -15,8 +16,8 @@ type tuning struct {
 
 // limits is a variable so that tests can cross them with small inputs.
 //
-// A batch's hits take 6 MB, and up to twice that in its engines. Two batches run
-// at once, and the outlets hold up to 24 MB: about 64 MB in all.
-var limits = tuning{block: 1024, hits: 1 << 18, crowd: 128, sampling: 32, spare: 256, buildPrice: 16}
+// A batch's hits take 3 MB, and up to three times that in its engines. Two batches
+// run at once, each with another for its longest answers, and two outlets: about 64 MB in all.
+var limits = tuning{block: 1024, hits: 1 << 17, quota: 512, crowd: 128, sampling: 32, spare: 256, buildPrice: 16}
 
 func blockSize() int { return limits.block * parallel.Workers() }

@@ -53,8 +53,7 @@ const (
 func (s search[T]) each(ctx context.Context, ids []int, visit visitor) error {
 	room := spareAnswers.Get().(*answers)
 	defer spareAnswers.Put(room)
-	maxQuota := limits.hits / limits.block
-	for quota := maxQuota; len(ids) > 0; {
+	for quota := limits.quota; len(ids) > 0; {
 		quota = min(quota, s.most())
 		batch := ids[:min(batchSize(quota), len(ids))]
 		ids = ids[len(batch):]
@@ -66,7 +65,7 @@ func (s search[T]) each(ctx context.Context, ids []int, visit visitor) error {
 		if err != nil {
 			return err
 		}
-		quota = min(max(headroom*min(longest, maxQuota), minQuota), maxQuota)
+		quota = min(max(headroom*min(longest, limits.quota), minQuota), limits.quota)
 	}
 	return nil
 }

@@ -12,10 +12,11 @@ import (
 
 // topPairs keeps the closest pairs, and between trims at most as many again.
 type topPairs struct {
-	mutex sync.Mutex
-	size  int // how many are wanted
-	pairs []Pair
-	last  Pair // no pair after this is wanted
+	mutex  sync.Mutex
+	size   int // how many are wanted
+	pairs  []Pair
+	sorted int  // so many of those are in order
+	last   Pair // no pair after this is wanted
 }
 
 // afterAll comes after every pair. Its Left leaves room to add one.
@@ -23,6 +24,7 @@ var afterAll = Pair{math.MaxInt - 1, math.MaxInt, math.Inf(1)}
 
 func (t *topPairs) reset() {
 	t.pairs = t.pairs[:0]
+	t.sorted = 0
 	t.last = afterAll
 }
 
@@ -49,15 +51,31 @@ func (t *topPairs) offer(ctx context.Context, pairs []Pair) {
 
 // trim puts the pairs in order, and drops those that are not wanted.
 func (t *topPairs) trim(ctx context.Context) error {
-	if err := interrupt.Sort(ctx, t.pairs, compareCloseness); err != nil {
+	if err := interrupt.Sort(ctx, t.pairs[t.sorted:], compareCloseness); err != nil {
 		return err
 	}
+	merge(t.pairs, t.sorted)
 	t.pairs = slices.Compact(t.pairs)
 	if len(t.pairs) >= t.size {
 		t.pairs = t.pairs[:t.size]
 		t.last = t.pairs[t.size-1]
 	}
+	t.sorted = len(t.pairs)
 	return nil
+}
+
+// merge orders some pairs that are in order both before a place and from it on.
+func merge(pairs []Pair, place int) {
+	later := slices.Clone(pairs[place:])
+	for i, j := place-1, len(later)-1; j >= 0; {
+		if i >= 0 && compareCloseness(pairs[i], later[j]) > 0 {
+			pairs[i+j+1] = pairs[i]
+			i--
+		} else {
+			pairs[i+j+1] = later[j]
+			j--
+		}
+	}
 }
 
 func compareCloseness(a, b Pair) int {

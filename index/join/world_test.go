@@ -105,7 +105,7 @@ func restoreLimits(t *testing.T) {
 // property runs a check with tiny limits, so that small inputs cross all of them.
 func property(t *testing.T, check func(*rapid.T, world)) {
 	restoreLimits(t)
-	limits = tuning{block: 8, hits: 16, crowd: 3, sampling: 2, spare: 1, buildPrice: 1}
+	limits = tuning{block: 8, hits: 16, quota: 2, crowd: 3, sampling: 2, spare: 1, buildPrice: 1}
 	rapid.Check(t, func(t *rapid.T) { check(t, worlds.Draw(t, "world")) })
 }
 
