@@ -194,7 +194,7 @@ func BenchmarkCopies(b *testing.B) {
 	}
 }
 
-// Crowds of near-duplicates should take no more than three times as long as spread items.
+// The time should level off once items have more neighbours than a crowd, and grow only with n.
 func BenchmarkCrowds(b *testing.B) {
 	for _, n := range []int{50_000, 500_000} {
 		for _, neighbors := range []float64{3, 100, 1000, 10_000} {
