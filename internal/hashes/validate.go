@@ -21,7 +21,7 @@ func (x *index) Validate() error {
 		return nil
 	}
 	switch {
-	case !x.shape.valid():
+	case !x.validShape():
 		return errors.New("the hash tables have an impossible shape")
 	case len(x.places) != groupBits*int(x.Groups),
 		int64(len(x.starts)) != int64(x.tables())*int64(x.startsPerTable()),
@@ -41,7 +41,7 @@ func (x *index) Validate() error {
 	return nil
 }
 
-func (sh shape) valid() bool {
+func (sh shape) validShape() bool {
 	return 1 <= sh.Groups && sh.Groups <= maxGroups &&
 		1 <= sh.KeyBits && sh.KeyBits <= maxKeyBits &&
 		1 <= sh.Tables && sh.Tables <= groupBits/sh.KeyBits

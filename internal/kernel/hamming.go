@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -15,6 +16,11 @@ func (s Span) Len() int { return int(s.To - s.From) }
 
 // BitsPadding is the number of words that [NearBits] may read beyond a span's end.
 const BitsPadding = 16
+
+// maxPairedLimit is the limit, for each pair of words, below which AVX2 first tries a bound.
+// It counts bits slowly, and popcount(a|b) ≤ popcount(a) + popcount(b) takes half the counting.
+// Between unrelated hashes that bound is about 48 for each pair.
+const maxPairedLimit = 36
 
 // A Match is an item and the number of bits in which it differs from a query.
 type Match struct{ Item, Bits int32 }
@@ -44,6 +50,8 @@ func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []u
 	switch {
 	case active == avx512 && cpu.X86.HasAVX512VPOPCNTDQ:
 		found = nearBitsVPOPCNT(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
+	case active >= avx2 && mask == math.MaxUint64 && limit < len(query)/2*maxPairedLimit:
+		found = nearBitsPairedAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	case active >= avx2:
 		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	default:

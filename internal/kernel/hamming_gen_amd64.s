@@ -14,9 +14,9 @@ TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-88
 	MOVQ           count+32(FP), SI
 	MOVQ           query_base+40(FP), DI
 	MOVQ           query_len+48(FP), R8
-	VBROADCASTI128 nibbleCounts<>+0(SB), Y0
-	VBROADCASTSS   lowNibbles<>+0(SB), Y1
-	VPXOR          Y2, Y2, Y2
+	VBROADCASTI128 fourPlusCounts<>+0(SB), Y0
+	VBROADCASTI128 fourMinusCounts<>+0(SB), Y1
+	VBROADCASTSS   lowNibbles<>+0(SB), Y2
 	MOVQ           limit+72(FP), R12
 	VMOVQ          R12, X3
 	VPBROADCASTD   X3, Y3
@@ -51,39 +51,35 @@ step:
 	VANDPS     (R12), Y5, Y7
 	VPXOR      Y7, Y6, Y7
 	VPSRLQ     $0x04, Y7, Y8
-	VPAND      Y1, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPAND      Y2, Y8, Y8
 	VPSHUFB    Y7, Y0, Y7
-	VPAND      Y1, Y8, Y8
-	VPSHUFB    Y8, Y0, Y8
-	VPADDB     Y8, Y7, Y7
-	VPSADBW    Y2, Y7, Y7
+	VPSHUFB    Y8, Y1, Y8
+	VPSADBW    Y8, Y7, Y7
 	VANDPS     32(R12), Y5, Y8
 	VPXOR      Y8, Y6, Y8
 	VPSRLQ     $0x04, Y8, Y9
-	VPAND      Y1, Y8, Y8
+	VPAND      Y2, Y8, Y8
+	VPAND      Y2, Y9, Y9
 	VPSHUFB    Y8, Y0, Y8
-	VPAND      Y1, Y9, Y9
-	VPSHUFB    Y9, Y0, Y9
-	VPADDB     Y9, Y8, Y8
-	VPSADBW    Y2, Y8, Y8
+	VPSHUFB    Y9, Y1, Y9
+	VPSADBW    Y9, Y8, Y8
 	VANDPS     64(R12), Y5, Y9
 	VPXOR      Y9, Y6, Y9
 	VPSRLQ     $0x04, Y9, Y10
-	VPAND      Y1, Y9, Y9
+	VPAND      Y2, Y9, Y9
+	VPAND      Y2, Y10, Y10
 	VPSHUFB    Y9, Y0, Y9
-	VPAND      Y1, Y10, Y10
-	VPSHUFB    Y10, Y0, Y10
-	VPADDB     Y10, Y9, Y9
-	VPSADBW    Y2, Y9, Y9
+	VPSHUFB    Y10, Y1, Y10
+	VPSADBW    Y10, Y9, Y9
 	VANDPS     96(R12), Y5, Y10
 	VPXOR      Y10, Y6, Y10
 	VPSRLQ     $0x04, Y10, Y11
-	VPAND      Y1, Y10, Y10
+	VPAND      Y2, Y10, Y10
+	VPAND      Y2, Y11, Y11
 	VPSHUFB    Y10, Y0, Y10
-	VPAND      Y1, Y11, Y11
-	VPSHUFB    Y11, Y0, Y11
-	VPADDB     Y11, Y10, Y10
-	VPSADBW    Y2, Y10, Y10
+	VPSHUFB    Y11, Y1, Y11
+	VPSADBW    Y11, Y10, Y10
 	CMPQ       R8, $0x01
 	JEQ        compare
 	MOVL       $0x00000001, R14
@@ -97,62 +93,46 @@ word:
 	PREFETCHT0   2112(R12)
 	VPXOR        (R12), Y11, Y12
 	VPSRLQ       $0x04, Y12, Y13
-	VPAND        Y1, Y12, Y12
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
 	VPSHUFB      Y12, Y0, Y12
-	VPAND        Y1, Y13, Y13
-	VPSHUFB      Y13, Y0, Y13
-	VPADDB       Y13, Y12, Y12
-	VPSADBW      Y2, Y12, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
 	VPADDQ       Y12, Y7, Y7
 	VPXOR        32(R12), Y11, Y12
 	VPSRLQ       $0x04, Y12, Y13
-	VPAND        Y1, Y12, Y12
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
 	VPSHUFB      Y12, Y0, Y12
-	VPAND        Y1, Y13, Y13
-	VPSHUFB      Y13, Y0, Y13
-	VPADDB       Y13, Y12, Y12
-	VPSADBW      Y2, Y12, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
 	VPADDQ       Y12, Y8, Y8
 	VPXOR        64(R12), Y11, Y12
 	VPSRLQ       $0x04, Y12, Y13
-	VPAND        Y1, Y12, Y12
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
 	VPSHUFB      Y12, Y0, Y12
-	VPAND        Y1, Y13, Y13
-	VPSHUFB      Y13, Y0, Y13
-	VPADDB       Y13, Y12, Y12
-	VPSADBW      Y2, Y12, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
 	VPADDQ       Y12, Y9, Y9
 	VPXOR        96(R12), Y11, Y11
 	VPSRLQ       $0x04, Y11, Y12
-	VPAND        Y1, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VPAND        Y2, Y12, Y12
 	VPSHUFB      Y11, Y0, Y11
-	VPAND        Y1, Y12, Y12
-	VPSHUFB      Y12, Y0, Y12
-	VPADDB       Y12, Y11, Y11
-	VPSADBW      Y2, Y11, Y11
+	VPSHUFB      Y12, Y1, Y12
+	VPSADBW      Y12, Y11, Y11
 	VPADDQ       Y11, Y10, Y10
 	INCQ         R14
 	CMPQ         R14, R8
 	JLT          word
 
 compare:
-	XORL      R12, R12
-	VPCMPGTQ  Y7, Y4, Y11
-	VMOVMSKPD Y11, R14
-	SHLL      $0x00, R14
-	ORL       R14, R12
-	VPCMPGTQ  Y8, Y4, Y11
-	VMOVMSKPD Y11, R14
-	SHLL      $0x04, R14
-	ORL       R14, R12
-	VPCMPGTQ  Y9, Y4, Y11
-	VMOVMSKPD Y11, R14
-	SHLL      $0x08, R14
-	ORL       R14, R12
-	VPCMPGTQ  Y10, Y4, Y11
-	VMOVMSKPD Y11, R14
-	SHLL      $0x0c, R14
-	ORL       R14, R12
+	VPMINUD   Y7, Y8, Y11
+	VPMINUD   Y9, Y10, Y12
+	VPMINUD   Y12, Y11, Y11
+	VPCMPGTD  Y11, Y4, Y11
+	VMOVMSKPS Y11, R12
 	TESTL     R12, R12
 	JNE       keep
 
@@ -214,11 +194,17 @@ keep:
 	ADDQ         R12, R9
 	JMP          advance
 
-DATA nibbleCounts<>+0(SB)/4, $0x02010100
-DATA nibbleCounts<>+4(SB)/4, $0x03020201
-DATA nibbleCounts<>+8(SB)/4, $0x03020201
-DATA nibbleCounts<>+12(SB)/4, $0x04030302
-GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
+DATA fourPlusCounts<>+0(SB)/4, $0x06050504
+DATA fourPlusCounts<>+4(SB)/4, $0x07060605
+DATA fourPlusCounts<>+8(SB)/4, $0x07060605
+DATA fourPlusCounts<>+12(SB)/4, $0x08070706
+GLOBL fourPlusCounts<>(SB), RODATA|NOPTR, $16
+
+DATA fourMinusCounts<>+0(SB)/4, $0x02030304
+DATA fourMinusCounts<>+4(SB)/4, $0x01020203
+DATA fourMinusCounts<>+8(SB)/4, $0x01020203
+DATA fourMinusCounts<>+12(SB)/4, $0x00010102
+GLOBL fourMinusCounts<>(SB), RODATA|NOPTR, $16
 
 DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
 GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4
@@ -508,6 +494,280 @@ DATA nearBitsAVX2Lanes<>+52(SB)/4, $0x0000000d
 DATA nearBitsAVX2Lanes<>+56(SB)/4, $0x0000000e
 DATA nearBitsAVX2Lanes<>+60(SB)/4, $0x0000000f
 GLOBL nearBitsAVX2Lanes<>(SB), RODATA|NOPTR, $64
+
+// func nearBitsPairedAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+// Requires: AVX, AVX2, MMX+, POPCNT
+TEXT ·nearBitsPairedAVX2(SB), NOSPLIT, $0-88
+	MOVQ           dst+0(FP), AX
+	MOVQ           columns+8(FP), CX
+	MOVQ           stride+16(FP), DX
+	MOVQ           spans+24(FP), BX
+	MOVQ           count+32(FP), SI
+	MOVQ           query_base+40(FP), DI
+	MOVQ           query_len+48(FP), R8
+	VBROADCASTI128 fourPlusCounts<>+0(SB), Y0
+	VBROADCASTI128 fourMinusCounts<>+0(SB), Y1
+	VBROADCASTSS   lowNibbles<>+0(SB), Y2
+	MOVQ           limit+72(FP), R12
+	VMOVQ          R12, X3
+	VPBROADCASTD   X3, Y3
+	LEAQ           orders<>+0(SB), R13
+	INCQ           R12
+	VMOVQ          R12, X4
+	VPBROADCASTQ   X4, Y4
+	MOVQ           mask+64(FP), R9
+	VMOVQ          R9, X5
+	VPBROADCASTQ   X5, Y5
+	VPBROADCASTQ   (DI), Y6
+	VANDPS         Y5, Y6, Y6
+	XORL           R9, R9
+	XORL           R12, R12
+
+prefetch:
+	MOVL       (BX)(R12*8), R10
+	PREFETCHT0 (CX)(R10*8)
+	PREFETCHT0 64(CX)(R10*8)
+	PREFETCHT0 120(CX)(R10*8)
+	INCQ       R12
+	CMPQ       R12, SI
+	JLT        prefetch
+
+span:
+	MOVL (BX), R10
+	MOVL 4(BX), R11
+	DECQ R11
+
+step:
+	LEAQ  (CX)(R10*8), R12
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	MOVL  $0x00000001, R14
+
+pair:
+	VPBROADCASTQ -8(DI)(R14*8), Y11
+	VPBROADCASTQ (DI)(R14*8), Y12
+	VPXOR        (R12), Y11, Y13
+	VPXOR        (R12)(DX*8), Y12, Y14
+	VORPS        Y14, Y13, Y13
+	VPSRLQ       $0x04, Y13, Y14
+	VPAND        Y2, Y13, Y13
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y13, Y0, Y13
+	VPSHUFB      Y14, Y1, Y14
+	VPSADBW      Y14, Y13, Y13
+	VPADDQ       Y13, Y7, Y7
+	VPXOR        32(R12), Y11, Y13
+	VPXOR        32(R12)(DX*8), Y12, Y14
+	VORPS        Y14, Y13, Y13
+	VPSRLQ       $0x04, Y13, Y14
+	VPAND        Y2, Y13, Y13
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y13, Y0, Y13
+	VPSHUFB      Y14, Y1, Y14
+	VPSADBW      Y14, Y13, Y13
+	VPADDQ       Y13, Y8, Y8
+	VPXOR        64(R12), Y11, Y13
+	VPXOR        64(R12)(DX*8), Y12, Y14
+	VORPS        Y14, Y13, Y13
+	VPSRLQ       $0x04, Y13, Y14
+	VPAND        Y2, Y13, Y13
+	VPAND        Y2, Y14, Y14
+	VPSHUFB      Y13, Y0, Y13
+	VPSHUFB      Y14, Y1, Y14
+	VPSADBW      Y14, Y13, Y13
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        96(R12), Y11, Y11
+	VPXOR        96(R12)(DX*8), Y12, Y12
+	VORPS        Y12, Y11, Y11
+	VPSRLQ       $0x04, Y11, Y12
+	VPAND        Y2, Y11, Y11
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y11, Y0, Y11
+	VPSHUFB      Y12, Y1, Y12
+	VPSADBW      Y12, Y11, Y11
+	VPADDQ       Y11, Y10, Y10
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	LEAQ         (R12)(DX*8), R12
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	LEAQ         (R12)(DX*8), R12
+	ADDQ         $0x02, R14
+	CMPQ         R14, R8
+	JLT          pair
+	VPMINUD      Y7, Y8, Y7
+	VPMINUD      Y9, Y10, Y8
+	VPMINUD      Y8, Y7, Y7
+	VPCMPGTD     Y7, Y4, Y7
+	VMOVMSKPS    Y7, R12
+	TESTL        R12, R12
+	JEQ          advance
+	LEAQ         (CX)(R10*8), R12
+	VANDPS       (R12), Y5, Y7
+	VPXOR        Y7, Y6, Y7
+	VPSRLQ       $0x04, Y7, Y8
+	VPAND        Y2, Y7, Y7
+	VPAND        Y2, Y8, Y8
+	VPSHUFB      Y7, Y0, Y7
+	VPSHUFB      Y8, Y1, Y8
+	VPSADBW      Y8, Y7, Y7
+	VANDPS       32(R12), Y5, Y8
+	VPXOR        Y8, Y6, Y8
+	VPSRLQ       $0x04, Y8, Y9
+	VPAND        Y2, Y8, Y8
+	VPAND        Y2, Y9, Y9
+	VPSHUFB      Y8, Y0, Y8
+	VPSHUFB      Y9, Y1, Y9
+	VPSADBW      Y9, Y8, Y8
+	VANDPS       64(R12), Y5, Y9
+	VPXOR        Y9, Y6, Y9
+	VPSRLQ       $0x04, Y9, Y10
+	VPAND        Y2, Y9, Y9
+	VPAND        Y2, Y10, Y10
+	VPSHUFB      Y9, Y0, Y9
+	VPSHUFB      Y10, Y1, Y10
+	VPSADBW      Y10, Y9, Y9
+	VANDPS       96(R12), Y5, Y10
+	VPXOR        Y10, Y6, Y10
+	VPSRLQ       $0x04, Y10, Y11
+	VPAND        Y2, Y10, Y10
+	VPAND        Y2, Y11, Y11
+	VPSHUFB      Y10, Y0, Y10
+	VPSHUFB      Y11, Y1, Y11
+	VPSADBW      Y11, Y10, Y10
+	CMPQ         R8, $0x01
+	JEQ          compare
+	MOVL         $0x00000001, R14
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+
+word:
+	LEAQ         (R12)(DX*8), R12
+	VPBROADCASTQ (DI)(R14*8), Y11
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	VPXOR        (R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
+	VPSHUFB      Y12, Y0, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
+	VPADDQ       Y12, Y7, Y7
+	VPXOR        32(R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
+	VPSHUFB      Y12, Y0, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        64(R12), Y11, Y12
+	VPSRLQ       $0x04, Y12, Y13
+	VPAND        Y2, Y12, Y12
+	VPAND        Y2, Y13, Y13
+	VPSHUFB      Y12, Y0, Y12
+	VPSHUFB      Y13, Y1, Y13
+	VPSADBW      Y13, Y12, Y12
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        96(R12), Y11, Y11
+	VPSRLQ       $0x04, Y11, Y12
+	VPAND        Y2, Y11, Y11
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y11, Y0, Y11
+	VPSHUFB      Y12, Y1, Y12
+	VPSADBW      Y12, Y11, Y11
+	VPADDQ       Y11, Y10, Y10
+	INCQ         R14
+	CMPQ         R14, R8
+	JLT          word
+
+compare:
+	VPMINUD   Y7, Y8, Y11
+	VPMINUD   Y9, Y10, Y12
+	VPMINUD   Y12, Y11, Y11
+	VPCMPGTD  Y11, Y4, Y11
+	VMOVMSKPS Y11, R12
+	TESTL     R12, R12
+	JNE       keep
+
+advance:
+	ADDQ $0x10, R10
+	CMPQ R10, R11
+	JLE  step
+	ADDQ $0x08, BX
+	DECQ SI
+	JNE  span
+	MOVQ R9, ret+80(FP)
+	VZEROUPPER
+	RET
+
+keep:
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVQ        R10, X8
+	VPBROADCASTD X8, Y8
+	VMOVQ        R11, X11
+	VPBROADCASTD X11, Y11
+	VPADDD       nearBitsPairedAVX2Lanes<>+0(SB), Y8, Y8
+	VPSUBD       Y8, Y11, Y11
+	VPSRAD       $0x1f, Y11, Y11
+	VORPS        Y11, Y7, Y7
+	VCMPPS       $0x12, Y3, Y7, Y11
+	VMOVMSKPS    Y11, R12
+	VPBROADCASTD (R13)(R12*4), Y11
+	VPSRLVD      nibbles<>+0(SB), Y11, Y11
+	VPERMD       Y8, Y11, Y8
+	VPERMD       Y7, Y11, Y7
+	VPUNPCKLDQ   Y7, Y8, Y11
+	VMOVDQU      Y11, (AX)(R9*8)
+	VPUNPCKHDQ   Y7, Y8, Y11
+	VMOVDQU      Y11, 32(AX)(R9*8)
+	POPCNTL      R12, R12
+	ADDQ         R12, R9
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VMOVQ        R10, X7
+	VPBROADCASTD X7, Y7
+	VMOVQ        R11, X8
+	VPBROADCASTD X8, Y8
+	VPADDD       nearBitsPairedAVX2Lanes<>+32(SB), Y7, Y7
+	VPSUBD       Y7, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y8
+	VORPS        Y8, Y9, Y9
+	VCMPPS       $0x12, Y3, Y9, Y8
+	VMOVMSKPS    Y8, R12
+	VPBROADCASTD (R13)(R12*4), Y8
+	VPSRLVD      nibbles<>+0(SB), Y8, Y8
+	VPERMD       Y7, Y8, Y7
+	VPERMD       Y9, Y8, Y9
+	VPUNPCKLDQ   Y9, Y7, Y8
+	VMOVDQU      Y8, (AX)(R9*8)
+	VPUNPCKHDQ   Y9, Y7, Y8
+	VMOVDQU      Y8, 32(AX)(R9*8)
+	POPCNTL      R12, R12
+	ADDQ         R12, R9
+	JMP          advance
+
+DATA nearBitsPairedAVX2Lanes<>+0(SB)/4, $0x00000000
+DATA nearBitsPairedAVX2Lanes<>+4(SB)/4, $0x00000001
+DATA nearBitsPairedAVX2Lanes<>+8(SB)/4, $0x00000002
+DATA nearBitsPairedAVX2Lanes<>+12(SB)/4, $0x00000003
+DATA nearBitsPairedAVX2Lanes<>+16(SB)/4, $0x00000004
+DATA nearBitsPairedAVX2Lanes<>+20(SB)/4, $0x00000005
+DATA nearBitsPairedAVX2Lanes<>+24(SB)/4, $0x00000006
+DATA nearBitsPairedAVX2Lanes<>+28(SB)/4, $0x00000007
+DATA nearBitsPairedAVX2Lanes<>+32(SB)/4, $0x00000008
+DATA nearBitsPairedAVX2Lanes<>+36(SB)/4, $0x00000009
+DATA nearBitsPairedAVX2Lanes<>+40(SB)/4, $0x0000000a
+DATA nearBitsPairedAVX2Lanes<>+44(SB)/4, $0x0000000b
+DATA nearBitsPairedAVX2Lanes<>+48(SB)/4, $0x0000000c
+DATA nearBitsPairedAVX2Lanes<>+52(SB)/4, $0x0000000d
+DATA nearBitsPairedAVX2Lanes<>+56(SB)/4, $0x0000000e
+DATA nearBitsPairedAVX2Lanes<>+60(SB)/4, $0x0000000f
+GLOBL nearBitsPairedAVX2Lanes<>(SB), RODATA|NOPTR, $64
 
 // func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, MMX+, POPCNT

@@ -18,9 +18,14 @@ func TestNearBits(t *testing.T) {
 				words[i] = random.Uint64()
 			}
 		}
-		mask := ^uint64(0) << random.IntN(30)
+		for item := 0; item < n; item += 1 + random.IntN(40) { // near ones, which a small limit keeps
+			for j, q := range query {
+				columns[j*n+item] = q ^ random.Uint64()&random.Uint64()&random.Uint64()
+			}
+		}
+		mask := ^uint64(0) << max(random.IntN(60)-30, 0)
 		mean := bits.OnesCount64(mask)/2 + 32*(len(query)-1)
-		limit := []int{-1, mean - 6, mean, 1 << 30}[random.IntN(4)]
+		limit := []int{-1, 8 * len(query), mean - 6, mean, 1 << 30}[random.IntN(5)]
 		spans, want, total := make([]Span, random.IntN(6)), []Match{guard}, 0
 		for i := range spans {
 			from := random.IntN(n + 1)

@@ -11,9 +11,9 @@ TEXT ·lookUpAVX2(SB), NOSPLIT, $0-40
 	MOVQ           entries+8(FP), CX
 	MOVQ           lookups+16(FP), DX
 	MOVQ           count+24(FP), BX
-	VBROADCASTI128 nibbleCounts<>+0(SB), Y0
-	VBROADCASTSS   lowNibbles<>+0(SB), Y1
-	VPXOR          Y2, Y2, Y2
+	VBROADCASTI128 fourPlusCounts<>+0(SB), Y0
+	VBROADCASTI128 fourMinusCounts<>+0(SB), Y1
+	VBROADCASTSS   lowNibbles<>+0(SB), Y2
 	XORL           SI, SI
 	IMUL3Q         $0x00000020, BX, BX
 	ADDQ           DX, BX
@@ -44,42 +44,38 @@ step:
 	VPSRLQ     $0x20, Y5, Y5
 	VPXOR      Y5, Y3, Y5
 	VPSRLQ     $0x04, Y5, Y6
-	VPAND      Y1, Y5, Y5
+	VPAND      Y2, Y5, Y5
+	VPAND      Y2, Y6, Y6
 	VPSHUFB    Y5, Y0, Y5
-	VPAND      Y1, Y6, Y6
-	VPSHUFB    Y6, Y0, Y6
-	VPADDB     Y6, Y5, Y5
-	VPSADBW    Y2, Y5, Y5
+	VPSHUFB    Y6, Y1, Y6
+	VPSADBW    Y6, Y5, Y5
 	VMOVUPS    32(CX)(DI*8), Y6
 	VPSRLQ     $0x20, Y6, Y6
 	VPXOR      Y6, Y3, Y6
 	VPSRLQ     $0x04, Y6, Y7
-	VPAND      Y1, Y6, Y6
+	VPAND      Y2, Y6, Y6
+	VPAND      Y2, Y7, Y7
 	VPSHUFB    Y6, Y0, Y6
-	VPAND      Y1, Y7, Y7
-	VPSHUFB    Y7, Y0, Y7
-	VPADDB     Y7, Y6, Y6
-	VPSADBW    Y2, Y6, Y6
+	VPSHUFB    Y7, Y1, Y7
+	VPSADBW    Y7, Y6, Y6
 	VMOVUPS    64(CX)(DI*8), Y7
 	VPSRLQ     $0x20, Y7, Y7
 	VPXOR      Y7, Y3, Y7
 	VPSRLQ     $0x04, Y7, Y8
-	VPAND      Y1, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPAND      Y2, Y8, Y8
 	VPSHUFB    Y7, Y0, Y7
-	VPAND      Y1, Y8, Y8
-	VPSHUFB    Y8, Y0, Y8
-	VPADDB     Y8, Y7, Y7
-	VPSADBW    Y2, Y7, Y7
+	VPSHUFB    Y8, Y1, Y8
+	VPSADBW    Y8, Y7, Y7
 	VMOVUPS    96(CX)(DI*8), Y8
 	VPSRLQ     $0x20, Y8, Y8
 	VPXOR      Y8, Y3, Y8
 	VPSRLQ     $0x04, Y8, Y9
-	VPAND      Y1, Y8, Y8
+	VPAND      Y2, Y8, Y8
+	VPAND      Y2, Y9, Y9
 	VPSHUFB    Y8, Y0, Y8
-	VPAND      Y1, Y9, Y9
-	VPSHUFB    Y9, Y0, Y9
-	VPADDB     Y9, Y8, Y8
-	VPSADBW    Y2, Y8, Y8
+	VPSHUFB    Y9, Y1, Y9
+	VPSADBW    Y9, Y8, Y8
 	PREFETCHT0 512(CX)(DI*8)
 	PREFETCHT0 576(CX)(DI*8)
 	XORL       R9, R9
@@ -128,11 +124,17 @@ keep:
 	JNE    keep
 	JMP    advance
 
-DATA nibbleCounts<>+0(SB)/4, $0x02010100
-DATA nibbleCounts<>+4(SB)/4, $0x03020201
-DATA nibbleCounts<>+8(SB)/4, $0x03020201
-DATA nibbleCounts<>+12(SB)/4, $0x04030302
-GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $16
+DATA fourPlusCounts<>+0(SB)/4, $0x06050504
+DATA fourPlusCounts<>+4(SB)/4, $0x07060605
+DATA fourPlusCounts<>+8(SB)/4, $0x07060605
+DATA fourPlusCounts<>+12(SB)/4, $0x08070706
+GLOBL fourPlusCounts<>(SB), RODATA|NOPTR, $16
+
+DATA fourMinusCounts<>+0(SB)/4, $0x02030304
+DATA fourMinusCounts<>+4(SB)/4, $0x01020203
+DATA fourMinusCounts<>+8(SB)/4, $0x01020203
+DATA fourMinusCounts<>+12(SB)/4, $0x00010102
+GLOBL fourMinusCounts<>(SB), RODATA|NOPTR, $16
 
 DATA lowNibbles<>+0(SB)/4, $0x0f0f0f0f
 GLOBL lowNibbles<>(SB), RODATA|NOPTR, $4

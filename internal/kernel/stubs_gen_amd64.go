@@ -80,6 +80,9 @@ func pivotGapsAVX512(gaps *[32]int16, query *int16, pivots int, codes *int16, n 
 func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape
+func nearBitsPairedAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
+
+//go:noescape
 func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 
 //go:noescape

@@ -104,6 +104,10 @@ func nearBitsAVX2(dst *int32, columns *uint64, stride int, spans *int32, count i
 	panic("unreachable")
 }
 
+func nearBitsPairedAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
+	panic("unreachable")
+}
+
 func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int {
 	panic("unreachable")
 }

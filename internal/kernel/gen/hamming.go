@@ -8,8 +8,9 @@ import (
 
 func init() {
 	families["hamming"] = func(c *build.Context) {
-		nearBits(c, "nearBitsAVX2", popcountAVX2)
-		nearBits(c, "nearBitsVPOPCNT", popcountAVX512)
+		nearBits(c, "nearBitsAVX2", popcountAVX2, false)
+		nearBits(c, "nearBitsPairedAVX2", popcountAVX2, true)
+		nearBits(c, "nearBitsVPOPCNT", popcountAVX512, false)
 	}
 }
 
@@ -17,30 +18,40 @@ func init() {
 type popcounter struct {
 	lanes  int
 	vector func() reg.VecVirtual
-	// differ returns the number of bits in which each lane of a and b differs.
-	differ func(a operand.Op, b reg.VecVirtual) reg.VecVirtual
+	xor    func(...operand.Op)
+	// count replaces each lane with the number of its bits that are set.
+	count func(x reg.VecVirtual)
 	// below sets a bit of mask for each lane of the sums that is less than the bound.
 	below func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual)
+	// anyBelow is a quicker below, whose mask only says whether there is such a lane.
+	anyBelow func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual)
 	// narrow returns the lanes of a and then b in 32 bits each. It spoils both.
 	narrow func(a, b reg.VecVirtual) reg.VecVirtual
 }
 
+// differ returns the number of bits in which each lane of a and b differs.
+func (p popcounter) differ(a operand.Op, b reg.VecVirtual) reg.VecVirtual {
+	x := p.vector()
+	p.xor(a, b, x)
+	p.count(x)
+	return x
+}
+
 func popcountAVX512(c *build.Context) popcounter {
+	below := func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
+		low, high := c.K(), c.K()
+		c.VPCMPGTQ(sums[0], bound, low)
+		c.VPCMPGTQ(sums[1], bound, high)
+		c.KUNPCKBW(low, high, low)
+		c.KMOVW(low, mask.As32())
+	}
 	return popcounter{
-		lanes: 8, vector: c.ZMM,
-		differ: func(a operand.Op, b reg.VecVirtual) reg.VecVirtual {
-			x := c.ZMM()
-			c.VPXORQ(a, b, x)
-			c.VPOPCNTQ(x, x)
-			return x
-		},
-		below: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
-			low, high := c.K(), c.K()
-			c.VPCMPGTQ(sums[0], bound, low)
-			c.VPCMPGTQ(sums[1], bound, high)
-			c.KUNPCKBW(low, high, low)
-			c.KMOVW(low, mask.As32())
-		},
+		lanes:    8,
+		vector:   c.ZMM,
+		xor:      c.VPXORQ,
+		count:    func(x reg.VecVirtual) { c.VPOPCNTQ(x, x) },
+		below:    below,
+		anyBelow: below,
 		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
 			c.VPMOVQD(a, a.AsY())
 			c.VPMOVQD(b, b.AsY())
@@ -50,25 +61,25 @@ func popcountAVX512(c *build.Context) popcounter {
 	}
 }
 
-// popcountAVX2 looks each half of a byte up in a table.
+// popcountAVX2 looks each half of a byte up in a table. One table has 4 plus the count and
+// the other 4 minus it, so a sum of absolute differences adds the halves as well as the bytes.
 func popcountAVX2(c *build.Context) popcounter {
-	counts, nibble, zero := c.YMM(), c.YMM(), c.YMM()
-	c.VBROADCASTI128(table(c, "nibbleCounts", []uint32{0x02010100, 0x03020201, 0x03020201, 0x04030302}), counts)
+	plus, minus, nibble := c.YMM(), c.YMM(), c.YMM()
+	c.VBROADCASTI128(table(c, "fourPlusCounts", []uint32{0x06050504, 0x07060605, 0x07060605, 0x08070706}), plus)
+	c.VBROADCASTI128(table(c, "fourMinusCounts", []uint32{0x02030304, 0x01020203, 0x01020203, 0x00010102}), minus)
 	c.VBROADCASTSS(table(c, "lowNibbles", []uint32{0x0f0f0f0f}), nibble)
-	c.VPXOR(zero, zero, zero)
 	return popcounter{
-		lanes: 4, vector: c.YMM,
-		differ: func(a operand.Op, b reg.VecVirtual) reg.VecVirtual {
-			low, high := c.YMM(), c.YMM()
-			c.VPXOR(a, b, low)
+		lanes:  4,
+		vector: c.YMM,
+		xor:    func(ops ...operand.Op) { c.VPXOR(ops[0], ops[1], ops[2]) },
+		count: func(low reg.VecVirtual) {
+			high := c.YMM()
 			c.VPSRLQ(operand.U8(4), low, high)
-			for _, half := range []reg.VecVirtual{low, high} {
-				c.VPAND(nibble, half, half)
-				c.VPSHUFB(half, counts, half)
-			}
-			c.VPADDB(high, low, low)
-			c.VPSADBW(zero, low, low)
-			return low
+			c.VPAND(nibble, low, low)
+			c.VPAND(nibble, high, high)
+			c.VPSHUFB(low, plus, low)
+			c.VPSHUFB(high, minus, high)
+			c.VPSADBW(high, low, low)
 		},
 		below: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
 			c.XORL(mask.As32(), mask.As32())
@@ -80,6 +91,14 @@ func popcountAVX2(c *build.Context) popcounter {
 				c.ORL(part, mask.As32())
 			}
 		},
+		anyBelow: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
+			least, other := c.YMM(), c.YMM()
+			c.VPMINUD(sums[0], sums[1], least) // the upper half of each lane is 0
+			c.VPMINUD(sums[2], sums[3], other)
+			c.VPMINUD(other, least, least)
+			c.VPCMPGTD(least, bound, least)
+			c.VMOVMSKPS(least, mask.As32())
+		},
 		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
 			c.VSHUFPS(operand.U8(0b10_00_10_00), b, a, a)
 			c.VPERMQ(operand.U8(0b11_01_10_00), a, a)
@@ -89,7 +108,8 @@ func popcountAVX2(c *build.Context) popcounter {
 }
 
 // nearBits measures 16 items a step, and only then asks which lie in the span.
-func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter) {
+// If paired, it first tries to rule the step out by the bound that goes with maxPairedLimit.
+func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter, paired bool) {
 	const step = 16
 	begin(c, name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
@@ -102,11 +122,14 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 		to(v.AsX(), v)
 		return v
 	}
-	found, item, last, at := c.GP64(), c.GP64(), c.GP64(), load("limit").(reg.GPVirtual)
+	found, item, last := c.GP64(), c.GP64(), c.GP64()
+	at := load("limit").(reg.GPVirtual) // and then any short-lived value, as registers are few
 	// The keeper compares float32s, whose bits have the order of whole numbers.
 	keep := keeper(c, 2*p.lanes, broadcast(at, c.VPBROADCASTD), dst, found)
 	c.INCQ(at)
-	bound, mask, first := broadcast(at, c.VPBROADCASTQ), broadcast(load("mask"), c.VPBROADCASTQ), p.vector()
+	bound := broadcast(at, c.VPBROADCASTQ)
+	mask := broadcast(load("mask"), c.VPBROADCASTQ)
+	first := p.vector()
 	c.VPBROADCASTQ(operand.Mem{Base: query}, first)
 	c.VANDPS(mask, first, first)
 	c.XORL(found.As32(), found.As32())
@@ -126,7 +149,44 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.MOVL(operand.Mem{Base: spans}, item.As32())
 	c.MOVL(operand.Mem{Base: spans, Disp: 4}, last.As32())
 	c.DECQ(last)
+	ahead := func() { // the CPU's own prefetching falls behind on several columns
+		const distance = 16 * step * 8 // bytes; sixteen steps take about as long as a read from memory
+		c.PREFETCHT0(operand.Mem{Base: at, Disp: distance})
+		c.PREFETCHT0(operand.Mem{Base: at, Disp: distance + 64})
+	}
 	c.Label("step")
+	if paired {
+		c.LEAQ(operand.Mem{Base: columns, Index: item, Scale: 8}, at)
+		bounds := make([]reg.VecVirtual, step/p.lanes)
+		for i := range bounds {
+			bounds[i] = p.vector()
+			p.xor(bounds[i], bounds[i], bounds[i])
+		}
+		second := c.GP64()
+		c.MOVL(operand.U32(1), second.As32())
+		c.Label("pair")
+		a, b := p.vector(), p.vector()
+		c.VPBROADCASTQ(operand.Mem{Base: query, Index: second, Scale: 8, Disp: -8}, a)
+		c.VPBROADCASTQ(operand.Mem{Base: query, Index: second, Scale: 8}, b)
+		for i, sum := range bounds {
+			either, other := p.vector(), p.vector()
+			p.xor(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, a, either)
+			p.xor(operand.Mem{Base: at, Index: stride, Scale: 8, Disp: 8 * p.lanes * i}, b, other)
+			c.VORPS(other, either, either)
+			p.count(either)
+			c.VPADDQ(either, sum, sum)
+		}
+		for range 2 {
+			ahead()
+			c.LEAQ(operand.Mem{Base: at, Index: stride, Scale: 8}, at)
+		}
+		c.ADDQ(operand.U8(2), second)
+		c.CMPQ(second, words)
+		c.JLT(operand.LabelRef("pair"))
+		p.anyBelow(bounds, bound, at)
+		c.TESTL(at.As32(), at.As32())
+		c.JEQ(operand.LabelRef("advance"))
+	}
 	c.LEAQ(operand.Mem{Base: columns, Index: item, Scale: 8}, at)
 	sums := make([]reg.VecVirtual, step/p.lanes)
 	for i := range sums {
@@ -138,10 +198,6 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.JEQ(operand.LabelRef("compare"))
 	word, next := c.GP64(), p.vector()
 	c.MOVL(operand.U32(1), word.As32())
-	ahead := func() { // the CPU's own prefetching falls behind on several columns
-		c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048})
-		c.PREFETCHT0(operand.Mem{Base: at, Disp: 2048 + 64})
-	}
 	ahead()
 	c.Label("word")
 	c.LEAQ(operand.Mem{Base: at, Index: stride, Scale: 8}, at)
@@ -155,7 +211,7 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.JLT(operand.LabelRef("word"))
 
 	c.Label("compare")
-	p.below(sums, bound, at)
+	p.anyBelow(sums, bound, at)
 	c.TESTL(at.As32(), at.As32())
 	c.JNE(operand.LabelRef("keep"))
 	c.Label("advance")
@@ -172,7 +228,9 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.Label("keep")
 	offsets := table(c, name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 	for i := 0; i < len(sums); i += 2 {
-		sum, items, beyond := p.narrow(sums[i], sums[i+1]), broadcast(item, c.VPBROADCASTD), broadcast(last, c.VPBROADCASTD)
+		sum := p.narrow(sums[i], sums[i+1])
+		items := broadcast(item, c.VPBROADCASTD)
+		beyond := broadcast(last, c.VPBROADCASTD)
 		c.VPADDD(offsets.Offset(4*p.lanes*i), items, items)
 		c.VPSUBD(items, beyond, beyond)
 		c.VPSRAD(operand.U8(31), beyond, beyond)
