@@ -10,7 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby"
+	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/sets"
 )
@@ -144,6 +146,44 @@ func TestCosineSpendsABudgetOnTheBest(t *testing.T) {
 		err := x.SearchInto(&r, items[id], index.Nearest(1).Budget(100).Where(func(id int) bool { return id%2 == 0 }))
 		if err != nil || r.Calls > 100 || len(r.Neighbors) != 1 || r.Neighbors[0].Distance != 0 {
 			t.Errorf("vector %d finds %v in %d calls, with the error %v", id, r.Neighbors, r.Calls, err)
+		}
+	}
+}
+
+// So many terms would overflow a sum.
+func TestCosineTakesHugeVectors(t *testing.T) {
+	items := make([]sparse, 12)
+	for i := range items {
+		for e := range 12_000 {
+			items[i].Elements = append(items[i].Elements, e+500*i)
+			items[i].Weights = append(items[i].Weights, 1)
+		}
+	}
+	proptest.Index(t, build(t, items, cosine), items[:2])
+}
+
+func TestCosineJoinAcrossBlocks(t *testing.T) {
+	items := weighed(documents(17_000, 8, 1e6), 0.1)
+	x := build(t, items, cosine)
+	const radius = 0.4
+	partners := make([]int, len(items))
+	tasks, _ := hooks.Of(x).SelfJoin(radius)
+	for _, task := range tasks {
+		for p := range task {
+			if p != (bnb.Pair{}) {
+				partners[p.B]++
+			}
+		}
+	}
+	for b := len(items) - 800; b < len(items); b += 8 {
+		want := 0
+		for _, a := range items[:b] {
+			if cosine.Distance(a, items[b]) <= radius {
+				want++
+			}
+		}
+		if partners[b] != want {
+			t.Errorf("vector %d has %d earlier partners, want %d", b, partners[b], want)
 		}
 	}
 }

@@ -50,6 +50,7 @@ type probe struct {
 	tokens []int32  // of the other elements, in any order
 	has    []uint64 // a bit for each token
 	end    int      // a join leaves out the sets from this rank on
+	byRank []int32  // the items, for a join
 }
 
 func (f *family) newProbe() *probe {
@@ -61,7 +62,8 @@ func (p *probe) reset(size int) {
 	for _, token := range p.tokens {
 		p.has[token>>6] = 0
 	}
-	p.size, p.tokens = size, p.tokens[:0]
+	p.tokens = p.tokens[:0]
+	p.size = size
 }
 
 func (p *probe) add(token int32) {
@@ -74,8 +76,9 @@ func (p *probe) bound(most, size int) float64 { return jaccard(min(most, size), 
 
 // Distance gives up once the item would be too far even if it shared all its remaining elements.
 func (p *probe) Distance(item int, limit float64) float64 {
-	const stretch = 32
-	set, has, shared := p.family.set(item), p.has, 0
+	const stretch = 32 // elements, beside which the bound's division costs little
+	set, has := p.family.set(item), p.has
+	shared := 0
 	for rest := set; ; {
 		bound := jaccard(min(shared+len(rest), len(p.tokens)), p.size, len(set))
 		if len(rest) == 0 || bound > limit {

@@ -37,13 +37,16 @@ func farthest(a, b int, limit float64, distance func(i, j int, limit float64) fl
 // b others. A point is done once any other lies within worst. Outlines and tracks
 // list close points together, so each point begins where the last one was done.
 func directed(a, b int, worst, limit float64, distance func(i, j int, limit float64) float64) float64 {
-	for i, j := 0, 0; i < a && worst <= limit; i++ {
+	j := 0
+	for i := 0; i < a && worst <= limit; i++ {
 		nearest := math.Inf(1)
 		for range b {
-			if nearest = min(nearest, distance(i, j, min(nearest, limit))); nearest <= worst {
+			nearest = min(nearest, distance(i, j, min(nearest, limit)))
+			if nearest <= worst {
 				break
 			}
-			if j++; j == b {
+			j++
+			if j == b {
 				j = 0
 			}
 		}
@@ -105,21 +108,28 @@ func blameSet(err error, starts []int) error {
 
 // A pointsProbe has a probe of the inner metric for each point of the query.
 type pointsProbe[T any] struct {
-	store  metric.Store[T]
-	starts []int
-	size   int // of the query; further probes are left from larger ones
-	probes []bnb.Probe
-	aims   []func(T) error
+	store   metric.Store[T]
+	starts  []int
+	size    int // of the query; further probes are left from larger ones
+	probes  []bnb.Probe
+	aims    []func(T) error
+	stopped func() bool // nil unless the query can be cancelled
 }
 
+// StopWith makes this an engine.SlowProbe: two long tracks take millions of distances.
+func (p *pointsProbe[T]) StopWith(stopped func() bool) { p.stopped = stopped }
+
 func (p *pointsProbe[T]) aim(query []T) error {
-	if p.size = len(query); p.size == 0 {
+	p.stopped = nil
+	p.size = len(query)
+	if p.size == 0 {
 		return errEmpty
 	}
 	for i, point := range query {
 		if i == len(p.probes) {
 			probe, aim := p.store.Probe()
-			p.probes, p.aims = append(p.probes, probe), append(p.aims, aim)
+			p.probes = append(p.probes, probe)
+			p.aims = append(p.aims, aim)
 		}
 		if err := p.aims[i](point); err != nil {
 			return fmt.Errorf("point %d: %w", i, err)
@@ -131,6 +141,9 @@ func (p *pointsProbe[T]) aim(query []T) error {
 func (p *pointsProbe[T]) Distance(item int, limit float64) float64 {
 	first := p.starts[item]
 	return farthest(p.size, p.starts[item+1]-first, limit, func(i, j int, limit float64) float64 {
+		if p.stopped != nil && p.stopped() {
+			return 0 // which ends each point's search at once
+		}
 		return p.probes[i].Distance(first+j, limit)
 	})
 }

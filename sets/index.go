@@ -24,14 +24,19 @@ type inverted struct {
 	ranks        []int32 // ascending within a list
 	rows         []int32 // in bitmaps, of each token whose list is empty
 	bitmaps      []uint64
+
+	sizeStarts []int32 // the first rank of each size or more, and then the end
 }
 
-// A token has a bitmap if one set in so many has it. That takes at most eight
-// times the memory of a list, and is several times faster to count.
-const bitmapShare = 256
-
-// lineRanks is the number of ranks to which bitmaps are padded.
-const lineRanks = 64 * kernel.BitmapWords
+const (
+	// A token has a bitmap if one set in so many has it. That takes at most eight
+	// times the memory of a list, and is several times faster to count.
+	bitmapShare = 256
+	// lineRanks is the number of ranks to which bitmaps are padded.
+	lineRanks = 64 * kernel.BitmapWords
+	// noRow is the row of a token that has a list.
+	noRow = -1
+)
 
 // paddedWords returns the length of a bitmap of so many ranks.
 func paddedWords(ranks int) int { return ceil.Div(ranks, lineRanks) * kernel.BitmapWords }
@@ -44,49 +49,14 @@ func (x *inverted) bitmap(token int32) []uint64 {
 	return x.bitmaps[int(x.rows[token])*x.words():][:x.words()]
 }
 
-type builder struct{}
-
-func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	f, ok := sp.Data.(*family)
-	if !ok {
-		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
-	}
-	x := &inverted{space: sp, family: f, starts: make([]int32, f.distinct+1), rows: make([]int32, f.distinct)}
-	x.rank()
-
-	// Each core takes a stretch of the ranks, as long as their counters are few beside the tokens.
-	next := make([][]int32, min(parallel.Workers(), 1+len(f.tokens)/max(4*f.distinct, 1<<16)))
-	stretch := (len(x.items)/len(next)/lineRanks + 1) * lineRanks
-	parallel.Each(len(next), func(i int) {
-		counts := make([]int32, f.distinct)
-		for _, set := range x.sets(i*stretch, stretch) {
-			for _, token := range set {
-				counts[token]++
-			}
-		}
-		next[i] = counts
-	})
-	x.allot(next)
-	parallel.Each(len(next), func(i int) {
-		next, words := next[i], x.words()
-		for rank, set := range x.sets(i*stretch, stretch) {
-			for _, token := range set {
-				if row := x.rows[token]; row >= 0 {
-					x.bitmaps[int(row)*words+rank>>6] |= 1 << (rank & 63)
-				} else {
-					x.ranks[next[token]] = int32(rank)
-					next[token]++
-				}
-			}
-		}
-	})
-	return x, nil
-}
+// sizeStart and sizeEnd enclose the ranks that have the size of one.
+func (x *inverted) sizeStart(rank int) int { return int(x.sizeStarts[x.sizes[rank]]) }
+func (x *inverted) sizeEnd(rank int) int   { return int(x.sizeStarts[x.sizes[rank]+1]) }
 
 // sets yields the sets of up to n ranks from one on.
 func (x *inverted) sets(from, n int) iter.Seq2[int, []int32] {
 	return func(yield func(int, []int32) bool) {
-		const ahead = 8
+		const ahead = 8 // sets take about as long as a trip to memory
 		for rank := from; rank < len(x.items) && rank-from < n; rank++ {
 			kernel.Prefetch(x.family.set(int(x.items[min(rank+ahead, len(x.items)-1)])))
 			if !yield(rank, x.family.set(int(x.items[rank]))) {
@@ -96,46 +66,104 @@ func (x *inverted) sets(from, n int) iter.Seq2[int, []int32] {
 	}
 }
 
-// allot gives each token a list or a bitmap. It turns each stretch's
-// counts of the tokens into its first places in their lists.
-func (x *inverted) allot(counts [][]int32) {
-	rows := 0
-	for token := range x.rows {
-		start, end := x.starts[token], x.starts[token]
-		for _, c := range counts {
-			c[token], end = end, end+c[token]
-		}
-		x.rows[token], x.starts[token+1] = -1, end
-		if int(end-start) >= 64*x.words()/bitmapShare {
-			x.rows[token], x.starts[token+1] = int32(rows), start
-			rows++
-		}
+// newInverted returns an index with only those fields that are never saved.
+func newInverted(sp *bnb.Space, f *family) *inverted {
+	largest := 0
+	for item := range sp.Len {
+		largest = max(largest, len(f.set(item)))
 	}
-	x.ranks, x.bitmaps = huge.Make[int32](int(x.starts[len(x.rows)])), huge.Make[uint64](rows*x.words())
+	sizeStarts := make([]int32, largest+2)
+	for item := range sp.Len {
+		sizeStarts[len(f.set(item))]++
+	}
+	counting.Starts(sizeStarts, 0)
+	return &inverted{space: sp, family: f, sizeStarts: sizeStarts}
+}
+
+type builder struct{}
+
+// Build gives each core a stretch of the ranks, first to count and then to record.
+func (builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
+	f, ok := sp.Data.(*family)
+	if !ok {
+		return nil, errors.New("an inverted index needs the metric sets.Jaccard")
+	}
+	x := newInverted(sp, f)
+	x.rank()
+
+	// A core has a counter for each token, which pays only if it counts to a few.
+	const timesCounted = 4
+	cores := min(coresFor(int64(len(f.tokens))), 1+len(f.tokens)/timesCounted/max(f.distinct, 1))
+	stretch := (len(x.items)/cores/lineRanks + 1) * lineRanks
+	counts := make([][]int32, cores)
+	parallel.Each(cores, func(i int) { counts[i] = x.countTokens(i*stretch, stretch) })
+	x.allot(counts)
+	parallel.Each(cores, func(i int) { x.record(i*stretch, stretch, counts[i]) })
+	return x, nil
 }
 
 // rank orders the sets by size, and then by number.
 func (x *inverted) rank() {
-	sizes := make([]int, len(x.family.starts)-1)
+	sizes := make([]int32, x.space.Len)
 	for item := range sizes {
-		sizes[item] = len(x.family.set(item))
+		sizes[item] = int32(len(x.family.set(item)))
 	}
-	x.items, x.sizes = counting.Order(sizes), make([]int32, len(sizes))
+	x.items = counting.Order(sizes)
+	x.sizes = make([]int32, len(sizes))
 	for rank, item := range x.items {
-		x.sizes[rank] = int32(sizes[item])
+		x.sizes[rank] = sizes[item]
 	}
 }
 
-func (builder) Blanks(sp *bnb.Space) []bnb.Flat {
-	if f, ok := sp.Data.(*family); ok {
-		return []bnb.Flat{&inverted{space: sp, family: f}}
+func (x *inverted) countTokens(from, n int) []int32 {
+	counts := make([]int32, x.family.distinct)
+	for _, set := range x.sets(from, n) {
+		for _, token := range set {
+			counts[token]++
+		}
 	}
-	return nil
+	return counts
 }
 
-// Layout covers the numbering of the tokens too.
-func (x *inverted) Layout() (string, []any) {
-	return "inverted/1", []any{&x.items, &x.sizes, &x.starts, &x.ranks, &x.rows, &x.bitmaps}
+// allot gives each token a list or a bitmap. It turns each stretch's
+// counts of the tokens into its first places in their lists.
+func (x *inverted) allot(counts [][]int32) {
+	x.starts = make([]int32, x.family.distinct+1)
+	x.rows = make([]int32, x.family.distinct)
+	rows := 0
+	for token := range x.rows {
+		start := x.starts[token]
+		end := start
+		for _, stretch := range counts {
+			count := stretch[token]
+			stretch[token] = end
+			end += count
+		}
+		x.rows[token] = noRow
+		if int(end-start) >= 64*x.words()/bitmapShare {
+			x.rows[token] = int32(rows)
+			rows++
+			end = start
+		}
+		x.starts[token+1] = end
+	}
+	x.ranks = huge.Make[int32](int(x.starts[len(x.rows)]))
+	x.bitmaps = huge.Make[uint64](rows * x.words())
+}
+
+// record enters the sets of a stretch, given its next place in each list.
+func (x *inverted) record(from, n int, next []int32) {
+	words := x.words()
+	for rank, set := range x.sets(from, n) {
+		for _, token := range set {
+			if row := x.rows[token]; row != noRow {
+				x.bitmaps[int(row)*words+rank>>6] |= 1 << (rank & 63)
+			} else {
+				x.ranks[next[token]] = int32(rank)
+				next[token]++
+			}
+		}
+	}
 }
 
 func (x *inverted) String() string {

@@ -18,7 +18,9 @@ func (Jaccard[E]) Distance(a, b Set[E]) float64 {
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch cmp.Compare(a[i], b[j]) {
 		case 0:
-			shared, i, j = shared+1, i+1, j+1
+			shared++
+			i++
+			j++
 		case -1:
 			i++
 		default:

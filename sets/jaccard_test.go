@@ -180,6 +180,7 @@ func TestJaccardJoinYieldsEachPairOnce(t *testing.T) {
 			for _, task := range tasks {
 				got = slices.AppendSeq(got, task)
 			}
+			got = slices.DeleteFunc(got, func(p bnb.Pair) bool { return p == bnb.Pair{} })
 			slices.SortFunc(got, func(p, q bnb.Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
 			want := slices.DeleteFunc(slices.Clone(all), func(p bnb.Pair) bool { return p.Distance > radius })
 			if !slices.Equal(got, want) {
@@ -257,5 +258,23 @@ func TestJaccardCopiesSets(t *testing.T) {
 	items[0][0] = 0
 	if hits, _ := x.Within(sets.Of(1, 2), 0); len(hits) != 1 || !slices.Equal(hits[0].Item, []int{1, 2}) {
 		t.Errorf("after an overwrite the hits are %v", hits)
+	}
+}
+
+// Sets that tie are ruled out by their ids, among smaller sets as among larger ones.
+func TestJaccardMeasuresFewOfManyTies(t *testing.T) {
+	items := make([]sets.Set[int], 5000)
+	for i := range items {
+		items[i] = sets.Of(-1, -2, -3, i)
+	}
+	for name, items := range map[string][]sets.Set[int]{"near-copies": items, "equal": awkward(5000, 40, 1)} {
+		x := build(t, items, jaccard)
+		for _, q := range []sets.Set[int]{items[4000], sets.Of(-1, -2), sets.Of(-1, -2, -3, -4, 4000, 4001)} {
+			var r index.Result[sets.Set[int]]
+			if err := x.SearchInto(&r, q, index.Nearest(5)); err != nil || r.Calls > 10 {
+				t.Errorf("%s: %v takes %d calls, with the error %v", name, q, r.Calls, err)
+			}
+			proptest.Index(t, x, []sets.Set[int]{q})
+		}
 	}
 }

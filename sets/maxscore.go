@@ -11,36 +11,49 @@ import (
 
 // A cosineSearch is the working memory of a query under [Cosine].
 //
-// It reads the lists of only some of the query's terms, as MaxScore does. With
-// both vectors scaled to length 1, the unread terms add at most their own length to a
-// cosine (Cauchy and Schwarz). So an item is within r only if
-//
-//	its sum over the read terms ≥ 1 - r - the length of the unread terms.
+// Like MaxScore, it leaves the lists of the query's commonest terms unread. With both vectors
+// scaled to length 1, an item's score is its sum over the read terms plus its [tail].
+// That is at least the cosine, so only items with a score of 1 - radius are measured.
 type cosineSearch struct {
 	*postings
 	*engine.Search
 	query  *cosineProbe
-	terms  []term    // those with the most weight for each posting come first
-	unread []float64 // unread[i] bounds what terms[i:] and rounding add to a sum
+	terms  []term    // rarest first
+	unread []float64 // unread[i] is the length of terms[i:]
 	costs  []int     // costs[i] is the number of postings in terms[:i]
 	keys   []uint64
 	found  []candidate
-	adder
+	adder  adder
 }
 
 // runnersUp is the node of the candidates that have waited for the budget's second half.
 const runnersUp = disjoint + 1
 
+// BenchmarkCosine shows the effect of these.
 const (
-	unreadShare   = 0.7  // of the similarity needed, that the unread terms may add
-	seedShare     = 16   // a first guess at the radius reads one posting in so many
-	seedFactor    = 2    // and measures so many times k items
-	seedCost      = 1000 // postings for each of k, from which that pays
-	budgetPosting = 256  // postings read for each distance of a budget
-	// cosineRejectCost is the cost of passing over an item, in calls of a filter.
-	cosineRejectCost = 20
+	// unreadShare is the length of the unread terms, as a share of the cosine that a result needs.
+	// Nearer to 1, the items that are measured in vain cost more than the postings that are spared.
+	unreadShare = 0.85
+	// cheapPostings are read in any case, since they cost as little as a few distances.
+	cheapPostings = 1000
+
+	// A first guess at the radius reads one posting in guessShare, and at least guessPostings
+	// for each of k. If wholeGuess times as many are all there are, it reads those, and is the search.
+	guessShare    = 16
+	guessPostings = 1000
+	wholeGuess    = 4
+
+	// budgetPostings is the number of postings to read for each distance of a budget.
+	// Reading takes a few times as long as measuring then, which finds the most for the time.
+	budgetPostings = 256
+	// exactCalls is the number of distances, for each of k, that an exact search seldom exceeds.
+	exactCalls = 32
+
 	// scanShare is the k, as one item in so many, from which sums spare too few distances.
 	scanShare = 4
+	// prefetchedVectors are fetched from memory at once, and prefetchedPostings at the start of each list.
+	prefetchedVectors  = 8
+	prefetchedPostings = 64
 )
 
 // Expand finds the vectors at less than 1 from the query, and leaves the others for later.
@@ -49,10 +62,10 @@ func (x *postings) Expand(public *bnb.Search, n bnb.Node) {
 	w := engine.Scratch[cosineSearch](s)
 	switch n {
 	case disjoint:
-		w.scanRest()
+		w.scanUnseen(1)
 		return
 	case runnersUp:
-		w.measure(w.found, w.unread[0])
+		w.measure(w.found)
 		return
 	}
 	w.postings = x
@@ -76,7 +89,7 @@ func (w *cosineSearch) scanAll() bool {
 		w.ScanEvery()
 		return true
 	}
-	return w.ScanIfSparse(cosineRejectCost)
+	return w.ScanIfSparse(rejectCost)
 }
 
 func (w *cosineSearch) scanZeros() {
@@ -88,9 +101,9 @@ func (w *cosineSearch) scanZeros() {
 	}
 }
 
-// scanRest scans the vectors whose cosine is not positive. Most are at exactly 1, where the lowest ids win.
-func (w *cosineSearch) scanRest() {
-	for item := 0; item < w.query.end && w.Wants(item, 1); item++ {
+// scanUnseen scans the remaining vectors, of which the results are at least bound away.
+func (w *cosineSearch) scanUnseen(bound float64) {
+	for item := 0; item < w.query.end && w.Wants(item, bound) && !w.Stopped(); item++ {
 		w.scanOnce(item)
 	}
 }
@@ -104,145 +117,211 @@ func (w *cosineSearch) scanOnce(item int) {
 // search finds the results that have a positive cosine. It reports false if the budget did not cover that.
 func (w *cosineSearch) search() bool {
 	w.plan()
-	needed := w.costs[w.needed()]
-	if budget := w.Budget(); budget < int64(w.space.Len) {
-		w.shortlist(int(budget), w.affordable(int64(budgetPosting)*budget))
-		half := (len(w.found) + 1) / 2 // the index may have other parts
-		w.measure(w.found[:half], w.unread[0])
-		w.found = w.found[half:]
-		w.Push(runnersUp, 0)
+	needed := w.needed(len(w.terms))
+	if w.budgetIsTight(needed) {
+		return w.spend(int(w.Budget()))
+	}
+	if w.K() < w.space.Len/scanShare && w.guess(needed) {
+		return true
+	}
+	w.sweep()
+	return true
+}
+
+// guess shrinks the radius by measuring the items that lead on the rarest terms.
+// It reports whether no other can be a result.
+func (w *cosineSearch) guess(needed int) (done bool) {
+	postings := max(int64(w.costs[needed]/guessShare), int64(w.K())*guessPostings)
+	read := w.affordable(postings)
+	if all := w.affordable(wholeGuess * postings); all == len(w.terms) {
+		read = all
+	} else if read >= needed {
+		return false
+	}
+	spare := 2 + w.K()/3 // so that the k-th result is likely to beat the best of the others
+	others := w.shortlist(w.K()+spare, read)
+	w.measure(w.found)
+	return others < w.least()
+}
+
+// budgetIsTight reports whether a search that is exact would cost more than the budget allows for.
+func (w *cosineSearch) budgetIsTight(needed int) bool {
+	budget := w.Budget()
+	if budget >= int64(w.space.Len) {
+		return false
+	}
+	tooManyCalls := w.K() < w.space.Len && int64(w.K()) > budget/exactCalls
+	return tooManyCalls || w.affordable(budgetPostings*budget) < needed
+}
+
+// spend measures the most promising items that a budget pays for, and reports whether no other can be a result.
+func (w *cosineSearch) spend(budget int) bool {
+	others := w.shortlist(budget, w.affordable(budgetPostings*int64(budget)))
+	half := (len(w.found) + 1) / 2 // the index may have other parts
+	w.measure(w.found[:half])
+	w.found = w.found[half:]
+	w.Push(runnersUp, 0)
+	if others >= w.least() {
 		w.MarkInexact()
 		return false
 	}
-	if k := w.K(); k < needed/seedCost {
-		w.shortlist(seedFactor*k, w.affordable(int64(needed/seedShare)))
-		w.measure(w.found, w.unread[0])
-	}
-	w.sweep()
 	return true
 }
 
 // plan puts the query's terms in order.
 func (w *cosineSearch) plan() {
 	q := w.query
-	scale := 1 / math.Sqrt(q.square)
 	w.keys = w.keys[:0]
 	for _, token := range q.tokens {
-		if weight := float64(q.weights[token]) * scale; weight != 0 {
-			price := float32(float64(len(w.list(token))) / (weight * weight))
-			w.keys = append(w.keys, uint64(math.Float32bits(price))<<32|uint64(token))
+		if q.weights[token] != 0 {
+			w.keys = append(w.keys, uint64(len(w.list(token)))<<32|uint64(token))
 		}
 	}
 	slices.Sort(w.keys)
 
-	w.terms = w.terms[:0]
-	w.costs = append(w.costs[:0], 0)
-	for i, key := range w.keys {
-		token := int32(key)
-		t := term{weight: float32(float64(q.weights[token]) * scale), list: w.list(token)}
-		w.terms = append(w.terms, t)
-		w.costs = append(w.costs, w.costs[i]+len(t.list))
-	}
-
-	// The products' sizes add up to at most 1. Each is rounded thrice, and each addition rounds once.
-	rounding := float64(len(w.terms)+8) * 0x1p-23
-	w.unread = slices.Grow(w.unread[:0], len(w.terms)+1)[:len(w.terms)+1]
-	w.unread[len(w.terms)] = rounding
+	n := len(w.keys)
+	w.terms = slices.Grow(w.terms[:0], n)[:n]
+	w.unread = slices.Grow(w.unread[:0], n+1)[:n+1]
+	w.unread[n] = 0
+	scale := 1 / math.Sqrt(q.square)
 	square := 0.0
-	for i, t := range slices.Backward(w.terms) {
-		square += float64(t.weight) * float64(t.weight)
-		w.unread[i] = math.Sqrt(square) + rounding
+	for i, key := range slices.Backward(w.keys) {
+		token := int32(key)
+		weight := float64(q.weights[token]) * scale
+		l := w.list(token)
+		kernel.Prefetch(l[:min(len(l), prefetchedPostings)])
+		w.terms[i] = term{weight: int16(math.RoundToEven(weight * unit)), tier: w.tierOf(token), list: l}
+		square += weight * weight
+		w.unread[i] = math.Sqrt(square)
+	}
+	w.costs = append(w.costs[:0], 0)
+	for i := range w.terms {
+		w.costs = append(w.costs, w.costs[i]+len(w.terms[i].list))
 	}
 }
 
-// needed returns the number of terms to read for the present radius.
-func (w *cosineSearch) needed() int {
-	similarity := 1 - w.Radius()
-	if w.unread[0] < similarity {
+// least returns the lowest score that a result with a positive cosine can have.
+func (w *cosineSearch) least() int {
+	return int(min(max(unit*(1-w.Radius()), 1), math.MaxInt16+1))
+}
+
+// tailWeight returns the weight of the tail if so many terms are read. It is rounded up.
+func (w *cosineSearch) tailWeight(read int) int {
+	if read == len(w.terms) {
 		return 0
 	}
-	n := len(w.terms)
-	for n > 0 && w.unread[n-1] < unreadShare*similarity {
-		n--
+	return int(w.unread[read]*unit/math.MaxUint8) + 1
+}
+
+// tailAfter returns the tail for so many terms, beyond which all have a tier.
+func (w *cosineSearch) tailAfter(read int) tail {
+	if read == len(w.terms) {
+		return tail{w.tail(0), 0}
 	}
-	return n
+	return tail{w.tail(w.terms[read].tier), w.tailWeight(read)}
+}
+
+// needed returns the number of terms to read for the present radius, given that so many are enough.
+func (w *cosineSearch) needed(read int) int {
+	least := w.least()
+	if math.MaxUint8*w.tailWeight(0) < least {
+		return 0
+	}
+	allowed := int(unreadShare * float64(least))
+	for read > 0 && w.terms[read-1].tier < tiers && w.costs[read] > cheapPostings && math.MaxUint8*w.tailWeight(read-1) < allowed {
+		read--
+	}
+	return read
 }
 
 // affordable returns the number of terms that have up to so many postings, and at least one term.
 func (w *cosineSearch) affordable(postings int64) int {
 	n := min(1, len(w.terms))
-	for n < len(w.terms) && int64(w.costs[n+1]) <= postings {
+	for n < min(len(w.terms), maxTerms) && int64(w.costs[n+1]) <= postings {
 		n++
 	}
 	return n
 }
 
-// shortlist finds so many admitted items with the highest sums over the first terms, best first.
-func (w *cosineSearch) shortlist(count, read int) {
+// shortlist finds so many admitted items with the highest sums over the first terms,
+// best first. It returns a score that no other admitted item exceeds.
+func (w *cosineSearch) shortlist(count, read int) (others int) {
+	a := &w.adder
+	a.start(w.terms[:read], w.query.end)
+	a.tail = tail{w.tail(0), 0}
 	w.found = w.found[:0]
-	terms := w.terms[:read]
-	rewind(terms)
-	least := float32(math.SmallestNonzeroFloat32)
-	for count > 0 && !w.Stopped() {
-		end, ok := w.nextBlock(terms)
-		if !ok {
-			break
-		}
+	unread := math.MaxUint8 * w.tailWeight(read)
+	least := max(w.least()-unread, 1)
+	for !w.Stopped() && (a.pending() || a.addBlock()) {
 		from := len(w.found)
-		w.found = w.addBlock(w.found, terms, end, least)
+		w.found = a.collect(w.found, least)
 		if w.Filtered() {
 			fresh := slices.DeleteFunc(w.found[from:], func(c candidate) bool { return !w.Admits(itemOf(c)) })
 			w.found = w.found[:from+len(fresh)]
 		}
-		if len(w.found) >= 2*count {
-			w.keepBest(count)
-			least = math.Nextafter32(sumOf(w.found[0]), math.MaxFloat32)
+		if len(w.found) > 2*count {
+			least = w.keepBest(count) + 1
 		}
 	}
-	w.keepBest(count)
+	if len(w.found) > count {
+		least = w.keepBest(count) + 1
+	}
 	slices.Sort(w.found)
 	slices.Reverse(w.found)
-}
-
-// keepBest drops all but so many candidates. If it drops any, the worst that is left comes first.
-func (w *cosineSearch) keepBest(count int) {
-	if extra := len(w.found) - count; extra > 0 {
-		kernel.Select(w.found, extra)
-		w.found = append(w.found[:0], w.found[extra:]...)
+	for i, c := range w.found {
+		w.found[i] = newCandidate(itemOf(c), scoreOf(c)+unread)
 	}
+	return least - 1 + unread
 }
 
-// nextBlock returns the end of the next block in which the terms have postings.
-func (w *cosineSearch) nextBlock(terms []term) (end int, ok bool) {
-	first := nextItem(terms)
-	return first + min(blockItems, w.query.end-first), first < w.query.end
+// keepBest drops all but so many candidates, and returns the score of the best that it drops.
+func (w *cosineSearch) keepBest(count int) int {
+	last := len(w.found) - count - 1
+	kernel.Select(w.found, last)
+	score := scoreOf(w.found[last])
+	w.found = append(w.found[:0], w.found[last+1:]...)
+	return score
 }
 
 // sweep goes through the items a block at a time, and reads fewer terms as the radius shrinks.
 func (w *cosineSearch) sweep() {
-	rewind(w.terms)
+	read := w.needed(len(w.terms))
+	if read > maxTerms {
+		w.scanUnseen(0)
+		return
+	}
+	a := &w.adder
+	a.start(w.terms, w.query.end)
 	for !w.Stopped() {
-		read := w.needed()
-		terms := w.terms[:read]
-		end, ok := w.nextBlock(terms)
-		if !ok {
+		read = w.needed(read)
+		if read == 0 {
 			return
 		}
-		least := max(1-w.Radius(), 0) - w.unread[read]
-		w.found = w.addBlock(w.found[:0], terms, end, float32(least))
-		if k := w.K(); k < len(w.found) { // the best come first, to shrink the radius
-			kernel.Select(w.found, len(w.found)-k)
-			slices.Reverse(w.found)
+		a.terms = w.terms[:read]
+		a.tail = w.tailAfter(read)
+		if !a.addBlock() {
+			return
 		}
-		w.measure(w.found, w.unread[read])
+		for a.pending() && !w.Stopped() {
+			w.found = a.collect(w.found[:0], w.least())
+			w.measure(w.found)
+		}
 	}
 }
 
-// measure scans the candidates that could be results if their sums grew by unread.
-func (w *cosineSearch) measure(candidates []candidate, unread float64) {
-	for _, c := range candidates {
-		if 1-float64(sumOf(c))-unread <= w.Radius() {
-			w.scanOnce(itemOf(c))
+// measure scans the candidates whose scores are still high enough.
+func (w *cosineSearch) measure(candidates []candidate) {
+	for some := range slices.Chunk(candidates, prefetchedVectors) {
+		least := w.least()
+		for _, c := range some {
+			if scoreOf(c) >= least {
+				w.matrix.prefetch(itemOf(c))
+			}
+		}
+		for _, c := range some {
+			if scoreOf(c) >= w.least() {
+				w.scanOnce(itemOf(c))
+			}
 		}
 	}
 }

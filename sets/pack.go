@@ -28,13 +28,15 @@ const (
 	firstTokens = 1024
 )
 
+func coresFor(elements int64) int { return min(parallel.Workers(), 1+int(elements/coreElements)) }
+
 // newStore gives each core a stretch of the sets, and then joins their stores.
 func newStore[E cmp.Ordered](items []Set[E]) (*store[E], error) {
 	total := countElements(items)
 	if total > math.MaxInt32 {
 		return nil, fmt.Errorf("the sets have %d elements in all, more than the limit of %d", total, math.MaxInt32)
 	}
-	stores := make([]store[E], min(parallel.Workers(), 1+int(total/coreElements)))
+	stores := make([]store[E], coresFor(total))
 	stretch := len(items)/len(stores) + 1
 	err := parallel.For(context.Background(), len(stores), len(stores), func(_, i int) (err error) {
 		from := min(i*stretch, len(items))

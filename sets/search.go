@@ -8,60 +8,76 @@ import (
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
-// disjoint is the node of the sets that share nothing with the query.
+// disjoint is the node of the items that are at least 1 away, as those are that share nothing with the query.
 const disjoint = bnb.Root + 1
 
-// A search is the working memory of a query.
+// rejectCost is what either index pays to pass over an item that a filter
+// rejects, in calls of the filter: the item's score is worked out first.
+const rejectCost = 20
+
+// A search is the working memory of a query under [Jaccard].
 type search struct {
 	*inverted
 	*engine.Search
-	query  *probe
-	rare   []int64 // the query's tokens that have lists, as the list's length<<32 | token
-	common []int32 // and those that have bitmaps
-	counter
+	query   *probe
+	rare    []rareToken // the query's tokens that have lists
+	common  []int32     // and those that have bitmaps
+	addends [][]uint64  // the latter's bitmaps
+	counters
 }
+
+// A rareToken is a token in the low half, and the length of its list in the high half, by which they sort.
+type rareToken int64
+
+func (r rareToken) token() int32  { return int32(r) }
+func (r rareToken) length() int64 { return int64(r >> 32) }
 
 // Expand finds the sets that share something with the query: through its rarest
 // tokens if that is quick, or else by counting what every set shares.
 func (x *inverted) Expand(public *bnb.Search, n bnb.Node) {
 	s := (*engine.Search)(public)
 	if n == disjoint {
-		for item := 0; item < len(x.items) && s.Wants(item, 1); item++ {
-			if !s.Seen(item) && s.Spend(1) {
-				s.Offer(item, 1)
-			}
-		}
+		x.offerDisjoint(s)
 		return
 	}
 	// The radius stays wide until k sets have passed the query's filter.
-	if s.Radius() >= 1 && s.ScanIfSparse(20) {
+	if s.Radius() >= 1 && s.ScanIfSparse(rejectCost) {
 		return
 	}
 	w := engine.Scratch[search](s)
-	w.inverted, w.Search, w.query = x, s, s.Probe().(*probe)
+	w.inverted = x
+	w.Search = s
+	w.query = s.Probe().(*probe)
 	s.Push(disjoint, 1)
 	if w.query.size == 0 {
-		for rank := 0; rank < w.query.end && w.sizes[rank] == 0; rank++ {
-			w.offer(rank, 0)
-		}
+		w.offerEmpty()
 		return
 	}
-	w.rare, w.common = w.rare[:0], w.common[:0]
-	for _, token := range w.query.tokens {
-		if n := len(w.list(token)); n > 0 {
-			w.rare = append(w.rare, int64(n)<<32|int64(token))
-		} else {
-			w.common = append(w.common, token)
-		}
-	}
+	w.divideTokens()
 	if !w.walk() {
 		w.count()
 	}
 }
 
+func (x *inverted) offerDisjoint(s *engine.Search) {
+	for item := 0; item < len(x.items) && s.Wants(item, 1); item++ {
+		if !s.Seen(item) && s.Spend(1) {
+			s.Offer(item, 1)
+		}
+	}
+}
+
+// offerEmpty serves an empty query.
+func (w *search) offerEmpty() {
+	for rank := 0; rank < w.query.end && w.sizes[rank] == 0 && w.Wants(int(w.items[rank]), 0); rank++ {
+		w.offer(rank, 0)
+	}
+}
+
+// offer offers a set that shares so many elements with the query.
 func (w *search) offer(rank, shared int) {
 	d := jaccard(shared, w.query.size, int(w.sizes[rank]))
-	if rank >= w.query.end || d > w.Radius() {
+	if d > w.Radius() {
 		return
 	}
 	if item := int(w.items[rank]); w.Wants(item, d) && !w.Seen(item) && w.Spend(1) {
@@ -69,22 +85,44 @@ func (w *search) offer(rank, shared int) {
 	}
 }
 
+// divideTokens sorts the query's tokens into rare ones, rarest first, and common ones.
+func (w *search) divideTokens() {
+	w.rare = w.rare[:0]
+	w.common = w.common[:0]
+	for _, token := range w.query.tokens {
+		if n := len(w.list(token)); n > 0 {
+			w.rare = append(w.rare, rareToken(n)<<32|rareToken(token))
+		} else {
+			w.common = append(w.common, token)
+		}
+	}
+	slices.Sort(w.rare)
+}
+
 // window returns the ranks whose sizes allow them to be within the radius.
 // The size that could be nearest begins at best.
 func (w *search) window() (from, best, to int) {
-	q, sizes, radius := w.query, w.sizes[:w.query.end], w.Radius()
+	q := w.query
+	sizes := w.sizes[:q.end]
+	radius := w.Radius()
 	beyond := func(rank int) bool { return q.bound(len(q.tokens), int(sizes[rank])) > radius }
 	best, _ = slices.BinarySearch(sizes, int32(len(q.tokens)))
 	from = sort.Search(best, func(rank int) bool { return !beyond(rank) })
-	return from, best, best + sort.Search(len(sizes)-best, func(i int) bool { return beyond(best + i) })
+	to = best + sort.Search(len(sizes)-best, func(i int) bool { return beyond(best + i) })
+	return from, best, to
 }
 
-// Costs are roughly in nanoseconds.
+// The costs that choose between walk and count, roughly in nanoseconds.
+// BenchmarkJaccard has queries on either side.
 const (
-	wordCost, bitmapCost = 3, 0.2  // to count: for each word of counters, and more for each bitmap
-	rankCost             = 3       // and for each rank in a list
-	setCost, elementCost = 40, 0.3 // to measure one set
-	gamble               = 0.125   // the share of a count to spend in the hope that the radius shrinks
+	wordCost    = 3   // to clear and read a word of counters
+	bitmapCost  = 0.2 // to add a word of a bitmap
+	rankCost    = 3   // to count a rank in a list
+	setCost     = 40  // to fetch a set from memory
+	elementCost = 0.3 // to look up one of its elements
+
+	// gamble is the share of a count's cost that a walk may spend in the hope that the radius shrinks.
+	gamble = 0.125
 )
 
 // walk is a prefix filter. It measures the sets in the shortest lists, and reports
@@ -92,35 +130,43 @@ const (
 // most the n remaining tokens, so its distance is at least 1 - n/|query|.
 func (w *search) walk() (done bool) {
 	q := w.query
-	slices.Sort(w.rare)
-	total := int64(0)
-	for i, key := range w.rare { // lengths become their running total
-		total += key >> 32
-		w.rare[i] = total<<32 | int64(int32(key))
-	}
 	from, _, to := w.window()
-	counting := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(total)
-	affordable := counting / (setCost + elementCost*float64(q.size)) // sets that can be measured in that time
+	ahead := int64(0) // ranks in the lists from the next to the last
+	for _, r := range w.rare {
+		ahead += r.length()
+	}
+	countCost := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(ahead)
+	affordable := countCost / (setCost + elementCost*float64(q.size)) // sets that can be measured in that time
 
-	needed, walked := 1, int64(0) // tokens that a result must share, and ranks in the lists so far
-	for i := 0; ; i++ {
-		for needed <= len(q.tokens) && q.bound(needed, needed) > w.Radius() {
-			needed++
+	last := len(q.tokens) - 1 // the last list that can hold a new result
+	walked := int64(0)        // ranks
+	for i := 0; !w.Stopped(); i++ {
+		for last >= i && q.bound(len(q.tokens)-last, len(q.tokens)-last) > w.Radius() {
+			if last < len(w.rare) {
+				ahead -= w.rare[last].length()
+			}
+			last--
 		}
-		last := len(q.tokens) - needed // the last list that can hold a new result
 		if i > last || i == len(w.rare) {
 			return i > last
 		}
-		finishes := last < len(w.rare) && float64(w.rare[last]>>32-walked) < affordable
-		walked = w.rare[i] >> 32
+		walked += w.rare[i].length()
+		finishes := last < len(w.rare) && float64(ahead) < affordable
 		hopeful := w.K() < len(w.items) && float64(walked) <= gamble*affordable
 		if !finishes && !hopeful {
 			return false
 		}
-		for _, rank := range between(w.list(int32(w.rare[i])), from, to) {
-			if item := int(w.items[rank]); q.bound(len(q.tokens)-i, int(w.sizes[rank])) <= w.Radius() && !w.Seen(item) {
-				w.Scan(item)
-			}
+		ahead -= w.rare[i].length()
+		w.scanList(between(w.list(w.rare[i].token()), from, to), len(q.tokens)-i)
+	}
+	return true
+}
+
+// scanList scans the new sets of a list, which share at most so many elements with the query.
+func (w *search) scanList(ranks []int32, most int) {
+	for _, rank := range ranks {
+		if item := int(w.items[rank]); w.query.bound(most, int(w.sizes[rank])) <= w.Radius() && !w.Seen(item) {
+			w.Scan(item)
 		}
 	}
 }

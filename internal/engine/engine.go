@@ -66,6 +66,9 @@ func (e *Engine) Add(part *Part, probe Probe) {
 	s.part = part
 	s.probe = probe
 	s.bulk, _ = probe.(BulkProbe)
+	if e.ctx != nil {
+		s.lendStopped()
+	}
 	s.deferred = math.NaN()
 	s.filtered = part.Dead != nil || e.goal.Where != nil
 }

@@ -45,6 +45,13 @@ type Explainer interface {
 	Explain(item int) error
 }
 
+// A SlowProbe can take many milliseconds over one distance, and so looks at the context itself.
+type SlowProbe interface {
+	Probe
+	// StopWith lets the probe return any distance once stopped reports true, until it is aimed again.
+	StopWith(stopped func() bool)
+}
+
 // Distances sets out[i] to a probe's distance to items[i], in bulk where it can.
 func Distances(p Probe, items []int32, out []float64) {
 	if bulk, ok := p.(BulkProbe); ok {

@@ -176,6 +176,12 @@ func (s *Search) Stats() *Stats { return &s.engine.Stats }
 // can work for a millisecond without either must ask too; that takes a nanosecond or two.
 func (s *Search) Stopped() bool { return s.engine.stopped() }
 
+func (s *Search) lendStopped() {
+	if slow, ok := s.probe.(SlowProbe); ok {
+		slow.StopWith(s.Stopped)
+	}
+}
+
 // Context returns the query's context, for a search that this one starts.
 func (s *Search) Context() context.Context {
 	if s.engine.ctx == nil {

@@ -8,6 +8,9 @@ const BitmapWords = 8
 // MinPlanes is the fewest planes that [AddBitmaps] takes.
 const MinPlanes = 4
 
+// BitmapsAtOnce is the number of bitmaps that [AddBitmaps] adds in one pass over the counters.
+const BitmapsAtOnce = 8
+
 // emptyBitmap fills up the last eight bitmaps. It is as long as a stretch whose counters stay cached.
 var emptyBitmap [512]uint64
 
@@ -20,11 +23,12 @@ func AddBitmaps(counts []uint64, words int, bitmaps [][]uint64) {
 	}
 	for from := 0; from < words; from += len(emptyBitmap) {
 		n := min(words-from, len(emptyBitmap))
-		for eight := range slices.Chunk(bitmaps, 8) {
+		for eight := range slices.Chunk(bitmaps, BitmapsAtOnce) {
 			var rows [8][]uint64
 			for i := range rows {
-				if rows[i] = emptyBitmap[:n]; i < len(eight) {
-					rows[i] = eight[i][from:len(eight[i]):len(eight[i])][:n]
+				rows[i] = emptyBitmap[:n]
+				if i < len(eight) {
+					rows[i] = slices.Clip(eight[i])[from:][:n]
 				}
 			}
 			switch planes := len(counts) / words; active {
@@ -39,9 +43,11 @@ func AddBitmaps(counts []uint64, words int, bitmaps [][]uint64) {
 	}
 }
 
+// addEight is a tree of full adders, whose last carry ripples through the higher planes.
 func addEight(counts []uint64, stride, planes int, rows *[8][]uint64, words int) {
 	add := func(plane *uint64, a, b uint64) (carry uint64) {
-		*plane, carry = *plane^a^b, a&b|*plane&(a^b)
+		carry = a&b | *plane&(a^b)
+		*plane ^= a ^ b
 		return carry
 	}
 	for i := range words {

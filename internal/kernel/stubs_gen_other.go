@@ -191,3 +191,15 @@ func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, ou
 func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
 	panic("unreachable")
 }
+
+func addProductsAVX2(sums *[16384]int16, postings []int32, weight int) {
+	panic("unreachable")
+}
+
+func collectSumsAVX2(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int) {
+	panic("unreachable")
+}
+
+func collectSumsAVX512(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int) {
+	panic("unreachable")
+}
