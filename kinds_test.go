@@ -59,6 +59,7 @@ var kinds = slices.Concat(firstKinds, []anyKind{
 	kind[[]float64]{"scaled", metric.Capped(1.5, metric.Scaled(0.4, vector.L2[float64]{})), someVector[float64](3), nil},
 	kind[person]{"persons", personMetric, somePerson, nil},
 	kind[person]{"partial-persons", partialPersonMetric, somePerson, nil},
+	kind[sets.Weighted[int]]{"weighted", sets.Cosine[int]{}, func(r *rand.Rand) sets.Weighted[int] { return new(sets.TFIDF[int]).Weigh(someTags(r)) }, nil},
 })
 
 // The files in testdata hold what these generators give, so they must not change.

@@ -52,7 +52,7 @@ func cosine(dot, a, b float64) float64 {
 // Traits states the metric's promises; see [metric.Traits].
 func (m Cosine[E]) Traits() metric.Traits[Weighted[E]] {
 	return metric.Traits[Weighted[E]]{
-		Owner: m, Name: "sparse-cosine", NoTriangle: true, Symmetric: true, Proven: true,
+		Owner: m, Name: "sparse-cosine", NoTriangle: true, Symmetric: true, NonNegative: true, Proven: true,
 		Pack: packVectors[E], Builder: postingsBuilder{},
 	}
 }

@@ -56,46 +56,44 @@ func (w *search) count() {
 
 // collect offers the sets from one rank up to another, all of one size, that share enough.
 func (w *search) collect(from, to int) {
-	enough := w.enough(from)
-	last := (to - 1) / 64
-	for word := from / 64; word <= last; word++ {
-		found := w.atLeast(word, enough)
-		if found == 0 {
+	size := int(w.sizes[from])
+	enough := w.enough(size)
+	for quad := from / quadRanks; quad*quadRanks < to; quad++ {
+		a, b, c, d := w.atLeast(quad, enough)
+		if a|b|c|d == 0 {
 			continue
 		}
-		if word == from/64 {
-			found &= ^uint64(0) << (from % 64)
-		}
-		if word == last {
-			found &= ^uint64(0) >> (63 - (to-1)%64)
-		}
-		for found != 0 {
-			rank := 64*word + bits.TrailingZeros64(found)
-			w.offer(rank, w.at(rank))
-			found &= found - 1
-			if more := w.enoughToWin(rank); more > enough {
-				enough = more
-				found &= w.atLeast(word, enough)
+		for i, found := range [...]uint64{a, b, c, d} {
+			first := quad*quadRanks + 64*i
+			for found &= lowBits(to-first) &^ lowBits(from-first); found != 0; found &= found - 1 {
+				rank := first + bits.TrailingZeros64(found)
+				shared := w.at(rank)
+				if shared < enough {
+					continue
+				}
+				// The items of one size ascend, so if this one loses, even on a tie, later ones must share more.
+				if w.offer(rank, shared) {
+					enough = max(enough, w.enough(size))
+				} else {
+					enough = shared + 1
+				}
 			}
 		}
 	}
 }
 
-// enough returns the fewest elements that a result of some rank's size shares.
-// A set x is within r only if it shares at least (|query| + |x|)·(1 - r)/(2 - r).
-func (w *search) enough(rank int) int {
-	r := min(max(w.Radius(), 0), 1)
-	return 1 + int((float64(w.query.size)+float64(w.sizes[rank]))*(1-r)/(2-r)-countSlack)
-}
+// lowBits returns a word whose lowest n bits are set, for any n.
+func lowBits(n int) uint64 { return 1<<uint(max(n, 0)) - 1 }
 
-// enoughToWin is enough for the sets of one size from a rank on. Their
-// items ascend, so once one of them would lose a tie at the radius, all would.
-func (w *search) enoughToWin(rank int) int {
-	shared := w.enough(rank)
-	if !w.Wants(int(w.items[rank]), jaccard(shared, w.query.size, int(w.sizes[rank]))) {
-		shared++
+// enough returns the fewest elements that a result of some size shares.
+// A set x is within r only if it shares at least (|query| + |x|)·(1 - r)/(2 - r).
+func (w *search) enough(size int) int {
+	if radius := w.Radius(); radius != w.radius || w.share == 0 {
+		r := min(max(radius, 0), 1)
+		w.radius = radius
+		w.share = (1 - r) / (2 - r)
 	}
-	return shared
+	return 1 + int((float64(w.query.size)+float64(size))*w.share-countSlack)
 }
 
 // counters has a counter for each of some ranks. They are sliced, so that one
@@ -131,19 +129,25 @@ func (c *counters) at(rank int) (count int) {
 	return count
 }
 
-// atLeast returns a bit for each counter of a word that is n or more.
-func (c *counters) atLeast(word, n int) uint64 {
-	enough := ^uint64(0) // judging by the low bits alone
-	for i := word - c.first; i < len(c.planes); i += c.width {
+// quadRanks is the number of counters in four words, which fill the processor better than one.
+const quadRanks = 4 * 64
+
+// atLeast returns a bit for each counter of four words that is n or more.
+func (c *counters) atLeast(quad, n int) (w, x, y, z uint64) {
+	const all = ^uint64(0)
+	w, x, y, z = all, all, all, all // judging by the low bits alone
+	planes := c.planes
+	for i := 4*quad - c.first; i < len(planes); i += c.width {
+		p := planes[i : i+4 : i+4]
 		if n&1 == 1 {
-			enough &= c.planes[i]
+			w, x, y, z = w&p[0], x&p[1], y&p[2], z&p[3]
 		} else {
-			enough |= c.planes[i]
+			w, x, y, z = w|p[0], x|p[1], y|p[2], z|p[3]
 		}
 		n >>= 1
 	}
 	if n > 0 {
-		return 0
+		return 0, 0, 0, 0
 	}
-	return enough
+	return w, x, y, z
 }

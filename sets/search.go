@@ -1,11 +1,13 @@
 package sets
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // disjoint is the node of the items that are at least 1 away, as those are that share nothing with the query.
@@ -24,6 +26,8 @@ type search struct {
 	common  []int32     // and those that have bitmaps
 	addends [][]uint64  // the latter's bitmaps
 	counters
+
+	radius, share float64 // share is (1 - radius)/(2 - radius), or 0 until it is worked out
 }
 
 // A rareToken is a token in the low half, and the length of its list in the high half, by which they sort.
@@ -69,29 +73,37 @@ func (x *inverted) offerDisjoint(s *engine.Search) {
 
 // offerEmpty serves an empty query.
 func (w *search) offerEmpty() {
-	for rank := 0; rank < w.query.end && w.sizes[rank] == 0 && w.Wants(int(w.items[rank]), 0); rank++ {
-		w.offer(rank, 0)
+	for rank := 0; rank < w.query.end && w.sizes[rank] == 0; rank++ {
+		if !w.offer(rank, 0) {
+			return
+		}
 	}
 }
 
-// offer offers a set that shares so many elements with the query.
-func (w *search) offer(rank, shared int) {
+// offer offers a set that shares so many elements with the query, and reports whether it was near enough.
+func (w *search) offer(rank, shared int) (wanted bool) {
+	item := int(w.items[rank])
 	d := jaccard(shared, w.query.size, int(w.sizes[rank]))
-	if d > w.Radius() {
-		return
+	if !w.Wants(item, d) {
+		return false
 	}
-	if item := int(w.items[rank]); w.Wants(item, d) && !w.Seen(item) && w.Spend(1) {
+	if !w.Seen(item) && w.Spend(1) {
 		w.Offer(item, d)
 	}
+	return true
 }
+
+// prefetchedRanks are fetched at the start of each list, while the query's other tokens are looked up.
+const prefetchedRanks = 128
 
 // divideTokens sorts the query's tokens into rare ones, rarest first, and common ones.
 func (w *search) divideTokens() {
 	w.rare = w.rare[:0]
 	w.common = w.common[:0]
 	for _, token := range w.query.tokens {
-		if n := len(w.list(token)); n > 0 {
-			w.rare = append(w.rare, rareToken(n)<<32|rareToken(token))
+		if list := w.list(token); len(list) > 0 {
+			w.rare = append(w.rare, rareToken(len(list))<<32|rareToken(token))
+			kernel.Prefetch(list[:min(len(list), prefetchedRanks)])
 		} else {
 			w.common = append(w.common, token)
 		}
@@ -173,7 +185,18 @@ func (w *search) scanList(ranks []int32, most int) {
 
 // between returns the part of a list from one rank up to another.
 func between(list []int32, from, to int) []int32 {
-	start, _ := slices.BinarySearch(list, int32(from))
-	end, _ := slices.BinarySearch(list, int32(to))
-	return list[start:end]
+	return list[below(list, from):below(list, to)]
+}
+
+// below returns how many ranks of a list are less than one. It is a binary search with no branch to mispredict.
+func below(list []int32, rank int) int {
+	if len(list) == 0 || int(list[0]) >= rank {
+		return 0
+	}
+	last := 0 // that is known to be less
+	for n := len(list); n > 1; n -= n / 2 {
+		less := (int(list[last+n/2]) - rank) >> (bits.UintSize - 1) // all ones, or none
+		last += n / 2 & less
+	}
+	return last + 1
 }
