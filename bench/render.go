@@ -24,6 +24,7 @@ func render(docs string) error {
 		return slices.DeleteFunc(slices.Clone(all), func(r result) bool { return r.Table != table })
 	}
 	blocks["search"], blocks["builds"], blocks["wide"] = searchTable(of("search")), buildTable(of("search")), matrix(of("wide"))
+	blocks["scores"], blocks["score builds"] = searchTable(of("scores")), buildTable(of("scores"))
 	blocks["files"] = fileTable(of("wide"))
 	for _, name := range []string{"joins", "others", "growth", "approximate", "cores"} {
 		blocks[name] = list(of(name))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -55,8 +56,8 @@ func (f figure) duration() string {
 
 func (f figure) megabytes() string { return figure(math.Round(max(0, float64(f)))).String() + " MB" }
 
-// short tells whether a result is a loss or misses its target.
-func (r result) short() bool { return float64(r.Ratio) < max(1, r.Target) }
+// short tells whether a result misses its target, or has none and is a loss.
+func (r result) short() bool { return float64(r.Ratio) < cmp.Or(r.Target, 1) }
 
 const line = "%-42s %9s %9s %7s %6s %-4s  %-17s %-17s %-7s  %s"
 

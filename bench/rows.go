@@ -64,11 +64,15 @@ func batched(commands ...string) []contender {
 // headline returns the rows that have targets, with the peers and settings that win them.
 func headline() (rows []row) {
 	var w workload
-	on := func(name, metric string) { w = workload{name, strings.TrimSuffix(name, "-l1"), metric} }
+	table := "search"
+	on := func(name, metric string) {
+		data, _, _ := strings.Cut(name, "-")
+		w = workload{name, data, metric}
+	}
 	search := func(query string, single, batch float64, peers []contender) {
 		rows = append(rows,
-			row{"search", w, query, "single", nearby, peers, single}, row{"search", w, query, "batch", nearby, peers, batch},
-			row{"search", w, query, "single", avx2, peers, 0}, row{"search", w, query, "batch", avx2, peers, 0})
+			row{table, w, query, "single", nearby, peers, single}, row{table, w, query, "batch", nearby, peers, batch},
+			row{table, w, query, "single", avx2, peers, 0}, row{table, w, query, "batch", avx2, peers, 0})
 	}
 	join := func(mode, query string, target float64, peers []contender) {
 		rows = append(rows, row{"joins", w, query, mode, nearby, peers, target})
@@ -129,6 +133,22 @@ func headline() (rows []row) {
 	search("within 0.5", 5, 5, postings)
 	search("nearest 10", 6, 6, postings)
 	join("join", "within 0.3", 8, postings)
+
+	table = "scores"
+	scores := batched("python rapidfuzz_scores")
+	on("names-normalized", "normalized")
+	search("within 0.2", 100, 100, scores)
+	search("nearest 10", 20, 20, scores)
+	on("names-ratio", "ratio")
+	search("within 0.15", 50, 50, scores)
+	search("nearest 10", 25, 25, scores)
+	on("names-jarowinkler", "jarowinkler")
+	search("within 0.1", 50, 50, scores)
+	search("nearest 10", 30, 30, scores)
+	on("titles-ratio", "ratio")
+	search("nearest 1", 2, 2, scores)
+	on("words-prefix", "prefix")
+	search("nearest 10", 0.5, 0.5, peers("go levenshtein"))
 	return rows
 }
 

@@ -68,6 +68,22 @@ def cities():
     return split(np.random.default_rng(1).permutation(rows), 10_000)
 
 
+def names(absent=200):
+    """The cities' names. Four queries in five are one of them with a typo or two, and the fifth is none of them."""
+    rng = random.Random(5)
+    found = sorted({r["name"].lower() for r in json.loads(Path(sys.argv[2]).read_text("utf-8"))})
+    rng.shuffle(found)
+    base, queries = split(found, absent)
+
+    def typo(name):
+        at, letter = rng.randrange(len(name)), rng.choice("abcdefghijklmnopqrstuvwxyz")
+        return name[:at] + rng.choice([letter, "", letter + name[at]]) + name[at + 1:] or letter
+
+    queries += [typo(typo(n)) if rng.random() < 1 / 3 else typo(n) for n in rng.sample(base, QUERIES - absent)]
+    rng.shuffle(queries)
+    return base, queries
+
+
 def words():
     """A large word list; the queries are real misspellings."""
     base = [w for w in (DICTIONARIES / "american-english-insane").read_text("utf-8").split() if w.isascii()]
@@ -182,7 +198,7 @@ WORKLOADS = {
     "uniform64": lambda: uniform(100_000, 64),
     "hashes64": lambda: perceptual_hashes(8),
     "hashes256": lambda: perceptual_hashes(16),
-    **{make.__name__: make for make in (embed, fashion, cities, words, reads, titles)},
+    **{make.__name__: make for make in (embed, fashion, cities, names, words, reads, titles)},
     **{f"{make.__name__}-{size}": functools.partial(make, n)
        for make in (points, tracks, patches, simhashes, foreign)
        for size, n in (("100", 100), ("10k", 10_000), ("1m", 1_000_000))},

@@ -43,7 +43,7 @@ import (
 
 func main() {
 	if len(os.Args) < 5 {
-		log.Fatal("usage: contender METRIC BASE QUERIES nearby|grown|loop|symspell|kdtree|vptree [SETTING...]")
+		log.Fatal("usage: contender METRIC BASE QUERIES nearby|grown|loop|levenshtein|symspell|kdtree|vptree [SETTING...]")
 	}
 	switch name := os.Args[1]; name {
 	case "l2":
@@ -58,6 +58,14 @@ func main() {
 		serve(vector.Haversine{}, parsed(rows[float64], func(r []float64) vector.LatLon { return vector.LatLon{Lat: r[0], Lon: r[1]} }))
 	case "levenshtein":
 		serve(strs.Levenshtein{}, lines)
+	case "normalized":
+		serve(strs.Normalized{}, lines)
+	case "ratio":
+		serve(strs.Ratio{}, lines)
+	case "jarowinkler":
+		serve(strs.JaroWinkler{}, lines)
+	case "prefix":
+		serve(strs.Prefix{}, lines)
 	case "bits64":
 		serve(vector.Hamming64{}, parsed(lines, func(s string) uint64 { return must(strconv.ParseUint(s, 16, 64)) }))
 	case "bits":
@@ -121,6 +129,8 @@ func (w *workload[T]) build(g *protocol.Greeting) contender {
 		return grown(w, g)
 	case "loop":
 		return newLoop(w, g)
+	case "levenshtein":
+		return underLevenshtein(any(w).(*workload[string]), g)
 	case "symspell":
 		return newSymSpell(any(w).(*workload[string]), g, must(strconv.Atoi(os.Args[5])), must(strconv.Atoi(os.Args[6])))
 	case "kdtree":

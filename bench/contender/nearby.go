@@ -18,6 +18,7 @@ import (
 	"github.com/nearby-go/nearby/bench/protocol"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/strs"
 )
 
 // built is nearby with no options.
@@ -32,6 +33,13 @@ func grown[T any](w *workload[T], g *protocol.Greeting) contender {
 		g.Stall = max(g.Stall, timed(func() { must(x.Insert(item)) }))
 	}
 	return ours(w, g, x)
+}
+
+// underLevenshtein is a yardstick for another metric's time. Its answers are not to be compared.
+func underLevenshtein(w *workload[string], g *protocol.Greeting) contender {
+	pass := built(&workload[string]{strs.Levenshtein{}, w.base, w.queries}, g)
+	g.Name = "nearby under Levenshtein"
+	return func(r protocol.Request) protocol.Reply { return protocol.Reply{Seconds: pass(r).Seconds} }
 }
 
 type library[T any] struct {

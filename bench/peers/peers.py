@@ -98,6 +98,23 @@ def rapidfuzz_nearest(_, base):
     return f"RapidFuzz {rapidfuzz.__version__}", search
 
 
+def rapidfuzz_scores(metric, base):
+    """The matrix of all scores, which is faster than extract on every row."""
+    module = {"normalized": "Levenshtein", "ratio": "Indel", "jarowinkler": "JaroWinkler"}[metric]
+    scorer = getattr(rapidfuzz.distance, module).normalized_distance
+
+    def least(row, k):
+        near = row[row <= np.partition(row[:2048], k - 1)[k - 1]]  # partitioning many equal values is slow
+        return np.partition(near, k - 1)[:k].sum()
+
+    def search(queries, kind, arg):
+        cutoff = arg + 1e-6 if kind == "within" else None  # its own rounding can lift a score above the radius
+        rows = rapidfuzz.process.cdist(queries, base, scorer=scorer, score_cutoff=cutoff, dtype=np.float32)
+        return [np.count_nonzero(row <= cutoff) if cutoff else least(row, int(arg)) for row in rows]
+
+    return f"RapidFuzz {rapidfuzz.__version__}", search
+
+
 def scipy_postings(_, base, sparse):
     """Jaccard from shared 3-grams, counted in a dense row or by a sparse product."""
     postings, sizes = base.T.tocsr(), np.diff(base.indptr).astype(np.float32)
