@@ -11,12 +11,15 @@ import (
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
-// ErrNotMetric is wrapped by the error of a build that saw an axiom broken.
+// ErrNotMetric is wrapped by the error of a build or a search that saw an axiom broken.
 var ErrNotMetric = errors.New("not a metric")
 
 func notMetric(items []int, format string, args ...any) error {
-	return &ItemError{items, fmt.Errorf("%w: %s; mend the function, or declare it with metric.NonMetric",
-		ErrNotMetric, fmt.Sprintf(format, args...))}
+	return &ItemError{items, brokenAxiom(format, args...)}
+}
+
+func brokenAxiom(format string, args ...any) error {
+	return fmt.Errorf("%w: %s; mend the function, or declare it with metric.NonMetric", ErrNotMetric, fmt.Sprintf(format, args...))
 }
 
 // A rounding is what the checks of a space know of its distances' errors.
@@ -28,6 +31,7 @@ func notMetric(items []int, format string, args ...any) error {
 type rounding struct {
 	floor    float64 // the noise that the items' distances to themselves show
 	extent   float64 // a distance that an eighth of the pairs of unequal items reach; 0 if not yet measured
+	closest  float64 // the least of the distances that gave the extent
 	scale    float64 // the extent, or that of the space which this one is added to
 	fraction bool    // some distances have one, so a whole sum is chance
 	mutex    sync.Mutex
@@ -39,18 +43,65 @@ func (sp *Space) excuse(excess, shortest, sum float64) bool {
 	if excess <= sum*Rounding+sp.floor {
 		return true
 	}
-	grain := math.Sqrt(excess) * math.Sqrt(max(excess, shortest))
-	if sum >= 2*sp.scale && excess <= sp.scale/2048 {
-		grain = excess // an arc cosine is as coarse between opposite items as between equal ones
-	}
-	// A function with a grain returns nothing between 0 and about that.
-	if grain > sp.scale/128 || shortest > 0 && excess > 16*shortest || !sp.fraction && sp.whole(sum) {
+	grain := impliedGrain(excess, shortest, sum, sp.scale)
+	if grain > sp.scale*maxGrain || shortest > 0 && excess > shortSide*shortest || !sp.fraction && sp.whole(sum) {
 		return false
 	}
 	sp.mutex.Lock()
 	defer sp.mutex.Unlock()
 	sp.Noise = max(sp.Noise, sp.floor+4*grain)
 	return true
+}
+
+const (
+	// maxGrain is the share of a long distance above which a grain counts as a fault.
+	maxGrain = 1.0 / 128
+	// oppositeGrain is that of a float32 arc cosine, which is as coarse between opposite items as between equal ones.
+	oppositeGrain = 1.0 / 2048
+	// A function with a grain returns nothing between 0 and about that. shortSide is
+	// the factor by which such a distance and the grain may differ.
+	shortSide = 16
+
+	// maxUnseenGrain takes the place of maxGrain for a query's triangle, if the build may
+	// have met none like it: one with a very short side, or any among few items.
+	maxUnseenGrain = 1.0 / 4
+	// wellChecked is the number of items among which a build meets the flat triangles that a query can.
+	wellChecked = 1000
+	// querySlacks is how many times its Slack a query's triangle may always miss by.
+	querySlacks = 4
+)
+
+// impliedGrain returns the least grain that explains an excess, in a space of some scale.
+func impliedGrain(excess, shortest, sum, scale float64) float64 {
+	if sum >= 2*scale && excess <= scale*oppositeGrain {
+		return excess
+	}
+	return math.Sqrt(excess) * math.Sqrt(max(excess, shortest))
+}
+
+// CheckQuery tries the triangle of a query and two items, given their distances from
+// it and from each other. It returns an error that wraps [ErrNotMetric] if that
+// breaks the inequality by far more than rounding can explain. Searches may call it.
+func (sp *Space) CheckQuery(first, second, between float64) error {
+	longest, shortest := max(first, second, between), min(first, second, between)
+	excess := max(first-second-between, second-first-between, between-first-second)
+	sum := first + second + between
+	if !(excess > querySlacks*sp.Slack(sum)) {
+		return nil
+	}
+	if !sp.Integer {
+		extent := sp.knownExtent()
+		scale := max(sp.scale, extent, longest)
+		tolerated := maxGrain
+		if shortest < sp.closest || sp.Len < wellChecked {
+			tolerated = maxUnseenGrain
+		}
+		noScale := extent == math.SmallestNonzeroFloat64 // all items are at distance 0
+		if noScale || impliedGrain(excess, shortest, sum, scale) <= scale*tolerated {
+			return nil
+		}
+	}
+	return brokenAxiom("with the query they break the triangle inequality: they are %v apart, but %v and %v from it", between, first, second)
 }
 
 // whole reports whether a distance is a count, which no rounding has touched.
@@ -64,7 +115,8 @@ func (sp *Space) whole(d float64) bool { return sp.Integer || d == math.Trunc(d)
 // judged. So it takes the space that they are being added to, or nil.
 func (sp *Space) Check(larger *Space) error {
 	sp.floor = 8 * math.SmallestNonzeroFloat64
-	if sp.Noise = sp.floor; sp.Proven {
+	sp.Noise = sp.floor
+	if sp.Proven {
 		return nil
 	}
 	worst, least, most, err := sp.selfDistances()
@@ -151,10 +203,12 @@ func (sp *Space) selfDistances() (worst int, least, most float64, err error) {
 	var d float64
 	measure := func(p Probe) { d = p.Distance(item, math.Inf(1)) }
 	for least = math.Inf(1); item < sp.Len; item++ {
-		if sp.From(item, measure); !sp.valid(d) {
+		sp.From(item, measure)
+		if !sp.valid(d) {
 			return 0, 0, 0, &ItemError{[]int{item}, fmt.Errorf("its distance to itself is %w", engine.Invalid(d))}
 		}
-		if least = min(least, d); d > most {
+		least = min(least, d)
+		if d > most {
 			worst, most = item, d
 		}
 	}
@@ -182,10 +236,13 @@ func (sp *Space) survey(callsPerItem int) (sample []int32, d [][]float64, err er
 	for i := range n { // one from each of n equal stretches
 		sample = append(sample, int32(i*(sp.Len/n)+random.IntN(sp.Len/n)))
 	}
-	if d, err = sp.matrix(sample); err == nil && n > 0 {
+	d, err = sp.matrix(sample)
+	if err == nil && n > 0 {
 		some := sp.unequal(int(sample[0]), d)
 		slices.Sort(some)
-		if sp.extent = math.SmallestNonzeroFloat64; len(some) > 0 {
+		sp.extent = math.SmallestNonzeroFloat64
+		if len(some) > 0 {
+			sp.closest = some[0]
 			sp.extent = max(sp.extent, some[len(some)-1-len(some)/8])
 		}
 		sp.fraction = slices.ContainsFunc(some, func(d float64) bool { return d != math.Trunc(d) })

@@ -10,8 +10,6 @@ type Points interface {
 	Norm() float64
 	// Point writes an item's coordinates, which are finite, to dst.
 	Point(item int, dst []float64)
-	// Same reports whether two items are equal, and so equally far from any query.
-	Same(a, b int) bool
 	// Prefetch hints that some items will be read soon.
 	Prefetch(items []int32)
 }

@@ -198,7 +198,11 @@ func (h star) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		items[i] = int32(i)
 	}
 	h.spokes = make([]float64, sp.Len)
-	return h, sp.Distances(0, items, h.spokes)
+	err := sp.Distances(0, items, h.spokes)
+	if slices.ContainsFunc(h.spokes, func(d float64) bool { return d != math.Trunc(d) }) {
+		return trees.Linear{}.Build(sp) // the bounds have no slack
+	}
+	return h, err
 }
 
 func (h star) Expand(s *bnb.Search, n bnb.Node) {

@@ -19,9 +19,21 @@ type Adaptive struct {
 
 const adaptiveName = "adaptive pivot tree"
 
+const (
+	// adaptiveLeafSize is large, as nodes mostly repeat what the filter knows; see BenchmarkLeafSize.
+	adaptiveLeafSize = 128
+	// spreadSample members are enough to compare the spreads of pivots.
+	spreadSample = 32
+	// newPivotGain is how much more a new pivot must spread them, to be worth a call in every search that passes.
+	newPivotGain = 2
+	// minResolutions is the least spread of a useful pivot, in units of what its fences can
+	// resolve. A pivot far from a tight cluster falls short; see BenchmarkClusters.
+	minResolutions = 16
+)
+
 // Build implements [bnb.Builder].
 func (b Adaptive) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	return grow(sp, adaptiveName, cmp.Or(b.LeafSize, 128), b.Pivots, func(c *cell) {
+	return grow(sp, adaptiveName, cmp.Or(b.LeafSize, adaptiveLeafSize), b.Pivots, func(c *cell) {
 		pivot := c.bestPivot()
 		c.branchIntoShells(pivot, c.aroundTies(pivot, c.rings(pivot, 2)))
 	})
@@ -31,28 +43,46 @@ func (b Adaptive) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 func (Adaptive) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, adaptiveName) }
 
 // bestPivot returns the known pivot that spreads a sample most, or adds one that
-// spreads it twice as much.
+// spreads it much more.
 func (c *cell) bestPivot() (best int) {
-	fresh, sample := c.anyMember(), make([]int, min(32, len(c.items)))
+	fresh := c.anyMember()
+	sample := make([]int, min(spreadSample, len(c.items)))
 	for i := range sample {
 		sample[i] = c.anyMember()
 	}
 	sample = slices.DeleteFunc(sample, func(member int) bool { return member == fresh })
 
-	d, widest := make([]float64, len(sample)), -1.0
+	d := make([]float64, len(sample))
+	widest := -1.0
 	for pivot := range c.known() {
 		for i, member := range sample {
 			d[i] = c.distance(member, pivot)
 		}
-		if s := spread(d); s > widest {
+		s := spread(d)
+		if s < minResolutions*c.resolution(pivot, d) {
+			s = 0
+		}
+		if s > widest {
 			best, widest = pivot, s
 		}
 	}
 	c.err = c.sp.Distances(int(c.items[fresh]), perm.Gather(c.items, sample), d)
-	if c.known() == 0 || spread(d) > 2*widest {
+	if c.known() == 0 || spread(d) > newPivotGain*widest {
 		return c.addPivot(fresh)
 	}
 	return best
+}
+
+// resolution returns how much a fence around a pivot is widened, at some distances from it.
+func (c *cell) resolution(pivot int, distances []float64) float64 {
+	if len(distances) == 0 || exact(c.sp, c.step) {
+		return 0
+	}
+	slack := 8 * bnb.Rounding * distances[0] // see shellBound
+	if pivot < len(c.table) {
+		return slack + c.step
+	}
+	return slack
 }
 
 // aroundTies turns two rings into three, if many members lie at exactly the
@@ -61,13 +91,16 @@ func (c *cell) aroundTies(pivot int, rings [][]int) [][]int {
 	if len(rings) < 2 {
 		return rings
 	}
-	cut, n, ties := c.distance(rings[1][0], pivot), len(c.items), 0
+	cut := c.distance(rings[1][0], pivot)
+	ties := 0
 	for member := range c.items {
 		if c.distance(member, pivot) == cut {
 			ties++
 		}
 	}
-	if ties < max(n/16, 2) || ties > n-n/4 {
+	n := len(c.items)
+	tooFew, nearlyAll := ties < max(n/16, 2), ties > n-n/4 // which would hardly shrink in a ring of their own
+	if tooFew || nearlyAll {
 		return rings
 	}
 	three := make([][]int, 3)

@@ -10,49 +10,71 @@ import (
 // of their numbers. That is how the caller's items lie in memory: in the tree's
 // order, each call would wait several times as long for its item as a loop does.
 type backlog struct {
-	size     int // of the space
-	patience int // how many candidates are measured at once, to find a good radius
-	waiting  int
-	marks    []uint64 // a bit for each item
-	held     []int16  // the gap of each marked item
-	batch    [64]int32
-	measured []int32 // while the search may yet give up
-	finished bool    // by giveUp
+	eager   int      // how many candidates are measured at once, before any is postponed
+	waiting int      // the postponed ones
+	marks   []uint64 // a bit for each item
+	held    []int16  // the gap of each marked item
+	batch   [64]int32
+
+	measured []int32 // the items so far, while the search may yet end in a scan
+	finished bool    // by scanRest
 }
 
-func (b *backlog) reset(size, k int) {
+// A search postpones nothing until that pays for a pass over the marks, and until
+// it has measured enough for a good radius. BenchmarkLongSearch shows both.
+const (
+	minEager          = 128
+	itemsPerEager     = 1024
+	eagerPerNeighbour = 8
+)
+
+// reset starts a search for k of n items.
+func (b *backlog) reset(n, k int) {
 	if b.waiting > 0 { // the last search was cut short
 		clear(b.marks)
 	}
-	b.size, b.patience, b.waiting, b.finished = size, 128+size/1024, 0, false
-	if b.measured = b.measured[:0]; k < size {
-		b.patience += 8 * min(k, size/8)
+	b.waiting = 0
+	b.measured = b.measured[:0]
+	b.finished = false
+	b.eager = minEager + n/itemsPerEager
+	if k < n {
+		b.eager += eagerPerNeighbour * min(k, n/eagerPerNeighbour)
 	}
 }
 
-func (b *backlog) postpone(s *engine.Search, found []candidate) {
-	if b.marks == nil {
-		b.marks, b.held = make([]uint64, b.size/64+1), make([]int16, b.size)
+// postpone adds candidates to the backlog, which the engine comes back to at the end.
+func (f *filter) postpone(s *engine.Search, found []candidate) {
+	if f.marks == nil {
+		f.marks = make([]uint64, f.sp.Len/64+1)
+		f.held = make([]int16, f.sp.Len)
 	}
-	marks, held := b.marks, b.held
+	marks, held := f.marks, f.held
 	for _, c := range found {
 		marks[c.item>>6] |= 1 << (c.item & 63)
 		held[c.item] = c.gap
 	}
-	b.waiting += len(found)
+	f.waiting += len(found)
 	s.Defer(0)
 }
 
 // flush measures the candidates that the radius has not ruled out since.
 func (f *filter) flush(s *engine.Search) {
-	batch, near := f.batch[:0], code(max(s.Radius(), 0), f.scale) // no smaller gap rules an item out
+	batch := f.batch[:0]
+	near := code(max(s.Radius(), 0), f.scale) // no smaller gap rules an item out
 	for item := range ones(f.marks) {
-		if gap := f.held[item]; gap >= near && !s.Wants(item, f.bound(gap, 0)) || f.overlaps() && s.Seen(item) {
+		gap := f.held[item]
+		if gap >= near && !s.Wants(item, max(f.bound(gap), 0)) || f.overlaps() && s.Seen(item) {
 			continue
 		}
-		if batch = append(batch, int32(item)); len(batch) == cap(batch) {
-			s.ScanAll(batch)
-			batch, near = batch[:0], code(max(s.Radius(), 0), f.scale)
+		batch = append(batch, int32(item))
+		if len(batch) < cap(batch) {
+			continue
+		}
+		s.ScanAll(batch)
+		batch = batch[:0]
+		near = code(max(s.Radius(), 0), f.scale)
+		if s.Stopped() {
+			break
 		}
 	}
 	s.ScanAll(batch)
@@ -60,14 +82,14 @@ func (f *filter) flush(s *engine.Search) {
 	f.waiting = 0
 }
 
-// giveUp measures all the items that the search has not, at the speed of a loop.
-func (f *filter) giveUp(s *engine.Search) {
+// scanRest measures all the items that the search has not, at the speed of a loop.
+func (f *filter) scanRest(s *engine.Search) {
 	slices.Sort(f.measured)
 	from := 0
 	for _, item := range slices.Compact(f.measured) {
 		s.ScanRange(from, int(item))
 		from = int(item) + 1
 	}
-	s.ScanRange(from, f.size)
+	s.ScanRange(from, f.sp.Len)
 	f.finished = true
 }

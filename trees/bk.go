@@ -21,15 +21,19 @@ type BK struct {
 
 const bkName = "Burkhard-Keller tree"
 
+// bkRings is few, since a search must enter all the rings that are thinner than its radius.
+const bkRings = 4
+
 // Build implements [bnb.Builder].
 func (b BK) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
-	rings := cmp.Or(b.Rings, 4)
+	rings := cmp.Or(b.Rings, bkRings)
 	if err := checkBranches(bkName, "Rings", rings); err != nil {
 		return nil, err
 	}
 	return grow(sp, bkName, b.LeafSize, b.Pivots, func(c *cell) {
 		pivot := c.addPivot(c.anyMember())
-		if each := c.ringForEachDistance(pivot); each != nil {
+		each := c.ringForEachDistance(pivot)
+		if each != nil {
 			c.branchIntoShells(pivot, each)
 		} else {
 			c.branchIntoShells(pivot, c.rings(pivot, rings))
@@ -46,12 +50,16 @@ func (c *cell) ringForEachDistance(pivot int) (rings [][]int) {
 		return nil
 	}
 	members, d := c.ranked(pivot), c.column(pivot).distances
-	for from, to := 0, 1; from < len(members); to++ {
-		if to == len(members) || d[members[to]] != d[members[from]] {
-			if rings, from = append(rings, members[from:to]), to; len(rings) > mostBranches {
-				return nil
-			}
+	for len(members) > 0 {
+		if len(rings) == maxBranches {
+			return nil
 		}
+		n := 1
+		for n < len(members) && d[members[n]] == d[members[0]] {
+			n++
+		}
+		rings = append(rings, members[:n])
+		members = members[n:]
 	}
 	return rings
 }

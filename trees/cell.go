@@ -21,7 +21,7 @@ type column struct {
 // newColumn measures from a pivot, which is one of the items. Each distance
 // closes a triangle with the last column, if there is one, and that is checked.
 func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, error) {
-	const chunk = 256
+	const chunk = 256 // calls: few enough to share out a small cell under a costly metric
 	c := column{pivot, make([]float64, len(items))}
 	at, _ := slices.BinarySearch(items, pivot)
 	return c, parallel.TryChunks(len(items), chunk, func(from, to int) error {
@@ -36,11 +36,12 @@ func newColumn(sp *bnb.Space, pivot int32, items []int32, last column) (column, 
 // A cell is a node that is being built. Its members are the positions in items.
 // A tree splits it by adding pivots and then branches; with no branch, it is a leaf.
 type cell struct {
-	*growth
-	items           []int32  // ascending
-	path            []column // the pivots that are not shared, from the root down
-	fences          []fence
-	depth, leafSize int
+	*builder
+	items    []int32  // ascending
+	path     []column // the pivots that are not shared, from the root down
+	fences   []fence
+	depth    int
+	leafSize int
 
 	random   *rand.Rand
 	pivots   []int // the members that are this node's pivots
@@ -69,14 +70,17 @@ func (c *cell) addPivot(member int) int {
 		last = c.path[len(c.path)-1]
 	}
 	next, err := newColumn(c.sp, c.items[member], c.items, last)
-	c.path, c.pivots, c.err = append(c.path, next), append(c.pivots, member), cmp.Or(c.err, err)
+	c.path = append(c.path, next)
+	c.pivots = append(c.pivots, member)
+	c.err = cmp.Or(c.err, err)
 	return c.known() - 1
 }
 
 // anyMember returns a random member that is not a pivot.
 func (c *cell) anyMember() int {
 	for {
-		if member := c.random.IntN(len(c.items)); !slices.Contains(c.pivots, member) {
+		member := c.random.IntN(len(c.items))
+		if !slices.Contains(c.pivots, member) {
 			return member
 		}
 	}
@@ -103,7 +107,7 @@ func (c *cell) branch(members []int, fences ...fence) {
 		in[member>>6] |= 1 << (member & 63)
 	}
 	members = slices.AppendSeq(make([]int, 0, len(members)), ones(in))
-	child := &cell{growth: c.growth, items: perm.Gather(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
+	child := &cell{builder: c.builder, items: perm.Gather(c.items, members), fences: fences, depth: c.depth + 1, leafSize: c.leafSize}
 	for _, col := range c.path {
 		child.path = append(child.path, column{col.pivot, perm.Gather(col.distances, members)})
 	}

@@ -38,10 +38,12 @@ func (GH) Blanks(sp *bnb.Space) []bnb.Flat { return blank(sp, ghName) }
 //	d(q, x) ≥ (d1² − d2²) / (2 · base).
 func hyperplaneBound(sp *bnb.Space, d1, d2, base float64) float64 {
 	slack := sp.Slack(d1 + d2)
-	bound := (d1-d2)/2 - 4*slack
+	bound := (d1-d2)/2 - 4*slack // two triangles, of which each side may be off
 	// The squares magnify rounding, that of x's distances too. Those are below
-	// 2(d1 + d2) for any x that is near enough to matter.
-	if lead := d1 - d2 - 32*slack; sp.FourPoint && lead > 0 {
+	// 2(d1 + d2) for any x that is near enough to matter, so their squares are off
+	// by less than 32 slacks of d1 + d2.
+	lead := d1 - d2 - 32*slack
+	if sp.FourPoint && lead > 0 {
 		return max(bound, lead/2*((d1+d2)/(base+4*slack)))
 	}
 	return bound
@@ -55,13 +57,14 @@ func (c *cell) hyperplane(pivot, rival int) fence {
 }
 
 // voronoi gives each member to its nearest pivot. A tie goes to the one that has
-// fewer so far, which keeps equal and equidistant items balanced.
+// fewer so far, which keeps equidistant items balanced.
 func (c *cell) voronoi(pivots []int) [][]int {
 	regions := make([][]int, len(pivots))
 	for _, member := range c.members() {
 		best, least := 0, c.distance(member, pivots[0])
 		for i := 1; i < len(pivots); i++ {
-			if d := c.distance(member, pivots[i]); d < least || d == least && len(regions[i]) < len(regions[best]) {
+			d := c.distance(member, pivots[i])
+			if d < least || d == least && len(regions[i]) < len(regions[best]) {
 				best, least = i, d
 			}
 		}

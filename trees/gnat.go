@@ -36,7 +36,8 @@ func (b GNAT) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		for i, members := range c.voronoi(pivots) {
 			var fences []fence
 			for _, pivot := range pivots {
-				if fences = append(fences, c.shell(pivot, members)); pivot != pivots[i] {
+				fences = append(fences, c.shell(pivot, members))
+				if pivot != pivots[i] {
 					fences = append(fences, c.hyperplane(pivots[i], pivot))
 				}
 			}

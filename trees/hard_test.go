@@ -67,10 +67,24 @@ func TestBuildsStaySmallOnDegenerateData(t *testing.T) {
 	}
 }
 
-func TestCopiesThatWouldLoseATieAreNotMeasured(t *testing.T) {
+// sharing returns n distinct points, of which all but the last few lie at distance 0 from each other under flat.
+func sharing(n, few int) [][]float64 {
+	points := uniform(n, 3)
+	for _, p := range points[:n-few] {
+		p[0], p[1] = 0.5, 0.5
+	}
+	return points
+}
+
+var flat = metric.Func(func(a, b []float64) float64 { return euclid.Distance(a[:2], b[:2]) })
+
+func TestItemsAtDistance0ThatWouldLoseATieAreNotMeasured(t *testing.T) {
 	each(t, metricTrees(0, 0), func(t *testing.T, b bnb.Builder) {
-		if got := calls(t, build(t, make([]float64, 10_000), line, b), []float64{0}, index.Nearest(5)); got > 1000 {
-			t.Errorf("%v calls", got)
+		for _, few := range []int{0, 5000} {
+			points := sharing(10_000, few)
+			if got := calls(t, build(t, points, flat, b), points[4000:4003], index.Nearest(5)); got > 300 {
+				t.Errorf("%v calls, with %d items elsewhere", got, few)
+			}
 		}
 	})
 }
@@ -144,6 +158,10 @@ func TestFewCalls(t *testing.T) {
 	for _, p := range clusters {
 		p[0], p[1], p[2] = p[0]*1e-7+float64(random.IntN(3)), p[1]*1e-7, p[2]*1e-7
 	}
+	inSight := uniform(10_050, 2) // but their rounding is as large as the gaps between neighbours
+	for i, p := range inSight {
+		p[0] += 1000 * float64(i%8)
+	}
 	for name, c := range map[string]struct {
 		points [][]float64
 		query  index.Query
@@ -153,6 +171,7 @@ func TestFewCalls(t *testing.T) {
 		"8-d":                 {uniform(10_050, 8), index.Nearest(10), 350},
 		"near duplicates":     {uniform(10_050, 100), index.Within(0.05), 30},
 		"tight clusters":      {clusters, index.Nearest(1), 150},
+		"clusters in sight":   {inSight, index.Nearest(1), 60},
 		"a filter of one id":  {uniform(10_050, 8), index.Nearest(1).Where(func(id int) bool { return id == 7 }), 1},
 		"a filter of a third": {uniform(10_050, 4), index.Nearest(1).Where(func(id int) bool { return id%3 == 0 }), 20},
 	} {
@@ -203,10 +222,9 @@ func TestTyposAreFoundInASmallDictionary(t *testing.T) {
 	proptest.Index(t, x, typos[:3])
 }
 
-func TestAHeapOfCopiesDoesNotMakeTheTreeGiveUp(t *testing.T) {
-	points := uniform(1020, 2)
-	x := build(t, append(slices.Repeat(points[20:21], 9000), points[20:]...), euclid, trees.Adaptive{})
-	if got := calls(t, x, points[:20], index.Nearest(10)); got > 100 {
+func TestManyItemsAtDistance0DoNotMakeTheTreeGiveUp(t *testing.T) {
+	x := build(t, sharing(10_000, 1000), flat, trees.Adaptive{})
+	if got := calls(t, x, uniform(20, 3), index.Nearest(10)); got > 100 {
 		t.Errorf("%v calls", got)
 	}
 }

@@ -31,18 +31,22 @@ func (b PostOffice) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	return grow(sp, postOfficeName, b.LeafSize, b.Pivots, func(c *cell) {
 		pivot := c.addPivot(c.anyMember())
 		members, d := c.ranked(pivot), c.column(pivot).distances
-		mid, spare := len(members)/2, int(float64(len(members))*math.Ln2/levels/2)
-		r, from, to := d[members[mid]], mid-spare, mid+spare
+		mid := len(members) / 2
+		r := d[members[mid]]
+
+		// Both branches get members[from:to].
+		spare := int(float64(len(members)) * math.Ln2 / levels / 2)
+		from, to := mid-spare, mid+spare
 		for b.Delta > 0 && from < mid && d[members[from]] < r-b.Delta {
 			from++
 		}
 		for b.Delta > 0 && to > mid && d[members[to-1]] > r+b.Delta {
 			to--
 		}
-		c.branch(members[:to], c.shell(pivot, members[:to]),
-			fence{Kind: innerOverlap, Pivot: int32(pivot), Low: c.shell(pivot, members[:from]).High, High: r})
-		c.branch(members[from:], c.shell(pivot, members[from:]),
-			fence{Kind: outerOverlap, Pivot: int32(pivot), Low: r, High: c.shell(pivot, members[to:]).Low})
+		inner := fence{Kind: innerOverlap, Pivot: int32(pivot), Low: c.shell(pivot, members[:from]).High, High: r}
+		outer := fence{Kind: outerOverlap, Pivot: int32(pivot), Low: r, High: c.shell(pivot, members[to:]).Low}
+		c.branch(members[:to], c.shell(pivot, members[:to]), inner)
+		c.branch(members[from:], c.shell(pivot, members[from:]), outer)
 	})
 }
 

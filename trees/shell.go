@@ -12,6 +12,9 @@ import (
 // shellBound is for a query at d from a pivot p. If low ≤ d(x, p) ≤ high, then
 //
 //	d(q, x) ≥ d − high   and   d(q, x) ≥ low − d.
+//
+// Rounding can move all three sides of that triangle. For any x that is near
+// enough to matter, they add up to less than 4(d + low).
 func shellBound(sp *bnb.Space, d, low, high float64) float64 {
 	return max(d-high, low-d) - sp.Slack(4*(d+low))
 }
@@ -23,12 +26,14 @@ func (c *cell) shell(pivot int, members []int) fence {
 		d := c.distance(member, pivot)
 		f.Low, f.High = min(f.Low, d), max(f.High, d)
 	}
-	switch step := c.step; { // of a shared pivot, only codes are known
-	case pivot >= len(c.table):
-	case f.High == kernel.MaxCode*step:
+	if pivot >= len(c.table) {
+		return f
+	}
+	// Of a shared pivot only codes are known, which are rounded down.
+	if f.High == kernel.MaxCode*c.step {
 		f.High = math.Inf(1)
-	case !exact(c.sp, step):
-		f.High += step
+	} else if !exact(c.sp, c.step) {
+		f.High += c.step
 	}
 	return f
 }
@@ -39,13 +44,17 @@ func (c *cell) rings(pivot, m int) [][]int {
 	n := len(c.items) - len(c.pivots)
 	leaves := ceil.Div(n, c.leafSize)
 	cuts := make([]int, min(m, leaves))
-	for i, used := 0, 0; i < len(cuts); i++ {
+	used := 0 // leaves
+	for i := range cuts {
 		used += (leaves - used) / (len(cuts) - i)
 		cuts[i] = min(used*c.leafSize, n)
 	}
-	members, from, rings := c.ranked(pivot, cuts...), 0, make([][]int, len(cuts))
+	members := c.ranked(pivot, cuts...)
+	rings := make([][]int, len(cuts))
+	from := 0
 	for i, to := range cuts {
-		rings[i], from = members[from:to], to
+		rings[i] = members[from:to]
+		from = to
 	}
 	return rings
 }
@@ -76,7 +85,7 @@ func (c *cell) ranked(pivot int, cuts ...int) []int {
 		}
 	}
 	for i, key := range keys {
-		members[i] = keyed(key)
+		members[i] = numberOf(key)
 	}
 	return members
 }
@@ -87,4 +96,5 @@ func rankKey(distance float64, number int) uint64 {
 	return math.Float64bits(distance)<<1&^math.MaxInt32 | uint64(number)
 }
 
-func keyed(key uint64) (number int) { return int(key & math.MaxInt32) }
+// numberOf returns the number in a rankKey.
+func numberOf(key uint64) int { return int(key & math.MaxInt32) }

@@ -2,7 +2,6 @@ package trees
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/nearby-go/nearby/bnb"
 )
@@ -19,13 +18,18 @@ type tree struct {
 	shared  int32   // the number of shared pivots
 	inner   int32   // and of all others
 	step    float64 // the distance that one unit of a code stands for
-	typical float64 // a typical distance between near neighbours
-	futile  float64 // a radius above which the shared pivots rule out next to nothing, or +Inf
-	narrow  int16   // where that is finite, a gap that only near duplicates and a few others stay within
-	nodes   []node  // breadth first, then one more that marks the ends
-	fences  []fence
-	items   []int32 // the shared pivots, then each inner node's pivots and each leaf's items
-	codes   []int16 // the leaves' distances to the pivots on their paths
+	spacing float64 // a typical distance between near neighbours
+
+	// Above scanRadius, which is mostly +Inf, the shared pivots rule out next to nothing.
+	// A search then looks for near duplicates, whose gaps are at most duplicateGap, and failing those scans.
+	scanRadius   float64
+	duplicateGap int16
+
+	nodes      []node // breadth first, then one more that marks the ends
+	fences     []fence
+	items      []int32 // the shared pivots, then each inner node's pivots and each leaf's items
+	codes      []int16 // the leaves' distances to the pivots on their paths
+	pivotCodes []int16 // the first shared pivots' distances to all of them, as one block
 }
 
 // A node owns a run of each array, which ends where the next node's begins.
@@ -50,25 +54,6 @@ const (
 	outerOverlap
 )
 
-// lowerBound raises a bound to the best that a node's fences give.
-func (t *tree) lowerBound(w *walk, n int32, bound float64) float64 {
-	for i := t.nodes[n].Fences; i < t.nodes[n+1].Fences; i++ {
-		f := &t.fences[i]
-		switch d := w.distanceTo(f.Pivot); f.Kind {
-		case shell:
-			bound = max(bound, shellBound(t.sp, d, f.Low, f.High))
-		case hyperplane:
-			bound = max(bound, hyperplaneBound(t.sp, d, w.distanceTo(f.Rival), f.High))
-		default:
-			bound = max(bound, overlapBound(t.sp, d, f))
-		}
-	}
-	if t.sp.Integer {
-		return math.Ceil(bound)
-	}
-	return bound
-}
-
 // overlaps reports whether an item can be in several nodes, as in a post-office tree.
 func (t *tree) overlaps() bool { return len(t.items) > t.sp.Len }
 
@@ -76,7 +61,10 @@ func (t *tree) String() string { return fmt.Sprintf("%s, %d shared pivots", t.na
 
 // Layout implements [bnb.Flat].
 func (t *tree) Layout() (string, []any) {
-	return t.name + "/2", []any{&t.shared, &t.inner, &t.step, &t.typical, &t.futile, &t.narrow, &t.nodes, &t.fences, &t.items, &t.codes}
+	return t.name + "/3", []any{
+		&t.shared, &t.inner, &t.step, &t.spacing, &t.scanRadius, &t.duplicateGap,
+		&t.nodes, &t.fences, &t.items, &t.codes, &t.pivotCodes,
+	}
 }
 
 func blank(sp *bnb.Space, name string) []bnb.Flat { return []bnb.Flat{&tree{sp: sp, name: name}} }

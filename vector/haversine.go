@@ -113,7 +113,6 @@ func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
 	return metric.Store[LatLon]{Item: func(i int) LatLon { return all[i].LatLon }, Probe: probe, Data: all}, nil
 }
 
-func (p places) Same(a, b int) bool            { return p[a].direction == p[b].direction }
 func (p places) Prefetch(items []int32)        { kernel.PrefetchRows(p, 1, items) }
 func (places) Dim() int                        { return 3 }
 func (places) Norm() float64                   { return 2 }

@@ -178,8 +178,6 @@ func (s *store[F]) Prefetch(items []int32) {
 	}
 }
 
-func (s *store[F]) Same(a, b int) bool { return slices.Equal(s.row(a), s.row(b)) }
-
 func (s *store[F]) Norm() float64 { return s.norm }
 
 func (s *store[F]) Dim() int {

@@ -61,10 +61,15 @@ func (s *Search) Defer(bound float64) { s.deferred = bound }
 
 // Wants reports whether an item that is at least bound away could be a result.
 func (s *Search) Wants(item int, bound float64) bool {
-	e := s.engine
-	return bound < e.radius || bound == e.radius && s.winsTie(item)
+	if bound != s.engine.radius {
+		return bound < s.engine.radius
+	}
+	return s.winsTie(item)
 }
 
+// winsTie is kept out of Wants, so that that is inlined.
+//
+//go:noinline
 func (s *Search) winsTie(item int) bool {
 	return s.engine.results.wants(s.engine.radius, s.part.FirstID(item))
 }
@@ -214,7 +219,10 @@ func Scratch[S any](s *Search) *S {
 
 // measure returns 0 once the query has stopped; the radius is then below any distance.
 func (s *Search) measure(item int, limit float64) float64 {
-	if !s.Spend(1) {
+	e := s.engine
+	if e.ctx == nil && e.Stats.Calls < e.budget { // spares a call of Spend
+		e.Stats.Calls++
+	} else if !s.Spend(1) {
 		return 0
 	}
 	d := s.probe.Distance(item, limit)
