@@ -1,6 +1,7 @@
 package trees
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/nearby-go/nearby/internal/engine"
@@ -19,6 +20,8 @@ type filter struct {
 	query []int16 // the query's codes
 	gaps  [kernel.GapBlock]int16
 	found []candidate
+
+	mayRepeat bool // a search can come to an item twice: by an overlap, or in a final scan
 
 	first  bool // no leaf has been scanned yet
 	passed int  // the candidates of all leaves so far
@@ -51,6 +54,7 @@ const (
 func (f *filter) init(t *tree) {
 	f.tree = t
 	f.scale = 1 / t.step
+	f.mayRepeat = t.overlaps() || t.scanRadius < math.Inf(1)
 	f.slack = t.sp.Noise * f.scale
 	if !exact(t.sp, t.step) {
 		f.slack += gapSlack
@@ -158,7 +162,9 @@ func (f *filter) try(s *engine.Search, found []candidate, leafBound float64) {
 }
 
 // repeated reports whether the search has measured an item before. If not, it must do so now.
-func (f *filter) repeated(s *engine.Search, item int) bool {
+func (f *filter) repeated(s *engine.Search, item int) bool { return f.mayRepeat && f.record(s, item) }
+
+func (f *filter) record(s *engine.Search, item int) (seen bool) {
 	if s.Radius() > f.scanRadius {
 		f.measured = append(f.measured, int32(item))
 	}

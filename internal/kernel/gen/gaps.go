@@ -29,8 +29,11 @@ func init() {
 func pivotGaps(c *build.Context, name string, vector func() reg.VecVirtual, below func(gaps []reg.VecVirtual, bound, mask reg.Register)) {
 	begin(c, name, "func(gaps *[32]int16, query *int16, pivots int, codes *int16, n, bound int, items uint32) uint32")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	out, query, pivots, codes, n := load("gaps"), load("query"), load("pivots"), load("codes"), load("n")
-	items, mask, pivot := c.Load(c.Param("items"), c.GP32()), c.GP32(), c.GP64()
+	out := load("gaps")
+	query, pivots := load("query"), load("pivots")
+	codes, n := load("codes"), load("n")
+	items := c.Load(c.Param("items"), c.GP32())
+	mask, pivot := c.GP32(), c.GP64()
 	bound, x := vector(), c.XMM()
 	c.VMOVQ(load("bound"), x)
 	c.VPBROADCASTW(x, bound)

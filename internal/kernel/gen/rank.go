@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -17,85 +18,118 @@ func init() {
 	}
 }
 
-// cross emits kernel.Cross, which measures four points or boxes at a time.
-func cross(c *build.Context, name string, lanes int, vector func() reg.VecVirtual) {
-	begin(c, name, "func(queries *uint32, dim int, rows *uint32, groups, sides int, limits *int32, first uint32, keys *int32) int")
+// crossRows is the number of points or boxes whose sums cross keeps in registers.
+const crossRows = 4
+
+// A crossLoop emits kernel.Cross.
+type crossLoop struct {
+	*build.Context
+	lanes  int
+	vector func() reg.VecVirtual
+
+	queries, rows, limits, keys reg.Register
+	queryBytes                  reg.Register // of the whole group of queries
+	end                         reg.Register // of the keys so far, in bytes
+	tag, one, sumBits           reg.VecVirtual
+}
+
+func cross(context *build.Context, name string, lanes int, vector func() reg.VecVirtual) {
+	begin(context, name, "func(queries *uint32, dim int, rows *uint32, groups, sides int, limits *int32, first uint32, keys *int32) int")
+	c := crossLoop{Context: context, lanes: lanes, vector: vector}
 	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	queries, size, rows, groups := load("queries"), load("dim"), load("rows"), load("groups")
-	limits, keys := load("limits"), load("keys")
-	tag, one, mask, end := vector(), vector(), vector(), c.GP64()
+	c.queries = load("queries")
+	c.queryBytes = load("dim")
+	c.rows = load("rows")
+	groups := load("groups")
+	c.limits = load("limits")
+	c.keys = load("keys")
+	c.tag, c.one, c.sumBits = vector(), vector(), vector()
+	c.end = c.GP64()
 	first, _ := c.Param("first").Resolve()
-	c.VBROADCASTSS(first.Addr, tag)
-	constants := table(c, name+"Constants", []uint32{1, 0x7ffff000})
-	c.VBROADCASTSS(constants, one)
-	c.VBROADCASTSS(constants.Offset(4), mask)
-	c.SHLQ(operand.U8(6), size) // of the queries, in bytes
-	c.XORQ(end, end)
+	c.VBROADCASTSS(first.Addr, c.tag)
+	const tags = 1 << 12 // kernel.Tags
+	constants := table(context, name+"Constants", []uint32{1, 1<<31 - tags})
+	c.VBROADCASTSS(constants, c.one)
+	c.VBROADCASTSS(constants.Offset(4), c.sumBits)
+	c.SHLQ(operand.U8(6), c.queryBytes)
+	c.XORQ(c.end, c.end)
 	c.CMPQ(load("sides"), operand.U8(2))
 	c.JEQ(operand.LabelRef("sides2"))
 
-	halves := 16 / lanes
 	for sides := 1; sides <= 2; sides++ {
-		group := fmt.Sprint("sides", sides)
-		c.Label(group)
-		for four := 0; four < 16; four += 4 {
-			sums, axis := make([]reg.VecVirtual, 4*halves), c.GP64()
-			for i := range sums {
-				sums[i] = vector()
-				c.VXORPS(sums[i], sums[i], sums[i])
-			}
-			c.XORQ(axis, axis)
-			loop := fmt.Sprint(group, "_", four)
-			c.Label(loop)
-			for i, sum := range sums {
-				q := operand.Mem{Base: queries, Index: axis, Scale: 1, Disp: 4 * lanes * (i % halves)}
-				gap, at := vector(), operand.Mem{Base: rows, Index: axis, Scale: uint8(sides), Disp: 4 * (four + i/halves)}
-				if c.VBROADCASTSS(at, gap); sides == 2 { // the nearest point of the box
-					high := vector()
-					c.VBROADCASTSS(at.Offset(64), high)
-					c.VMAXPS(q, gap, gap)
-					c.VMINPS(high, gap, gap)
-				}
-				c.VSUBPS(q, gap, gap)
-				c.VMULPS(gap, gap, gap)
-				c.VADDPS(gap, sum, sum)
-			}
-			c.ADDQ(operand.U8(64), axis)
-			c.CMPQ(axis, size)
-			c.JLT(operand.LabelRef(loop))
-
-			// Write the keys, and move on past them if any is below its limit.
-			for ; len(sums) > 0; sums = sums[halves:] {
-				next, below := c.GP64(), vector()
-				c.LEAQ(operand.Mem{Base: end, Disp: 64}, next)
-				for half, key := range sums[:halves] {
-					c.VANDPS(mask, key, key)
-					c.VORPS(tag, key, key)
-					c.VMOVUPS(key, operand.Mem{Base: keys, Index: end, Scale: 1, Disp: 4 * lanes * half})
-					c.VPSUBD(operand.Mem{Base: limits, Disp: 4 * lanes * half}, key, key)
-				}
-				if lanes == 16 {
-					signs := c.K()
-					c.VPMOVD2M(sums[0], signs)
-					c.KORTESTW(signs, signs)
-				} else {
-					c.VORPS(sums[0], sums[1], below)
-					c.VTESTPS(below, below)
-				}
-				c.CMOVQNE(next, end)
-				c.VPADDD(one, tag, tag)
+		nextGroup := fmt.Sprint("sides", sides)
+		c.Label(nextGroup)
+		for row := 0; row < groupLanes; row += crossRows {
+			sums := c.sums(fmt.Sprint(nextGroup, "_", row), sides, row)
+			for ofRow := range slices.Chunk(sums, groupLanes/lanes) {
+				c.keep(ofRow)
 			}
 		}
-		c.LEAQ(operand.Mem{Base: rows, Index: size, Scale: uint8(sides), Disp: 64}, rows)
+		c.LEAQ(operand.Mem{Base: c.rows, Index: c.queryBytes, Scale: uint8(sides), Disp: planeBytes}, c.rows)
 		c.DECQ(groups)
-		c.JNE(operand.LabelRef(group))
+		c.JNE(operand.LabelRef(nextGroup))
 		c.JMP(operand.LabelRef("done"))
 	}
 	c.Label("done")
 	c.VZEROUPPER()
-	c.SHRQ(operand.U8(6), end)
-	c.Store(end, c.ReturnIndex(0))
+	c.SHRQ(operand.U8(6), c.end)
+	c.Store(c.end, c.ReturnIndex(0))
 	c.RET()
+}
+
+// sums emits the loop over the axes for some rows, and returns each one's vectors in turn.
+func (c crossLoop) sums(label string, sides, firstRow int) []reg.VecVirtual {
+	perRow := groupLanes / c.lanes
+	sums := make([]reg.VecVirtual, crossRows*perRow)
+	plane := c.GP64()
+	for i := range sums {
+		sums[i] = c.vector()
+		c.VXORPS(sums[i], sums[i], sums[i])
+	}
+	c.XORQ(plane, plane)
+	c.Label(label)
+	for i, sum := range sums {
+		q := operand.Mem{Base: c.queries, Index: plane, Scale: 1, Disp: 4 * c.lanes * (i % perRow)}
+		low := operand.Mem{Base: c.rows, Index: plane, Scale: uint8(sides), Disp: 4 * (firstRow + i/perRow)}
+		gap := c.vector()
+		c.VBROADCASTSS(low, gap)
+		if sides == 2 { // the nearest point of the box
+			high := c.vector()
+			c.VBROADCASTSS(low.Offset(planeBytes), high)
+			c.VMAXPS(q, gap, gap)
+			c.VMINPS(high, gap, gap)
+		}
+		c.VSUBPS(q, gap, gap)
+		c.VMULPS(gap, gap, gap)
+		c.VADDPS(gap, sum, sum)
+	}
+	c.ADDQ(operand.U8(planeBytes), plane)
+	c.CMPQ(plane, c.queryBytes)
+	c.JLT(operand.LabelRef(label))
+	return sums
+}
+
+// keep writes a row's keys, and moves on past them if any is below its limit.
+func (c crossLoop) keep(sums []reg.VecVirtual) {
+	next := c.GP64()
+	c.LEAQ(operand.Mem{Base: c.end, Disp: planeBytes}, next)
+	for i, key := range sums {
+		c.VANDPS(c.sumBits, key, key)
+		c.VORPS(c.tag, key, key)
+		c.VMOVUPS(key, operand.Mem{Base: c.keys, Index: c.end, Scale: 1, Disp: 4 * c.lanes * i})
+		c.VPSUBD(operand.Mem{Base: c.limits, Disp: 4 * c.lanes * i}, key, key)
+	}
+	if c.lanes == groupLanes {
+		signs := c.K()
+		c.VPMOVD2M(sums[0], signs)
+		c.KORTESTW(signs, signs)
+	} else {
+		signs := c.vector()
+		c.VORPS(sums[0], sums[1], signs)
+		c.VTESTPS(signs, signs)
+	}
+	c.CMOVQNE(next, c.end)
+	c.VPADDD(c.one, c.tag, c.tag)
 }
 
 // rank emits the step of kernel.Rank that keeps eight places in registers.
@@ -109,7 +143,8 @@ func rank(c *build.Context, name string, lanes int, vector func() reg.VecVirtual
 			places[i] = vector()
 			c.VMOVUPS(operand.Mem{Base: best, Disp: 64*i + half}, places[i])
 		}
-		loop, key := fmt.Sprint("half", half), vector()
+		loop := fmt.Sprint("half", half)
+		key := vector()
 		c.Label(loop)
 		c.VMOVUPS(operand.Mem{Base: keys, Disp: half}, key)
 		for _, place := range places {
