@@ -175,7 +175,7 @@ func (j *stageJoin) ownedByKey(item int, matches []kernel.Match) []kernel.Match 
 			signs |= bits.OnesCount64(differ&key.mask) - key.flips
 		}
 		matches[n] = kernel.Match{Item: partner, Bits: int32(bits.OnesCount64(differ))}
-		n += 1 + signs>>63 // a branch would be mispredicted
+		n += 1 + signs>>(bits.UintSize-1) // a branch would be mispredicted
 	}
 	return matches[:n]
 }
