@@ -149,6 +149,13 @@ func headline() (rows []row) {
 	search("nearest 1", 2, 2, scores)
 	on("words-prefix", "prefix")
 	search("nearest 10", 0.5, 0.5, peers("go levenshtein"))
+
+	weighted := batched("python scipy_cosine")
+	on("names-tfidf", "tfidf")
+	search("nearest 10", 8, 8, weighted)
+	on("titles-tfidf", "tfidf")
+	search("within 0.3", 12, 12, weighted)
+	search("nearest 10", 3, 3, weighted)
 	return rows
 }
 

@@ -72,6 +72,9 @@ func main() {
 		serve(vector.Hamming{}, parsed(lines, func(s string) []byte { return must(hex.DecodeString(s)) }))
 	case "jaccard":
 		serve(sets.Jaccard[string]{}, parsed(lines, func(s string) sets.Set[string] { return sets.Grams(s, 3) }))
+	case "tfidf":
+		grams := parsed(lines, func(s string) []string { return sets.WordGrams(s, 3) })
+		serve(sets.Cosine[string]{}, parsed(grams, sets.FitTFIDF(grams(os.Args[2])).Weigh))
 	default:
 		log.Fatalf("there is no metric %q", name)
 	}

@@ -141,6 +141,25 @@ def scipy_postings(_, base, sparse):
     return f"SciPy {scipy.__version__} {name}", search
 
 
+def scipy_cosine(_, base):
+    """The cosines of a query with all the vectors, from the rows of its tokens."""
+    postings = base.T.tocsr()
+
+    def answer(similar, kind, arg):
+        if kind == "within":
+            return np.count_nonzero(similar >= 1 - arg)
+        k = int(arg)
+        near = similar[similar >= similar.max() / 3]  # partitioning all would take longer than computing them
+        if len(near) < k:
+            near = np.append(similar[similar > 0], np.zeros(k, np.float32))
+        return k - float(np.partition(near, -k)[-k:].sum())
+
+    def search(queries, *goal):
+        return [answer(weights @ postings[columns], *goal) for columns, weights in queries]
+
+    return f"SciPy {scipy.__version__} posting sums", search
+
+
 def incidence(columns, lengths, width):
     starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     return scipy.sparse.csr_array((np.ones(len(columns), np.float32), columns.astype(np.int32), starts),
@@ -160,6 +179,21 @@ def trigrams(base, queries):
     return matrix[:len(base)], np.split(rest.indices, rest.indptr[1:-1])
 
 
+def tfidf(base, queries):
+    """Return the base as a matrix of items by their words' padded 3-grams, and each query's columns and weights."""
+    numbers = {}
+    rows = [[numbers.setdefault(f" {word} "[i:i + 3], len(numbers)) for word in line.split() for i in range(len(word))]
+            for line in base + queries]
+    matrix = incidence(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)), len(numbers))
+    matrix.sum_duplicates()
+    documents = np.bincount(matrix[:len(base)].indices, minlength=len(numbers))
+    weights = (1 + np.log(matrix.data)) * (1 + np.log((1 + len(base)) / (1 + documents)))[matrix.indices]
+    row = np.repeat(np.arange(len(rows)), np.diff(matrix.indptr))
+    matrix.data[:] = weights / np.sqrt(np.bincount(row, weights**2))[row]
+    rest = matrix[len(base):]
+    return matrix[:len(base)], [(rest.indices[lo:hi], rest.data[lo:hi]) for lo, hi in zip(rest.indptr, rest.indptr[1:])]
+
+
 def read(metric, path):
     if path.endswith(".npy"):
         return np.load(path)
@@ -176,12 +210,13 @@ def resident_mb():
 
 def main(metric, base, queries, peer, *settings):
     base, queries = read(metric, base), read(metric, queries)
-    if metric == "jaccard":
-        base, queries = trigrams(base, queries)
+    items = len(base)
+    if vectorize := {"jaccard": trigrams, "tfidf": tfidf}.get(metric):
+        base, queries = vectorize(base, queries)
     before, start = resident_mb(), time.perf_counter()
     name, search = globals()[peer](metric, base, *map(int, settings))
     build = time.perf_counter() - start
-    print(json.dumps({"name": name, "items": base.shape[0] if metric == "jaccard" else len(base),
+    print(json.dumps({"name": name, "items": items,
                       "queries": len(queries), "build": build, "mb": resident_mb() - before}), flush=True)
     for request in sys.stdin:
         mode, kind, arg, count = request.split()
