@@ -22,6 +22,7 @@ func (c *coded) fill(sp *bnb.Space) {
 	c.arrange(sp)
 	c.allocate(sp)
 	c.writeLeaves(c.sharedFrame(sp.Len))
+	c.addCells(sp)
 }
 
 // sharedFrame returns the frame of all leaves that need none of their own.
@@ -151,12 +152,15 @@ func (w *writer) writeBox(leaf int, images [][]float64) {
 	}
 }
 
+// unsignedCodes adds 128 to each of four codes, by an exclusive or.
+const unsignedCodes = 0x80808080
+
 // writeCodes returns the greatest length of the codes, if they are [scaled].
 func (w *writer) writeCodes(leaf int, images [][]float64, f frame) (longest float64) {
 	size := w.bytesAt(w.last())
 	var unsigned uint32
 	if w.term == kernel.Product {
-		unsigned = 0x80808080 // adds 128 to each of four codes
+		unsigned = unsignedCodes
 	}
 	for i, image := range images {
 		w.encode(&w.code, image, w.slacks[i], f)

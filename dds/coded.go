@@ -30,6 +30,7 @@ type coded struct {
 	scheme
 	plan
 	projection
+	cells
 
 	items  []int32       // for each slot
 	boxes  []uint32      // for each leaf, as kernel.Near wants them
@@ -66,17 +67,24 @@ func schemeFor(p float64) scheme {
 	}
 }
 
-func (c *coded) String() string { return c.describe(fmt.Sprintf("codes of %v", &c.projection)) }
+func (c *coded) String() string {
+	data := fmt.Sprintf("codes of %v", &c.projection)
+	if len(c.flips) > 0 {
+		data += fmt.Sprintf(", and signs in %d cells", len(c.starts)-1)
+	}
+	return c.describe(data)
+}
 
 // Layout implements [bnb.Flat].
 func (c *coded) Layout() (string, []any) {
-	return "dds-codes/4", []any{
+	return "dds-codes/5", []any{
 		&c.stages, &c.threshold, &c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
 		&c.items, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
+		&c.flips, &c.centres, &c.sizes, &c.starts, &c.signs, &c.promise,
 	}
 }
 
-// Expand leaves the work to Sweep, where even projecting is faster for many queries at once.
+// Expand leaves an exact search to Sweep, where even projecting is faster for many queries at once.
 func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
 	if len(c.items) == 0 {
@@ -84,6 +92,10 @@ func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	}
 	rejectCost := sparseShare * float64(len(c.items)) / float64(s.K())
 	if math.IsInf(s.Radius(), 1) && s.ScanIfSparse(rejectCost) {
+		return
+	}
+	if rule, ok := c.ruleFor(s); ok {
+		c.newQuery(s).searchCells(rule)
 		return
 	}
 	s.Defer(s.Bound())

@@ -65,3 +65,19 @@ func Example_ownDistance() {
 	// DDS over plain coordinates
 	// [4 4 2] 0.2
 }
+
+func Example_recall() {
+	vectors := topics(3).draw(1, 10_000, topicDims)
+	x, err := nearby.New(vectors, vector.Cosine[float64]{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	query := vectors[42]
+
+	hits, err := x.Search(query, index.Nearest(10).Recall(0.95))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(hits), "results, led by item", hits[0].ID)
+	// Output: 10 results, led by item 42
+}

@@ -33,6 +33,8 @@ type query struct {
 	sieve  kernel.Sieve
 	aimed  aim
 
+	bins *bins // once it has searched the cells
+
 	candidates []kernel.Key // see shortlist.go
 	ranked     bool         // they have bounds
 	due        int          // the number of candidates at which to narrow them

@@ -191,7 +191,6 @@ func TestShapes(t *testing.T) {
 // Under the inner product, one long item makes every query a far one.
 func TestFarQueries(t *testing.T) {
 	const n, dim = 2000, 70
-	normal := each(func(r *rand.Rand, _ int) float64 { return r.NormFloat64() })
 	items, queries := append(normal.draw(1, n, dim), normal.times(100).draw(2, 1, dim)...), normal.times(1000).draw(3, 4, dim)
 	for name, m := range map[string]metric.Metric[point]{"l2": l2, "product": vector.InnerProduct[float64]{}} {
 		x := build(t, items, m, dds.Scan{})

@@ -30,10 +30,28 @@ func (c *coded) Validate() error {
 	return errors.Join(
 		within("items", c.items, 0, c.n),
 		within("frames", c.leaves, 0, len(c.frames)/(1+c.width())),
+		c.cells.validate(len(c.origin)),
 		sized("leaves", c.leaves, leaves, 1),
 		sized("boxes", c.boxes, ceil.Div(leaves, kernel.Group), boxGroup),
 		sized("codes", c.codes, c.slots(), c.bytesAt(c.last())),
 		sized("words", c.words, c.slots(), len(c.wordStages())),
+	)
+}
+
+func (c *cells) validate(dim int) error {
+	if len(c.flips) == 0 {
+		return nil
+	}
+	count := len(c.starts) - 1
+	if dim > mostCellDims || count < 1 || count%kernel.Block != 0 || c.starts[0] != 0 || !slices.IsSorted(c.starts) {
+		return errors.New("the cells are not in order, or do not fill whole blocks")
+	}
+	width := roundUp(dim, kernel.SignDims)
+	return errors.Join(
+		sized("flips", c.flips, width, 1),
+		sized("sizes", c.sizes, count, 1),
+		sized("centres", c.centres, count/kernel.Block, kernel.CentresSize(width)),
+		sized("signs", c.signs, int(c.starts[count]), kernel.SignsSize(width)),
 	)
 }
 

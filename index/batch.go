@@ -70,6 +70,11 @@ func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit fun
 // batch cuts the queries into equal tiles, the same number for each core, and
 // gives the hits of each tile to a new visitor.
 func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, query *Query, visitor func(numbers []int) func(int, []bnb.Hit)) error {
+	if len(queries) > 0 {
+		if err := r.calibrate(ctx, parts, query); err != nil {
+			return err
+		}
+	}
 	n, workers, order := len(queries), parallel.Workers(), parts[0].tour(queries)
 	tiles := ceil.Div(n, workers*tileSize) * workers
 	return parallel.For(ctx, workers, tiles, func(_, i int) error {

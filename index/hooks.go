@@ -13,6 +13,12 @@ import (
 func init() {
 	hooks.Of = func(x any) hooks.Index { return x.(interface{ inside() hooks.Index }).inside() }
 	hooks.Goal = func(query any) engine.Goal { return query.(Query).goal }
+	hooks.FromItem = func(query any) any {
+		q := query.(Query)
+		q.goal.K++
+		q.goal.FromItem = true
+		return q
+	}
 }
 
 // inside implements [hooks.Index].

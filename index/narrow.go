@@ -30,6 +30,7 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 		g.K = 0
 	} else if p, err := r.build(items, ids, parts[0].Space); err == nil {
 		g.Where, g.Among = nil, nil
+		g.Miss = 0 // one batch would not pay for a calibration
 		parts = []part[T]{p}
 	}
 	return parts

@@ -11,6 +11,7 @@ import (
 	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/recall"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -23,6 +24,7 @@ type part[T any] struct {
 	Hierarchy  bnb.Hierarchy   // nil scans every item
 	unbuilt    bool            // it was a tail, and is scanned
 	newProbe   func() (bnb.Probe, func(T) error)
+	recalls    *recall.Table
 	tombstones *tombstones
 	died       []int32 // the dead slots, in the order of their deaths
 }
@@ -43,7 +45,7 @@ func (r *recipe[T]) pack(items []T, ids []int) (part[T], error) {
 
 func (r *recipe[T]) newPart(store metric.Store[T], n int, ids []int) part[T] {
 	space := r.traits.Space(store, n)
-	p := part[T]{Part: drive.Part(space, nil), store: store, Space: space, newProbe: store.Probe}
+	p := part[T]{Part: drive.Part(space, nil), store: store, Space: space, newProbe: store.Probe, recalls: recall.NewTable()}
 	p.IDs = ids
 	return p
 }

@@ -66,6 +66,11 @@ func (q Query) Approximate(epsilon float64) Query { q.goal.Epsilon = epsilon; re
 // so far. [Result.Exact] tells whether the search ended by itself.
 func (q Query) Budget(calls int) Query { q.goal.Budget = int64(calls); return q }
 
+// Recall trades exactness for speed: on average, an answer has at least this share of
+// the true neighbours. The index calibrates itself to keep that promise. Where
+// it has nothing to gain, and at a recall of 1, the answer is exact.
+func (q Query) Recall(share float64) Query { q.goal.Miss = 1 - share; return q }
+
 func (q *Query) check(negativeRadius bool) error {
 	switch g := &q.goal; {
 	case g.K < 0:
@@ -78,6 +83,8 @@ func (q *Query) check(negativeRadius bool) error {
 		return fmt.Errorf("epsilon is %v, but must be finite and not negative", g.Epsilon)
 	case g.Budget < 0:
 		return fmt.Errorf("the budget is %d, but must not be negative", g.Budget)
+	case !(0 <= g.Miss && g.Miss < 1):
+		return fmt.Errorf("the recall is %.6g, but must be above 0 and at most 1", 1-g.Miss)
 	case q.strategy != bnb.BestFirst && q.strategy != bnb.DepthFirst:
 		return fmt.Errorf("there is no strategy %d", q.strategy)
 	}

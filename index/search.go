@@ -12,7 +12,7 @@ import (
 // A Result is the answer to a query, with the work that it took.
 type Result[T any] struct {
 	Neighbors []Neighbor[T]
-	Exact     bool // false if the query's epsilon or budget may have cost a neighbour
+	Exact     bool // false if the query's recall, epsilon or budget may have cost a neighbour
 	bnb.Stats
 }
 
@@ -56,6 +56,9 @@ func (x *Index[T]) search(ctx context.Context, r *Result[T], q T, query *Query) 
 	r.Neighbors, r.Exact, r.Stats = r.Neighbors[:0], false, bnb.Stats{}
 	parts, err := x.prepare(query)
 	if err != nil {
+		return 0, err
+	}
+	if err := x.calibrate(ctx, parts, query); err != nil {
 		return 0, err
 	}
 	s := x.searcher()

@@ -14,8 +14,8 @@ func (x *Index[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
 
 func stream[T any](search func(*Result[T], T, Query) error, q T, query Query) iter.Seq2[Neighbor[T], error] {
 	return func(yield func(Neighbor[T], error) bool) {
-		if !query.goal.Exact() && query.goal.K != 0 {
-			yield(Neighbor[T]{}, errors.New("a stream is exact, and takes neither an epsilon nor a budget"))
+		if (!query.goal.Exact() || query.goal.Miss > 0) && query.goal.K != 0 {
+			yield(Neighbor[T]{}, errors.New("a stream is exact, and takes neither an epsilon nor a budget, nor a recall below 1"))
 			return
 		}
 		// Every structure is fastest with a radius to prune by, so search for

@@ -73,9 +73,15 @@ func (p *probe[F]) Point() []float64 {
 // coordinatesAhead are on their way from memory at once: too few to push each other out of the cache.
 const coordinatesAhead = 2048
 
+// squaresAhead covers the usual round of candidates.
+const squaresAhead = 32
+
 func (p *probe[F]) Distances(items []int32, out []float64) {
 	ahead := min(1+coordinatesAhead/max(p.width, 1), len(items))
 	p.Prefetch(items[:ahead])
+	if p.squares != nil {
+		kernel.PrefetchRows(p.squares, 1, items[:min(len(items), squaresAhead)])
+	}
 	for i, item := range items {
 		if i+ahead < len(items) {
 			p.Prefetch(items[i+ahead:][:1])

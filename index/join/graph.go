@@ -42,7 +42,7 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 func others[T any](x *index.Index[T], ids []int, query index.Query) job {
 	k := hooks.Goal(query).K
 	if 0 < k && k < math.MaxInt {
-		query = query.Nearest(k + 1)
+		query = hooks.FromItem(query).(index.Query)
 	}
 	return search[T]{x, x, query}.pairs(ids, func(id int, hits []bnb.Hit) []bnb.Hit {
 		hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })

@@ -154,7 +154,7 @@ func (e *Engine) Finish() (hits []Hit, count int, err error) {
 func (e *Engine) shrink() { e.radius = e.relax(e.results.radius) }
 
 func (e *Engine) relax(radius float64) float64 {
-	if epsilon := e.goal.Epsilon; epsilon > 0 {
+	if epsilon := e.goal.Epsilon; epsilon > 0 && e.isUsual() {
 		return min(radius/(1+epsilon), radius*(1+epsilon)) // a similarity's radius is negative
 	}
 	return radius

@@ -11,6 +11,9 @@ type Goal struct {
 	DepthFirst bool
 	Epsilon    float64 // prune as if the radius were smaller by a factor of 1+Epsilon
 	Budget     int64   // the most distances to measure
+	Miss       float64 // the share of the true results that may be left out, on average
+	Usual      *Usual  // if not nil, Epsilon holds only for such results
+	FromItem   bool    // the query is an item, whose finding itself adds nothing to the recall
 	Count      bool    // count the results without keeping them
 }
 
@@ -19,7 +22,7 @@ func Everything() Goal {
 	return Goal{K: math.MaxInt, Radius: math.Inf(1), Budget: math.MaxInt64}
 }
 
-// Exact reports whether the goal allows no approximation.
+// Exact reports whether the goal asks for no approximation. Miss only allows one.
 func (g *Goal) Exact() bool { return g.Epsilon == 0 && g.Budget == math.MaxInt64 }
 
 // Stats counts the work of a query. It converts to bnb.Stats.

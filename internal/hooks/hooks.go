@@ -42,4 +42,6 @@ var (
 	Of func(index any) Index
 	// Goal returns what an index.Query asks for.
 	Goal func(query any) engine.Goal
+	// FromItem returns an index.Query for items of the index itself. It asks for one more neighbour, as each finds itself.
+	FromItem func(query any) any
 )

@@ -29,6 +29,15 @@ func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, wor
 func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
 
 //go:noescape
+func rateAVX2(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int)
+
+//go:noescape
+func rateAVX512(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int)
+
+//go:noescape
+func lowestAVX2(numbers *float32, n int) int
+
+//go:noescape
 func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
 
 //go:noescape
@@ -144,6 +153,12 @@ func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, ou
 
 //go:noescape
 func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)
+
+//go:noescape
+func estimateAVX2(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int
+
+//go:noescape
+func estimateAVX512(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int
 
 //go:noescape
 func addProductsAVX2(sums *[16384]int16, postings []int32, weight int)

@@ -36,6 +36,18 @@ func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, w
 	panic("unreachable")
 }
 
+func rateAVX2(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int) {
+	panic("unreachable")
+}
+
+func rateAVX512(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int) {
+	panic("unreachable")
+}
+
+func lowestAVX2(numbers *float32, n int) int {
+	panic("unreachable")
+}
+
 func completeAVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int {
 	panic("unreachable")
 }
@@ -189,6 +201,14 @@ func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, ou
 }
 
 func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
+	panic("unreachable")
+}
+
+func estimateAVX2(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int {
+	panic("unreachable")
+}
+
+func estimateAVX512(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int {
 	panic("unreachable")
 }
 
