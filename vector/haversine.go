@@ -71,9 +71,8 @@ func sincos(degrees float64) (sin, cos float64) {
 func greatCircle(a, b *[3]float64) float64 {
 	square := squares(a[0]-b[0], a[1]-b[1], a[2]-b[2])
 	switch {
-	case square < short*short: // the first five terms of the series of 2·asin(chord/2)
-		s := square
-		return math.Sqrt(s) * (earthRadius + s*(earthRadius/24) + s*s*(earthRadius*3/640+s*(earthRadius*5/7168)+s*s*(earthRadius*35/294912)))
+	case square < short*short:
+		return shortArc(square)
 	case square < 2:
 		return arc(math.Sqrt(square))
 	}
@@ -85,6 +84,11 @@ func squares(x, y, z float64) float64 { return float64(x*x) + float64(y*y) + flo
 
 // short is a chord of 200 km, below which a short series is exact to rounding.
 const short = 1.0 / 32
+
+// shortArc is arc for the square of a short chord: the first five terms of the series of 2·asin(chord/2).
+func shortArc(s float64) float64 {
+	return math.Sqrt(s) * (earthRadius + s*(earthRadius/24) + s*s*(earthRadius*3/640+s*(earthRadius*5/7168)+s*s*(earthRadius*35/294912)))
+}
 
 // arc returns the kilometres over a chord of the unit sphere.
 func arc(chord float64) float64 { return 2 * earthRadius * math.Asin(chord/2) }
@@ -132,8 +136,14 @@ func (p *placeProbe) Distance(item int, _ float64) float64 {
 
 func (p *placeProbe) Distances(items []int32, out []float64) {
 	p.places.Prefetch(items)
+	q := &p.query
 	for i, item := range items {
-		out[i] = greatCircle(&p.query, &p.places[item].direction)
+		v := &p.places[item].direction
+		if square := squares(q[0]-v[0], q[1]-v[1], q[2]-v[2]); square < short*short { // as most neighbours are, without a call
+			out[i] = shortArc(square)
+		} else {
+			out[i] = greatCircle(q, v)
+		}
 	}
 }
 

@@ -94,8 +94,9 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	affordable := int(min(int64(len(items)), s.Budget()))
 	r.hits = slices.Grow(r.hits, affordable)
 	from := len(r.hits)
-	for i, d := range distances[:affordable] {
-		switch item := int(items[i]); {
+	plain := s.appendPlain(items[:affordable], distances)
+	for i := plain; i < affordable; i++ {
+		switch item, d := int(items[i]), distances[i]; {
 		case d > r.radius && d <= math.MaxFloat64 || !s.Admits(item):
 		case !Valid(d, s.part.Signed):
 			s.reject(item, d)
@@ -119,6 +120,27 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	e.shrink()
 	e.Stats.Calls += int64(affordable)
 	s.Spend(len(items) - affordable)
+}
+
+// appendPlain appends the hits of some items, up to the first that needs a closer
+// look, and counts them. It has no call in its loop, and a shortlist seldom needs more.
+func (s *Search) appendPlain(items []int32, distances []float64) int {
+	r := &s.engine.results
+	if s.filtered || s.part.Copies != nil {
+		return 0
+	}
+	radius := min(r.radius, math.MaxFloat64)
+	added := r.hits[len(r.hits):][:len(items)]
+	n := 0
+	for ; n < len(items) && 0 <= distances[n] && distances[n] <= radius; n++ {
+		h := &added[n]
+		h.Distance = distances[n]
+		h.ID = s.part.ID(int(items[n]))
+		h.Part = s.number
+		h.Item = items[n]
+	}
+	r.hits = r.hits[:len(r.hits)+n]
+	return n
 }
 
 // CountAll stands in for offering n admitted items within the radius, if the query wants

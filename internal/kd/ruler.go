@@ -106,11 +106,17 @@ func (r *ruler) gap(limit kernel.Key) float64 {
 
 // beyond returns a limit past which points are strictly farther than any with this key's sum.
 func (r *ruler) beyond(key kernel.Key) kernel.Key {
+	doubt, growth := 2*r.absolute+r.blur, 1+probeBlur+4*r.relative
+	if !r.precise && r.Term == kernel.SquaredGap {
+		// A walk waits for this, and float32 is a third quicker. Half of the growth is spare, and covers its rounding.
+		g := (float32(math.Sqrt(float64(kernel.Sum(key)))) + float32(doubt)) * float32(growth)
+		return min(kernel.NewKey(g*g, 0), r.unlimited())
+	}
 	g := r.root(key | r.Tags)
 	if !(g <= r.edge/4) {
 		return r.unlimited()
 	}
-	return r.raise((g + (2*r.absolute + r.blur)) * (1 + probeBlur + 4*r.relative))
+	return r.raise((g + doubt) * growth)
 }
 
 // unlimited returns the limit that only padding exceeds.

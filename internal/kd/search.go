@@ -12,10 +12,11 @@ import (
 type searcher struct {
 	walk
 	shortlist
-	search *engine.Search
-	probe  bnb.PointProbe
-	radius float64 // the search's, when it last set the limits
-	other  ruler   // of a narrow tree: the one in the precision that is not in use
+	search   *engine.Search
+	probe    bnb.PointProbe
+	rawProbe engine.RawProbe // the probe, if the leaves hold its items
+	radius   float64         // the search's, when it last set the limits
+	other    ruler           // of a narrow tree: the one in the precision that is not in use
 
 	// These are method values, which would be allocated for each query.
 	onMeasure, onShortlist func(keys []kernel.Key)
@@ -42,6 +43,9 @@ func (t *tree) Expand(search *bnb.Search, _ bnb.Node) {
 	}
 	w.search = s
 	w.probe = s.Probe().(bnb.PointProbe)
+	if t.raw != 0 {
+		w.rawProbe, _ = s.Probe().(engine.RawProbe)
+	}
 	w.wants = nil
 	w.visits = 0
 	w.ties = 0
@@ -136,24 +140,15 @@ func (w *searcher) admitted(keys []kernel.Key) []kernel.Key {
 // measure hands points to the metric's own distance.
 func (w *searcher) measure(keys []kernel.Key) {
 	items := resize(&w.items, len(keys))
-	for i, key := range keys {
-		items[i] = w.item(w.tag(key))
-	}
-	raw, ok := w.probe.(engine.RawProbe)
-	if !ok || w.raw == 0 {
+	w.itemsOf(keys, w.Tags, items)
+	if w.rawProbe == nil {
 		w.search.ScanAll(items)
 		return
 	}
 	// The leaves hold the items themselves, which spares a trip to the store.
-	dim := w.dim()
-	coordinates := resize(&w.coordinates, len(keys)*dim)
-	for i, key := range keys {
-		row, point := w.row(w.tag(key)), coordinates[i*dim:][:dim]
-		for axis := range point {
-			point[axis] = math.Float32frombits(row[axis*kernel.Group])
-		}
-	}
+	coordinates := resize(&w.coordinates, len(keys)*w.dim())
+	w.pointsOf(keys, w.Tags, coordinates)
 	distances := resize(&w.distances, len(keys))
-	raw.DistancesTo(coordinates, distances)
+	w.rawProbe.DistancesTo(coordinates, distances)
 	w.search.OfferAll(items, distances)
 }

@@ -61,10 +61,11 @@ func (w *searcher) trySorted(places int) bool {
 	w.run()
 
 	n := 0
-	for _, key := range w.best {
-		if w.within(key, w.pointLimit) { // compiles to no branch
-			n++
-		}
+	if w.within(w.best[places-1], w.pointLimit) {
+		n = places
+	}
+	for n < size && w.within(w.best[n], w.pointLimit) {
+		n++
 	}
 	keys := w.best[:n]
 	complete := n < size && !w.stopped

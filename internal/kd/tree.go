@@ -10,6 +10,7 @@ package kd
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
@@ -99,6 +100,32 @@ func (t *tree) row(position uint32) []uint32 {
 // there, so [tree.Validate] need not read the leaves.
 func (t *tree) item(position uint32) int32 {
 	return int32(min(t.row(position)[t.pointWords()*kernel.Group], uint32(t.space.Len-1)))
+}
+
+// itemsOf is [tree.item] for the tags of some keys.
+func (t *tree) itemsOf(keys []kernel.Key, tags kernel.Key, items []int32) {
+	width := t.pointWords() + 1
+	planes, last := t.leaves[(width-1)*kernel.Group:], uint32(t.space.Len-1)
+	for i, key := range keys {
+		position := int(key & tags)
+		lane := position & (kernel.Group - 1)
+		items[i] = int32(min(planes[(position-lane)*width+lane], last))
+	}
+}
+
+// pointsOf writes the points of some keys in a narrow tree, one after the other.
+func (t *tree) pointsOf(keys []kernel.Key, tags kernel.Key, points []float32) {
+	dim, leaves := t.dim(), t.leaves
+	next := 0
+	for _, key := range keys {
+		position := int(key & tags)
+		lane := position & (kernel.Group - 1)
+		word := (position-lane)*(dim+1) + lane
+		for end := next + dim; next < end; next++ {
+			points[next] = math.Float32frombits(leaves[word])
+			word += kernel.Group
+		}
+	}
 }
 
 // prefetchItems asks for the items of the group at a position, if there is one, to be cached.

@@ -1127,99 +1127,66 @@ done:
 	VPADDD       Y3, Y4, Y4
 	VPUNPCKLDQ   Y5, Y4, Y4
 	MOVQ         keys+48(FP), AX
-	VPSHUFD      $0xb1, Y0, Y5
-	VPMINUD      Y0, Y5, Y6
-	VPMAXUD      Y0, Y5, Y0
-	VPBLENDD     $0xaa, Y0, Y6, Y6
-	VPSHUFD      $0xb1, Y1, Y0
-	VPMINUD      Y1, Y0, Y5
-	VPMAXUD      Y1, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y5, Y5
-	VPSHUFD      $0x1b, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y1, Y1
-	VPSHUFD      $0x1b, Y5, Y0
-	VPMINUD      Y5, Y0, Y6
-	VPMAXUD      Y5, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y6, Y6
-	VPSHUFD      $0xb1, Y1, Y0
-	VPMINUD      Y1, Y0, Y5
-	VPMAXUD      Y1, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y5, Y5
-	VPSHUFD      $0xb1, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y1, Y1
-	VPERM2I128   $0x01, Y5, Y5, Y0
-	VPSHUFD      $0x1b, Y0, Y0
-	VPMINUD      Y5, Y0, Y6
-	VPMAXUD      Y5, Y0, Y0
-	VPBLENDD     $0xf0, Y0, Y6, Y6
-	VPERM2I128   $0x01, Y1, Y1, Y0
-	VPSHUFD      $0x1b, Y0, Y0
-	VPMINUD      Y1, Y0, Y5
-	VPMAXUD      Y1, Y0, Y0
-	VPBLENDD     $0xf0, Y0, Y5, Y5
-	VPSHUFD      $0x4e, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y1, Y1
-	VPSHUFD      $0x4e, Y5, Y0
-	VPMINUD      Y5, Y0, Y6
-	VPMAXUD      Y5, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y6, Y6
-	VPSHUFD      $0xb1, Y1, Y0
-	VPMINUD      Y1, Y0, Y5
-	VPMAXUD      Y1, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y5, Y5
-	VPSHUFD      $0xb1, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y1, Y1
-	VPERM2I128   $0x01, Y1, Y1, Y0
-	VPSHUFD      $0x1b, Y0, Y0
-	VPMINUD      Y5, Y0, Y1
-	VPMAXUD      Y5, Y0, Y0
-	VPERM2I128   $0x01, Y1, Y1, Y5
-	VPMINUD      Y1, Y5, Y6
-	VPMAXUD      Y1, Y5, Y1
-	VPBLENDD     $0xf0, Y1, Y6, Y6
-	VPERM2I128   $0x01, Y0, Y0, Y1
 	VPMINUD      Y0, Y1, Y5
 	VPMAXUD      Y0, Y1, Y0
-	VPBLENDD     $0xf0, Y0, Y5, Y5
-	VPSHUFD      $0x4e, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y1, Y1
-	VPSHUFD      $0x4e, Y5, Y0
-	VPMINUD      Y5, Y0, Y6
-	VPMAXUD      Y5, Y0, Y0
-	VPBLENDD     $0xcc, Y0, Y6, Y6
-	VPSHUFD      $0xb1, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPSHUFD      $0x4e, Y0, Y0
 	VPMINUD      Y1, Y0, Y5
 	VPMAXUD      Y1, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y5, Y5
-	VPSHUFD      $0xb1, Y6, Y0
-	VPMINUD      Y6, Y0, Y1
-	VPMAXUD      Y6, Y0, Y0
-	VPBLENDD     $0xaa, Y0, Y1, Y1
-	VPERMQ       $0xd8, Y5, Y5
-	VPANDN       Y5, Y2, Y0
-	VPAND        Y5, Y2, Y5
-	VPADDD       Y3, Y5, Y5
-	VPUNPCKLDQ   Y0, Y5, Y6
-	VMOVDQU      Y6, (AX)
-	VPUNPCKHDQ   Y0, Y5, Y6
-	VMOVDQU      Y6, 32(AX)
-	VPERMQ       $0xd8, Y1, Y1
-	VPANDN       Y1, Y2, Y0
+	VPUNPCKLQDQ  Y0, Y5, Y1
+	VPUNPCKHQDQ  Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPSHUFD      $0x1b, Y0, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPERM2I128   $0x20, Y0, Y5, Y1
+	VPERM2I128   $0x31, Y0, Y5, Y0
+	VPERM2I128   $0x01, Y0, Y0, Y0
+	VPSHUFD      $0x1b, Y0, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VPERM2I128   $0x20, Y0, Y5, Y1
+	VPERM2I128   $0x31, Y0, Y5, Y0
+	VPMINUD      Y1, Y0, Y5
+	VPMAXUD      Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y5, Y1
+	VSHUFPS      $0xdd, Y0, Y5, Y0
+	VMOVDQU      leastAVX2Sources<>+0(SB), Y5
+	VPERMD       Y1, Y5, Y1
+	VPERMD       Y0, Y5, Y0
+	VPANDN       Y1, Y2, Y5
 	VPAND        Y1, Y2, Y1
 	VPADDD       Y3, Y1, Y1
-	VPUNPCKLDQ   Y0, Y1, Y2
+	VPUNPCKLDQ   Y5, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	VPUNPCKHDQ   Y5, Y1, Y6
+	VMOVDQU      Y6, 32(AX)
+	VPANDN       Y0, Y2, Y1
+	VPAND        Y0, Y2, Y0
+	VPADDD       Y3, Y0, Y0
+	VPUNPCKLDQ   Y1, Y0, Y2
 	VMOVDQU      Y2, 64(AX)
-	VPUNPCKHDQ   Y0, Y1, Y2
+	VPUNPCKHDQ   Y1, Y0, Y2
 	VMOVDQU      Y2, 96(AX)
 	VMOVQ        X4, (AX)
 	VZEROUPPER
@@ -1254,6 +1221,16 @@ DATA leastAVX2Lanes<>+52(SB)/4, $0x0000000d
 DATA leastAVX2Lanes<>+56(SB)/4, $0x0000000e
 DATA leastAVX2Lanes<>+60(SB)/4, $0x0000000f
 GLOBL leastAVX2Lanes<>(SB), RODATA|NOPTR, $64
+
+DATA leastAVX2Sources<>+0(SB)/4, $0x00000000
+DATA leastAVX2Sources<>+4(SB)/4, $0x00000002
+DATA leastAVX2Sources<>+8(SB)/4, $0x00000001
+DATA leastAVX2Sources<>+12(SB)/4, $0x00000003
+DATA leastAVX2Sources<>+16(SB)/4, $0x00000004
+DATA leastAVX2Sources<>+20(SB)/4, $0x00000006
+DATA leastAVX2Sources<>+24(SB)/4, $0x00000005
+DATA leastAVX2Sources<>+28(SB)/4, $0x00000007
+GLOBL leastAVX2Sources<>(SB), RODATA|NOPTR, $32
 
 // func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
@@ -1424,99 +1401,66 @@ done:
 	VPADDD        Y3, Y4, Y4
 	VPUNPCKLDQ    Y5, Y4, Y4
 	MOVQ          keys+48(FP), AX
-	VPSHUFD       $0xb1, Y1, Y5
-	VPMINUD       Y1, Y5, Y6
-	VPMAXUD       Y1, Y5, Y1
-	VPBLENDD      $0xaa, Y1, Y6, Y6
-	VPSHUFD       $0xb1, Y0, Y1
-	VPMINUD       Y0, Y1, Y5
-	VPMAXUD       Y0, Y1, Y0
-	VPBLENDD      $0xaa, Y0, Y5, Y5
-	VPSHUFD       $0x1b, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y1, Y1
-	VPSHUFD       $0x1b, Y5, Y0
-	VPMINUD       Y5, Y0, Y6
-	VPMAXUD       Y5, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y6, Y6
-	VPSHUFD       $0xb1, Y1, Y0
 	VPMINUD       Y1, Y0, Y5
 	VPMAXUD       Y1, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y5, Y5
-	VPSHUFD       $0xb1, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y1, Y1
-	VPERM2I128    $0x01, Y5, Y5, Y0
-	VPSHUFD       $0x1b, Y0, Y0
-	VPMINUD       Y5, Y0, Y6
-	VPMAXUD       Y5, Y0, Y0
-	VPBLENDD      $0xf0, Y0, Y6, Y6
-	VPERM2I128    $0x01, Y1, Y1, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
+	VPSHUFD       $0x4e, Y0, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPUNPCKLQDQ   Y0, Y5, Y1
+	VPUNPCKHQDQ   Y0, Y5, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
 	VPSHUFD       $0x1b, Y0, Y0
 	VPMINUD       Y1, Y0, Y5
 	VPMAXUD       Y1, Y0, Y0
-	VPBLENDD      $0xf0, Y0, Y5, Y5
-	VPSHUFD       $0x4e, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y1, Y1
-	VPSHUFD       $0x4e, Y5, Y0
-	VPMINUD       Y5, Y0, Y6
-	VPMAXUD       Y5, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y6, Y6
-	VPSHUFD       $0xb1, Y1, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
 	VPMINUD       Y1, Y0, Y5
 	VPMAXUD       Y1, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y5, Y5
-	VPSHUFD       $0xb1, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y1, Y1
-	VPERM2I128    $0x01, Y1, Y1, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPERM2I128    $0x20, Y0, Y5, Y1
+	VPERM2I128    $0x31, Y0, Y5, Y0
+	VPERM2I128    $0x01, Y0, Y0, Y0
 	VPSHUFD       $0x1b, Y0, Y0
-	VPMINUD       Y5, Y0, Y1
-	VPMAXUD       Y5, Y0, Y0
-	VPERM2I128    $0x01, Y1, Y1, Y5
-	VPMINUD       Y1, Y5, Y6
-	VPMAXUD       Y1, Y5, Y1
-	VPBLENDD      $0xf0, Y1, Y6, Y6
-	VPERM2I128    $0x01, Y0, Y0, Y1
-	VPMINUD       Y0, Y1, Y5
-	VPMAXUD       Y0, Y1, Y0
-	VPBLENDD      $0xf0, Y0, Y5, Y5
-	VPSHUFD       $0x4e, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y1, Y1
-	VPSHUFD       $0x4e, Y5, Y0
-	VPMINUD       Y5, Y0, Y6
-	VPMAXUD       Y5, Y0, Y0
-	VPBLENDD      $0xcc, Y0, Y6, Y6
-	VPSHUFD       $0xb1, Y1, Y0
 	VPMINUD       Y1, Y0, Y5
 	VPMAXUD       Y1, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y5, Y5
-	VPSHUFD       $0xb1, Y6, Y0
-	VPMINUD       Y6, Y0, Y1
-	VPMAXUD       Y6, Y0, Y0
-	VPBLENDD      $0xaa, Y0, Y1, Y1
-	VPERMQ        $0xd8, Y5, Y5
-	VPANDN        Y5, Y2, Y0
-	VPAND         Y5, Y2, Y5
-	VPADDD        Y3, Y5, Y5
-	VPUNPCKLDQ    Y0, Y5, Y6
-	VMOVDQU       Y6, (AX)
-	VPUNPCKHDQ    Y0, Y5, Y6
-	VMOVDQU       Y6, 32(AX)
-	VPERMQ        $0xd8, Y1, Y1
-	VPANDN        Y1, Y2, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VPERM2I128    $0x20, Y0, Y5, Y1
+	VPERM2I128    $0x31, Y0, Y5, Y0
+	VPMINUD       Y1, Y0, Y5
+	VPMAXUD       Y1, Y0, Y0
+	VSHUFPS       $0x88, Y0, Y5, Y1
+	VSHUFPS       $0xdd, Y0, Y5, Y0
+	VMOVDQU       leastAVX512Sources<>+0(SB), Y5
+	VPERMD        Y1, Y5, Y1
+	VPERMD        Y0, Y5, Y0
+	VPANDN        Y1, Y2, Y5
 	VPAND         Y1, Y2, Y1
 	VPADDD        Y3, Y1, Y1
-	VPUNPCKLDQ    Y0, Y1, Y2
+	VPUNPCKLDQ    Y5, Y1, Y6
+	VMOVDQU       Y6, (AX)
+	VPUNPCKHDQ    Y5, Y1, Y6
+	VMOVDQU       Y6, 32(AX)
+	VPANDN        Y0, Y2, Y1
+	VPAND         Y0, Y2, Y0
+	VPADDD        Y3, Y0, Y0
+	VPUNPCKLDQ    Y1, Y0, Y2
 	VMOVDQU       Y2, 64(AX)
-	VPUNPCKHDQ    Y0, Y1, Y2
+	VPUNPCKHDQ    Y1, Y0, Y2
 	VMOVDQU       Y2, 96(AX)
 	VMOVQ         X4, (AX)
 	VZEROUPPER
@@ -1548,3 +1492,13 @@ DATA leastAVX512Lanes<>+52(SB)/4, $0x0000000d
 DATA leastAVX512Lanes<>+56(SB)/4, $0x0000000e
 DATA leastAVX512Lanes<>+60(SB)/4, $0x0000000f
 GLOBL leastAVX512Lanes<>(SB), RODATA|NOPTR, $64
+
+DATA leastAVX512Sources<>+0(SB)/4, $0x00000000
+DATA leastAVX512Sources<>+4(SB)/4, $0x00000002
+DATA leastAVX512Sources<>+8(SB)/4, $0x00000001
+DATA leastAVX512Sources<>+12(SB)/4, $0x00000003
+DATA leastAVX512Sources<>+16(SB)/4, $0x00000004
+DATA leastAVX512Sources<>+20(SB)/4, $0x00000006
+DATA leastAVX512Sources<>+24(SB)/4, $0x00000005
+DATA leastAVX512Sources<>+28(SB)/4, $0x00000007
+GLOBL leastAVX512Sources<>(SB), RODATA|NOPTR, $32

@@ -54,7 +54,7 @@ func permutingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) ke
 	// For each mask, four bits a lane say where it takes its value from.
 	permutations := make([]uint32, 256)
 	for mask := range permutations {
-		to := []int{0, 1, 4, 5, 2, 3, 6, 7} // the order that unpacking undoes
+		to := unpackOrder[:]
 		for from := range 8 {
 			if mask>>from&1 == 1 {
 				permutations[mask] |= uint32(from) << (4 * to[0])
@@ -80,7 +80,10 @@ func permutingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) ke
 	}
 }
 
-// storeKeys writes eight keys, from the lanes 0, 1, 4, 5, 2, 3, 6 and 7.
+// unpackOrder is the lanes from which storeKeys takes each key in turn.
+var unpackOrder = [8]int{0, 1, 4, 5, 2, 3, 6, 7}
+
+// storeKeys writes eight keys.
 func storeKeys(c *build.Context, sums, tags reg.VecVirtual, to operand.Mem) {
 	keys := c.YMM()
 	c.VPUNPCKLDQ(sums, tags, keys)

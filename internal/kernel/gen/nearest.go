@@ -202,8 +202,7 @@ func least(context *build.Context, name string, lanes int) {
 	c.VPUNPCKLDQ(sums, tags, firstKey)
 
 	keys := operand.Mem{Base: c.param("keys")}
-	for i, v := range c.sortWords(words) {
-		c.VPERMQ(operand.U8(0b11_01_10_00), v, v)
+	for i, v := range sortWords(context, name, words, unpackOrder) {
 		sums, tags := unpack(v)
 		storeKeys(context, sums, tags, keys.Offset(64*i))
 	}
@@ -217,58 +216,7 @@ func (c groupLoop) leastWord(words [2]reg.VecVirtual) reg.VecVirtual {
 	v := c.YMM()
 	c.VPMINUD(words[0], words[1], v)
 	for _, flip := range []int{4, 2, 1} {
-		c.VPMINUD(c.flipLanes(v, flip), v, v)
-	}
-	return v
-}
-
-// sortWords sorts 16 words by Batcher's bitonic network.
-func (c groupLoop) sortWords(words [2]reg.VecVirtual) [2]reg.VecVirtual {
-	exchange := func(flips ...int) {
-		for _, flip := range flips {
-			for i, v := range words {
-				words[i] = c.exchange(v, flip)
-			}
-		}
-	}
-	exchange(1, 3, 1, 7, 2, 1) // sorts each vector
-	reversed := c.flipLanes(words[1], 7)
-	low, high := c.YMM(), c.YMM()
-	c.VPMINUD(words[0], reversed, low)
-	c.VPMAXUD(words[0], reversed, high)
-	words = [2]reg.VecVirtual{low, high}
-	exchange(4, 2, 1)
-	return words
-}
-
-// exchange puts the words of each pair of lanes i and i^flip in order.
-func (c groupLoop) exchange(v reg.VecVirtual, flip int) reg.VecVirtual {
-	partners := c.flipLanes(v, flip)
-	low, high := c.YMM(), c.YMM()
-	c.VPMINUD(v, partners, low)
-	c.VPMAXUD(v, partners, high)
-	later := 0
-	for lane := range 8 {
-		if lane > lane^flip {
-			later |= 1 << lane
-		}
-	}
-	c.VPBLENDD(operand.U8(later), high, low, low)
-	return low
-}
-
-// flipLanes returns a vector whose lane i is lane i^flip of another.
-func (c groupLoop) flipLanes(v reg.VecVirtual, flip int) reg.VecVirtual {
-	if flip&4 != 0 {
-		swapped := c.YMM()
-		c.VPERM2I128(operand.U8(1), v, v, swapped)
-		v = swapped
-	}
-	if flip&3 != 0 {
-		const identity, eachField = 0b11_10_01_00, 0b01_01_01_01
-		shuffled := c.YMM()
-		c.VPSHUFD(operand.U8(identity^((flip&3)*eachField)), v, shuffled)
-		v = shuffled
+		c.VPMINUD(flipLanes(c.Context, v, flip), v, v)
 	}
 	return v
 }

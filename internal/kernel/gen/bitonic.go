@@ -1,0 +1,110 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A bitonic emits Batcher's sorting network for 16 words in two AVX2 vectors.
+//
+// Each stage compares the words whose ranks differ in one bit. Shuffles first make
+// that the bit which tells the vectors apart, so that a stage is one minimum and one maximum.
+type bitonic struct {
+	*build.Context
+	words     [2]reg.VecVirtual
+	laneBits  [3]int // the bit of the rank that each bit of a lane's number stands for
+	vectorBit int    // and the one that the vector's number does
+}
+
+// sortWords sorts 16 words. The i-th of each vector ends up in the lane order[i].
+func sortWords(c *build.Context, name string, words [2]reg.VecVirtual, order [8]int) [2]reg.VecVirtual {
+	const topBit = 3
+	b := bitonic{Context: c, words: words, laneBits: [3]int{1, 2, topBit}}
+	for top := range topBit + 1 { // merges pairs of sorted runs
+		b.separate(top)
+		b.reverseSecond()
+		b.compare()
+		for bit := top - 1; bit >= 0; bit-- {
+			b.separate(bit)
+			b.compare()
+		}
+	}
+	b.separate(topBit)
+
+	sources := make([]uint32, len(order))
+	for lane := range sources {
+		rank := 0
+		for i, bit := range b.laneBits {
+			rank |= lane >> i & 1 << bit
+		}
+		sources[order[rank]] = uint32(lane)
+	}
+	permutation := c.YMM()
+	c.VMOVDQU(table(c, name+"Sources", sources), permutation)
+	for _, v := range b.words {
+		c.VPERMD(v, permutation, v)
+	}
+	return b.words
+}
+
+// separate puts the words whose ranks have a bit set in the second vector.
+func (b *bitonic) separate(bit int) {
+	first, second := b.words[0], b.words[1]
+	low, high := b.YMM(), b.YMM()
+	switch slices.Index(b.laneBits[:], bit) {
+	case 0:
+		b.VSHUFPS(operand.U8(0b10_00_10_00), second, first, low)
+		b.VSHUFPS(operand.U8(0b11_01_11_01), second, first, high)
+		b.laneBits[0], b.laneBits[1] = b.laneBits[1], b.vectorBit
+	case 1:
+		b.VPUNPCKLQDQ(second, first, low)
+		b.VPUNPCKHQDQ(second, first, high)
+		b.laneBits[1] = b.vectorBit
+	case 2:
+		b.VPERM2I128(operand.U8(0x20), second, first, low)
+		b.VPERM2I128(operand.U8(0x31), second, first, high)
+		b.laneBits[2] = b.vectorBit
+	default:
+		return
+	}
+	b.vectorBit = bit
+	b.words = [2]reg.VecVirtual{low, high}
+}
+
+// reverseSecond reverses the sorted runs in the second vector.
+func (b *bitonic) reverseSecond() {
+	flip := 0
+	for i, bit := range b.laneBits {
+		if bit < b.vectorBit {
+			flip |= 1 << i
+		}
+	}
+	b.words[1] = flipLanes(b.Context, b.words[1], flip)
+}
+
+// compare puts the lesser word of each lane in the first vector.
+func (b *bitonic) compare() {
+	low, high := b.YMM(), b.YMM()
+	b.VPMINUD(b.words[0], b.words[1], low)
+	b.VPMAXUD(b.words[0], b.words[1], high)
+	b.words = [2]reg.VecVirtual{low, high}
+}
+
+// flipLanes returns a vector whose lane i is lane i^flip of another.
+func flipLanes(c *build.Context, v reg.VecVirtual, flip int) reg.VecVirtual {
+	if flip&4 != 0 {
+		swapped := c.YMM()
+		c.VPERM2I128(operand.U8(1), v, v, swapped)
+		v = swapped
+	}
+	if flip&3 != 0 {
+		const identity, eachField = 0b11_10_01_00, 0b01_01_01_01
+		shuffled := c.YMM()
+		c.VPSHUFD(operand.U8(identity^((flip&3)*eachField)), v, shuffled)
+		v = shuffled
+	}
+	return v
+}
