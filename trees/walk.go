@@ -5,6 +5,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/halfspace"
 )
 
 // A walk is one search of a tree.
@@ -140,7 +141,7 @@ func (w *walk) lowerBound(n int32, bound float64) float64 {
 		case shell:
 			bound = max(bound, shellBound(sp, d, f.Low, f.High))
 		case hyperplane:
-			bound = max(bound, hyperplaneBound(sp, d, w.distanceTo(f.Rival), f.High))
+			bound = max(bound, halfspace.Bound(sp, d, w.distanceTo(f.Rival), f.High))
 		default:
 			bound = max(bound, overlapBound(sp, d, f))
 		}

@@ -1,0 +1,3 @@
+package partition
+
+import _ "github.com/nearby-go/nearby/internal/seeded"
