@@ -42,6 +42,7 @@ type anyKind interface {
 	checkForgery(*testing.T)
 	checkCopies(*testing.T)
 	checkCancel(*testing.T)
+	checkKernels(*testing.T)
 	targets(testing.TB) []target
 	fuzzTarget(testing.TB) (seed []byte, load func([]byte) error)
 }
