@@ -15,7 +15,7 @@ import (
 // each of up to 4 runes of a common prefix takes a tenth off the distance. These are RapidFuzz's defaults.
 type JaroWinkler struct{}
 
-var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound, editsPerSymbol: 3}
+var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound, editsPerSymbol: 2}
 
 // Distance implements [metric.Metric].
 func (JaroWinkler) Distance(a, b string) float64 {
@@ -24,7 +24,7 @@ func (JaroWinkler) Distance(a, b string) float64 {
 	}
 	p := patterns.Get().(*pattern)
 	p.set(a)
-	d := p.jaroWinkler(b)
+	d := p.jaroWinkler(b, 1)
 	patterns.Put(p)
 	return d
 }
@@ -34,8 +34,8 @@ func (m JaroWinkler) Traits() metric.Traits[string] { return traits(m, "jarowink
 
 // Winkler's constants.
 const (
-	bonusThreshold = 0.7
-	bonusDivisor   = 10
+	bonusDivisor = 10 // a symbol of the prefix takes a tenth off the distance
+	bonusTenths  = 3  // if Jaro's distance is below so many tenths
 )
 
 // A matching pairs equal symbols of two strings, each once, that are at about the same place.
@@ -56,8 +56,11 @@ func (x matching) distance() float64 {
 	// The conversions forbid fused operations, which would round otherwise on some CPUs.
 	apart := float64(pairs*(float64(2*m*n)-float64(pairs*(m+n)))) + float64(swaps*(m*n))
 	all := 3 * pairs * (m * n)
-	// A similarity of exactly 0.7 goes the way that RapidFuzz's rounding takes it.
-	if x.prefix > 0 && (pairs/m+pairs/n+(pairs-swaps)/pairs)/3 > bonusThreshold {
+	bonus := bonusDivisor*apart < bonusTenths*all
+	if bonusDivisor*apart == bonusTenths*all { // it goes the way that RapidFuzz's rounding takes it
+		bonus = (pairs/m+pairs/n+(pairs-swaps)/pairs)/3 > 0.7
+	}
+	if bonus {
 		apart *= float64(bonusDivisor - min(x.prefix, maxPrefix))
 		all *= bonusDivisor
 	}
@@ -69,16 +72,24 @@ func jaroWinklerBound(m, n, common, prefix int) float64 {
 	return matching{m: m, n: n, pairs: common, prefix: prefix}.distance()
 }
 
-func (p *pattern) jaroWinkler(text string) float64 {
+func (p *pattern) jaroWinkler(text string, limit float64) float64 {
+	var x matching
 	if ascii(text) {
-		return match(p, bytesOf(text)).distance()
+		x = match(p, bytesOf(text))
+	} else {
+		p.decoded = symbols(p.decoded, text)
+		x = match(p, p.decoded)
 	}
-	p.decoded = symbols(p.decoded, text)
-	return match(p, p.decoded).distance()
+	inOrder := x.distance()
+	if inOrder > limit {
+		return inOrder
+	}
+	x.unordered = p.unordered()
+	return x.distance()
 }
 
-// match pairs each symbol of a text with the first free one of the pattern that
-// equals it, and is less than half the greater length away.
+// match pairs each symbol of a text with the first free one of the pattern that equals it,
+// and is less than half the greater length away. It leaves their order to [pattern.unordered].
 func match[S byte | rune](p *pattern, text []S) matching {
 	x := matching{m: len(p.symbols), n: len(text)}
 	for x.prefix < min(x.m, x.n) && p.symbols[x.prefix] == rune(text[x.prefix]) {
@@ -87,15 +98,16 @@ func match[S byte | rune](p *pattern, text []S) matching {
 	reach := max(max(x.m, x.n)/2-1, 0)
 	text = text[:min(x.n, x.m+reach)]
 	p.paired = slices.Grow(p.paired[:0], x.m+1)[:x.m+1]
+	p.taken = slices.Grow(p.taken[:0], len(p.strips))[:len(p.strips)]
 	if x.m <= stripRows {
-		x.pairs, x.unordered = matchShort(p, text, reach)
+		x.pairs = matchShort(p, text, reach)
 	} else {
-		x.pairs, x.unordered = matchLong(p, text, reach, x.prefix)
+		x.pairs = x.prefix + matchLong(p, text, reach, x.prefix)
 	}
 	return x
 }
 
-func matchShort[S byte | rune](p *pattern, text []S, reach int) (pairs, unordered int) {
+func matchShort[S byte | rune](p *pattern, text []S, reach int) (pairs int) {
 	s, paired := &p.strips[0], p.paired
 	window := uint64(1)<<uint(reach+1) - 1
 	var taken uint64
@@ -106,12 +118,12 @@ func matchShort[S byte | rune](p *pattern, text []S, reach int) (pairs, unordere
 		pairs += int((free | -free) >> 63)
 		window = window<<1 | uint64(int64(j-reach))>>63
 	}
-	return pairs, differences(p.symbols, taken, paired)
+	p.taken[0] = taken
+	return pairs
 }
 
 // matchLong starts after the common prefix, which is paired with itself.
-func matchLong[S byte | rune](p *pattern, text []S, reach, prefix int) (pairs, unordered int) {
-	p.taken = slices.Grow(p.taken[:0], len(p.strips))[:len(p.strips)]
+func matchLong[S byte | rune](p *pattern, text []S, reach, prefix int) (pairs int) {
 	clear(p.taken)
 	for j := prefix; j < len(text); j++ {
 		if p.take(rune(text[j]), max(j-reach, prefix), min(j+reach, len(p.symbols)-1)) {
@@ -119,12 +131,7 @@ func matchLong[S byte | rune](p *pattern, text []S, reach, prefix int) (pairs, u
 			pairs++
 		}
 	}
-	paired := p.paired
-	for i, taken := range p.taken {
-		unordered += differences(p.symbols[i*stripRows:], taken, paired)
-		paired = paired[bits.OnesCount64(taken):]
-	}
-	return prefix + pairs, unordered
+	return pairs
 }
 
 // take takes the first free row from first to last that has a symbol, if there is one.
@@ -141,13 +148,16 @@ func (p *pattern) take(c rune, first, last int) bool {
 	return false
 }
 
-// differences compares the symbols in a strip's taken rows with the first of some others.
-func differences(rows []rune, taken uint64, others []rune) (count int) {
-	for i := 0; taken != 0; i++ {
-		if rows[bits.TrailingZeros64(taken)] != others[i] {
-			count++
+// unordered compares the symbols in the taken rows with the paired ones of the text.
+func (p *pattern) unordered() (count int) {
+	paired := p.paired
+	for i, taken := range p.taken {
+		for ; taken != 0; taken &= taken - 1 {
+			if p.symbols[i*stripRows+bits.TrailingZeros64(taken)] != paired[0] {
+				count++
+			}
+			paired = paired[1:]
 		}
-		taken &= taken - 1
 	}
 	return count
 }

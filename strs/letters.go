@@ -12,7 +12,8 @@ import (
 // It is bounded by the number of symbols that two strings have in common, with
 // repeats, and by their common prefix.
 type score struct {
-	exact func(p *pattern, text string) float64
+	// exact may return any value above limit if the distance is above that.
+	exact func(p *pattern, text string, limit float64) float64
 	// bound does not rise with common or prefix. Neither exceeds m or n, nor prefix maxPrefix.
 	bound          func(m, n, common, prefix int) float64
 	editsPerSymbol int // see [measure.scale]
@@ -62,7 +63,9 @@ func (d *dictionary) rowWords() int { return d.blocks() * kernel.PlaneWords }
 
 func (s *score) properties() properties { return properties{symmetric: true} }
 
-func (s *score) distance(q *query, text string, _ float64) float64 { return s.exact(&q.pattern, text) }
+func (s *score) distance(q *query, text string, limit float64) float64 {
+	return s.exact(&q.pattern, text, limit)
+}
 
 func (s *score) least(m, n int) float64 { return s.bound(m, n, min(m, n), min(m, n, maxPrefix)) }
 
@@ -136,14 +139,16 @@ func (s *score) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius
 			add(row)
 		}
 	}
+	found := len(dst)
 	for i, enough := range c.atLeast(need, words) {
 		for ; enough != 0; enough &= enough - 1 {
 			rank := 64*(first+i) + bits.TrailingZeros64(enough)
 			if int(ranks.From) <= rank && rank < int(ranks.To) {
-				dst = append(dst, f.order[rank])
+				dst = append(dst, int32(rank))
 			}
 		}
 	}
+	f.toItems(dst[found:])
 	ranks.From = int32(min(64*int64(first+words), int64(ranks.To)))
 	return dst, ranks
 }

@@ -39,9 +39,10 @@ type Aligner struct {
 	// Once it has stopped, the texts that are left pass.
 	Job interface{ Stopped() bool }
 
-	rows  []Symbol // the query, from the row above the band's first
-	state []uint64
-	alive plane
+	rows   []Symbol // the query, from the row above the band's first
+	state  []uint64
+	alive  plane
+	narrow [narrowDigits + narrowWidth]uint32
 
 	words [PlaneWords]wordState // the portable twin's state
 }
@@ -57,8 +58,9 @@ const (
 // A pass is one call of a kernel. It takes blocks through some columns until one keeps a text.
 type pass struct {
 	Texts
-	first, end int // the blocks
-	done       int // 1 to go on with the first block, whose first column is already filled; or 0
+	first, end int  // the blocks
+	done       int  // 1 to go on with the first block, whose first column is already filled; or 0
+	only       bool // no other pass goes on from this one
 }
 
 // Next appends to dst the texts of the span that stay within the band's growth
@@ -72,7 +74,7 @@ func (a *Aligner) Next(dst []int32, texts Texts, span Span, query []Symbol, band
 	a.state = aligned(a.state, (band.Width()+1)*diagonalWords+band.digits()*PlaneWords)
 	stretch := min(len(columns), maxStretch, max(maxCells/band.Width(), 1))
 
-	p := pass{Texts: Texts{texts.Planes, columns[:stretch]}}
+	p := pass{Texts: Texts{texts.Planes, columns[:stretch]}, only: stretch == len(columns)}
 	p.first, p.end = firstBlocks(span, stretch*band.Width())
 	a.setRows(query, band, 0, stretch)
 	block := a.align(&p, span, band)
@@ -115,6 +117,9 @@ func (a *Aligner) align(p *pass, span Span, band *Band) int {
 	if active == portable {
 		return a.alignPortable(p, span, band)
 	}
+	if band.Edits == Indel && p.only && band.Width() <= maxNarrow[active] && band.digits() <= narrowDigits {
+		return a.alignNarrow(p, band)
+	}
 	kernel := alignKernels[band.Edits][active-avx2]
 	const diagonal = 8 * diagonalWords // the kernels count in bytes
 	zero := diagonal * -band.Low
@@ -127,6 +132,30 @@ var alignKernels = [...][2]func(*uint64, []int64, int, int, int, *uint8, *uint64
 	Levenshtein: {alignAVX2, alignAVX512},
 	Damerau:     {alignSwapsAVX2, alignSwapsAVX512},
 	Indel:       {alignIndelAVX2, alignIndelAVX512},
+}
+
+// A narrow band of insertions and deletions fits in half the registers, and is filled much faster there.
+const (
+	narrowWidth  = 16
+	narrowDigits = 3 // enough to count its growth
+)
+
+var maxNarrow = [...]int{avx2: narrowWidth / 2, avx512: narrowWidth}
+
+func (a *Aligner) alignNarrow(p *pass, band *Band) int {
+	start := &a.narrow // as in [wordState.start]
+	clear(start[:])
+	for i := range narrowDigits {
+		start[i] = uint32(band.Growth>>i&1) - 1
+	}
+	for k := range -band.Low {
+		start[narrowDigits+k] = ^uint32(0)
+	}
+	kernel := narrowIndelAVX2
+	if active == avx512 {
+		kernel = narrowIndelAVX512
+	}
+	return kernel(&p.Planes[0], p.Columns, p.first, p.end, &a.rows[0][0], &start[0], band.Last-band.Low, band.Width(), &a.alive[0])
 }
 
 func (a *Aligner) alignPortable(p *pass, span Span, band *Band) int {

@@ -546,6 +546,428 @@ done:
 	VZEROUPPER
 	RET
 
+// func narrowIndelAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
+// Requires: AVX, AVX2
+TEXT ·narrowIndelAVX2(SB), NOSPLIT, $0-96
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+64(FP), AX
+	MOVQ         width+72(FP), CX
+	MOVQ         block+32(FP), DX
+
+block:
+	IMUL3Q       $0x00000200, DX, BX
+	MOVQ         planes+0(FP), SI
+	ADDQ         SI, BX
+	MOVQ         start+56(FP), SI
+	VPBROADCASTD (SI), Y1
+	VPBROADCASTD 4(SI), Y2
+	VPBROADCASTD 8(SI), Y3
+	VPBROADCASTD 12(SI), Y4
+	VPBROADCASTD 16(SI), Y5
+	VPBROADCASTD 20(SI), Y6
+	VPBROADCASTD 24(SI), Y7
+	VPBROADCASTD 28(SI), Y8
+	VPBROADCASTD 32(SI), Y9
+	VPBROADCASTD 36(SI), Y10
+	VPBROADCASTD 40(SI), Y11
+	VMOVUPS      Y0, Y12
+	VMOVUPS      Y0, Y13
+	MOVQ         rows+48(FP), SI
+	MOVQ         columns_base+8(FP), DI
+	MOVQ         columns_len+16(FP), R8
+
+column0:
+	MOVQ    (DI), R9
+	LEAQ    (BX)(R9*8), R9
+	ADDQ    $0x02, SI
+	VXORPS  Y0, Y0, Y14
+	MOVBLZX (SI), R10
+	MOVBLZX 1(SI), R11
+	VMOVUPS (R9)(R10*8), Y15
+	VANDPS  (R9)(R11*8), Y15, Y15
+	VMOVUPS Y15, Y15
+	VORPS   Y4, Y15, Y15
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x00
+	JEQ     last0_0
+
+cell0_0:
+	CMPQ    CX, $0x01
+	JEQ     count0
+	VANDNPS Y15, Y4, Y14
+	MOVBLZX 2(SI), R10
+	MOVBLZX 3(SI), R11
+	VMOVUPS (R9)(R10*8), Y4
+	VANDPS  (R9)(R11*8), Y4, Y4
+	VMOVUPS Y4, Y15
+	VORPS   Y5, Y15, Y15
+	VANDNPS Y15, Y14, Y4
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x01
+	JEQ     last0_1
+
+cell0_1:
+	CMPQ    CX, $0x02
+	JEQ     count0
+	VANDNPS Y15, Y5, Y14
+	MOVBLZX 4(SI), R10
+	MOVBLZX 5(SI), R11
+	VMOVUPS (R9)(R10*8), Y5
+	VANDPS  (R9)(R11*8), Y5, Y5
+	VMOVUPS Y5, Y15
+	VORPS   Y6, Y15, Y15
+	VANDNPS Y15, Y14, Y5
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x02
+	JEQ     last0_2
+
+cell0_2:
+	CMPQ    CX, $0x03
+	JEQ     count0
+	VANDNPS Y15, Y6, Y14
+	MOVBLZX 6(SI), R10
+	MOVBLZX 7(SI), R11
+	VMOVUPS (R9)(R10*8), Y6
+	VANDPS  (R9)(R11*8), Y6, Y6
+	VMOVUPS Y6, Y15
+	VORPS   Y7, Y15, Y15
+	VANDNPS Y15, Y14, Y6
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x03
+	JEQ     last0_3
+
+cell0_3:
+	CMPQ    CX, $0x04
+	JEQ     count0
+	VANDNPS Y15, Y7, Y14
+	MOVBLZX 8(SI), R10
+	MOVBLZX 9(SI), R11
+	VMOVUPS (R9)(R10*8), Y7
+	VANDPS  (R9)(R11*8), Y7, Y7
+	VMOVUPS Y7, Y15
+	VORPS   Y8, Y15, Y15
+	VANDNPS Y15, Y14, Y7
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x04
+	JEQ     last0_4
+
+cell0_4:
+	CMPQ    CX, $0x05
+	JEQ     count0
+	VANDNPS Y15, Y8, Y14
+	MOVBLZX 10(SI), R10
+	MOVBLZX 11(SI), R11
+	VMOVUPS (R9)(R10*8), Y8
+	VANDPS  (R9)(R11*8), Y8, Y8
+	VMOVUPS Y8, Y15
+	VORPS   Y9, Y15, Y15
+	VANDNPS Y15, Y14, Y8
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x05
+	JEQ     last0_5
+
+cell0_5:
+	CMPQ    CX, $0x06
+	JEQ     count0
+	VANDNPS Y15, Y9, Y14
+	MOVBLZX 12(SI), R10
+	MOVBLZX 13(SI), R11
+	VMOVUPS (R9)(R10*8), Y9
+	VANDPS  (R9)(R11*8), Y9, Y9
+	VMOVUPS Y9, Y15
+	VORPS   Y10, Y15, Y15
+	VANDNPS Y15, Y14, Y9
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x06
+	JEQ     last0_6
+
+cell0_6:
+	CMPQ    CX, $0x07
+	JEQ     count0
+	VANDNPS Y15, Y10, Y14
+	MOVBLZX 14(SI), R10
+	MOVBLZX 15(SI), R11
+	VMOVUPS (R9)(R10*8), Y10
+	VANDPS  (R9)(R11*8), Y10, Y10
+	VMOVUPS Y10, Y15
+	VORPS   Y11, Y15, Y15
+	VANDNPS Y15, Y14, Y10
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x07
+	JEQ     last0_7
+
+cell0_7:
+	CMPQ    CX, $0x08
+	JEQ     count0
+	VANDNPS Y15, Y11, Y14
+
+last0_0:
+	VMOVUPS Y15, Y13
+	JMP     cell0_0
+
+last0_1:
+	VMOVUPS Y15, Y13
+	JMP     cell0_1
+
+last0_2:
+	VMOVUPS Y15, Y13
+	JMP     cell0_2
+
+last0_3:
+	VMOVUPS Y15, Y13
+	JMP     cell0_3
+
+last0_4:
+	VMOVUPS Y15, Y13
+	JMP     cell0_4
+
+last0_5:
+	VMOVUPS Y15, Y13
+	JMP     cell0_5
+
+last0_6:
+	VMOVUPS Y15, Y13
+	JMP     cell0_6
+
+last0_7:
+	VMOVUPS Y15, Y13
+	JMP     cell0_7
+
+count0:
+	VXORPS  Y0, Y13, Y14
+	VXORPS  Y14, Y1, Y1
+	VANDNPS Y14, Y1, Y14
+	VXORPS  Y14, Y2, Y2
+	VANDNPS Y14, Y2, Y14
+	VXORPS  Y14, Y3, Y3
+	VANDNPS Y14, Y3, Y14
+	VANDNPS Y12, Y14, Y12
+	VPTEST  Y12, Y12
+	JEQ     columns_done0
+	ADDQ    $0x08, DI
+	DECQ    R8
+	JNE     column0
+
+columns_done0:
+	MOVQ         alive+80(FP), SI
+	VMOVUPS      Y12, (SI)
+	ADDQ         $0x20, BX
+	MOVQ         start+56(FP), SI
+	VPBROADCASTD (SI), Y1
+	VPBROADCASTD 4(SI), Y2
+	VPBROADCASTD 8(SI), Y3
+	VPBROADCASTD 12(SI), Y4
+	VPBROADCASTD 16(SI), Y5
+	VPBROADCASTD 20(SI), Y6
+	VPBROADCASTD 24(SI), Y7
+	VPBROADCASTD 28(SI), Y8
+	VPBROADCASTD 32(SI), Y9
+	VPBROADCASTD 36(SI), Y10
+	VPBROADCASTD 40(SI), Y11
+	VMOVUPS      Y0, Y12
+	VMOVUPS      Y0, Y13
+	MOVQ         rows+48(FP), SI
+	MOVQ         columns_base+8(FP), DI
+	MOVQ         columns_len+16(FP), R8
+
+column1:
+	MOVQ    (DI), R9
+	LEAQ    (BX)(R9*8), R9
+	ADDQ    $0x02, SI
+	VXORPS  Y0, Y0, Y14
+	MOVBLZX (SI), R10
+	MOVBLZX 1(SI), R11
+	VMOVUPS (R9)(R10*8), Y15
+	VANDPS  (R9)(R11*8), Y15, Y15
+	VMOVUPS Y15, Y15
+	VORPS   Y4, Y15, Y15
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x00
+	JEQ     last1_0
+
+cell1_0:
+	CMPQ    CX, $0x01
+	JEQ     count1
+	VANDNPS Y15, Y4, Y14
+	MOVBLZX 2(SI), R10
+	MOVBLZX 3(SI), R11
+	VMOVUPS (R9)(R10*8), Y4
+	VANDPS  (R9)(R11*8), Y4, Y4
+	VMOVUPS Y4, Y15
+	VORPS   Y5, Y15, Y15
+	VANDNPS Y15, Y14, Y4
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x01
+	JEQ     last1_1
+
+cell1_1:
+	CMPQ    CX, $0x02
+	JEQ     count1
+	VANDNPS Y15, Y5, Y14
+	MOVBLZX 4(SI), R10
+	MOVBLZX 5(SI), R11
+	VMOVUPS (R9)(R10*8), Y5
+	VANDPS  (R9)(R11*8), Y5, Y5
+	VMOVUPS Y5, Y15
+	VORPS   Y6, Y15, Y15
+	VANDNPS Y15, Y14, Y5
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x02
+	JEQ     last1_2
+
+cell1_2:
+	CMPQ    CX, $0x03
+	JEQ     count1
+	VANDNPS Y15, Y6, Y14
+	MOVBLZX 6(SI), R10
+	MOVBLZX 7(SI), R11
+	VMOVUPS (R9)(R10*8), Y6
+	VANDPS  (R9)(R11*8), Y6, Y6
+	VMOVUPS Y6, Y15
+	VORPS   Y7, Y15, Y15
+	VANDNPS Y15, Y14, Y6
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x03
+	JEQ     last1_3
+
+cell1_3:
+	CMPQ    CX, $0x04
+	JEQ     count1
+	VANDNPS Y15, Y7, Y14
+	MOVBLZX 8(SI), R10
+	MOVBLZX 9(SI), R11
+	VMOVUPS (R9)(R10*8), Y7
+	VANDPS  (R9)(R11*8), Y7, Y7
+	VMOVUPS Y7, Y15
+	VORPS   Y8, Y15, Y15
+	VANDNPS Y15, Y14, Y7
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x04
+	JEQ     last1_4
+
+cell1_4:
+	CMPQ    CX, $0x05
+	JEQ     count1
+	VANDNPS Y15, Y8, Y14
+	MOVBLZX 10(SI), R10
+	MOVBLZX 11(SI), R11
+	VMOVUPS (R9)(R10*8), Y8
+	VANDPS  (R9)(R11*8), Y8, Y8
+	VMOVUPS Y8, Y15
+	VORPS   Y9, Y15, Y15
+	VANDNPS Y15, Y14, Y8
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x05
+	JEQ     last1_5
+
+cell1_5:
+	CMPQ    CX, $0x06
+	JEQ     count1
+	VANDNPS Y15, Y9, Y14
+	MOVBLZX 12(SI), R10
+	MOVBLZX 13(SI), R11
+	VMOVUPS (R9)(R10*8), Y9
+	VANDPS  (R9)(R11*8), Y9, Y9
+	VMOVUPS Y9, Y15
+	VORPS   Y10, Y15, Y15
+	VANDNPS Y15, Y14, Y9
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x06
+	JEQ     last1_6
+
+cell1_6:
+	CMPQ    CX, $0x07
+	JEQ     count1
+	VANDNPS Y15, Y10, Y14
+	MOVBLZX 14(SI), R10
+	MOVBLZX 15(SI), R11
+	VMOVUPS (R9)(R10*8), Y10
+	VANDPS  (R9)(R11*8), Y10, Y10
+	VMOVUPS Y10, Y15
+	VORPS   Y11, Y15, Y15
+	VANDNPS Y15, Y14, Y10
+	VORPS   Y14, Y15, Y15
+	CMPQ    AX, $0x07
+	JEQ     last1_7
+
+cell1_7:
+	CMPQ    CX, $0x08
+	JEQ     count1
+	VANDNPS Y15, Y11, Y14
+
+last1_0:
+	VMOVUPS Y15, Y13
+	JMP     cell1_0
+
+last1_1:
+	VMOVUPS Y15, Y13
+	JMP     cell1_1
+
+last1_2:
+	VMOVUPS Y15, Y13
+	JMP     cell1_2
+
+last1_3:
+	VMOVUPS Y15, Y13
+	JMP     cell1_3
+
+last1_4:
+	VMOVUPS Y15, Y13
+	JMP     cell1_4
+
+last1_5:
+	VMOVUPS Y15, Y13
+	JMP     cell1_5
+
+last1_6:
+	VMOVUPS Y15, Y13
+	JMP     cell1_6
+
+last1_7:
+	VMOVUPS Y15, Y13
+	JMP     cell1_7
+
+count1:
+	VXORPS  Y0, Y13, Y14
+	VXORPS  Y14, Y1, Y1
+	VANDNPS Y14, Y1, Y14
+	VXORPS  Y14, Y2, Y2
+	VANDNPS Y14, Y2, Y14
+	VXORPS  Y14, Y3, Y3
+	VANDNPS Y14, Y3, Y14
+	VANDNPS Y12, Y14, Y12
+	VPTEST  Y12, Y12
+	JEQ     columns_done1
+	ADDQ    $0x08, DI
+	DECQ    R8
+	JNE     column1
+
+columns_done1:
+	MOVQ    alive+80(FP), BX
+	VMOVUPS Y12, 32(BX)
+	MOVQ    alive+80(FP), BX
+	VMOVUPS (BX), Y1
+	VMOVUPS 32(BX), Y2
+	VORPS   Y1, Y2, Y3
+	VPTEST  Y3, Y3
+	JEQ     dead
+	MOVQ    alive+80(FP), AX
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	JMP     done
+
+dead:
+	INCQ DX
+	MOVQ end+40(FP), BX
+	CMPQ DX, BX
+	JNE  block
+
+done:
+	MOVQ DX, ret+88(FP)
+	VZEROUPPER
+	RET
+
 // func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·alignAVX512(SB), NOSPLIT, $0-128
@@ -976,5 +1398,392 @@ dead:
 
 done:
 	MOVQ SI, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func narrowIndelAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·narrowIndelAVX512(SB), NOSPLIT, $0-96
+	VPCMPEQD     X0, X0, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         last+64(FP), AX
+	MOVQ         width+72(FP), CX
+	MOVQ         block+32(FP), DX
+
+block:
+	IMUL3Q       $0x00000200, DX, BX
+	MOVQ         planes+0(FP), SI
+	ADDQ         SI, BX
+	MOVQ         start+56(FP), SI
+	VPBROADCASTD (SI), Z1
+	VPBROADCASTD 4(SI), Z2
+	VPBROADCASTD 8(SI), Z3
+	VPBROADCASTD 12(SI), Z4
+	VPBROADCASTD 16(SI), Z5
+	VPBROADCASTD 20(SI), Z6
+	VPBROADCASTD 24(SI), Z7
+	VPBROADCASTD 28(SI), Z8
+	VPBROADCASTD 32(SI), Z9
+	VPBROADCASTD 36(SI), Z10
+	VPBROADCASTD 40(SI), Z11
+	VPBROADCASTD 44(SI), Z12
+	VPBROADCASTD 48(SI), Z13
+	VPBROADCASTD 52(SI), Z14
+	VPBROADCASTD 56(SI), Z15
+	VPBROADCASTD 60(SI), Z16
+	VPBROADCASTD 64(SI), Z17
+	VPBROADCASTD 68(SI), Z18
+	VPBROADCASTD 72(SI), Z19
+	VMOVUPS      Z0, Z20
+	VMOVUPS      Z0, Z21
+	MOVQ         rows+48(FP), SI
+	MOVQ         columns_base+8(FP), DI
+	MOVQ         columns_len+16(FP), R8
+
+column0:
+	MOVQ    (DI), R9
+	LEAQ    (BX)(R9*8), R9
+	ADDQ    $0x02, SI
+	VXORPS  Z0, Z0, Z22
+	MOVBLZX (SI), R10
+	MOVBLZX 1(SI), R11
+	VMOVUPS (R9)(R10*8), Z23
+	VANDPS  (R9)(R11*8), Z23, Z23
+	VMOVUPS Z23, Z23
+	VORPS   Z4, Z23, Z23
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x00
+	JEQ     last0_0
+
+cell0_0:
+	CMPQ    CX, $0x01
+	JEQ     count0
+	VANDNPS Z23, Z4, Z22
+	MOVBLZX 2(SI), R10
+	MOVBLZX 3(SI), R11
+	VMOVUPS (R9)(R10*8), Z4
+	VANDPS  (R9)(R11*8), Z4, Z4
+	VMOVUPS Z4, Z23
+	VORPS   Z5, Z23, Z23
+	VANDNPS Z23, Z22, Z4
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x01
+	JEQ     last0_1
+
+cell0_1:
+	CMPQ    CX, $0x02
+	JEQ     count0
+	VANDNPS Z23, Z5, Z22
+	MOVBLZX 4(SI), R10
+	MOVBLZX 5(SI), R11
+	VMOVUPS (R9)(R10*8), Z5
+	VANDPS  (R9)(R11*8), Z5, Z5
+	VMOVUPS Z5, Z23
+	VORPS   Z6, Z23, Z23
+	VANDNPS Z23, Z22, Z5
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x02
+	JEQ     last0_2
+
+cell0_2:
+	CMPQ    CX, $0x03
+	JEQ     count0
+	VANDNPS Z23, Z6, Z22
+	MOVBLZX 6(SI), R10
+	MOVBLZX 7(SI), R11
+	VMOVUPS (R9)(R10*8), Z6
+	VANDPS  (R9)(R11*8), Z6, Z6
+	VMOVUPS Z6, Z23
+	VORPS   Z7, Z23, Z23
+	VANDNPS Z23, Z22, Z6
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x03
+	JEQ     last0_3
+
+cell0_3:
+	CMPQ    CX, $0x04
+	JEQ     count0
+	VANDNPS Z23, Z7, Z22
+	MOVBLZX 8(SI), R10
+	MOVBLZX 9(SI), R11
+	VMOVUPS (R9)(R10*8), Z7
+	VANDPS  (R9)(R11*8), Z7, Z7
+	VMOVUPS Z7, Z23
+	VORPS   Z8, Z23, Z23
+	VANDNPS Z23, Z22, Z7
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x04
+	JEQ     last0_4
+
+cell0_4:
+	CMPQ    CX, $0x05
+	JEQ     count0
+	VANDNPS Z23, Z8, Z22
+	MOVBLZX 10(SI), R10
+	MOVBLZX 11(SI), R11
+	VMOVUPS (R9)(R10*8), Z8
+	VANDPS  (R9)(R11*8), Z8, Z8
+	VMOVUPS Z8, Z23
+	VORPS   Z9, Z23, Z23
+	VANDNPS Z23, Z22, Z8
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x05
+	JEQ     last0_5
+
+cell0_5:
+	CMPQ    CX, $0x06
+	JEQ     count0
+	VANDNPS Z23, Z9, Z22
+	MOVBLZX 12(SI), R10
+	MOVBLZX 13(SI), R11
+	VMOVUPS (R9)(R10*8), Z9
+	VANDPS  (R9)(R11*8), Z9, Z9
+	VMOVUPS Z9, Z23
+	VORPS   Z10, Z23, Z23
+	VANDNPS Z23, Z22, Z9
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x06
+	JEQ     last0_6
+
+cell0_6:
+	CMPQ    CX, $0x07
+	JEQ     count0
+	VANDNPS Z23, Z10, Z22
+	MOVBLZX 14(SI), R10
+	MOVBLZX 15(SI), R11
+	VMOVUPS (R9)(R10*8), Z10
+	VANDPS  (R9)(R11*8), Z10, Z10
+	VMOVUPS Z10, Z23
+	VORPS   Z11, Z23, Z23
+	VANDNPS Z23, Z22, Z10
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x07
+	JEQ     last0_7
+
+cell0_7:
+	CMPQ    CX, $0x08
+	JEQ     count0
+	VANDNPS Z23, Z11, Z22
+	MOVBLZX 16(SI), R10
+	MOVBLZX 17(SI), R11
+	VMOVUPS (R9)(R10*8), Z11
+	VANDPS  (R9)(R11*8), Z11, Z11
+	VMOVUPS Z11, Z23
+	VORPS   Z12, Z23, Z23
+	VANDNPS Z23, Z22, Z11
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x08
+	JEQ     last0_8
+
+cell0_8:
+	CMPQ    CX, $0x09
+	JEQ     count0
+	VANDNPS Z23, Z12, Z22
+	MOVBLZX 18(SI), R10
+	MOVBLZX 19(SI), R11
+	VMOVUPS (R9)(R10*8), Z12
+	VANDPS  (R9)(R11*8), Z12, Z12
+	VMOVUPS Z12, Z23
+	VORPS   Z13, Z23, Z23
+	VANDNPS Z23, Z22, Z12
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x09
+	JEQ     last0_9
+
+cell0_9:
+	CMPQ    CX, $0x0a
+	JEQ     count0
+	VANDNPS Z23, Z13, Z22
+	MOVBLZX 20(SI), R10
+	MOVBLZX 21(SI), R11
+	VMOVUPS (R9)(R10*8), Z13
+	VANDPS  (R9)(R11*8), Z13, Z13
+	VMOVUPS Z13, Z23
+	VORPS   Z14, Z23, Z23
+	VANDNPS Z23, Z22, Z13
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0a
+	JEQ     last0_10
+
+cell0_10:
+	CMPQ    CX, $0x0b
+	JEQ     count0
+	VANDNPS Z23, Z14, Z22
+	MOVBLZX 22(SI), R10
+	MOVBLZX 23(SI), R11
+	VMOVUPS (R9)(R10*8), Z14
+	VANDPS  (R9)(R11*8), Z14, Z14
+	VMOVUPS Z14, Z23
+	VORPS   Z15, Z23, Z23
+	VANDNPS Z23, Z22, Z14
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0b
+	JEQ     last0_11
+
+cell0_11:
+	CMPQ    CX, $0x0c
+	JEQ     count0
+	VANDNPS Z23, Z15, Z22
+	MOVBLZX 24(SI), R10
+	MOVBLZX 25(SI), R11
+	VMOVUPS (R9)(R10*8), Z15
+	VANDPS  (R9)(R11*8), Z15, Z15
+	VMOVUPS Z15, Z23
+	VORPS   Z16, Z23, Z23
+	VANDNPS Z23, Z22, Z15
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0c
+	JEQ     last0_12
+
+cell0_12:
+	CMPQ    CX, $0x0d
+	JEQ     count0
+	VANDNPS Z23, Z16, Z22
+	MOVBLZX 26(SI), R10
+	MOVBLZX 27(SI), R11
+	VMOVUPS (R9)(R10*8), Z16
+	VANDPS  (R9)(R11*8), Z16, Z16
+	VMOVUPS Z16, Z23
+	VORPS   Z17, Z23, Z23
+	VANDNPS Z23, Z22, Z16
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0d
+	JEQ     last0_13
+
+cell0_13:
+	CMPQ    CX, $0x0e
+	JEQ     count0
+	VANDNPS Z23, Z17, Z22
+	MOVBLZX 28(SI), R10
+	MOVBLZX 29(SI), R11
+	VMOVUPS (R9)(R10*8), Z17
+	VANDPS  (R9)(R11*8), Z17, Z17
+	VMOVUPS Z17, Z23
+	VORPS   Z18, Z23, Z23
+	VANDNPS Z23, Z22, Z17
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0e
+	JEQ     last0_14
+
+cell0_14:
+	CMPQ    CX, $0x0f
+	JEQ     count0
+	VANDNPS Z23, Z18, Z22
+	MOVBLZX 30(SI), R10
+	MOVBLZX 31(SI), R11
+	VMOVUPS (R9)(R10*8), Z18
+	VANDPS  (R9)(R11*8), Z18, Z18
+	VMOVUPS Z18, Z23
+	VORPS   Z19, Z23, Z23
+	VANDNPS Z23, Z22, Z18
+	VORPS   Z22, Z23, Z23
+	CMPQ    AX, $0x0f
+	JEQ     last0_15
+
+cell0_15:
+	CMPQ    CX, $0x10
+	JEQ     count0
+	VANDNPS Z23, Z19, Z22
+
+last0_0:
+	VMOVUPS Z23, Z21
+	JMP     cell0_0
+
+last0_1:
+	VMOVUPS Z23, Z21
+	JMP     cell0_1
+
+last0_2:
+	VMOVUPS Z23, Z21
+	JMP     cell0_2
+
+last0_3:
+	VMOVUPS Z23, Z21
+	JMP     cell0_3
+
+last0_4:
+	VMOVUPS Z23, Z21
+	JMP     cell0_4
+
+last0_5:
+	VMOVUPS Z23, Z21
+	JMP     cell0_5
+
+last0_6:
+	VMOVUPS Z23, Z21
+	JMP     cell0_6
+
+last0_7:
+	VMOVUPS Z23, Z21
+	JMP     cell0_7
+
+last0_8:
+	VMOVUPS Z23, Z21
+	JMP     cell0_8
+
+last0_9:
+	VMOVUPS Z23, Z21
+	JMP     cell0_9
+
+last0_10:
+	VMOVUPS Z23, Z21
+	JMP     cell0_10
+
+last0_11:
+	VMOVUPS Z23, Z21
+	JMP     cell0_11
+
+last0_12:
+	VMOVUPS Z23, Z21
+	JMP     cell0_12
+
+last0_13:
+	VMOVUPS Z23, Z21
+	JMP     cell0_13
+
+last0_14:
+	VMOVUPS Z23, Z21
+	JMP     cell0_14
+
+last0_15:
+	VMOVUPS Z23, Z21
+	JMP     cell0_15
+
+count0:
+	VXORPS   Z0, Z21, Z22
+	VXORPS   Z22, Z1, Z1
+	VANDNPS  Z22, Z1, Z22
+	VXORPS   Z22, Z2, Z2
+	VANDNPS  Z22, Z2, Z22
+	VXORPS   Z22, Z3, Z3
+	VANDNPS  Z22, Z3, Z22
+	VANDNPS  Z20, Z22, Z20
+	VPTESTMD Z20, Z20, K1
+	KORTESTW K1, K1
+	JEQ      columns_done0
+	ADDQ     $0x08, DI
+	DECQ     R8
+	JNE      column0
+
+columns_done0:
+	MOVQ     alive+80(FP), BX
+	VMOVUPS  Z20, (BX)
+	MOVQ     alive+80(FP), BX
+	VMOVUPS  (BX), Z1
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	JEQ      dead
+	MOVQ     alive+80(FP), AX
+	VMOVUPS  Z1, (AX)
+	JMP      done
+
+dead:
+	INCQ DX
+	MOVQ end+40(FP), BX
+	CMPQ DX, BX
+	JNE  block
+
+done:
+	MOVQ DX, ret+88(FP)
 	VZEROUPPER
 	RET

@@ -78,7 +78,7 @@ func TestAligner(t *testing.T) {
 			span.To = min(span.To, span.From+100)
 		}
 		query := slices.Concat(someSymbols(random, random.IntN(6)), middle, someSymbols(random, random.IntN(8)))
-		band := Band{Edits: Edits(try % 3), Last: len(query) - len(words[0]), Growth: random.IntN(7)}
+		band := Band{Edits: Edits(try % 3), Last: len(query) - len(words[0]), Growth: random.IntN(9)}
 		substitution := 1
 		if band.Edits == Indel {
 			substitution = 2

@@ -14,6 +14,9 @@ func alignSwapsAVX2(planes *uint64, columns []int64, done int, block int, end in
 func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
+func narrowIndelAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
+
+//go:noescape
 func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
 
 //go:noescape
@@ -21,6 +24,9 @@ func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end 
 
 //go:noescape
 func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
+
+//go:noescape
+func narrowIndelAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
 
 //go:noescape
 func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)

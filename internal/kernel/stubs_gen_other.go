@@ -16,6 +16,10 @@ func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end in
 	panic("unreachable")
 }
 
+func narrowIndelAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int {
+	panic("unreachable")
+}
+
 func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
 	panic("unreachable")
 }
@@ -25,6 +29,10 @@ func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end 
 }
 
 func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int {
+	panic("unreachable")
+}
+
+func narrowIndelAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int {
 	panic("unreachable")
 }
 

@@ -12,6 +12,7 @@ func init() {
 			align(c, "align"+level, levenshtein)
 			align(c, "alignSwaps"+level, damerau)
 			align(c, "alignIndel"+level, indel)
+			narrowIndel(c, level)
 		}
 	}
 }
@@ -158,7 +159,7 @@ func (a *aligner) fillColumn(row reg.Register) {
 	})
 	if a.edits == damerau {
 		a.above, a.down = a.plane(), a.plane()
-		s := a.readSymbol(row)
+		s := a.readSymbol(operand.Mem{Base: row})
 		a.each(func(i, at int) {
 			a.move(a.match(s, a.column, at), a.above[i])
 			a.zero(a.down[i])
@@ -168,7 +169,7 @@ func (a *aligner) fillColumn(row reg.Register) {
 
 	a.Label("cell")
 	a.ADDQ(operand.U8(2), row)
-	s := a.readSymbol(row)
+	s := a.readSymbol(operand.Mem{Base: row})
 	a.prefetchMatch(s, a.column)
 	d0 := a.plane()
 	a.each(func(i, at int) { a.fillCell(s, i, at, d0[i]) })

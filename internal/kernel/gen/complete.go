@@ -67,7 +67,7 @@ func (p completer) start() {
 func (p completer) fillRow(block, i reg.Register) (alive []reg.VecVirtual) {
 	row, columns := p.param("rows"), p.param("columns")
 	p.LEAQ(operand.Mem{Base: row, Index: i, Scale: 2}, row)
-	s := p.readSymbol(row)
+	s := p.readSymbol(operand.Mem{Base: row})
 	p.LEAQ(operand.Mem{Base: columns, Index: i, Scale: 8}, columns)
 	alive = p.plane()
 	p.each(func(i, _ int) { p.zero(alive[i]) })

@@ -21,28 +21,20 @@ type automaton map[[2]int]operand.Op
 // as far as they fit, and so does not wait for its own stores. AVX2 takes half a block at a time.
 func completeFew(c *build.Context, edits int, level string) {
 	p := beginPlanes(c, fmt.Sprint("complete", edits, level), completeSignature)
-	number := p.param("block")
-	p.Label("block")
-	block := p.blockStart(number)
-	out := operand.Mem{Base: p.param("alive")}
-	p.each(func(half, at int) {
+	p.eachHalfBlock(func(half int, block reg.Register) reg.VecVirtual {
 		row, done := fmt.Sprint("row", half), fmt.Sprint("rows_done", half)
 		states := p.startAutomaton(edits, levelOf(level).vectors-spareVectors)
 		rows, columns, left := p.param("rows"), p.param("columns"), p.param("count")
 		p.Label(row)
-		alive := p.step(states, edits, block, rows, columns, at)
+		alive := p.step(states, edits, block, rows, columns, half == 0)
 		p.jumpIfEmpty([]reg.VecVirtual{alive}, done)
 		p.ADDQ(operand.U8(2), rows)
 		p.ADDQ(operand.U8(8), columns)
 		p.DECQ(left)
 		p.JNE(operand.LabelRef(row))
 		p.Label(done)
-		p.move(alive, out.Offset(at))
+		return alive
 	})
-	var alive []reg.VecVirtual
-	p.each(func(_, at int) { alive = append(alive, p.load(out.Offset(at))) })
-	p.jumpIfEmpty(alive, "dead")
-	p.endBlocks(number, alive)
 }
 
 // startAutomaton sets the states that insertions alone reach. Those of the fewest
@@ -70,8 +62,8 @@ func (p planeOps) startAutomaton(edits, registers int) automaton {
 }
 
 // step reads one symbol of the query, and returns the texts in which any state holds.
-func (p planeOps) step(states automaton, edits int, block, row, columns reg.Register, at int) (alive reg.VecVirtual) {
-	s := p.readSymbol(row)
+func (p planeOps) step(states automaton, edits int, block, row, columns reg.Register, prefetch bool) (alive reg.VecVirtual) {
+	s := p.readSymbol(operand.Mem{Base: row})
 	for _, start := range s {
 		p.LEAQ(operand.Mem{Base: block, Index: start, Scale: 8}, start)
 	}
@@ -80,11 +72,11 @@ func (p planeOps) step(states automaton, edits int, block, row, columns reg.Regi
 	for k := -edits; k <= edits; k++ {
 		column := p.GP64()
 		p.MOVQ(operand.Mem{Base: columns, Disp: 8 * (k + edits)}, column)
-		first := operand.Mem{Base: s[0], Index: column, Scale: 8, Disp: at}
-		second := operand.Mem{Base: s[1], Index: column, Scale: 8, Disp: at}
+		first := operand.Mem{Base: s[0], Index: column, Scale: 8}
+		second := operand.Mem{Base: s[1], Index: column, Scale: 8}
 		eq := p.load(first)
 		p.and(second, eq, eq)
-		if at == 0 {
+		if prefetch {
 			p.PREFETCHT0(first.Offset(blocksAhead * blockSize))
 			p.PREFETCHT0(second.Offset(blocksAhead * blockSize))
 		}

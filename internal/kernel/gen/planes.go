@@ -116,10 +116,10 @@ func (p planeOps) jumpIfEmpty(plane []reg.VecVirtual, label string) {
 // A symbol is a kernel.Symbol in two registers.
 type symbol [2]reg.GPVirtual
 
-func (p planeOps) readSymbol(row reg.Register) symbol {
+func (p planeOps) readSymbol(row operand.Mem) symbol {
 	s := symbol{p.GP64(), p.GP64()}
 	for i, start := range s {
-		p.MOVBLZX(operand.Mem{Base: row, Disp: i}, start.As32())
+		p.MOVBLZX(row.Offset(i), start.As32())
 	}
 	return s
 }
@@ -144,6 +144,26 @@ func (p planeOps) blockStart(number reg.Register) reg.Register {
 	p.IMUL3Q(operand.U32(blockSize), number, start)
 	p.ADDQ(p.param("planes"), start)
 	return start
+}
+
+// eachHalfBlock is a kernel's loop over the blocks, for a body that works on one register of each
+// plane. That is half a block in AVX2. The body returns the texts that are alive.
+func (p planeOps) eachHalfBlock(body func(half int, block reg.Register) reg.VecVirtual) {
+	number := p.param("block")
+	p.Label("block")
+	block := p.blockStart(number)
+	p.each(func(half, at int) {
+		if half > 0 {
+			p.ADDQ(operand.U8(at), block)
+		}
+		alive := body(half, block)
+		p.move(alive, operand.Mem{Base: p.param("alive"), Disp: at})
+	})
+	var alive []reg.VecVirtual
+	out := operand.Mem{Base: p.param("alive")}
+	p.each(func(_, at int) { alive = append(alive, p.load(out.Offset(at))) })
+	p.jumpIfEmpty(alive, "dead")
+	p.endBlocks(number, alive)
 }
 
 // endBlocks ends a kernel's loop, which starts at the label "block". It returns the
