@@ -105,6 +105,17 @@ func (e *edits) build(d *dictionary) {
 	d.sortTables()
 }
 
+// The first rounds take the most edits that each cut of the segments serves.
+// Then they double, since a sweep soon narrows a radius that is too wide.
+func (e *edits) nextRound(edits int64) int64 {
+	for _, segments := range cuts {
+		if edits < int64(segments-1) {
+			return int64(segments - 1)
+		}
+	}
+	return 2 * edits
+}
+
 func (e *edits) lookUp(f *finder, g *group, lowest int32, radius float64) bool {
 	return f.lookUpSegments(e, g, lowest, e.allowed(len(f.symbols), g, radius))
 }

@@ -15,7 +15,7 @@ import (
 // each of up to 4 runes of a common prefix takes a tenth off the distance. These are RapidFuzz's defaults.
 type JaroWinkler struct{}
 
-var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound, editsPerSymbol: 2}
+var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound}
 
 // Distance implements [metric.Metric].
 func (JaroWinkler) Distance(a, b string) float64 {
@@ -38,92 +38,87 @@ const (
 	bonusTenths  = 3  // if Jaro's distance is below so many tenths
 )
 
-// A matching pairs equal symbols of two strings, each once, that are at about the same place.
-type matching struct {
-	m, n      int // the lengths
-	pairs     int
-	unordered int // the places at which the paired symbols differ, if each string keeps only those
-	prefix    int // the length of the common prefix
-}
-
-// distance is one fraction of whole numbers. They are exact for lengths up to 60,000.
-func (x matching) distance() float64 {
-	if x.pairs == 0 {
-		return float64(min(x.m+x.n, 1))
+// fromPairs returns the distance between strings of two lengths, given how many of their symbols
+// are paired, how many swaps the pairs' order takes, and the length of their common prefix.
+// It is one fraction of whole numbers, which are exact for lengths up to 60,000.
+func fromPairs(lengthA, lengthB, paired, swaps, prefix int) float64 {
+	if paired == 0 {
+		return float64(min(lengthA+lengthB, 1))
 	}
-	m, n, pairs := float64(x.m), float64(x.n), float64(x.pairs)
-	swaps := float64(x.unordered / 2)
+	m, n, pairs := float64(lengthA), float64(lengthB), float64(paired)
 	// The conversions forbid fused operations, which would round otherwise on some CPUs.
-	apart := float64(pairs*(float64(2*m*n)-float64(pairs*(m+n)))) + float64(swaps*(m*n))
+	apart := float64(pairs*(float64(2*m*n)-float64(pairs*(m+n)))) + float64(float64(swaps)*(m*n))
 	all := 3 * pairs * (m * n)
-	bonus := bonusDivisor*apart < bonusTenths*all
-	if bonusDivisor*apart == bonusTenths*all { // it goes the way that RapidFuzz's rounding takes it
-		bonus = (pairs/m+pairs/n+(pairs-swaps)/pairs)/3 > 0.7
+	beyond := float64(bonusDivisor*apart) - float64(bonusTenths*all)
+	if beyond == 0 { // it goes the way that RapidFuzz's rounding takes it
+		beyond = 0.7 - (pairs/m+pairs/n+float64(paired-swaps)/pairs)/3
 	}
-	if bonus {
-		apart *= float64(bonusDivisor - min(x.prefix, maxPrefix))
-		all *= bonusDivisor
+	bonus := min(prefix, maxPrefix)
+	if beyond >= 0 {
+		bonus = 0
 	}
-	return apart / all
+	return apart * float64(bonusDivisor-bonus) / (all * bonusDivisor)
 }
 
 // jaroWinklerBound is the distance if all the common symbols are paired, in order.
-func jaroWinklerBound(m, n, common, prefix int) float64 {
-	return matching{m: m, n: n, pairs: common, prefix: prefix}.distance()
-}
+func jaroWinklerBound(m, n, common, prefix int) float64 { return fromPairs(m, n, common, 0, prefix) }
 
 func (p *pattern) jaroWinkler(text string, limit float64) float64 {
-	var x matching
 	if ascii(text) {
-		x = match(p, bytesOf(text))
-	} else {
-		p.decoded = symbols(p.decoded, text)
-		x = match(p, p.decoded)
+		return jaroWinklerTo(p, bytesOf(text), limit)
 	}
-	inOrder := x.distance()
+	p.decoded = symbols(p.decoded, text)
+	return jaroWinklerTo(p, p.decoded, limit)
+}
+
+func jaroWinklerTo[S byte | rune](p *pattern, text []S, limit float64) float64 {
+	m, n := len(p.symbols), len(text)
+	pairs, prefix := match(p, text)
+	inOrder := fromPairs(m, n, pairs, 0, prefix)
 	if inOrder > limit {
 		return inOrder
 	}
-	x.unordered = p.unordered()
-	return x.distance()
+	return fromPairs(m, n, pairs, p.unordered()/2, prefix)
 }
 
 // match pairs each symbol of a text with the first free one of the pattern that equals it,
 // and is less than half the greater length away. It leaves their order to [pattern.unordered].
-func match[S byte | rune](p *pattern, text []S) matching {
-	x := matching{m: len(p.symbols), n: len(text)}
-	for x.prefix < min(x.m, x.n) && p.symbols[x.prefix] == rune(text[x.prefix]) {
-		x.prefix++
-	}
-	reach := max(max(x.m, x.n)/2-1, 0)
-	text = text[:min(x.n, x.m+reach)]
-	p.paired = slices.Grow(p.paired[:0], x.m+1)[:x.m+1]
+func match[S byte | rune](p *pattern, text []S) (pairs, prefix int) {
+	m, n := len(p.symbols), len(text)
+	reach := max(max(m, n)/2-1, 0)
+	text = text[:min(n, m+reach)]
+	p.paired = slices.Grow(p.paired[:0], m+1)[:m+1]
 	p.taken = slices.Grow(p.taken[:0], len(p.strips))[:len(p.strips)]
-	if x.m <= stripRows {
-		x.pairs = matchShort(p, text, reach)
-	} else {
-		x.pairs = x.prefix + matchLong(p, text, reach, x.prefix)
+	if m <= stripRows {
+		return matchShort(p, text, reach)
 	}
-	return x
+	return matchLong(p, text, reach)
 }
 
-func matchShort[S byte | rune](p *pattern, text []S, reach int) (pairs int) {
+func matchShort[S byte | rune](p *pattern, text []S, reach int) (pairs, prefix int) {
 	s, paired := &p.strips[0], p.paired
 	window := uint64(1)<<uint(reach+1) - 1
-	var taken uint64
+	row := uint64(1) // on the main diagonal
+	var taken, same uint64
 	for j, c := range text { // without a branch to mispredict
-		free := s.eq(rune(c)) & window &^ taken
+		eq := s.eq(rune(c))
+		same |= eq & row
+		row <<= 1
+		free := eq & window &^ taken
 		taken |= free & -free
 		paired[pairs] = rune(c)
 		pairs += int((free | -free) >> 63)
 		window = window<<1 | uint64(int64(j-reach))>>63
 	}
 	p.taken[0] = taken
-	return pairs
+	return pairs, bits.TrailingZeros64(^same)
 }
 
 // matchLong starts after the common prefix, which is paired with itself.
-func matchLong[S byte | rune](p *pattern, text []S, reach, prefix int) (pairs int) {
+func matchLong[S byte | rune](p *pattern, text []S, reach int) (pairs, prefix int) {
+	for prefix < min(len(p.symbols), len(text)) && p.symbols[prefix] == rune(text[prefix]) {
+		prefix++
+	}
 	clear(p.taken)
 	for j := prefix; j < len(text); j++ {
 		if p.take(rune(text[j]), max(j-reach, prefix), min(j+reach, len(p.symbols)-1)) {
@@ -131,7 +126,7 @@ func matchLong[S byte | rune](p *pattern, text []S, reach, prefix int) (pairs in
 			pairs++
 		}
 	}
-	return pairs
+	return prefix + pairs, prefix
 }
 
 // take takes the first free row from first to last that has a symbol, if there is one.

@@ -15,8 +15,7 @@ type score struct {
 	// exact may return any value above limit if the distance is above that.
 	exact func(p *pattern, text string, limit float64) float64
 	// bound does not rise with common or prefix. Neither exceeds m or n, nor prefix maxPrefix.
-	bound          func(m, n, common, prefix int) float64
-	editsPerSymbol int // see [measure.scale]
+	bound func(m, n, common, prefix int) float64
 }
 
 // A string is the set of its (class, occurrence) pairs, so that two strings have as many
@@ -71,7 +70,8 @@ func (s *score) least(m, n int) float64 { return s.bound(m, n, min(m, n), min(m,
 
 func (s *score) most(int, int) float64 { return 1 }
 
-func (s *score) scale(m int) float64 { return float64(s.editsPerSymbol * max(m, 1)) }
+// An edit changes a few of the 2m symbols in two strings.
+func (s *score) scale(m int) float64 { return float64(2 * max(m, 1)) }
 
 func (s *score) build(d *dictionary) {
 	d.learnAlphabet()
@@ -86,6 +86,9 @@ func (s *score) build(d *dictionary) {
 		}
 	})
 }
+
+// The radius grows by only a third, since many items pass that are beyond it.
+func (s *score) nextRound(edits int64) int64 { return edits + 1 + edits/3 }
 
 func (s *score) lookUp(*finder, *group, int32, float64) bool { return false }
 

@@ -28,6 +28,8 @@ type measure interface {
 type filter interface {
 	// build adds what the filter reads to a dictionary that has its groups.
 	build(d *dictionary)
+	// nextRound returns the edits to search within next, if some were too few.
+	nextRound(edits int64) int64
 	// lookUp notes, for [finder.sift], where the items from the lowest on are.
 	// It returns false instead if the group is to be scanned.
 	lookUp(f *finder, g *group, lowest int32, radius float64) bool

@@ -51,6 +51,8 @@ func (completion) build(d *dictionary) {
 	d.fill(func(w *worker, _ *group, rank int) { d.slice(w.symbols, rank) })
 }
 
+func (completion) nextRound(edits int64) int64 { return 2 * edits }
+
 func (completion) lookUp(*finder, *group, int32, float64) bool { return false }
 
 func (completion) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius float64) ([]int32, kernel.Span) {

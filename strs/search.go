@@ -78,16 +78,8 @@ func (f *finder) round(s *engine.Search, edits int64) {
 	radius := float64(edits) / f.measure.scale(len(f.symbols))
 	f.visit(s, min(radius, s.Radius()))
 	if radius < f.farthest() {
-		s.Push(bnb.Node(nextRound(edits)), f.above(radius))
+		s.Push(bnb.Node(f.measure.nextRound(edits)), f.above(radius))
 	}
-}
-
-// nextRound grows a small radius by a third. A large one nearly doubles, since a sweep soon
-// narrows one that is too wide. That gives 1, 2, 3, 5, 7, 10, 14, 19, 26, 40 and 68, among
-// which are the most edits that each cut of the segments serves.
-func nextRound(edits int64) int64 {
-	const lag = 12 // puts off the doubling until the segments are of no more use
-	return max(edits+1+edits/3, 2*edits-lag)
 }
 
 // above returns the least distance beyond a radius.

@@ -110,20 +110,3 @@ func BenchmarkSharedText(b *testing.B) {
 		}
 	}
 }
-
-func timeSearch(b *testing.B, x *index.Index[string], queries []string, query index.Query) {
-	var r index.Result[string]
-	for i := 0; b.Loop(); i++ {
-		if err := x.SearchInto(&r, queries[i%len(queries)], query); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
-func timeLoop(b *testing.B, m metric.Metric[string], items, queries []string) {
-	for i := 0; b.Loop(); i++ {
-		for _, item := range items {
-			m.Distance(queries[i%len(queries)], item)
-		}
-	}
-}

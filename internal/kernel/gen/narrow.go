@@ -38,25 +38,25 @@ func narrowIndel(c *build.Context, level string) {
 		p.ADDQ(operand.U8(2), row)
 		hn := p.vector()
 		p.zero(hn)
-		x := p.vector()
+		eq := p.vector()
 		for k := range vn {
 			s := p.readSymbol(operand.Mem{Base: row, Disp: 2 * k})
-			p.move(p.match(s, column, 0), x)
-			p.or(vn[k], x, x)
-			if k > 0 {
-				p.andNot(x, hn, vn[k-1])
-			}
-			p.or(hn, x, x)
+			p.move(p.match(s, column, 0), eq)
 			p.CMPQ(last, operand.U8(k))
 			p.JEQ(operand.LabelRef(cellLabel("last", k)))
 			p.Label(cellLabel("cell", k))
+			if k > 0 {
+				p.move(eq, vn[k-1])
+				p.orAndNot(vn[k], hn, vn[k-1])
+			}
 			p.CMPQ(width, operand.U8(k+1))
 			p.JEQ(operand.LabelRef(label("count")))
-			p.andNot(x, vn[k], hn)
+			p.orAndNot(eq, vn[k], hn)
 		}
 		for k := range vn { // out of the way, so that the other cells take no branch
 			p.Label(cellLabel("last", k))
-			p.move(x, d0)
+			p.or(eq, vn[k], d0)
+			p.or(hn, d0, d0)
 			p.JMP(operand.LabelRef(cellLabel("cell", k)))
 		}
 

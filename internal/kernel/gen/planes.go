@@ -96,6 +96,16 @@ func (p planeOps) orNor(a, b, x operand.Op) {
 	p.or(neither, x, x)
 }
 
+// orAndNot sets x = (x | a) &^ b.
+func (p planeOps) orAndNot(a, b, x operand.Op) {
+	if p.wide {
+		p.VPTERNLOGD(operand.U8(0x32), a, b, x)
+		return
+	}
+	p.or(a, x, x)
+	p.andNot(x, b, x)
+}
+
 // jumpIfEmpty jumps if some registers have no bit set.
 func (p planeOps) jumpIfEmpty(plane []reg.VecVirtual, label string) {
 	either := plane[0]
