@@ -18,16 +18,32 @@ const (
 // query, which gives its distance. It offers the sets from the best size outwards,
 // so that the radius shrinks early.
 func (w *search) count() {
-	from, best, to := w.window()
-	if from == to {
+	in := w.window()
+	if in.from == in.to || !w.add(in) {
 		return
 	}
-	w.reset(from, to, len(w.query.tokens))
+	for _, c := range in.larger {
+		if c.from >= in.to || !w.fits(c) || w.Stopped() {
+			break
+		}
+		w.collect(c.size, c.from, min(c.to, in.to))
+	}
+	for _, c := range slices.Backward(in.smaller) {
+		if !w.fits(c) || w.Stopped() {
+			break
+		}
+		w.collect(c.size, c.from, min(c.to, in.to))
+	}
+}
+
+// add counts the query's lists and bitmaps, and reports false if the query has ended meanwhile.
+func (w *search) add(in window) bool {
+	w.reset(in.from, in.to, len(w.query.tokens))
 	for _, r := range w.rare {
 		if w.Stopped() {
-			return
+			return false
 		}
-		for _, rank := range between(w.list(r.token()), from, to) {
+		for _, rank := range between(w.list(r.token()), in.from, in.to) {
 			w.increment(int(rank))
 		}
 	}
@@ -35,28 +51,18 @@ func (w *search) count() {
 	for _, token := range w.common {
 		w.addends = append(w.addends, w.bitmap(token)[w.first:])
 	}
-	for some := range slices.Chunk(w.addends, kernel.BitmapsAtOnce*(1+pollWords/kernel.BitmapsAtOnce/w.width)) {
+	passes := 1 + pollWords/kernel.BitmapsAtOnce/w.width
+	for some := range slices.Chunk(w.addends, passes*kernel.BitmapsAtOnce) {
 		if w.Stopped() {
-			return
+			return false
 		}
 		kernel.AddBitmaps(w.planes, w.width, some)
 	}
-
-	for start := best; start < to && !w.Stopped(); {
-		end := min(w.sizeEnd(start), to)
-		w.collect(start, end)
-		start = end
-	}
-	for end := best; end > from && !w.Stopped(); {
-		start := w.sizeStart(end - 1)
-		w.collect(start, end)
-		end = start
-	}
+	return true
 }
 
 // collect offers the sets from one rank up to another, all of one size, that share enough.
-func (w *search) collect(from, to int) {
-	size := int(w.sizes[from])
+func (w *search) collect(size, from, to int) {
 	enough := w.enough(size)
 	for quad := from / quadRanks; quad*quadRanks < to; quad++ {
 		a, b, c, d := w.atLeast(quad, enough)
@@ -72,7 +78,7 @@ func (w *search) collect(from, to int) {
 					continue
 				}
 				// The items of one size ascend, so if this one loses, even on a tie, later ones must share more.
-				if w.offer(rank, shared) {
+				if w.offer(rank, size, shared) {
 					enough = max(enough, w.enough(size))
 				} else {
 					enough = shared + 1
@@ -88,12 +94,8 @@ func lowBits(n int) uint64 { return 1<<uint(max(n, 0)) - 1 }
 // enough returns the fewest elements that a result of some size shares.
 // A set x is within r only if it shares at least (|query| + |x|)·(1 - r)/(2 - r).
 func (w *search) enough(size int) int {
-	if radius := w.Radius(); radius != w.radius || w.share == 0 {
-		r := min(max(radius, 0), 1)
-		w.radius = radius
-		w.share = (1 - r) / (2 - r)
-	}
-	return 1 + int((float64(w.query.size)+float64(size))*w.share-countSlack)
+	r := min(max(w.Radius(), 0), 1)
+	return 1 + int((float64(w.query.size)+float64(size))*(1-r)/(2-r)-countSlack)
 }
 
 // counters has a counter for each of some ranks. They are sliced, so that one

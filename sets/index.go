@@ -25,8 +25,11 @@ type inverted struct {
 	rows         []int32 // in bitmaps, of each token whose list is empty
 	bitmaps      []uint64
 
-	sizeStarts []int32 // the first rank of each size or more, and then the end
+	classes []class // by size; few enough to stay cached
 }
+
+// A class is the ranks of the sets of one size.
+type class struct{ size, from, to int }
 
 const (
 	// A token has a bitmap if one set in so many has it. That takes at most eight
@@ -49,10 +52,6 @@ func (x *inverted) bitmap(token int32) []uint64 {
 	return x.bitmaps[int(x.rows[token])*x.words():][:x.words()]
 }
 
-// sizeStart and sizeEnd enclose the ranks that have the size of one.
-func (x *inverted) sizeStart(rank int) int { return int(x.sizeStarts[x.sizes[rank]]) }
-func (x *inverted) sizeEnd(rank int) int   { return int(x.sizeStarts[x.sizes[rank]+1]) }
-
 // sets yields the sets of up to n ranks from one on.
 func (x *inverted) sets(from, n int) iter.Seq2[int, []int32] {
 	return func(yield func(int, []int32) bool) {
@@ -72,12 +71,19 @@ func newInverted(sp *bnb.Space, f *family) *inverted {
 	for item := range sp.Len {
 		largest = max(largest, len(f.set(item)))
 	}
-	sizeStarts := make([]int32, largest+2)
+	counts := make([]int32, largest+1)
 	for item := range sp.Len {
-		sizeStarts[len(f.set(item))]++
+		counts[len(f.set(item))]++
 	}
-	counting.Starts(sizeStarts, 0)
-	return &inverted{space: sp, family: f, sizeStarts: sizeStarts}
+	x := &inverted{space: sp, family: f}
+	rank := 0
+	for size, count := range counts {
+		if count > 0 {
+			x.classes = append(x.classes, class{size, rank, rank + int(count)})
+			rank += int(count)
+		}
+	}
+	return x
 }
 
 type builder struct{}

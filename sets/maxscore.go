@@ -65,7 +65,7 @@ func (x *postings) Expand(public *bnb.Search, n bnb.Node) {
 		w.scanUnseen(1)
 		return
 	case runnersUp:
-		w.measure(w.found)
+		w.measure(w.found[w.firstHalf():])
 		return
 	}
 	w.postings = x
@@ -157,9 +157,7 @@ func (w *cosineSearch) budgetIsTight(needed int) bool {
 // spend measures the most promising items that a budget pays for, and reports whether no other can be a result.
 func (w *cosineSearch) spend(budget int) bool {
 	others := w.shortlist(budget, w.affordable(budgetPostings*int64(budget)))
-	half := (len(w.found) + 1) / 2 // the index may have other parts
-	w.measure(w.found[:half])
-	w.found = w.found[half:]
+	w.measure(w.found[:w.firstHalf()])
 	w.Push(runnersUp, 0)
 	if others >= w.least() {
 		w.MarkInexact()
@@ -167,6 +165,9 @@ func (w *cosineSearch) spend(budget int) bool {
 	}
 	return true
 }
+
+// firstHalf returns the number of candidates that are measured before the index's other parts get their turn.
+func (w *cosineSearch) firstHalf() int { return (len(w.found) + 1) / 2 }
 
 // plan puts the query's terms in order.
 func (w *cosineSearch) plan() {

@@ -42,14 +42,16 @@ func (x *inverted) validRanks() bool {
 	if len(x.items) != x.space.Len || len(x.sizes) != x.space.Len {
 		return false
 	}
-	next := slices.Clone(x.sizeStarts)
-	for item := range x.items {
-		size := len(x.family.set(item))
-		rank := next[size]
-		if int(x.items[rank]) != item || int(x.sizes[rank]) != size {
+	for _, c := range x.classes {
+		items := x.items[c.from:c.to]
+		if !validList(items, x.space.Len) {
 			return false
 		}
-		next[size]++
+		for i, item := range items {
+			if len(x.family.set(int(item))) != c.size || int(x.sizes[c.from+i]) != c.size {
+				return false
+			}
+		}
 	}
 	return true
 }

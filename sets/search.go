@@ -26,8 +26,6 @@ type search struct {
 	common  []int32     // and those that have bitmaps
 	addends [][]uint64  // the latter's bitmaps
 	counters
-
-	radius, share float64 // share is (1 - radius)/(2 - radius), or 0 until it is worked out
 }
 
 // A rareToken is a token in the low half, and the length of its list in the high half, by which they sort.
@@ -74,16 +72,16 @@ func (x *inverted) offerDisjoint(s *engine.Search) {
 // offerEmpty serves an empty query.
 func (w *search) offerEmpty() {
 	for rank := 0; rank < w.query.end && w.sizes[rank] == 0; rank++ {
-		if !w.offer(rank, 0) {
+		if !w.offer(rank, 0, 0) {
 			return
 		}
 	}
 }
 
-// offer offers a set that shares so many elements with the query, and reports whether it was near enough.
-func (w *search) offer(rank, shared int) (wanted bool) {
+// offer offers a set of some size that shares so many elements with the query, and reports whether it was near enough.
+func (w *search) offer(rank, size, shared int) (wanted bool) {
 	item := int(w.items[rank])
-	d := jaccard(shared, w.query.size, int(w.sizes[rank]))
+	d := jaccard(shared, w.query.size, size)
 	if !w.Wants(item, d) {
 		return false
 	}
@@ -111,18 +109,29 @@ func (w *search) divideTokens() {
 	slices.Sort(w.rare)
 }
 
-// window returns the ranks whose sizes allow them to be within the radius.
-// The size that could be nearest begins at best.
-func (w *search) window() (from, best, to int) {
-	q := w.query
-	sizes := w.sizes[:q.end]
-	radius := w.Radius()
-	beyond := func(rank int) bool { return q.bound(len(q.tokens), int(sizes[rank])) > radius }
-	best, _ = slices.BinarySearch(sizes, int32(len(q.tokens)))
-	from = sort.Search(best, func(rank int) bool { return !beyond(rank) })
-	to = best + sort.Search(len(sizes)-best, func(i int) bool { return beyond(best + i) })
-	return from, best, to
+// A window is the classes whose sizes allow them to be within the radius.
+type window struct {
+	smaller, larger []class // than the size that could be nearest, which counts as larger
+	from, to        int     // their ranks, without those that a join leaves out
 }
+
+func (w *search) window() window {
+	q := w.query
+	best := sort.Search(len(w.classes), func(i int) bool { return w.classes[i].size >= len(q.tokens) })
+	smaller, larger := w.classes[:best], w.classes[best:]
+	first := sort.Search(len(smaller), func(i int) bool { return w.fits(smaller[i]) })
+	end := best + sort.Search(len(larger), func(i int) bool { return !w.fits(larger[i]) })
+	if first == end {
+		return window{}
+	}
+	return window{
+		smaller: w.classes[first:best], larger: w.classes[best:end],
+		from: min(w.classes[first].from, q.end), to: min(w.classes[end-1].to, q.end),
+	}
+}
+
+// fits reports whether a class's size allows it to be within the radius.
+func (w *search) fits(c class) bool { return w.query.bound(len(w.query.tokens), c.size) <= w.Radius() }
 
 // The costs that choose between walk and count, roughly in nanoseconds.
 // BenchmarkJaccard has queries on either side.
@@ -142,12 +151,12 @@ const (
 // most the n remaining tokens, so its distance is at least 1 - n/|query|.
 func (w *search) walk() (done bool) {
 	q := w.query
-	from, _, to := w.window()
+	in := w.window()
 	ahead := int64(0) // ranks in the lists from the next to the last
 	for _, r := range w.rare {
 		ahead += r.length()
 	}
-	countCost := float64(to-from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(ahead)
+	countCost := float64(in.to-in.from)/64*(wordCost+bitmapCost*float64(len(w.common))) + rankCost*float64(ahead)
 	affordable := countCost / (setCost + elementCost*float64(q.size)) // sets that can be measured in that time
 
 	last := len(q.tokens) - 1 // the last list that can hold a new result
@@ -169,7 +178,7 @@ func (w *search) walk() (done bool) {
 			return false
 		}
 		ahead -= w.rare[i].length()
-		w.scanList(between(w.list(w.rare[i].token()), from, to), len(q.tokens)-i)
+		w.scanList(between(w.list(w.rare[i].token()), in.from, in.to), len(q.tokens)-i)
 	}
 	return true
 }
