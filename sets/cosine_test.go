@@ -136,6 +136,7 @@ func TestCosineRefusesBadVectors(t *testing.T) {
 func TestCosineSpendsABudgetOnTheBest(t *testing.T) {
 	items := weighed(documents(6000, 40, 5000), 0)
 	x := build(t, items[:5000], cosine)
+	hooks.Of(x).RebuildInline()
 	for _, item := range items[5000:] {
 		if _, err := x.Insert(item); err != nil {
 			t.Fatal(err)
@@ -145,7 +146,7 @@ func TestCosineSpendsABudgetOnTheBest(t *testing.T) {
 		var r index.Result[sparse]
 		err := x.SearchInto(&r, items[id], index.Nearest(1).Budget(100).Where(func(id int) bool { return id%2 == 0 }))
 		if err != nil || r.Calls > 100 || len(r.Neighbors) != 1 || r.Neighbors[0].Distance != 0 {
-			t.Errorf("vector %d finds %v in %d calls, with the error %v", id, r.Neighbors, r.Calls, err)
+			t.Errorf("vector %d is not its own nearest after %d calls, with the error %v", id, r.Calls, err)
 		}
 	}
 }
@@ -184,6 +185,18 @@ func TestCosineJoinAcrossBlocks(t *testing.T) {
 		}
 		if partners[b] != want {
 			t.Errorf("vector %d has %d earlier partners, want %d", b, partners[b], want)
+		}
+	}
+}
+
+func TestCosineIsExactUnderAnAmpleBudget(t *testing.T) {
+	items := weighed(documents(300, 1000, 2000), 0.2)
+	x := build(t, items, cosine)
+	for _, q := range items[:10] {
+		var r index.Result[sparse]
+		err := x.SearchInto(&r, q, index.Nearest(10).Budget(len(items)))
+		if want, _ := x.Nearest(q, 10); err != nil || !r.Exact || !reflect.DeepEqual(r.Neighbors, want) {
+			t.Errorf("Exact is %v after %d calls, with the error %v", r.Exact, r.Calls, err)
 		}
 	}
 }

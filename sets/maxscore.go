@@ -24,10 +24,8 @@ type cosineSearch struct {
 	keys   []uint64
 	found  []candidate
 	adder  adder
+	spending
 }
-
-// runnersUp is the node of the candidates that have waited for the budget's second half.
-const runnersUp = disjoint + 1
 
 // BenchmarkCosine shows the effect of these.
 const (
@@ -42,12 +40,6 @@ const (
 	guessShare    = 16
 	guessPostings = 1000
 	wholeGuess    = 4
-
-	// budgetPostings is the number of postings to read for each distance of a budget.
-	// Reading takes a few times as long as measuring then, which finds the most for the time.
-	budgetPostings = 256
-	// exactCalls is the number of distances, for each of k, that an exact search seldom exceeds.
-	exactCalls = 32
 
 	// scanShare is the k, as one item in so many, from which sums spare too few distances.
 	scanShare = 4
@@ -64,8 +56,8 @@ func (x *postings) Expand(public *bnb.Search, n bnb.Node) {
 	case disjoint:
 		w.scanUnseen(1)
 		return
-	case runnersUp:
-		w.measure(w.found[w.firstHalf():])
+	case promising:
+		w.spendMore()
 		return
 	}
 	w.postings = x
@@ -76,8 +68,16 @@ func (x *postings) Expand(public *bnb.Search, n bnb.Node) {
 	}
 	if w.query.square == 0 {
 		w.scanZeros()
-	} else if !w.search() {
-		return
+	} else {
+		w.plan()
+		needed := w.needed(len(w.terms))
+		if w.budgetIsTight(needed) {
+			w.spend()
+			return
+		}
+		if !w.guess(needed) {
+			w.sweep()
+		}
 	}
 	s.Push(disjoint, 1)
 }
@@ -114,23 +114,12 @@ func (w *cosineSearch) scanOnce(item int) {
 	}
 }
 
-// search finds the results that have a positive cosine. It reports false if the budget did not cover that.
-func (w *cosineSearch) search() bool {
-	w.plan()
-	needed := w.needed(len(w.terms))
-	if w.budgetIsTight(needed) {
-		return w.spend(int(w.Budget()))
-	}
-	if w.K() < w.space.Len/scanShare && w.guess(needed) {
-		return true
-	}
-	w.sweep()
-	return true
-}
-
 // guess shrinks the radius by measuring the items that lead on the rarest terms.
 // It reports whether no other can be a result.
 func (w *cosineSearch) guess(needed int) (done bool) {
+	if w.K() >= w.space.Len/scanShare {
+		return false
+	}
 	postings := max(int64(w.costs[needed]/guessShare), int64(w.K())*guessPostings)
 	read := w.affordable(postings)
 	if all := w.affordable(wholeGuess * postings); all == len(w.terms) {
@@ -143,31 +132,6 @@ func (w *cosineSearch) guess(needed int) (done bool) {
 	w.measure(w.found)
 	return others < w.least()
 }
-
-// budgetIsTight reports whether a search that is exact would cost more than the budget allows for.
-func (w *cosineSearch) budgetIsTight(needed int) bool {
-	budget := w.Budget()
-	if budget >= int64(w.space.Len) {
-		return false
-	}
-	tooManyCalls := w.K() < w.space.Len && int64(w.K()) > budget/exactCalls
-	return tooManyCalls || w.affordable(budgetPostings*budget) < needed
-}
-
-// spend measures the most promising items that a budget pays for, and reports whether no other can be a result.
-func (w *cosineSearch) spend(budget int) bool {
-	others := w.shortlist(budget, w.affordable(budgetPostings*int64(budget)))
-	w.measure(w.found[:w.firstHalf()])
-	w.Push(runnersUp, 0)
-	if others >= w.least() {
-		w.MarkInexact()
-		return false
-	}
-	return true
-}
-
-// firstHalf returns the number of candidates that are measured before the index's other parts get their turn.
-func (w *cosineSearch) firstHalf() int { return (len(w.found) + 1) / 2 }
 
 // plan puts the query's terms in order.
 func (w *cosineSearch) plan() {
