@@ -18,8 +18,10 @@ require (
 	git.sr.ht/~sbinet/gg v0.7.0 // indirect
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect
 	github.com/edsrzf/mmap-go v1.2.0 // indirect
+	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/nlpodyssey/gopickle v0.3.0 // indirect
+	go.etcd.io/bbolt v1.5.1 // indirect
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
 	golang.org/x/image v0.30.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
@@ -29,6 +31,7 @@ require (
 require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/nearby-go/nearby v0.0.0
+	github.com/philippgille/chromem-go v0.7.0
 )
 
 replace github.com/nearby-go/nearby => ..

@@ -38,7 +38,7 @@ var (
 	nearby   = contender{command: "go nearby"}
 	avx2     = contender{command: "go nearby", variant: "avx2", env: "GODEBUG=cpu.avx512f=off"}
 	twoCores = contender{command: "go nearby", variant: "two cores", env: "GOMAXPROCS=2"}
-	grown    = contender{command: "go grown", variant: "grown"}
+	grown    = contender{command: "go grown", variant: "grown", env: "GOMAXPROCS=2"}
 	loose    = contender{command: "go nearby", variant: "approximate"}
 	loop     = contender{command: "go loop", batched: true}
 )
@@ -201,6 +201,9 @@ func wide() (rows []row) {
 			}
 			if large && k.name == "points" {
 				add("growth", "nearest 10", grown, batched("nanoflann dynamic 16"), "build", "stall", "single")
+			}
+			if size == "-10k" {
+				add("growth", "nearest 10", grown, self, "single")
 			}
 			if large && (k.name == "patches" || k.name == "func") {
 				add("approximate", "nearest 10", loose, self, "epsilon=0.1", "epsilon=0.5", "epsilon=2", "budget=10", "budget=30", "budget=60")

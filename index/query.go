@@ -45,8 +45,10 @@ func (q Query) Where(filter func(id int) bool) Query {
 // Among searches only among these ids, which may come in any order, and need not exist.
 // It is [Query.Where] for a tenant or a category, without a call for each item. It takes
 // time in proportion to the ids, and does not keep the slice, so reuse the query if you can.
-func (q Query) Among(ids []int) Query {
-	q.goal.Among = engine.NewIDSet(ids)
+func (q Query) Among(ids []int) Query { return q.among(engine.NewIDSet(ids)) }
+
+func (q Query) among(ids *engine.IDSet) Query {
+	q.goal.Among = ids
 	return q.Where(q.goal.Among.Has)
 }
 

@@ -104,6 +104,9 @@ func serve[T any](m metric.Metric[T], read func(path string) []T) {
 	var pass contender
 	before := heapMB()
 	g.Build = timed(func() { pass = w.build(&g) })
+	if os.Args[4] == "grown" {
+		awaitRebuilds()
+	}
 	g.MB = heapMB() - before
 	runtime.KeepAlive(w)
 	out := json.NewEncoder(os.Stdout)

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bench/protocol"
@@ -29,10 +30,24 @@ func built[T any](w *workload[T], g *protocol.Greeting) contender {
 // grown is nearby, given the items one at a time.
 func grown[T any](w *workload[T], g *protocol.Greeting) contender {
 	x := must(nearby.New(nil, w.metric))
-	for _, item := range w.base {
-		g.Stall = max(g.Stall, timed(func() { must(x.Insert(item)) }))
+	start := time.Now()
+	var elapsed time.Duration
+	for _, item := range w.base { // with one reading of the clock for each, as the peer has
+		must(x.Insert(item))
+		now := time.Since(start)
+		g.Stall = max(g.Stall, (now - elapsed).Seconds())
+		elapsed = now
 	}
 	return ours(w, g, x)
+}
+
+// awaitRebuilds returns once no index has had a goroutine for longer than it takes one to settle.
+func awaitRebuilds() {
+	for idleSince := time.Now(); time.Since(idleSince) < 300*time.Millisecond; time.Sleep(time.Millisecond) {
+		if runtime.NumGoroutine() > 1 {
+			idleSince = time.Now()
+		}
+	}
 }
 
 // underLevenshtein is a yardstick for another metric's time. Its answers are not to be compared.

@@ -9,7 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
+)
+
+const (
+	tempPrefix = ".nearby-"
+	tempSuffix = ".tmp"
 )
 
 // Write makes the file at path from what fill writes to a temporary file beside
@@ -31,7 +37,7 @@ func Write(path string, fill func(*os.File) error) error {
 	path = follow(path)
 	dir, _ := filepath.Split(path)
 	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
-	f, err := os.OpenFile(dir+".nearby-"+rand.Text()[:12]+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	f, err := os.OpenFile(dir+tempPrefix+rand.Text()[:12]+tempSuffix, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
@@ -51,6 +57,37 @@ func Write(path string, fill func(*os.File) error) error {
 		return err
 	}
 	return syncDir(dir + ".")
+}
+
+// Clean removes the temporary files that killed calls of Write have left in a folder. None may be running there.
+func Clean(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), tempPrefix) && strings.HasSuffix(e.Name(), tempSuffix) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, e.Name())))
+		}
+	}
+	return err
+}
+
+// MkdirAll is [os.MkdirAll] for a clean path, whose new folders are on disk once it returns.
+func MkdirAll(dir string) error {
+	var parents []string // of the folders that are missing
+	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
+		if _, err := os.Stat(d); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		parents = append(parents, filepath.Dir(d))
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, parent := range parents {
+		if err := syncDir(parent); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // follow is [filepath.EvalSymlinks] for a file that need not exist yet. It never

@@ -51,6 +51,9 @@ func NewIDSet(ids []int) *IDSet {
 	return set
 }
 
+// Len returns the number of ids.
+func (s *IDSet) Len() int { return s.n }
+
 // Has reports whether an id is in the set.
 func (s *IDSet) Has(id int) bool {
 	if s.bits == nil {

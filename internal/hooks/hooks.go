@@ -44,4 +44,6 @@ var (
 	Goal func(query any) engine.Goal
 	// FromItem returns an index.Query for items of the index itself. It asks for one more neighbour, as each finds itself.
 	FromItem func(query any) any
+	// Among is index.Query's own, for a set that is already made. It returns an index.Query.
+	Among func(query any, ids *engine.IDSet) any
 )
