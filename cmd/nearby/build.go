@@ -1,10 +1,9 @@
 package main
 
 import (
-	"errors"
-	"os"
+	"fmt"
 
-	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 )
 
 type buildCommand struct {
@@ -23,10 +22,14 @@ Examples:
 }
 
 func (c *buildCommand) Run(out *output) error {
-	if c.Output == "-" && console.IsTerminal(os.Stdout) {
-		return errors.New("an index is not text; give -o a file")
+	old := input.Regular(c.Output)
+	switch {
+	case input.HasDataEnding(c.Output):
+		return fmt.Errorf("%s is a name for data, but build writes an index; end it in .nearby", c.Output)
+	case c.Output != "-" && old != nil && old.Size() > 0 && !input.IsIndex(c.Output):
+		return fmt.Errorf("%s exists and is no index; remove it, or give another name", c.Output)
 	}
-	return c.Flags.run(out, outputFlags{Output: c.Output}, []string{c.Data}, 0, runner.build)
+	return c.Flags.run(out, outputFlags{Output: c.Output, index: true}, []string{c.Data}, 0, runner.build)
 }
 
 func (j *job[T]) build() error {

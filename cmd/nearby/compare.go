@@ -53,20 +53,30 @@ func (c *compareCommand) Run(out *output) error {
 const trialQueries = 100
 
 func (j *job[T]) compare(c *compareCommand) error {
+	if err := c.Goal.check(j.Metric); err != nil {
+		return err
+	}
 	items, queries, err := j.draw(c)
 	if err != nil {
 		return err
 	}
 	spread := distances(j.Measure, items, queries)
 	if c.Histogram {
-		return spread.write(j.out.table(histogramColumns))
+		w, err := j.out.table(histogramColumns)
+		if err != nil {
+			return err
+		}
+		return spread.write(w)
 	}
 	order := slices.Sorted(maps.Keys(structures))
 	if c.Flags.Index != "" {
 		order = []string{strings.ToLower(c.Flags.Index)}
 	}
 	order = slices.DeleteFunc(order, func(name string) bool { return name == "linear" || name == "auto" })
-	w := j.out.table(report.Texts("", "index"), report.Numbers("build_ms", "memory_mb", "query_us", "calls"), report.Texts("", "agrees", "structure"))
+	w, err := j.out.table(report.Texts("index"), report.Floats("build_ms", "memory_mb", "query_us", "calls"), report.Texts("agrees", "structure"))
+	if err != nil {
+		return err
+	}
 	var truth []index.Result[T]
 	var wrong []string
 	for _, name := range append([]string{"linear", "auto"}, order...) {
@@ -83,15 +93,16 @@ func (j *job[T]) compare(c *compareCommand) error {
 		}
 		agrees := "yes"
 		if !slices.EqualFunc(r.answers, truth, sameAnswer) {
-			agrees, wrong = "no", append(wrong, name)
+			agrees = "no"
+			wrong = append(wrong, name)
 		}
-		w.Text([]byte(name))
+		w.Text(name)
 		n := float64(len(queries))
 		for _, figure := range []float64{r.build * 1e3, r.bytes / 1e6, r.query * 1e6 / n, float64(r.calls) / n} {
 			w.Float(rounded(figure, 3))
 		}
-		w.Text([]byte(agrees))
-		w.Text([]byte(r.structure))
+		w.Text(agrees)
+		w.Text(r.structure)
 		w.End()
 	}
 	if err := w.Flush(); err != nil {
@@ -102,7 +113,10 @@ func (j *job[T]) compare(c *compareCommand) error {
 	}
 	j.Note("all structures agree on %d queries among %d items", len(queries), len(items))
 	j.Note("%v", spread)
-	j.Print(func() { err = spread.write(report.NewWriter(os.Stderr, report.Table, histogramColumns)) })
+	w, err = report.NewWriter(os.Stderr, report.Table, report.Options{}, nil, histogramColumns)
+	if err == nil {
+		j.Print(func() { err = spread.write(w) })
+	}
 	return err
 }
 
@@ -121,8 +135,11 @@ func (j *job[T]) draw(c *compareCommand) (items, queries []T, err error) {
 	if c.Queries == "" {
 		n := min(trialQueries, (len(items)+8)/10)
 		queries, items = items[:n], items[n:]
-	} else if queries, err = j.firstQueries(x); err != nil {
-		return nil, nil, err
+	} else {
+		queries, err = j.firstQueries(x)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 	if len(queries) == 0 {
 		return nil, nil, errors.New("a comparison needs a query besides the items")
@@ -136,7 +153,7 @@ func (j *job[T]) draw(c *compareCommand) (items, queries []T, err error) {
 
 // firstQueries reads the queries, and checks that the first ones suit the index.
 func (j *job[T]) firstQueries(x *index.Index[T]) ([]T, error) {
-	f, err := j.Other(nil)
+	f, err := j.Other(nil, false)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +185,8 @@ func (j *job[T]) try(builder bnb.Builder, items, queries []T, query index.Query)
 	if err != nil {
 		return r, err
 	}
-	r.structure, r.bytes = x.Structure(), max(liveHeap()-before, 0)
+	r.structure = x.Structure()
+	r.bytes = max(liveHeap()-before, 0)
 
 	r.answers = make([]index.Result[T], len(queries))
 	r.query, err = fastest(func() (err error) {
@@ -195,7 +213,8 @@ func fastest(work func() error) (least float64, err error) {
 		start := time.Now()
 		err = work()
 		took := time.Since(start).Seconds()
-		least, spent = min(least, took), spent+took
+		least = min(least, took)
+		spent += took
 	}
 	return least, err
 }

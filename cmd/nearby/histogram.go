@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
+	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -16,7 +17,7 @@ type spread []float64
 
 // distances measures from each query to its own stretch of the shuffled items.
 func distances[T any](m metric.Metric[T], items, queries []T) (s spread) {
-	each := min(len(items), 20_000/len(queries))
+	each := min(len(items), sampledPairs/len(queries))
 	for i, q := range queries {
 		for n := range each {
 			s = append(s, m.Distance(q, items[(i*each+n)%len(items)]))
@@ -42,17 +43,33 @@ func (s spread) String() string {
 		rounded(mean, 3), rounded(math.Sqrt(variance), 3), rounded(mean*mean/(2*variance), 3))
 }
 
-var histogramColumns = append(report.Numbers("from", "pairs"), report.Texts("", "share")...)
+var histogramColumns = slices.Concat(report.Floats("from"), report.Ints("pairs"), report.Texts("share"))
 
-// write counts the distances in at most 21 bins of a round width.
+const (
+	sampledPairs = 20_000
+	mostBins     = 20 // and one more where the ends fall between round numbers
+	longestBar   = 40
+)
+
+// roundUp returns the least of 1, 2, 5, 10, 20 and so on that is at least x.
+func roundUp(x float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(x)))
+	for _, times := range []float64{1, 2, 5} {
+		if math.Ceil(x/unit) <= times {
+			return times * unit
+		}
+	}
+	return 10 * unit
+}
+
+// write counts the distances in bins of a round width.
 func (s spread) write(w *report.Writer) error {
 	low, high := s[0], s[len(s)-1]
-	least := max((high-low)/20, math.Abs(low)/1e3, 1e-300)
+	least := max((high-low)/mostBins, math.Abs(low)/1e3, 1e-300)
 	if !slices.ContainsFunc(s, func(d float64) bool { return d != math.Round(d) }) {
 		least = max(least, 1)
 	}
-	unit := math.Pow(10, math.Floor(math.Log10(least)))
-	width := unit * []float64{0, 1, 2, 5, 5, 5, 10}[int(min(math.Ceil(least/unit), 6))]
+	width := roundUp(least)
 	bin := func(d float64) float64 { return math.Floor(d/width + 1e-9) } // 0.3/0.1 is below 3
 	if math.IsInf(high-low, 0) || math.IsNaN(low) {
 		return errors.New("the distances are too large to count")
@@ -64,7 +81,7 @@ func (s spread) write(w *report.Writer) error {
 	for i, count := range counts {
 		w.Float(rounded((bin(low)+float64(i))*width, 10))
 		w.Int(count)
-		w.Text([]byte(strings.Repeat("#", (40*count+slices.Max(counts)-1)/slices.Max(counts))))
+		w.Text(strings.Repeat("#", ceil.Div(longestBar*count, slices.Max(counts))))
 		w.End()
 	}
 	return w.Flush()

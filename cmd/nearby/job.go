@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/dds"
 	"github.com/nearby-go/nearby/metric"
@@ -16,12 +18,16 @@ import (
 )
 
 type dataFlags struct {
-	Metric     string      `short:"m" placeholder:"NAME" group:"Comparing" help:"levenshtein, damerau, hamming, jaccard, l2, l1, linf, cosine, dot, haversine or bits. The default suits the file."`
-	Columns    []string    `short:"c" placeholder:"A,B" group:"Comparing" help:"The columns, or JSON keys, to compare."`
-	IgnoreCase bool        `short:"i" aliases:"fold-case" group:"Comparing" help:"Compare text without regard to letter case."`
-	Words      bool        `group:"Comparing" help:"Under jaccard, compare sets of words, not of 3-grams."`
-	Index      string      `placeholder:"NAME" group:"Comparing" help:"auto, linear, kd, dds, adaptive, vp, mvp, bk, postoffice, gh, bisector, monotone or gnat. All give the same answers."`
-	Read       input.Flags `embed:"" group:"Reading"`
+	Metric        string      `short:"m" placeholder:"NAME" group:"Comparing" help:"levenshtein, damerau, hamming, indel, ratio, normalized, jarowinkler, prefix, jaccard, tfidf, l2, l1, linf, cosine, dot, haversine or bits. The default suits the file."`
+	Columns       []string    `short:"c" placeholder:"A,B" group:"Comparing" help:"The columns to compare: names, nested keys such as address.city, or a range such as 2-9."`
+	IgnoreCase    bool        `short:"i" aliases:"fold-case" group:"Comparing" help:"Compare text without regard to letter case."`
+	IgnoreAccents bool        `group:"Comparing" help:"Compare text without regard to accents."`
+	Words         bool        `group:"Comparing" help:"Under jaccard and tfidf, compare words, not runs of characters."`
+	Grams         int         `placeholder:"N" group:"Comparing" help:"Under jaccard and tfidf, the characters in a run (3), or with --words the words (1)."`
+	Index         string      `placeholder:"NAME" group:"Comparing" help:"auto, linear, kd, dds, adaptive, vp, mvp, bk, postoffice, gh, bisector, monotone or gnat. All give the same answers."`
+	Read          input.Flags `embed:"" group:"Reading"`
+
+	alsoRead []string // columns that a command needs besides those that it compares and writes
 }
 
 // A runner runs the commands on items of the type that a metric measures.
@@ -45,18 +51,21 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 	if err != nil {
 		return err
 	}
-	r := input.Recipe{Metric: strings.ToLower(f.Metric), Columns: f.Columns, IgnoreCase: f.IgnoreCase, Words: f.Words}
+	r := input.Recipe{Metric: strings.ToLower(f.Metric), Columns: f.Columns, IgnoreCase: f.IgnoreCase, IgnoreAccents: f.IgnoreAccents, Words: f.Words, Grams: f.Grams}
 	r.Metric = cmp.Or(synonyms[r.Metric], r.Metric)
 	if _, err := suggest.Choose("metric", cmp.Or(r.Metric, "l2"), metrics); err != nil {
 		return err
 	}
-	if file := input.Regular(paths[data]); file != nil {
-		// Nearly all that is read and built stays in use, so collecting it is wasted. These
-		// untouched bytes cost no memory, but put the collector off in proportion to the file.
-		defer runtime.KeepAlive(make([]byte, min(16*file.Size(), 256<<20)))
+	files, err := f.Read.Files(out.console, paths)
+	if err != nil {
+		return err
+	}
+	defer runtime.KeepAlive(ballast(paths[data]))
+	shown := func(column string) bool {
+		return out.needs(column) || report.MaySelect(f.alsoRead, column) && f.alsoRead != nil
 	}
 	return out.during(o, paths, func() error {
-		j, err := f.Read.Start(out.console, r, paths, data)
+		j, err := files.Start(r, data, shown)
 		if err != nil {
 			return err
 		}
@@ -69,6 +78,20 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 	})
 }
 
+// ballast returns untouched bytes, which cost no memory but put the collector off
+// in proportion to a file. Nearly all that is read and built stays in use, so collecting it is wasted.
+func ballast(path string) []byte {
+	file := input.Regular(path)
+	if file == nil {
+		return nil
+	}
+	size := min(16*file.Size(), 256<<20)
+	if budget.Check(8*size) != nil { // they do count against a cap on the address space
+		return nil
+	}
+	return make([]byte, size)
+}
+
 // A kind makes the runner of one metric.
 type kind func(*input.Job, *output) runner
 
@@ -76,6 +99,12 @@ var metrics = map[string]kind{
 	"levenshtein": ofText(strs.Levenshtein{}),
 	"damerau":     ofText(strs.Damerau{}),
 	"hamming":     ofText(strs.Hamming{}),
+	"indel":       ofText(strs.Indel{}),
+	"ratio":       ofText(strs.Ratio{}),
+	"normalized":  ofText(strs.Normalized{}),
+	"jarowinkler": ofText(strs.JaroWinkler{}),
+	"prefix":      ofText(strs.Prefix{}),
+	"tfidf":       func(j *input.Job, out *output) runner { return newJob(input.TFIDF(j), out) },
 	"l2":          ofVectors(vector.L2[float32]{}, vector.L2[float64]{}),
 	"l1":          ofVectors(vector.L1[float32]{}, vector.L1[float64]{}),
 	"linf":        ofVectors(vector.LInf[float32]{}, vector.LInf[float64]{}),
@@ -84,7 +113,7 @@ var metrics = map[string]kind{
 	"jaccard":     func(j *input.Job, out *output) runner { return newJob(input.Sets(j), out) },
 	"haversine":   func(j *input.Job, out *output) runner { return newJob(input.Places(j), out) },
 	"bits": func(j *input.Job, out *output) runner {
-		if j.Size <= 16 {
+		if j.Size <= input.ShortDigits {
 			return newJob(input.ShortHashes(j), out)
 		}
 		return newJob(input.LongHashes(j), out)
@@ -106,7 +135,7 @@ func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) k
 	}
 }
 
-var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein"}
+var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein", "jaro-winkler": "jarowinkler", "tf-idf": "tfidf"}
 
 var structures = map[string]bnb.Builder{
 	"auto":       nil,

@@ -14,7 +14,7 @@ import (
 )
 
 type joinCommand struct {
-	Left  string `arg:"" help:"A file, a saved index, or - for standard input."`
+	Left  string `arg:"" help:"A file, a folder, a saved index, or - for standard input."`
 	Right string `arg:"" optional:"" help:"Where each row of <left> is looked up. Without it, among the other rows of <left>."`
 
 	Goal         queryFlags  `embed:"" set:"k=1"`
@@ -31,7 +31,8 @@ func (*joinCommand) Help() string {
   nearby join a.csv b.csv --columns name,street --metric jaccard --ignore-case
   nearby join a.csv customers.csv -c name --right-columns customer --within 2 --unmatched
   nearby join customers.csv stores.csv --columns lat,lon -o nearest.csv
-  nearby join hashes.txt --metric bits --within 4 --groups`
+  nearby join hashes.txt --metric bits --within 4 --groups
+  nearby join photos/ --within 6 --groups`
 }
 
 func (c *joinCommand) Run(out *output) error {
@@ -48,9 +49,12 @@ func (c *joinCommand) Run(out *output) error {
 }
 
 func (j *job[T]) join(c *joinCommand) error {
+	if err := c.Goal.check(j.Metric); err != nil {
+		return err
+	}
 	if c.Right != "" {
 		l := &lookup[T]{job: j, query: c.Goal.query(1), unmatched: c.Unmatched, left: "left_", right: "right_"}
-		return l.run(c.Left, func() (*input.File, error) { return j.Other(c.Flags.Columns) })
+		return l.run(c.Left, func() (*input.File, error) { return j.Other(c.Flags.Columns, c.Unmatched) })
 	}
 	x, rows, err := j.Index(j.Data)
 	if err != nil {
@@ -59,14 +63,16 @@ func (j *job[T]) join(c *joinCommand) error {
 	j.Stage("joining")
 	ctx, progress := context.Background(), join.Progress(j.Progress)
 	if c.Groups {
-		w := j.out.table(report.Numbers("group", "id"), report.Texts("", rows.Names...))
-		return writeGroups(w, rows, join.Groups(ctx, x, *c.Goal.Within, progress))
+		return j.out.writeGroups(rows, join.Groups(ctx, x, *c.Goal.Within, progress))
 	}
-	w := j.out.pairs("left_", rows, "right_", rows)
+	p, w, err := j.out.pairs("left_", rows, "right_", rows)
+	if err != nil {
+		return err
+	}
 	if c.Goal.Within != nil && c.Goal.K == nil {
-		return writePairs(w, rows, sortedPairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
+		return p.writeWithin(w, sortedPairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
 	}
-	return writePairs(w, rows, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
+	return p.writeWithin(w, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
 }
 
 // sortedPairs is [join.Pairs] in the order of other results. If there are too
@@ -79,7 +85,9 @@ func sortedPairs[T any](ctx context.Context, x *index.Index[T], radius float64, 
 			if err != nil {
 				yield(pair, err)
 				return
-			} else if held = append(held, pair); len(held) > most {
+			}
+			held = append(held, pair)
+			if len(held) > most {
 				break
 			}
 		}
@@ -105,31 +113,41 @@ func sortedPairs[T any](ctx context.Context, x *index.Index[T], radius float64, 
 	}
 }
 
-// writePairs writes sorted pairs within one sheet, and among them the rows with
+// writeWithin writes sorted pairs within one sheet, and among them the rows with
 // no match if they are wanted. A mutual pair is a match for both its rows.
-func writePairs(w *report.Writer, rows *input.Sheet, pairs iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
+func (p *pairs) writeWithin(w *report.Writer, found iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
+	rows := p.left.Sheet
 	matched, next := make([]bool, rows.Rows), 0
 	catchUp := func(end int) {
 		for ; unmatched && next < end; next++ {
 			if !matched[next] {
-				writeLone(w, rows, next)
+				p.writeLone(w, next)
 			}
 		}
 	}
-	for pair, err := range pairs {
-		if err = cmp.Or(err, w.Err()); err != nil {
+	for pair, err := range found {
+		if err := cmp.Or(err, w.Err()); err != nil {
 			return rows.Blame(err, 0)
 		}
 		left, right := rows.Row(pair.Left), rows.Row(pair.Right)
 		catchUp(left)
-		writeMatch(w, rows, rows, pair)
-		matched[left], matched[right] = true, matched[right] || mutual
+		p.writeMatch(w, pair)
+		matched[left] = true
+		matched[right] = matched[right] || mutual
 	}
 	catchUp(rows.Rows)
 	return w.Flush()
 }
 
-func writeGroups(w *report.Writer, rows *input.Sheet, groups iter.Seq2[[]int, error]) error {
+func (o *output) writeGroups(sheet *input.Sheet, groups iter.Seq2[[]int, error]) error {
+	rows, err := o.side("", sheet)
+	if err != nil {
+		return err
+	}
+	w, err := o.table(report.Ints("group"), rows.idColumn("id"), rows.fields())
+	if err != nil {
+		return err
+	}
 	group := 0
 	for items, err := range groups {
 		if err != nil {
@@ -137,8 +155,8 @@ func writeGroups(w *report.Writer, rows *input.Sheet, groups iter.Seq2[[]int, er
 		}
 		for _, item := range items {
 			w.Int(group)
-			w.Int(rows.Row(item))
-			rows.Write(w, rows.Row(item))
+			rows.writeID(w, rows.Row(item))
+			rows.writeFields(w, rows.Row(item))
 			w.End()
 		}
 		group++

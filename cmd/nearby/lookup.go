@@ -26,6 +26,7 @@ type lookup[T any] struct {
 	x       input.Searcher[T]
 	rows    *input.Sheet
 	queries *input.File
+	pairs   pairs
 	w       *report.Writer
 	columns int             // of the queries, in the header
 	drafts  []report.Writer // the answers of one step
@@ -40,28 +41,30 @@ const (
 // run answers the queries that open finds at path, which is empty for arguments.
 func (l *lookup[T]) run(path string, open func() (*input.File, error)) (err error) {
 	// A fault in a file's header is found before the long work, but a pipe is not waited for.
-	_, missing := os.Stat(path)
-	open, piped := sync.OnceValues(open), (path == "-" || missing == nil) && input.Regular(path) == nil
-	if !piped {
+	open = sync.OnceValues(open)
+	if !input.IsPipe(path) {
 		if _, err := open(); err != nil {
 			return err
 		}
 	}
-	if l.x, l.rows, err = l.Searcher(l.Data); err != nil {
+	l.x, l.rows, err = l.Searcher(l.Data)
+	if err != nil {
 		return err
 	}
-	if l.Stage(""); path == "-" && console.IsTerminal(os.Stdin) {
+	l.Stage("")
+	if path == "-" && console.IsTerminal(os.Stdin) {
 		l.Note("type a query on each line, and Ctrl-D to end")
 	} else {
 		l.Stage("searching")
 	}
-	if l.queries, err = open(); err != nil {
+	l.queries, err = open()
+	if err != nil {
 		return err
 	}
 	l.step = 512 * parallel.Workers() // keeps all cores at their best pace
 	l.drafts = make([]report.Writer, l.step)
 	rows := 0
-	err = l.Stream(l.queries, max(mostWaiting, l.step), func(b *input.Batch[T]) error {
+	err = l.Stream(l.queries, max(mostWaiting, l.step), l.out.format.typed, func(b *input.Batch[T]) error {
 		rows += b.Rows
 		return l.answer(b)
 	})
@@ -72,11 +75,16 @@ func (l *lookup[T]) run(path string, open func() (*input.File, error)) (err erro
 }
 
 // answer writes the matches of some rows.
-func (l *lookup[T]) answer(b *input.Batch[T]) error {
+func (l *lookup[T]) answer(b *input.Batch[T]) (err error) {
 	if l.w == nil {
-		l.w, l.columns = l.out.pairs(l.left, &b.Sheet, l.right, l.rows), len(b.Names)
-	} else if len(b.Names) > l.columns {
-		return l.queries.Blame(fmt.Errorf("the key %q first appears after the header was written; add it to the first object, as null if need be", b.Names[l.columns]))
+		l.columns = len(b.Columns)
+		l.pairs, l.w, err = l.out.pairs(l.left, &b.Sheet, l.right, l.rows)
+		if err != nil {
+			return err
+		}
+	}
+	if len(b.Columns) > l.columns {
+		return l.queries.Blame(fmt.Errorf("the key %q first appears after the header was written; add it to the first object, as null if need be", b.Columns[l.columns].Name))
 	}
 	for done := 0; done < len(b.Items) && l.w.Err() == nil; {
 		n := min(l.step, len(b.Items)-done)
@@ -112,7 +120,8 @@ func (l *lookup[T]) draft(b *input.Batch[T], from, n int) (int64, error) {
 			return
 		}
 		l.w.Draft(&l.drafts[i])
-		if l.write(&l.drafts[i], b, from+i, hits); i%16 == 0 { // seldom, as all cores share the counter
+		l.write(&l.drafts[i], b, from+i, hits)
+		if i%16 == 0 { // seldom, as all cores share the counter
 			l.Progress(share * float64(int64(b.First+from)+answered.Add(16)))
 		}
 	})
@@ -128,10 +137,10 @@ func (l *lookup[T]) write(w *report.Writer, b *input.Batch[T], item int, hits []
 			end++
 		}
 		for row := b.Row(item-1) + 1; row < end; row++ {
-			writeLone(w, &b.Sheet, row)
+			l.pairs.writeLone(w, row)
 		}
 	}
 	for _, hit := range hits {
-		writeMatch(w, &b.Sheet, l.rows, join.Pair{Left: item, Right: hit.ID, Distance: hit.Distance})
+		l.pairs.writeMatch(w, join.Pair{Left: item, Right: hit.ID, Distance: hit.Distance})
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
 )
 
@@ -39,7 +40,7 @@ Examples:
 
   nearby search words.txt recive -k 3
   nearby join a.csv b.csv --columns name,street --metric jaccard -k 1
-  nearby join hashes.txt --metric bits --within 4 --groups
+  nearby join photos/ --within 6 --groups
   nearby join customers.csv stores.csv --columns lat,lon
   nearby medoids customers.csv -k 5
   nearby build embeddings.npy --metric cosine -o embeddings.nearby
@@ -60,7 +61,7 @@ func main() {
 			signal.Notify(signals, s)
 		}
 	}
-	done := make(chan error)
+	done := budget.Exceeded // which ends a command just as its own error does
 	go func() { done <- run.Run(out) }()
 	select {
 	case s := <-signals:
@@ -68,7 +69,8 @@ func main() {
 		number, _ := s.(syscall.Signal)
 		os.Exit(128 + int(number))
 	case err := <-done:
-		if out.close(); err != nil {
+		out.close()
+		if err != nil {
 			out.console.Note("%v", err)
 			os.Exit(1)
 		}
@@ -96,17 +98,36 @@ func parse(args []string) (*kong.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	// An empty name, as an unset shell variable gives, must not pass for one that was left out.
 	for _, p := range run.Path {
-		given := p.Positional
-		if p.Flag != nil {
-			given = p.Flag.Value
-		}
-		if given != nil && (given.Target.Kind() == reflect.String || given.IsSlice()) && given.Target.Len() == 0 {
-			return nil, fmt.Errorf("%s is empty", given.ShortSummary())
+		if err := checkValue(p, args); err != nil {
+			return nil, err
 		}
 	}
 	return run, nil
+}
+
+var flagName = regexp.MustCompile(`^--?[a-zA-Z]`)
+
+// checkValue refuses what an unset shell variable leaves: an empty name, or the next flag in its place.
+func checkValue(p *kong.Path, args []string) error {
+	given := p.Positional
+	if p.Flag != nil {
+		given = p.Flag.Value
+	}
+	if given == nil {
+		return nil
+	}
+	value := reflect.Indirect(given.Target)
+	if (given.Target.Kind() == reflect.String || given.IsSlice()) && value.Len() == 0 {
+		return fmt.Errorf("%s is empty", given.ShortSummary())
+	}
+	if given.IsSlice() {
+		value = value.Index(0)
+	}
+	if p.Flag != nil && value.Kind() == reflect.String && flagName.MatchString(value.String()) && slices.Contains(args, value.String()) {
+		return fmt.Errorf("--%s needs a value before %s; if that is its value, write --%[1]s=%[2]s", given.Name, value.String())
+	}
+	return nil
 }
 
 var negative = regexp.MustCompile(`^-\.?\d`)

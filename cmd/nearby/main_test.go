@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"codeberg.org/sbinet/npyio"
+	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 	"gonum.org/v1/gonum/mat"
@@ -46,7 +47,7 @@ func TestHelpNamesEachChoice(t *testing.T) {
 }
 
 // makeFile is the command "make FILE TEXT". The text has Go's escapes. The name's
-// extension may ask for gzip, or for an array, whose rows end in semicolons.
+// extension may ask for compression, for a picture, or for an array, whose rows end in semicolons.
 func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 	text, err := strconv.Unquote(`"` + args[1] + `"`)
 	ts.Check(err)
@@ -56,6 +57,13 @@ func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 		w := gzip.NewWriter(&file)
 		fmt.Fprint(w, text)
 		ts.Check(w.Close())
+	case ".zst":
+		w, err := zstd.NewWriter(&file)
+		ts.Check(err)
+		fmt.Fprint(w, text)
+		ts.Check(w.Close())
+	case ".jpg", ".png", ".gif":
+		ts.Check(encodePicture(&file, extension, text))
 	case ".npy", ".fvecs":
 		var all []float64
 		rows := strings.Split(text, ";")
@@ -79,6 +87,7 @@ func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		file.WriteString(text)
 	}
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), file.Bytes(), 0o666))
 }
 
@@ -96,6 +105,7 @@ func TestManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	var script strings.Builder
+	script.WriteString("make photos/beach.jpg '1 200'\nmake photos/cat.png '2 200'\nmake photos/small/beach.jpg '1 100'\n")
 	var files []txtar.File
 	for _, block := range transcript.FindAllStringSubmatch(strings.ReplaceAll(string(manual), "\r", ""), -1) {
 		for _, step := range prompt.Split(block[1], -1)[1:] {

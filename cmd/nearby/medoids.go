@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
+	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/index/medoids"
 )
 
@@ -39,6 +41,9 @@ func (c *medoidsCommand) Run(out *output) error {
 	} else if c.Sites == "" && c.SiteColumns != nil {
 		return errors.New("--site-columns needs --sites")
 	}
+	if c.Weights != "" {
+		c.Flags.alsoRead = []string{c.Weights}
+	}
 	return c.Flags.run(out, c.Out, paths(c.Data, c.Sites), 0, func(r runner) error { return r.medoids(c) })
 }
 
@@ -47,9 +52,10 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 	if err != nil {
 		return err
 	}
-	weight, options := func(int) float64 { return 1 }, []medoids.Option{medoids.Progress(j.Progress)}
+	weight := func(int) float64 { return 1 }
+	options := []medoids.Option{medoids.Progress(j.Progress)}
 	if c.Weights != "" {
-		if c.Flags.Columns == nil && records.Finder(j.Columns)(c.Weights) != nil {
+		if c.Flags.Columns == nil && table.Finder(j.Columns)(c.Weights) != nil {
 			return errors.New("the weights would be compared too; name the other columns with --columns")
 		}
 		weights, err := rows.Weights(c.Weights)
@@ -61,11 +67,12 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 	}
 	sites, siteRows := x, rows
 	if c.Sites != "" {
-		f, err := j.Other(c.SiteColumns)
+		f, err := j.Other(c.SiteColumns, false)
 		if err != nil {
 			return err
 		}
-		if sites, siteRows, err = j.Index(f); err != nil {
+		sites, siteRows, err = j.Index(f)
+		if err != nil {
 			return err
 		}
 	}
@@ -75,23 +82,42 @@ func (j *job[T]) medoids(c *medoidsCommand) error {
 		return j.Data.Blame(err)
 	}
 	if c.Assign {
-		w := j.out.pairs("", rows, "medoid_", siteRows)
-		for _, pair := range choice.Nearest {
-			writeMatch(w, rows, siteRows, pair)
-		}
-		return w.Flush()
+		return j.out.writeAssigned(rows, siteRows, choice.Nearest)
 	}
-	sizes, costs := make([]int, len(choice.IDs)), make([]float64, len(choice.IDs))
-	for _, pair := range choice.Nearest {
-		i, _ := slices.BinarySearch(choice.IDs, pair.Right)
-		sizes[i], costs[i] = sizes[i]+1, costs[i]+float64(weight(pair.Left)*pair.Distance)
+	return j.out.writeMedoids(siteRows, choice.IDs, choice.Nearest, weight)
+}
+
+func (o *output) writeAssigned(rows, sites *input.Sheet, nearest []join.Pair) error {
+	p, w, err := o.pairs("", rows, "medoid_", sites)
+	if err != nil {
+		return err
 	}
-	w := j.out.table(report.Numbers("id", "size", "cost"), report.Texts("", siteRows.Names...))
-	for i, item := range choice.IDs {
-		w.Int(siteRows.Row(item))
+	for _, pair := range nearest {
+		p.writeMatch(w, pair)
+	}
+	return w.Flush()
+}
+
+func (o *output) writeMedoids(sheet *input.Sheet, chosen []int, nearest []join.Pair, weight func(item int) float64) error {
+	sizes, costs := make([]int, len(chosen)), make([]float64, len(chosen))
+	for _, pair := range nearest {
+		i, _ := slices.BinarySearch(chosen, pair.Right)
+		sizes[i]++
+		costs[i] += float64(weight(pair.Left) * pair.Distance)
+	}
+	sites, err := o.side("", sheet)
+	if err != nil {
+		return err
+	}
+	w, err := o.table(sites.idColumn("id"), report.Ints("size"), report.Floats("cost"), sites.fields())
+	if err != nil {
+		return err
+	}
+	for i, item := range chosen {
+		sites.writeID(w, sites.Row(item))
 		w.Int(sizes[i])
 		w.Float(costs[i])
-		siteRows.Write(w, siteRows.Row(item))
+		sites.writeFields(w, sites.Row(item))
 		w.End()
 	}
 	return w.Flush()

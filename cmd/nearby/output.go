@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -12,50 +15,122 @@ import (
 	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
-	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/internal/atomicfile"
 )
 
 type outputFlags struct {
-	Output string `short:"o" placeholder:"FILE" group:"Output" help:"Write to a file, whole or not at all. Its extension sets the format."`
-	Format string `placeholder:"NAME" group:"Output" help:"table, tsv, csv or jsonl. A terminal gets a table, and a pipe tsv."`
+	Output  string   `short:"o" placeholder:"FILE" group:"Output" help:"Write to a file, whole or not at all. Its extension sets the format."`
+	Format  string   `placeholder:"NAME" group:"Output" help:"table, tsv, csv, jsonl, json, xlsx, parquet or arrow. A terminal gets a table, and a pipe tsv."`
+	Select  []string `placeholder:"A,B" group:"Output" help:"Write only these columns, in this order."`
+	ID      []string `name:"id" placeholder:"COLUMN" group:"Output" help:"Take the ids from a column, and do not count the rows. Two files may name one each."`
+	NoGuard bool     `group:"Output" help:"In CSV and TSV, put no ' before text that a spreadsheet would run as a formula."`
+
+	index bool // the output is a saved index, and no table
 }
 
-var formats = map[string]report.Format{"table": report.Table, "tsv": report.TSV, "csv": report.CSV, "jsonl": report.JSONL}
+// A format is a way to write results, by its name for --format and as an extension.
+type format struct {
+	start  report.Format
+	binary bool
+	typed  bool // each column needs its type before the first row
+}
+
+var formats = map[string]format{
+	"table":   {start: report.Table},
+	"tsv":     {start: report.TSV},
+	"csv":     {start: report.CSV},
+	"jsonl":   {start: report.JSONL},
+	"ndjson":  {start: report.JSONL},
+	"json":    {start: report.JSON},
+	"xlsx":    {start: report.XLSX, binary: true},
+	"parquet": {start: report.Parquet, binary: true, typed: true},
+	"arrow":   {start: report.Arrow, binary: true, typed: true},
+	"feather": {start: report.Arrow, binary: true, typed: true},
+	"arrows":  {start: report.ArrowStream, binary: true, typed: true},
+}
+
+// unwritten has the extensions that promise what the results are not.
+var unwritten = []string{"gz", "zst", "zip", "bz2", "xz", "xls", "ods", "npy", "npz", "geojson", "nearby"}
 
 // An output is where a command's results and messages go.
 type output struct {
 	io.Writer
-	format     report.Format
+	flags      outputFlags
+	format     format
+	options    report.Options
+	results    *report.Writer
 	console    *console.Console
 	unfinished atomic.Pointer[os.File] // the results, under a temporary name
 }
 
 // during runs a command that reads the paths, and keeps its output file only if it succeeds.
-func (o *output) during(f outputFlags, paths []string, run func() error) (err error) {
-	o.Writer, o.format = o.console, report.TSV
-	target, _ := os.Stdout.Stat()
-	toFile := f.Output != "" && f.Output != "-"
-	if toFile {
+func (o *output) during(f outputFlags, paths []string, run func() error) error {
+	o.flags = f
+	stdout, _ := os.Stdout.Stat()
+	target := stdout
+	if f.Output != "" && f.Output != "-" {
 		target, _ = os.Stat(f.Output)
-		switch ending := strings.ToLower(filepath.Ext(f.Output)); ending {
-		case ".csv":
-			o.format = report.CSV
-		case ".jsonl", ".ndjson", ".json":
-			o.format = report.JSONL
-		case ".gz", ".zip", ".xlsx", ".xls", ".ods", ".parquet", ".npy", ".npz":
-			return fmt.Errorf("nearby does not write %s files", ending)
-		}
-	} else if console.IsTerminal(os.Stdout) {
-		o.format = report.Table
-	} else if target != nil && target.Mode().IsRegular() {
-		o.Writer = os.Stdout // the progress bar is not in its way
 	}
-	if f.Format != "" {
-		if o.format, err = suggest.Choose("format", f.Format, formats); err != nil {
+	toStdout := target == stdout || os.SameFile(target, stdout)
+	if err := cmp.Or(o.chooseFormat(toStdout), checkOverlap(paths, target)); err != nil {
+		return err
+	}
+	write := func(to io.Writer) error {
+		o.Writer = to
+		err := run()
+		if err == nil && o.results != nil {
+			return o.results.Close()
+		}
+		return err
+	}
+	switch {
+	case toStdout && target != nil && target.Mode().IsRegular():
+		return write(os.Stdout) // the progress bar is not in its way
+	case toStdout:
+		return write(o.console)
+	case target != nil && (!target.Mode().IsRegular() || isDescriptor(f.Output)): // it cannot be replaced
+		file, err := os.OpenFile(f.Output, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
 			return err
 		}
+		return write(file)
 	}
+	o.options.File = true
+	return atomicfile.Write(f.Output, func(file *os.File) error {
+		o.unfinished.Store(file)
+		return write(file)
+	})
+}
+
+// isDescriptor reports a name for a file that the shell has opened, such as /dev/stderr or /dev/fd/3.
+func isDescriptor(path string) bool {
+	path = filepath.Clean(path)
+	return path == "/dev/stderr" || filepath.Base(filepath.Dir(path)) == "fd" && (strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/proc/"))
+}
+
+func (o *output) chooseFormat(toStdout bool) (err error) {
+	onScreen := toStdout && console.IsTerminal(os.Stdout)
+	o.options = report.Options{NoGuard: o.flags.NoGuard, Note: o.console.Note}
+	name := "tsv"
+	if onScreen {
+		name = "table"
+		o.options.Width = console.Width(os.Stdout)
+	}
+	ending := strings.TrimPrefix(strings.ToLower(filepath.Ext(o.flags.Output)), ".")
+	if _, known := formats[ending]; known {
+		name = ending
+	} else if slices.Contains(unwritten, ending) && !o.flags.index {
+		return fmt.Errorf("nearby does not write results as .%s files", ending)
+	}
+	o.format, err = suggest.Choose("format", cmp.Or(o.flags.Format, name), formats)
+	if onScreen && (o.format.binary || o.flags.index) {
+		return errors.New("this output is not text; give -o a file")
+	}
+	return err
+}
+
+// checkOverlap refuses an output that is also an input.
+func checkOverlap(paths []string, target os.FileInfo) error {
 	for _, path := range paths {
 		if os.SameFile(input.Regular(path), target) {
 			if path == "-" {
@@ -64,20 +139,7 @@ func (o *output) during(f outputFlags, paths []string, run func() error) (err er
 			return fmt.Errorf("%s is both an input and the output; write to another file", path)
 		}
 	}
-	if !toFile {
-		return run()
-	}
-	if target != nil && !target.Mode().IsRegular() { // a device or a named pipe cannot be replaced
-		if o.Writer, err = os.OpenFile(f.Output, os.O_WRONLY, 0); err != nil {
-			return err
-		}
-		return run()
-	}
-	return atomicfile.Write(f.Output, func(file *os.File) error {
-		o.Writer = file
-		o.unfinished.Store(file)
-		return run()
-	})
+	return nil
 }
 
 // close tidies up, however the command has ended.
@@ -89,32 +151,13 @@ func (o *output) close() {
 	o.console.Stage("")
 }
 
-// table starts the results, with some groups of columns.
-func (o *output) table(columns ...[]report.Column) *report.Writer {
-	return report.NewWriter(o, o.format, columns...)
+// needs reports whether the results may need a file's column.
+func (o *output) needs(column string) bool {
+	return report.MaySelect(o.flags.Select, column) || o.flags.ID != nil && report.MaySelect(o.flags.ID, column)
 }
 
-// pairs starts a table for writeMatch. Each side's columns get a prefix.
-func (o *output) pairs(left string, leftRows *input.Sheet, right string, rightRows *input.Sheet) *report.Writer {
-	return o.table(report.Numbers(left+"id", right+"id", "distance"), report.Texts(left, leftRows.Names...), report.Texts(right, rightRows.Names...))
-}
-
-// writeMatch writes the rows of a pair of items, one from each sheet.
-func writeMatch(w *report.Writer, left, right *input.Sheet, pair join.Pair) {
-	row, match := left.Row(pair.Left), right.Row(pair.Right)
-	w.Int(left.First + row)
-	w.Int(match)
-	w.Float(pair.Distance)
-	left.Write(w, row)
-	right.Write(w, match)
-	w.End()
-}
-
-// writeLone writes a row that has no match.
-func writeLone(w *report.Writer, left *input.Sheet, row int) {
-	w.Int(left.First + row)
-	w.None()
-	w.None()
-	left.Write(w, row)
-	w.End()
+// table starts the results, with some groups of columns. They are closed when the command succeeds.
+func (o *output) table(columns ...[]report.Column) (_ *report.Writer, err error) {
+	o.results, err = report.NewWriter(o, o.format.start, o.options, o.flags.Select, columns...)
+	return o.results, err
 }

@@ -165,3 +165,23 @@ func TestInterruptLeavesNoFile(t *testing.T) {
 		t.Errorf("%v left %v", p.ProcessState, files)
 	}
 }
+
+func TestAnswersAnEmptyLine(t *testing.T) {
+	for _, c := range [][]string{{"cat\n", ""}, {"cat\n", "cot\n"}, {"lat,lon\n0,0\n", "lat,lon\n1,1\n"}, {"[0]\n", "{\"v\": [8]}\n"}} {
+		p := launch(t, c[0], "search", "data", "--unmatched")
+		fmt.Fprint(p.in, c[1], "\n")
+		p.expect(t, "query_id\t")
+		first := 0
+		if c[1] != "" {
+			p.expect(t, "0\t0\t")
+			first++
+		}
+		p.expect(t, fmt.Sprint(first, "\t\t"))
+		fmt.Fprint(p.in, "\r\n")
+		p.expect(t, fmt.Sprint(first+1, "\t\t"))
+		p.in.Close()
+		if rest, _ := io.ReadAll(p.out); p.Wait() != nil || len(rest) > 0 {
+			t.Errorf("%v, after %q", p.ProcessState, rest)
+		}
+	}
+}

@@ -26,6 +26,18 @@ func (f *queryFlags) Validate() error {
 	return nil
 }
 
+// farthest has the greatest distance of the metrics that have one.
+var farthest = map[string]float64{"jaccard": 1, "tfidf": 1, "ratio": 1, "normalized": 1, "jarowinkler": 1, "cosine": 2}
+
+// check refuses a radius that was meant as a percentage, or for another metric.
+func (f *queryFlags) check(metric string) error {
+	most, bounded := farthest[metric]
+	if bounded && f.Within != nil && *f.Within > most && !math.IsInf(*f.Within, 1) {
+		return fmt.Errorf("--within is %v, but the distance under %s is at most %v; for a similarity of 80%%, give 0.2", *f.Within, metric, most)
+	}
+	return nil
+}
+
 func (f *queryFlags) query(k int) index.Query {
 	query := index.Nearest(k)
 	if f.Within != nil {
@@ -38,7 +50,7 @@ func (f *queryFlags) query(k int) index.Query {
 }
 
 type searchCommand struct {
-	Data  string   `arg:"" help:"A file, a saved index, or - for standard input."`
+	Data  string   `arg:"" help:"A file, a folder, a saved index, or - for standard input."`
 	Query []string `arg:"" optional:"" help:"Text, a hash, or numbers such as 48.86,2.35 for a latitude and a longitude. Without any, standard input has the queries."`
 
 	Queries      string      `short:"q" placeholder:"FILE" help:"Read the queries from a file."`
@@ -85,7 +97,10 @@ func paths(first, second string) []string {
 }
 
 func (j *job[T]) search(c *searchCommand) error {
-	open := func() (*input.File, error) { return j.Other(c.QueryColumns) }
+	if err := c.Goal.check(j.Metric); err != nil {
+		return err
+	}
+	open := func() (*input.File, error) { return j.Other(c.QueryColumns, c.Unmatched) }
 	if c.Queries == "" {
 		open = func() (*input.File, error) { return j.Arguments(c.Query) }
 	}

@@ -42,6 +42,14 @@ func read(file []byte, size int) (*array.Matrix, error) {
 	return array.ReadFvecs(bytes.NewReader(file), int64(size))
 }
 
+func rows[F float32 | float64](t *testing.T, m *array.Matrix) [][]F {
+	rows, err := array.Rows[F](m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
 const terse = `{"shape":(1L,2L),"fortran_order":False,"descr":"|u1"}`
 
 var good = map[string]struct {
@@ -72,7 +80,7 @@ func TestRead(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if diff := cmp.Diff(c.want, array.Rows[float64](m)); diff != "" {
+			if diff := cmp.Diff(c.want, rows[float64](t, m)); diff != "" {
 				t.Errorf("%s: %s", name, diff)
 			}
 		}
@@ -85,7 +93,7 @@ func TestLongStreamOfUnknownSize(t *testing.T) {
 		values[i] = float32(i)
 	}
 	m, err := read(npy("'>f4'", "False", "(25000, 4)", values), 0)
-	if err != nil || !slices.Equal(m.Float32, values) {
+	if err != nil || !slices.Equal(m.Values.(array.Slice[float32]), values) {
 		t.Errorf("the values differ, or %v", err)
 	}
 }
@@ -110,7 +118,10 @@ func TestRefuseWithoutAllocating(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := read(file, len(file))
+		m, err := read(file, len(file))
+		if err == nil {
+			_, err = array.Flat[float64](m)
+		}
 		runtime.ReadMemStats(&after)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -135,7 +146,7 @@ func TestFilesThatNumPyWrote(t *testing.T) {
 		if strings.HasSuffix(path, "forder.npy") {
 			want = [][]float32{{0, 2, 4}, {1, 3, 5}}
 		}
-		if m, err := read(file, len(file)); err != nil || !cmp.Equal(array.Rows[float32](m), want) {
+		if m, err := read(file, len(file)); err != nil || !cmp.Equal(rows[float32](t, m), want) {
 			t.Errorf("%s: got %v, %v", path, m, err)
 		}
 	}
@@ -150,7 +161,8 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if n := len(m.Float32) + len(m.Float64); n != m.Len*m.Dim || n > len(file) || len(array.Rows[float32](m)) != m.Len {
+		numbers, _ := array.Flat[float32](m)
+		if n := len(numbers); n != m.Len*m.Dim || n > len(file) || len(rows[float32](t, m)) != m.Len {
 			t.Errorf("%d bytes gave %d × %d vectors of %d values", len(file), m.Len, m.Dim, n)
 		}
 	})

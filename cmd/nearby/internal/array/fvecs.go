@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 )
 
 // ReadFvecs reads vectors that are each a little-endian int32 count and that
 // many float32s. Size is the file's length in bytes, or 0 if that is unknown.
 func ReadFvecs(r io.Reader, size int64) (*Matrix, error) {
-	raw, err := readAll(r, size)
+	raw, err := budget.ReadAll(r, size)
 	if err != nil {
 		return nil, err
 	}
 	words := decode[float32](raw, binary.LittleEndian)
-	m := &Matrix{Float32: words[:0]} // the vectors close up over the counts
+	m := new(Matrix)
+	numbers := words[:0] // the vectors close up over the counts
 	for ; len(words) > 0; m.Len++ {
 		dim := int(int32(math.Float32bits(words[0])))
 		if m.Len > 0 && dim != m.Dim {
@@ -25,10 +28,13 @@ func ReadFvecs(r io.Reader, size int64) (*Matrix, error) {
 		} else if len(words) <= dim {
 			break
 		}
-		m.Dim, m.Float32, words = dim, append(m.Float32, words[1:1+dim]...), words[1+dim:]
+		m.Dim = dim
+		numbers = append(numbers, words[1:1+dim]...)
+		words = words[1+dim:]
 	}
 	if len(words) > 0 || len(raw)%4 != 0 {
 		return nil, fmt.Errorf("vector %d: the file is cut short", m.Len)
 	}
+	m.Values = numbers
 	return m, nil
 }

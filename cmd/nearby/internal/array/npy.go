@@ -7,11 +7,10 @@ import (
 	"io"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/nearby-go/nearby/internal/huge"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 )
 
 // Magic starts every .npy file.
@@ -36,16 +35,16 @@ func ReadNPY(r io.Reader, size int64) (*Matrix, error) {
 	}
 	// Reading to the end also makes a decompressor verify its checksum.
 	want := rows * dim * int64(h.dtype[1]-'0')
-	switch raw, err := readAll(io.LimitReader(r, want+1), min(size, want)); {
+	raw, err := budget.ReadAll(io.LimitReader(r, want+1), min(size, want))
+	switch {
 	case err != nil:
 		return nil, err
 	case int64(len(raw)) < want:
 		return nil, fmt.Errorf("the file is cut short: it declares %d × %d numbers", rows, dim)
 	case int64(len(raw)) > want:
 		return nil, errors.New("more data follows the array; save one array a file")
-	default:
-		return h.matrix(raw, int(rows), int(dim))
 	}
+	return h.matrix(raw, int(rows), int(dim)), nil
 }
 
 type header struct {
@@ -114,52 +113,21 @@ func readHeader(r io.Reader) (h header, err error) {
 	return h, nil
 }
 
-func (h header) matrix(raw []byte, rows, dim int) (*Matrix, error) {
-	m := dtypes[h.dtype](raw, h.order)
-	if m.Len, m.Dim, m.OneAxis = rows, dim, len(h.shape) == 1; h.fortran {
-		m.Float32, m.Float64 = transpose(m.Float32, rows), transpose(m.Float64, rows)
+func (h header) matrix(raw []byte, rows, dim int) *Matrix {
+	m := &Matrix{Len: rows, Dim: dim, Values: dtypes[h.dtype](raw, h.order), OneAxis: len(h.shape) == 1}
+	if h.fortran {
+		m.Values = m.Values.transposed(rows)
 	}
-	if h.dtype == "i8" || h.dtype == "u8" {
-		if i := slices.IndexFunc(m.Float64, func(x float64) bool { return math.Abs(x) >= 1<<53 }); i >= 0 {
-			return nil, fmt.Errorf("vector %d: an integer is too large to measure exactly; the limit is 2^53 - 1", i/dim)
-		}
-	}
-	return m, nil
+	return m
 }
 
 // dtypes decodes NumPy's types. A name is a kind of number and its size in bytes.
-var dtypes = map[string]func([]byte, binary.ByteOrder) *Matrix{
-	"f2": halves, "f4": narrow[float32], "f8": wide[float64], "b1": narrow[uint8],
-	"u1": narrow[uint8], "u2": narrow[uint16], "u4": wide[uint32], "u8": wide[uint64],
-	"i1": narrow[int8], "i2": narrow[int16], "i4": wide[int32], "i8": wide[int64],
+var dtypes = map[string]func([]byte, binary.ByteOrder) Values{
+	"f2": halves, "f4": values[float32], "f8": values[float64], "b1": values[uint8],
+	"u1": values[uint8], "u2": values[uint16], "u4": values[uint32], "u8": values[uint64],
+	"i1": values[int8], "i2": values[int16], "i4": values[int32], "i8": values[int64],
 }
 
-func narrow[E number](raw []byte, order binary.ByteOrder) *Matrix {
-	return &Matrix{Float32: convert[float32](decode[E](raw, order))}
-}
+func values[E Number](raw []byte, order binary.ByteOrder) Values { return decode[E](raw, order) }
 
-func wide[E number](raw []byte, order binary.ByteOrder) *Matrix {
-	return &Matrix{Float64: convert[float64](decode[E](raw, order))}
-}
-
-// halves decodes IEEE 754 binary16.
-func halves(raw []byte, order binary.ByteOrder) *Matrix {
-	values := huge.Make[float32](len(raw) / 2)
-	for i, h := range decode[uint16](raw, order) {
-		bits := uint32(h>>15)<<31 | uint32(h&0x7fff)<<13
-		if h&0x7c00 == 0x7c00 { // infinite, or not a number
-			bits |= 0x7f800000
-		}
-		values[i] = math.Float32frombits(bits) * 0x1p112 // the exponents' biases are 127 and 15
-	}
-	return &Matrix{Float32: values}
-}
-
-// transpose turns columns of a length into rows.
-func transpose[F any](values []F, rows int) []F {
-	turned, dim := slices.Clone(values), len(values)/max(rows, 1)
-	for i, v := range values {
-		turned[i%rows*dim+i/rows] = v
-	}
-	return turned
-}
+func halves(raw []byte, order binary.ByteOrder) Values { return Halves{decode[uint16](raw, order)} }

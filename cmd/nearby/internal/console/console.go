@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/escape"
 )
 
 // patience is how long the screen may stay still before a progress bar appears.
@@ -34,6 +34,15 @@ type Console struct {
 // IsTerminal reports whether a person is at the other end of a file.
 func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
+// Width returns the columns of a terminal, or 0 for any other file.
+func Width(f *os.File) int {
+	width, _, err := term.GetSize(int(f.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
+
 // New returns a console, which draws a bar if standard error is a terminal.
 func New() *Console {
 	c := &Console{still: time.Now()}
@@ -53,7 +62,8 @@ func (c *Console) Stage(name string) {
 	defer c.screen.Unlock()
 	c.erase()
 	c.Progress(0)
-	c.stage, c.began = name, time.Now()
+	c.stage = name
+	c.began = time.Now()
 }
 
 // Progress sets the share of the stage that is done. Until then, only its time is shown.
@@ -88,7 +98,8 @@ func (c *Console) Print(write func()) {
 	c.screen.Unlock()
 	write() // unlocked, as it may wait for a pager while Ctrl-C needs the screen
 	c.screen.Lock()
-	c.writing, c.still = false, time.Now()
+	c.writing = false
+	c.still = time.Now()
 	c.screen.Unlock()
 }
 
@@ -100,5 +111,5 @@ func (c *Console) Write(p []byte) (n int, err error) {
 
 // Note writes a message to standard error.
 func (c *Console) Note(format string, args ...any) {
-	c.Print(func() { fmt.Fprintln(os.Stderr, "nearby:", report.Printable(fmt.Sprintf(format, args...))) })
+	c.Print(func() { fmt.Fprintln(os.Stderr, "nearby:", escape.Printable(fmt.Sprintf(format, args...))) })
 }

@@ -3,100 +3,63 @@ package input
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// comparedNames returns the names of the compared columns.
+// comparedNames returns the names of the compared fields.
 func (f *File) comparedNames() (names []string) {
-	for _, i := range f.compared {
-		names = append(names, f.text.Columns[i])
+	for _, field := range f.compared {
+		names = append(names, field.name)
 	}
 	return names
 }
 
-// shownNames returns the names of the columns that the output has, so far.
-func (f *File) shownNames() []string {
-	if f.hidden < 0 {
-		return f.text.Columns
-	}
-	return slices.Concat(f.text.Columns[:f.hidden], f.text.Columns[f.hidden+1:])
-}
-
-var (
-	latitudes  = []string{"lat", "latitude"}
-	longitudes = []string{"lon", "lng", "long", "longitude"}
-)
-
-func isOneOf(name string, names []string) bool { return records.Finder(names)(name) != nil }
-
-func hasPlace(columns []string) bool {
-	find := records.Finder(columns)
-	return find(latitudes...) != nil && find(longitudes...) != nil
-}
-
-// spellings returns the names that stand for the same column.
-func spellings(name string) []string {
-	for _, names := range [][]string{latitudes, longitudes} {
-		if isOneOf(name, names) {
-			return names
-		}
-	}
-	return []string{name}
-}
-
-// wanted returns the columns by which a header is known.
-func (r *Recipe) wanted(columns []string) (wanted [][]string) {
-	if columns == nil && (r.family() == undecided || r.family() == places) {
-		return [][]string{latitudes, longitudes}
-	}
+// Wanted returns the names by which a header with some columns is known.
+func Wanted(columns []string) (wanted [][]string) {
 	for _, name := range columns {
-		wanted = append(wanted, spellings(name))
+		if !numberRange.MatchString(name) {
+			wanted = append(wanted, spellings(name))
+		}
 	}
 	return wanted
 }
 
-// named reports whether the file names its own columns.
-func (f *File) named() bool {
-	return f.text.Format == records.Table || f.text.Format == records.JSONL
-}
-
-// locate returns the place of the one column with each name.
-func locate(all []string, names ...string) (places []int, err error) {
-	find := records.Finder(all)
-	for _, name := range names {
-		found := find(name)
-		if found == nil {
-			found = find(spellings(name)...)
-		}
-		if found == nil {
-			return nil, suggest.Unknown("column", name, all)
-		} else if len(found) > 1 {
-			return nil, fmt.Errorf("columns %d and %d could both be %q; rename one", found[0]+1, found[1]+1, name)
-		}
-		places = append(places, found[0])
+// options returns what the recipe says of how to read a file with some columns.
+func (r *Recipe) options(columns []string) table.Options {
+	family := r.family()
+	o := table.Options{Wanted: Wanted(columns), Vectors: family == undecided || family == vectors || family == places}
+	if columns == nil && (family == undecided || family == places) {
+		o.Wanted = [][]string{latitudes, longitudes}
 	}
-	return places, nil
+	return o
 }
 
-// choose finds the columns to compare, or the obvious ones if none are named.
-func (j *Job) choose(f *File, columns []string) (err error) {
-	all := f.text.Columns
+// choose finds the fields to compare. Columns that the user has named for this
+// file must be there; those of the other file give way to the format's own.
+func (j *Job) choose(f *File, columns []string, named bool) (err error) {
+	all, family := table.Names(f.Columns), j.family()
+	f.compared, err = f.fields(columns...)
+	found := columns != nil && err == nil && !f.Lines
 	switch {
-	case !f.named() && (f.text.Format == records.Lines || len(columns) != 1 || !isOneOf(columns[0], all)):
-		f.compared = []int{len(all) - 1} // the line, or the sequence
+	case found && Wanted(columns) == nil && f.compared[0].name != "0":
+		return checkHeader(f)
+	case found:
 		return nil
-	case f.text.Format == records.JSONL && slices.Equal(all, []string{"value"}):
-		columns = all
-	case columns == nil && j.wanted(nil) != nil && hasPlace(all):
-		columns = []string{latitudes[0], longitudes[0]}
+	case f.Lines, f.Item != "" && (!named || len(j.paths) > 1 && (f.Fixed || len(all) == 1)):
+		f.compared, err = f.fields(f.Item)
+	case (family == places && !named || family == undecided && columns == nil) && hasPlace(all):
+		f.compared, err = f.fields(latitudes[0], longitudes[0])
+	case family == places && !named && table.Finder(all)("coordinates") != nil:
+		f.compared, err = f.fields("coordinates")
 	case columns == nil:
 		return j.chooseUnnamed(f)
-	}
-	if f.compared, err = locate(all, columns...); err != nil && len(all) == 1 && f.text.Header > 0 {
+	case len(all) == 1 && f.Separator != 0:
 		return fmt.Errorf("%w; for other separators give --separator, and for a plain list %s", err, j.asLines())
 	}
 	return err
@@ -110,66 +73,119 @@ func (j *Job) asLines() string {
 	return "--input with a kind for each of the two inputs, such as lines,lines or lines,csv"
 }
 
-var (
-	rowNumbers    = regexp.MustCompile(`(?i)^(|index|label|class|unnamed: 0|(.*[ _])?id)$`)
-	longitudeWord = regexp.MustCompile(`(?i:(^|[^a-z])(lon|lng))|[a-z](Lon|Lng)`)
-	latitudeWord  = regexp.MustCompile(`(?i:(^|[^a-z])lat)|[a-z]Lat`)
-)
-
-// chooseUnnamed takes a row's one list of numbers or one hash. Failing that it
-// takes all columns, but not of text under a header, which may be the first item.
-func (j *Job) chooseUnnamed(f *File) error {
-	names, family, sample := f.text.Columns, j.family(), f.text.Sample()
-	var suited []int
-	for i, name := range names {
-		if _, err := new(records.Numbers).Parse(name, ';'); f.text.Header > 0 && (err == nil || metricOf(name) == "bits" || metricOf(name) == "l2") {
-			return fmt.Errorf("line %d looks more like data than a header; if it is an item give --no-header, and if not, name the --columns", f.text.Header)
-		}
-		switch f.compared = append(f.compared, i); commonMetric(sample, i) {
-		case "l2":
-			if family != texts && family != hashes {
-				suited = append(suited, i)
-			}
-		case "bits":
-			if family == hashes || family == undecided && len(names) == 1 {
-				suited = append(suited, i)
-			}
-		}
+// checkHeader refuses a header that no name has shown to be one, if it looks like an item.
+func checkHeader(f *File) error {
+	if f.Header == 0 {
+		return nil
 	}
-	switch numeric := family == vectors || family == places; {
-	case len(suited) == 1:
-		f.compared = suited
-	case numeric && slices.ContainsFunc(names, rowNumbers.MatchString):
-		return errors.New("one of its columns only numbers the rows; name the others with --columns")
-	case numeric && len(names) > 1:
-		j.Note("%s: comparing the columns %s; --columns chooses others", f.Name, suggest.List(names))
-	case numeric, f.text.Header == 0 && (len(names) == 1 || f.text.Format == records.Table):
-	case len(names) == 1:
-		return fmt.Errorf("if line %d is a header, give --columns %.40q; if it is an item, give %s", f.text.Header, names[0], j.asLines())
-	case f.text.Header > 0:
-		return fmt.Errorf("choose among its columns %s with --columns; if line %d is no header, give --no-header", suggest.List(names), f.text.Header)
-	default:
-		return fmt.Errorf("choose among its keys %s with --columns", suggest.List(names))
+	names := table.Names(f.Columns)
+	first := slices.Index(names, "0")
+	if first >= 0 && first <= 1 && counts(names[first:]) {
+		return fmt.Errorf("%s %d seems to number the columns, as pandas does; give --columns 0-%s", f.Unit, f.Header, names[len(names)-1])
+	}
+	for _, name := range names {
+		_, err := new(records.Numbers).Parse(name, ';')
+		if metric := metricOf(name); err == nil || metric == "bits" || metric == "l2" {
+			return fmt.Errorf("%s %d looks more like data than a header; if it is an item give --no-header, and if not, name the --columns", f.Unit, f.Header)
+		}
 	}
 	return nil
 }
 
-// arrange checks the compared columns against the metric, and picks those to show.
+// counts reports whole numbers that each are one more than the one before.
+func counts(texts []string) bool {
+	first, err := strconv.Atoi(texts[0])
+	for i, text := range texts {
+		if err != nil || text != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// chooseUnnamed takes a row's one list of numbers or one hash. Failing that it
+// takes all columns, but not of text under a header, which may be the first item.
+func (j *Job) chooseUnnamed(f *File) error {
+	if err := checkHeader(f); err != nil {
+		return err
+	}
+	names, family := table.Names(f.Columns), j.family()
+	var suited []field
+	for i := range names {
+		field := f.fieldAt(i)
+		f.compared = append(f.compared, field)
+		metric := f.commonMetric(field)
+		if metric == "l2" && family != texts && (family != hashes || f.Columns[i].Vector) ||
+			metric == "bits" && (family == hashes || family == undecided && len(names) == 1) {
+			suited = append(suited, field)
+		}
+	}
+	switch {
+	case len(suited) == 1:
+		f.compared = suited
+	case family == vectors || family == places:
+		return j.checkCoordinates(f)
+	case f.Header == 0 && (len(names) == 1 || j.flags.NoHeader):
+	case len(names) == 1 && f.Separator == 0:
+		return fmt.Errorf("if row %d is a header, give --columns %.40q; if it is an item, give --no-header", f.Header, names[0])
+	case len(names) == 1:
+		return fmt.Errorf("if line %d is a header, give --columns %.40q; if it is an item, give %s", f.Header, names[0], j.asLines())
+	case f.Header > 0:
+		return fmt.Errorf("choose among its columns %s with --columns; if %s %d is no header, give --no-header", suggest.List(names), f.Unit, f.Header)
+	default:
+		return fmt.Errorf("choose among its columns %s with --columns", suggest.List(names))
+	}
+	return nil
+}
+
+// checkCoordinates asks before a column that names or numbers the rows is taken for a coordinate.
+func (j *Job) checkCoordinates(f *File) error {
+	for i, field := range f.compared {
+		if isRowName(field.name) || i == 0 && len(f.compared) > 1 && numbersRows(f.sample(field)) {
+			return errors.New("its column " + strconv.Quote(field.name) + " only numbers the rows; name the others with --columns, which takes a range such as 2-9")
+		}
+	}
+	if len(f.compared) > 1 {
+		j.Note("%s: comparing the columns %s; --columns chooses others", f.Name, suggest.List(f.comparedNames()))
+	}
+	return nil
+}
+
+// arrange checks the compared fields against the metric, and settles how they and the other columns are read.
 func (j *Job) arrange(f *File) error {
-	all, family := f.text.Columns, j.family()
-	switch compared := f.comparedNames(); {
-	case family == hashes && len(compared) > 1, family == places && len(compared) > 2:
-		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(compared), suggest.List(all))
-	case family == places && len(compared) == 2 && longitudeWord.MatchString(compared[0]) && latitudeWord.MatchString(compared[1]):
-		slices.Reverse(f.compared)
-	case family == texts && f.text.Format == records.FASTA && !j.IgnoreCase:
-		j.Note("%s: letter case counts, as the data is not FASTA; --ignore-case changes that", f.Name)
-	case family == texts && f.text.Format == records.Lines && f.text.Title > 0:
-		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.text.Sample()[0][0], f.text.Title)
-	case family == hashes && f.text.Format == records.Lines:
-		j.cutPaths(f.text)
-	case family == vectors && f.named() && len(compared) == 1 && commonMetric(f.text.Sample(), f.compared[0]) == "l2":
-		f.hidden = f.compared[0] // an embedding is too long to show
+	family, first := j.family(), f.compared[0]
+	isAlone := len(f.compared) == 1 && first.path == ""
+	_, hasArrays := f.reader.(array.Reader)
+	f.vectors = hasArrays && isAlone && f.Columns[first.column].Vector && family != texts
+	switch {
+	case family == texts && hasArrays && f.Fixed:
+		return fmt.Errorf("it holds vectors, which --metric %s does not compare", j.Metric)
+	case family == hashes && len(f.compared) > 1, family == places && len(f.compared) > 2:
+		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(f.compared), suggest.List(table.Names(f.Columns)))
+	case family == places:
+		j.orderAxes(f)
+	case family == texts && f.Caseless && !j.IgnoreCase:
+		j.Note("%s: letter case counts, as the data has no sequences; --ignore-case changes that", f.Name)
+	case family == texts && f.Lines && f.Title > 0:
+		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.reader.Sample(0)[0].Text, f.Title)
+	case family == hashes && f.Lines:
+		j.attach(f, cutPaths(f.reader))
+	}
+	// An embedding or a document is too long to show.
+	if f.vectors || isAlone && (family == vectors && !f.Lines && f.commonMetric(first) == "l2" || f.Document && first.name == f.Item) {
+		f.hidden = first.column
+	}
+	if family == hashes && !f.vectors {
+		if err := j.settleBase(f); err != nil {
+			return err
+		}
+	}
+	if pruner, ok := f.reader.(table.Pruner); ok && j.shown != nil {
+		needed := make([]bool, len(f.Columns))
+		for i, c := range f.Columns {
+			needed[i] = j.shown(c.Name) || slices.ContainsFunc(f.compared, func(f field) bool { return f.column == i })
+		}
+		pruner.Prune(func(column int) bool { return needed[column] })
 	}
 	return nil
 }

@@ -2,39 +2,68 @@ package input
 
 import (
 	"bufio"
-	"compress/gzip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/folder"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
-	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// A File is an open file of items. It has one of text, matrix and saved.
-type File struct {
-	Name string
-
-	bytes      *os.File
-	size, done int64        // the size of a pipe is 0
-	ended      bool         // a terminal would wait again after its Ctrl-D
-	beforeRead func() error // if set, runs before each read of its bytes, which may wait
-	text       *records.Reader
-	matrix     *array.Matrix
-	saved      *saved
-	mappable   bool // whether the saved index lies in a file of its own, uncompressed
-
-	compared []int // columns
-	hidden   int   // the column that the output leaves out, or -1
-	numbers  records.Numbers
-	unit     string // what an error calls a place in it
-	hasBlank bool   // whether a row had nothing to compare
+// Files are a command's one or two inputs.
+type Files struct {
+	*console.Console
+	flags *Flags
+	paths []string
 }
 
-func (j *Job) newFile(name, unit string) *File {
-	return &File{Name: name, unit: unit, hidden: -1, numbers: records.Numbers{Comma: j.flags.DecimalComma}}
+// Files checks the flags against the paths of a command line.
+func (f *Flags) Files(c *console.Console, paths []string) (*Files, error) {
+	budget.Set(f.MaxMemory * 1e6)
+	return &Files{c, f, paths}, f.check(paths)
+}
+
+// A File is an open file or folder, of any format. It stays open until the command ends.
+type File struct {
+	*table.Head
+	Name  string
+	Which int // its place among the command's files
+
+	reader  table.Reader
+	bytes   *meter
+	missing []string
+	numbers records.Numbers
+	rows    int // read so far
+
+	// What a [Job] has settled.
+	isData   bool
+	compared []field
+	hidden   int  // the column that the output leaves out, or -1
+	vectors  bool // the compared column comes from an [array.Reader]
+	pending  *array.Matrix
+	lonFirst bool // the compared cell has a longitude, and then a latitude
+	decimal  bool // the compared cell is a hash in decimal
+	blanks   int  // rows so far with nothing to compare
+}
+
+func (fs *Files) newFile(which int, name string) *File {
+	return &File{Name: name, Which: which, bytes: new(meter), hidden: -1, numbers: records.Numbers{Comma: fs.flags.DecimalComma}}
+}
+
+func (fs *Files) attach(f *File, r table.Reader) {
+	f.reader = r
+	f.Head = r.About()
+	if !f.Fixed {
+		f.missing = fs.flags.MissingMarks()
+	}
 }
 
 // Regular returns the facts of a path, which may be "-", or nil if it is no regular file.
@@ -49,83 +78,158 @@ func Regular(path string) os.FileInfo {
 	return info
 }
 
-// open opens one of the job's files, which stays open until the command ends.
-func (j *Job) open(which int, o records.Options) (f *File, err error) {
-	path := j.paths[which]
-	if f = j.newFile(path, "line"); path == "-" {
-		f.Name, f.bytes = "standard input", os.Stdin
-	} else if f.bytes, err = os.Open(path); err != nil {
-		return nil, f.Blame(err)
+// IsPipe reports a path whose bytes may be long in coming.
+func IsPipe(path string) bool {
+	info, err := os.Stat(path)
+	return (path == "-" || err == nil && !info.IsDir()) && Regular(path) == nil
+}
+
+// isTyped reports whether a path is a terminal.
+func isTyped(path string) bool { return path == "-" && console.IsTerminal(os.Stdin) }
+
+// Open opens one of the files, and reads up to its first row.
+func (fs *Files) Open(which int, o table.Options) (*File, error) {
+	path := fs.paths[which]
+	f := fs.newFile(which, path)
+	if path == "-" {
+		f.Name = "standard input"
 	}
-	if info := Regular(path); info != nil {
-		f.size, o.Prompt = info.Size(), false
+	o.Prompt = o.Prompt && IsPipe(path)
+	if err := fs.flags.addOptions(&o, which); err != nil {
+		return nil, err
 	}
-	if err = j.flags.options(j.paths, which, &o); err == nil {
-		err = f.start(o)
-	}
+	r, err := fs.start(f, path, o)
 	if err != nil {
 		return nil, f.Blame(err)
 	}
-	if f.text != nil && f.text.Title > 0 && f.text.Header > 0 {
-		j.Note("%s: line %d is the header, and the text above it is skipped", f.Name, f.text.Header)
+	fs.attach(f, r)
+	if f.Title > 0 && f.Header > 0 {
+		fs.Note("%s: %s %d is the header, and the text above it is skipped", f.Name, f.Unit, f.Header)
 	}
 	return f, nil
 }
 
+// kind returns what --input says of a file. A lone value is for any file whose name does not tell.
+func (fs *Files) kind(which int) string {
+	given := fs.flags.Input
+	if len(given) == len(fs.paths) || len(given) > 0 && named(ending(fs.paths[which])) == nil {
+		return given[min(which, len(given)-1)]
+	}
+	return ""
+}
+
 const readSize = 64 << 10
 
-// start tells the file's kind by its first bytes, and reads up to its first item.
-func (f *File) start(o records.Options) (err error) {
-	bytes, size := bufio.NewReaderSize(meter{f}, readSize), f.size
-	starts := func(magic string) bool {
-		// The first byte of a magic is rare in text, so typed text does not wait for more.
-		if first, _ := bytes.Peek(1); string(first) != magic[:1] {
-			return false
-		}
-		head, _ := bytes.Peek(len(magic))
-		return string(head) == magic
+func (fs *Files) start(f *File, path string, o table.Options) (table.Reader, error) {
+	kind := fs.kind(f.Which)
+	if kind != "" && named(kind) == nil && !folder.IsKind(kind) {
+		return nil, suggest.Unknown("kind of input", kind, kindNames())
 	}
-	if starts("\x1f\x8b\x08") {
-		unzipped, err := gzip.NewReader(bytes)
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
+		return folder.Open(path, kind, o, fs)
+	}
+	if better := foreign[ending(path)]; better != "" && kind == "" {
+		return nil, fmt.Errorf("nearby does not read .%s files; save the data as %s", ending(path), better)
+	}
+	source, err := f.openBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	open := byMagic(source.Reader)
+	if open == nil {
+		open = named(cmp.Or(kind, ending(path)))
+	}
+	if open == nil {
+		open = records.Text
+	}
+	return open(source, o)
+}
+
+func kindNames() []string {
+	names := []string{"photos", "documents"}
+	for _, f := range formats {
+		names = append(names, f.names[:min(len(f.names), 1)]...)
+	}
+	return names
+}
+
+func (f *File) openBytes(path string) (source table.Source, err error) {
+	f.bytes.file = os.Stdin
+	if path != "-" {
+		f.bytes.file, err = os.Open(path)
 		if err != nil {
-			return err
+			return source, err
 		}
-		bytes, size = bufio.NewReaderSize(unzipped, readSize), 0
 	}
+	source = table.Source{Reader: bufio.NewReaderSize(f.bytes, readSize), Name: f.Name}
+	if info := Regular(path); info != nil {
+		f.bytes.size = info.Size()
+	}
+	plain, err := decompress(source.Reader)
 	switch {
-	case starts(index.Magic):
-		f.unit, f.mappable = "item", size > 0 && f.bytes != os.Stdin
-		f.saved, err = peekSaved(bytes)
-	case starts(array.Magic), o.Format == npy:
-		f.unit = "vector"
-		f.matrix, err = array.ReadNPY(bytes, size)
-	case o.Format == fvecs:
-		f.unit = "vector"
-		f.matrix, err = array.ReadFvecs(bytes, size)
-	default:
-		f.text, err = records.NewReader(bytes, o)
+	case err != nil:
+		return source, err
+	case plain != nil:
+		source.Reader = bufio.NewReaderSize(plain, readSize)
+	case f.bytes.size > 0:
+		source.Size = f.bytes.size
+		if path != "-" {
+			source.File = f.bytes.file
+		}
 	}
-	return err
+	return source, nil
 }
 
 // A meter reads a file's bytes, and counts them.
-type meter struct{ *File }
+type meter struct {
+	file       *os.File
+	size, done int64        // the size of a pipe is 0
+	err        error        // stays, since a terminal would wait again after its Ctrl-D
+	beforeRead func() error // if set, runs before each read, which may wait
+}
 
-func (m meter) Read(p []byte) (int, error) {
-	if m.ended {
-		return 0, io.EOF
-	} else if m.beforeRead != nil {
-		if err := m.beforeRead(); err != nil {
-			return 0, err
-		}
+func (m *meter) Read(p []byte) (n int, _ error) {
+	if m.err == nil && m.beforeRead != nil {
+		m.err = m.beforeRead()
 	}
-	n, err := m.bytes.Read(p)
-	m.done, m.ended = m.done+int64(n), errors.Is(err, io.EOF)
-	return n, err
+	if m.err == nil {
+		n, m.err = m.file.Read(p)
+	}
+	m.done += int64(n)
+	return n, m.err
 }
 
 // Done returns the share of the file that has been read, or 0 for a pipe.
-func (f *File) Done() float64 { return float64(min(f.done, f.size)) / float64(max(f.size, 1)) }
+func (f *File) Done() float64 {
+	if f.Rows > 0 {
+		return float64(f.rows) / float64(f.Rows)
+	}
+	return float64(min(f.bytes.done, f.bytes.size)) / float64(max(f.bytes.size, 1))
+}
+
+// IsMissing reports a cell that has no value, or a table's mark for that.
+func (f *File) IsMissing(c table.Cell) bool {
+	return c.Text == "" || slices.Contains(f.missing, c.Text)
+}
+
+// ReadSheet reads all rows, with their cells untouched.
+func (f *File) ReadSheet() (*Sheet, error) {
+	s := &Sheet{file: f}
+	for {
+		cells, err := f.reader.Read()
+		if errors.Is(err, io.EOF) {
+			s.nameColumns()
+			return s, nil
+		}
+		if err == nil {
+			err = budget.Spend(rowCost + textCost*int64(s.add(cells)))
+		}
+		if err != nil {
+			return nil, f.Blame(err)
+		}
+		s.places = append(s.places, uint32(f.Place))
+	}
+}
 
 // Blame names the file in an error, if there is one.
 func (f *File) Blame(err error) error {
@@ -145,13 +249,13 @@ type cellError struct {
 	error
 }
 
-// blameRow names the line that was read last, and the column.
+// blameRow names the row that was read last, and the column.
 func (f *File) blameRow(err error) error {
 	e, ok := errors.AsType[cellError](err)
-	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.unit, f.text.Line); {
-	case ok && f.named():
-		return fmt.Errorf("%s, column %q: %w", where, f.text.Columns[f.compared[e.cell]], err)
-	case ok && f.unit == "line" && f.text.Line == 1:
+	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.Unit, f.Place); {
+	case ok && !f.Fixed:
+		return fmt.Errorf("%s, column %q: %w", where, f.compared[e.cell].name, err)
+	case ok && f.Unit == "line" && f.Place == 1:
 		return fmt.Errorf("%s: %w; for a header give --input csv, and for a title --skip", where, err)
 	default:
 		return fmt.Errorf("%s: %w", where, err)

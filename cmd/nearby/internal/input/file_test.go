@@ -14,7 +14,7 @@ func TestOneEndOfInputIsEnough(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	m := meter{&File{bytes: file}}
+	m := &meter{file: file}
 	for range 2 {
 		if got, err := io.ReadAll(m); len(got) > 0 || err != nil {
 			t.Errorf("got %q, %v", got, err)

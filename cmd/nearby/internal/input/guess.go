@@ -2,33 +2,40 @@ package input
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
 // likelyMetric returns the one sensible metric for a file's first rows, if there is one.
-func (j *Job) likelyMetric(f *File, sample [][]string) string {
-	switch {
-	case len(j.Columns) == 2 && hasPlace(j.Columns):
+func (f *File) likelyMetric() string {
+	switch names := f.comparedNames(); {
+	case len(names) == 2 && hasPlace(names):
 		return "haversine"
-	case len(f.compared) > 1:
+	case len(names) > 1:
 		return ""
+	case names[0] == f.Item && (f.Metric != "" || f.Columns[f.compared[0].column].Vector):
+		return f.Metric
 	}
-	return commonMetric(sample, f.compared[0])
+	return f.commonMetric(f.compared[0])
 }
 
-// commonMetric returns the metric that suits most cells of a column. Text loses
+// commonMetric returns the metric that suits most cells of a field. Text loses
 // a tie, as it may be a title.
-func commonMetric(rows [][]string, column int) string {
+func (f *File) commonMetric(of field) string {
+	if f.Columns[of.column].Vector && of.path == "" {
+		return "l2"
+	}
 	votes := map[string]int{}
-	for _, cells := range rows {
-		if cells[column] != "" {
-			votes[metricOf(cells[column])]++
-		}
+	for _, cell := range f.sample(of) {
+		votes[metricOf(cell.Text)]++
 	}
 	if votes["bits"] > 0 { // some hashes happen to have no letter
-		votes["bits"], votes[""] = votes["bits"]+votes[""], 0
+		votes["bits"] += votes[""]
+		votes[""] = 0
 	}
 	best := "levenshtein"
 	for _, metric := range []string{"", "l2", "bits"} {
@@ -41,21 +48,25 @@ func commonMetric(rows [][]string, column int) string {
 
 var (
 	hashFirst = regexp.MustCompile(`^(0x)?[[:xdigit:]]{16,}($|[\s,;])`)
-	hexWord   = regexp.MustCompile(`(^|[\s,;])(0x)?[[:xdigit:]]{8,}($|[\s,;])`)
+	hexWord   = regexp.MustCompile(`(^|[\s,;])(-|0x)?[[:xdigit:]]{8,}($|[\s,;])`)
 	fractions = regexp.MustCompile(`\d[.,]\d+[°NS ]*[\s,;]+-?\d+[.,]\d`) // two in a row, such as a place
 	listStart = regexp.MustCompile(`^\[\s*"?[-+]?\.?\d[-+.\deE]*"?[\s,;\]]`)
 )
 
+const (
+	digits     = "0123456789"
+	hexLetters = "abcdefABCDEF"
+)
+
 // metricOf returns the metric that suits a cell, or nothing if several could.
 func metricOf(cell string) string {
-	const digits, letters = "0123456789", "abcdefABCDEF"
 	head := cell[:min(len(cell), 1024)]
 	if isList := strings.HasPrefix(cell, "[") && strings.IndexByte(cell, ']') == len(cell)-1; isList && listStart.MatchString(head) {
 		return "l2"
-	} else if isList {
+	} else if isList || strings.HasPrefix(cell, "[[") {
 		return ""
 	}
-	if hash := hashFirst.FindString(head); strings.ContainsAny(hash, digits) && strings.ContainsAny(hash, letters) {
+	if hash := hashFirst.FindString(head); strings.ContainsAny(hash, digits) && strings.ContainsAny(hash, hexLetters) {
 		return "bits"
 	}
 	_, notNumbers := new(records.Numbers).AppendList(nil, cell)
@@ -63,4 +74,33 @@ func metricOf(cell string) string {
 		return ""
 	}
 	return "levenshtein"
+}
+
+var wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// hasWord reports a name such as pickup_lat or PassengerId that has one of some words.
+func hasWord(name string, words ...string) bool {
+	spaced := strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2"))
+	for word := range strings.FieldsFuncSeq(spaced, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if slices.Contains(words, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRowName reports a column whose name says that it is no coordinate.
+func isRowName(name string) bool {
+	whole := []string{"", "#", "no", "no.", "row", "key", "index", "label", "class", "unnamed: 0", "__index_level_0__"}
+	return hasWord(name, "id") || slices.Contains(whole, strings.ToLower(name))
+}
+
+// numbersRows reports a sample that counts up, in more rows than a coordinate is likely to.
+func numbersRows(sample []table.Cell) bool {
+	const unlikely = 10
+	var texts []string
+	for _, cell := range sample {
+		texts = append(texts, cell.Text)
+	}
+	return len(texts) >= unlikely && counts(texts)
 }

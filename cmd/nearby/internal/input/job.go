@@ -1,9 +1,10 @@
 // Package input turns the command's files into items and indexes, and keeps
 // their rows for the output.
 //
-// [Flags.Start] opens the data and settles a [Recipe]: which cells are compared,
-// and how. A [Loader] then reads the items of either file by that recipe. Where
-// a file could be read in two ways, the error names the flag that decides.
+// [Files.Open] opens a file of any format as a table. [Files.Start] opens the
+// data and settles a [Recipe]: which cells are compared, and how. A [Loader] then
+// reads the items of either file by that recipe. Where a file could be read in
+// two ways, the error names the flag that decides.
 package input
 
 import (
@@ -16,120 +17,158 @@ import (
 	"unicode/utf8"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// A Job is a command's one or two files, and the recipe that they share.
+// A Job is a command's files, and the recipe that they share.
 type Job struct {
-	*console.Console
+	*Files
 	Recipe
 	Data    *File       // the file to index
 	Builder bnb.Builder // nil leaves the choice to the library
 
-	flags *Flags
-	paths []string
+	shown func(column string) bool
 	other int // which path is not the data's
 }
 
-// Start opens paths[data], and completes the recipe from it.
-func (f *Flags) Start(c *console.Console, r Recipe, paths []string, data int) (j *Job, err error) {
-	if err := f.check(paths); err != nil {
-		return nil, err
-	}
-	j = &Job{Console: c, Recipe: r, flags: f, paths: paths, other: 1 - data}
+// Start opens the file that is the data, and completes the recipe from it.
+// Shown says which columns the output may need; nil stands for all.
+func (fs *Files) Start(r Recipe, data int, shown func(column string) bool) (j *Job, err error) {
+	j = &Job{Files: fs, Recipe: r, shown: shown, other: 1 - data}
+	j.Edition = edition
 	columns := r.Columns
 	if other := j.otherRecipe(); other != nil {
-		j.Metric, j.IgnoreCase, j.Words = cmp.Or(j.Metric, other.Metric), j.IgnoreCase || other.IgnoreCase, j.Words || other.Words
+		j.follow(other)
 		if columns == nil {
 			columns = other.Columns
 		}
 	}
-	if !isTyped(paths[data]) {
-		c.Stage("reading")
+	if !isTyped(fs.paths[data]) {
+		fs.Stage("reading")
 	}
-	if j.Data, err = j.open(data, records.Options{Insist: r.Columns != nil, Wanted: j.wanted(columns)}); err != nil {
+	o := j.options(columns)
+	o.Insist = r.Columns != nil
+	j.Data, err = j.Open(data, o)
+	if err != nil {
 		return nil, err
 	}
-	if err := j.settle(j.Data, columns); err != nil {
+	j.Data.isData = true
+	if s := j.Data.saved(); s != nil {
+		err = j.adopt(r, s.Recipe)
+	} else {
+		err = j.settle(j.Data, columns, r.Columns != nil)
+	}
+	if err != nil {
 		return nil, j.Data.Blame(err)
 	}
-	switch {
-	case j.Words && j.Metric != "jaccard":
-		return nil, errors.New("--words needs --metric jaccard")
-	case j.IgnoreCase && j.family() != texts && j.family() != hashes:
-		return nil, fmt.Errorf("--ignore-case is for text, but the metric is %s", j.Metric)
-	}
-	return j, nil
+	return j, j.check()
 }
-
-// isTyped reports whether a path is a terminal.
-func isTyped(path string) bool { return path == "-" && console.IsTerminal(os.Stdin) }
 
 var errEmpty = errors.New("it has no items")
 
 // settle completes the recipe from the data.
-func (j *Job) settle(f *File, columns []string) error {
-	switch {
-	case f.saved != nil:
-		return j.adopt(f.saved.Recipe)
-	case f.matrix != nil && j.Columns != nil:
-		return errors.New("an array has no named columns; leave --columns out")
-	case f.matrix != nil:
-		j.Metric, j.Size = cmp.Or(j.Metric, "l2"), f.matrix.Dim
-		j.Narrow = f.matrix.Float64 == nil && j.family() == vectors
-		return nil
-	}
-	sample := f.text.Sample()
-	if sample == nil {
-		if _, err := f.text.Read(); !errors.Is(err, io.EOF) {
-			return err
-		}
+func (j *Job) settle(f *File, columns []string, named bool) error {
+	if f.Columns == nil {
 		return errEmpty
 	}
-	if err := j.choose(f, columns); err != nil {
+	if _, hasArrays := f.reader.(array.Reader); !hasArrays && f.reader.Sample(0) == nil {
+		_, err := f.reader.Read()
+		if errors.Is(err, io.EOF) {
+			return errEmpty
+		}
 		return err
 	}
-	if j.Columns = nil; f.named() {
-		j.Columns = f.comparedNames()
+	if err := j.choose(f, columns, named); err != nil {
+		return err
+	}
+	j.Columns = f.comparedNames()
+	isItem := j.Columns[0] == f.Item
+	if f.Fixed && isItem {
+		j.Columns = nil
 	}
 	if j.Metric == "" {
-		if j.Metric = j.likelyMetric(f, sample); j.Metric == "" {
-			return errors.New("more than one metric could suit it; give --metric levenshtein for spelling, jaccard for records, " +
-				"bits for hashes, l2 or cosine for vectors, or haversine for places")
-		} else if j.Metric != "levenshtein" && console.IsTerminal(os.Stderr) {
-			j.Note("the metric is %s", j.Metric)
+		if err := j.guessMetric(f); err != nil {
+			return err
 		}
 	}
-	j.IgnoreCase = j.IgnoreCase || f.text.Format == records.FASTA && j.family() == texts
-	for i := 0; j.family() == hashes && j.Size == 0 && i < len(sample); i++ {
-		hash, _ := j.cutHash(sample[i][f.compared[0]])
-		j.Size = len(hexDigits(hash))
+	if j.family() == texts && isItem {
+		j.IgnoreCase = j.IgnoreCase || f.Caseless || f.Document
 	}
-	return j.arrange(f)
+	if f.Document && isItem && j.hasTokens() {
+		j.Words = true
+		if j.Metric == "jaccard" {
+			j.Grams = cmp.Or(j.Grams, shingleWords)
+		}
+	}
+	if err := j.arrange(f); err != nil || !f.vectors {
+		return err
+	}
+	return j.settleVectors(f)
+}
+
+func (j *Job) guessMetric(f *File) error {
+	j.Metric = f.likelyMetric()
+	if j.Metric == "" {
+		return errors.New("more than one metric could suit it; give --metric levenshtein for spelling, tfidf or jaccard for records, " +
+			"bits for hashes, l2 or cosine for vectors, or haversine for places")
+	}
+	if j.Metric != "levenshtein" && console.IsTerminal(os.Stderr) {
+		j.Note("the metric is %s", j.Metric)
+	}
+	return nil
+}
+
+// settleVectors takes the type and size of the items from the first matrix.
+func (j *Job) settleVectors(f *File) error {
+	m, err := f.nextMatrix()
+	if errors.Is(err, io.EOF) {
+		return errEmpty
+	} else if err != nil {
+		return err
+	}
+	f.pending = m
+	j.Size = m.Dim
+	j.Narrow = m.Values.Narrow() && j.family() == vectors
+	if j.family() == hashes {
+		j.Size = 2 * int(m.Values.Bytes()/int64(max(m.Len, 1)))
+	}
+	return nil
+}
+
+func (f *File) nextMatrix() (*array.Matrix, error) {
+	if m := f.pending; m != nil {
+		f.pending = nil
+		return m, nil
+	}
+	return f.reader.(array.Reader).Vectors(f.compared[0].column)
 }
 
 // Other opens the file that is not the data. Its columns are the data's, unless others are named.
-func (j *Job) Other(columns []string) (*File, error) {
-	o := records.Options{Prompt: true, Insist: columns != nil}
-	if columns == nil {
+// If each row gets an answer, so does an empty line of standard input or a pipe.
+func (j *Job) Other(columns []string, answersAll bool) (*File, error) {
+	named := columns != nil
+	if !named {
 		columns = j.Columns
 	}
-	o.Wanted = j.wanted(columns)
-	f, err := j.open(j.other, o)
+	o := j.options(columns)
+	o.Prompt = true
+	o.Insist = named
+	o.KeepEmpty = answersAll && (j.paths[j.other] == "-" || IsPipe(j.paths[j.other]))
+	f, err := j.Open(j.other, o)
 	switch {
 	case err != nil:
 		return nil, err
-	case f.saved != nil:
-		err = j.suits(f.saved.Recipe)
-	case f.text == nil || f.text.Columns == nil: // an array, or an empty file
-	case f.text.Format == records.Lines && columns != nil && j.family() == texts && j.flags.Input == nil && looksSeparated(f.text.Sample()):
+	case f.saved() != nil:
+		err = j.suits(f.saved().Recipe)
+	case f.Columns == nil: // an empty file
+	case f.Lines && columns != nil && j.family() == texts && j.flags.Input == nil && looksSeparated(f.reader.Sample(0)):
 		err = fmt.Errorf("it looks like a table, but no header has the columns %q; give --input csv, or --input lines to compare whole lines", columns)
 	default:
-		if j.family() == places && !o.Insist && hasPlace(f.text.Columns) && records.Finder(f.text.Columns)(columns...) == nil {
-			columns = nil // the data has other names for them
-		}
-		if err = j.choose(f, columns); err == nil {
+		err = j.choose(f, columns, named)
+		if err == nil {
 			err = j.arrange(f)
 		}
 	}
@@ -139,10 +178,11 @@ func (j *Job) Other(columns []string) (*File, error) {
 	return f, nil
 }
 
-func looksSeparated(lines [][]string) bool {
+// looksSeparated reports that three in four lines have a separator.
+func looksSeparated(lines []table.Cell) bool {
 	separated := 0
 	for _, line := range lines {
-		if strings.ContainsAny(line[0], ",;\t|") {
+		if strings.ContainsAny(line.Text, ",;\t|") {
 			separated++
 		}
 	}
@@ -151,12 +191,13 @@ func looksSeparated(lines [][]string) bool {
 
 // Arguments returns the queries of a command line as a file.
 func (j *Job) Arguments(queries []string) (*File, error) {
-	f := j.newFile("the arguments", "query")
-	f.text, f.compared = records.FromStrings(queries), []int{0}
 	for _, query := range queries {
 		if !utf8.ValidString(query) {
 			return nil, fmt.Errorf("the query %q is not UTF-8", query)
 		}
 	}
+	f := j.newFile(j.other, "the arguments")
+	j.attach(f, records.FromStrings("query", queries))
+	f.compared = []field{f.fieldAt(0)}
 	return f, j.arrange(f)
 }

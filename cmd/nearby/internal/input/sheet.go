@@ -1,42 +1,90 @@
 package input
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"sort"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 	"github.com/nearby-go/nearby/index"
 )
-
-// cellEnd is a byte that UTF-8 never has.
-const cellEnd = 0xff
 
 // A Sheet keeps the rows of a file for the output. It is flat, so that it costs
 // little more than the text, and a saved one is ready at once.
 type Sheet struct {
-	Names  []string // of its columns
-	Rows   int
-	Blanks []int // for each row with nothing to compare, the number of items before it
-	First  int   `json:"-"` // the id of its first row
+	Columns []table.Column
+	Rows    int
+	Blanks  []int // for each row with nothing to compare, the number of items before it
+	First   int   // the id of its first row
 
-	ends  []int // of each row's text; may be empty if there are no columns
-	text  []byte
-	file  *File
-	lines []uint32 // of each item, if it was read from text
+	ends   []int  // of each row's text; may be empty if there are no columns
+	text   []byte // packed cells
+	kinds  []kindSet
+	file   *File
+	places []uint32 // of each item in the file, if it was read row by row
+}
+
+// A kindSet has a bit for each kind that a column's cells have.
+type kindSet uint8
+
+// types has the types of columns whose cells, nulls aside, have some kinds. Any other column is text.
+var types = map[kindSet]arrow.DataType{
+	1 << table.Int:                arrow.PrimitiveTypes.Int64,
+	1 << table.Float:              arrow.PrimitiveTypes.Float64,
+	1<<table.Int | 1<<table.Float: arrow.PrimitiveTypes.Float64,
+	1 << table.Bool:               arrow.FixedWidthTypes.Boolean,
+	1 << table.Date:               arrow.FixedWidthTypes.Date32,
+	1 << table.Time:               &arrow.TimestampType{Unit: arrow.Microsecond},
+	1<<table.Date | 1<<table.Time: &arrow.TimestampType{Unit: arrow.Microsecond},
+}
+
+// File returns the file that the rows come from.
+func (s *Sheet) File() *File { return s.file }
+
+// add adds a row, without the hidden cell, and returns its bytes.
+func (s *Sheet) add(cells []table.Cell) int {
+	text, hidden := s.text, s.file.hidden
+	for i, cell := range cells {
+		if i != hidden {
+			text = table.Pack(text, cell)
+		}
+	}
+	for i := 0; s.file.Typed && i < len(cells); i++ {
+		if i == len(s.kinds) {
+			s.kinds = append(s.kinds, 0)
+		}
+		s.kinds[i] |= 1 << cells[i].Kind
+	}
+	added := len(text) - len(s.text)
+	s.text = text
+	s.ends = append(s.ends, len(text))
+	s.Rows++
+	return added
+}
+
+// nameColumns takes the columns that the file has so far, and gives each the type that its cells have.
+func (s *Sheet) nameColumns() {
+	s.Columns = slices.Clone(s.file.Columns)
+	for i, kinds := range s.kinds {
+		s.Columns[i].Type = types[kinds&^(1<<table.Null)]
+	}
+	if hidden := s.file.hidden; hidden >= 0 {
+		s.Columns = slices.Delete(s.Columns, hidden, hidden+1)
+	}
 }
 
 // at names the place of an item in its file.
 func (s *Sheet) at(item int) string {
-	if s.lines == nil {
-		return fmt.Sprint(s.file.unit, " ", s.Row(item))
+	if len(s.places) == 0 {
+		return fmt.Sprint(s.file.Unit, " ", s.First+s.Row(item))
 	}
-	return fmt.Sprint(s.file.unit, " ", s.lines[item])
+	return fmt.Sprint(s.file.Unit, " ", s.places[item])
 }
 
 // Blame names the file and lines of the items or the query that an error from
@@ -57,17 +105,6 @@ func (s *Sheet) Blame(err error, first int) error {
 	return s.file.Blame(fmt.Errorf("%s: %w", strings.Join(where, " and "), err))
 }
 
-// add adds a row, without the hidden cell.
-func (s *Sheet) add(cells []string, hidden int) {
-	text := s.text
-	for i, cell := range cells {
-		if i != hidden {
-			text = append(append(text, cell...), cellEnd)
-		}
-	}
-	s.Rows, s.text, s.ends = s.Rows+1, text, append(s.ends, len(text))
-}
-
 // Row returns the row of an item.
 func (s *Sheet) Row(item int) int {
 	if len(s.Blanks) == 0 {
@@ -76,19 +113,7 @@ func (s *Sheet) Row(item int) int {
 	return item + sort.SearchInts(s.Blanks, item+1)
 }
 
-// Write writes the cells of a row.
-func (s *Sheet) Write(w *report.Writer, row int) {
-	text := s.cells(row)
-	for range s.Names {
-		var cell []byte // stays empty if the column appeared after this row
-		if end := bytes.IndexByte(text, cellEnd); end >= 0 {
-			cell, text = text[:end], text[end+1:]
-		}
-		w.Text(cell)
-	}
-}
-
-func (s *Sheet) cells(row int) []byte {
+func (s *Sheet) packed(row int) []byte {
 	if len(s.ends) == 0 {
 		return nil
 	} else if row == 0 {
@@ -97,63 +122,63 @@ func (s *Sheet) cells(row int) []byte {
 	return s.text[s.ends[row-1]:s.ends[row]]
 }
 
-// Weights returns each item's number in a column, which must not be negative.
-func (s *Sheet) Weights(column string) ([]float64, error) {
-	if len(s.Names) == 0 {
-		return nil, s.file.Blame(errors.New("it has no columns to take weights from"))
+// AppendCells appends a cell for each column of a row. Their text shares the sheet's memory.
+func (s *Sheet) AppendCells(cells []table.Cell, row int) []table.Cell {
+	rest := s.packed(row)
+	for range s.Columns {
+		var cell table.Cell
+		cell, rest = table.Unpack(rest)
+		cells = append(cells, cell)
 	}
-	place, err := locate(s.Names, column)
-	if err != nil {
-		return nil, s.file.Blame(err)
+	return cells
+}
+
+// Cell returns one cell.
+func (s *Sheet) Cell(row, column int) (cell table.Cell) {
+	rest := s.packed(row)
+	for range column + 1 {
+		cell, rest = table.Unpack(rest)
 	}
-	i := place[0]
-	weights, numbers, separator := make([]float64, s.Rows-len(s.Blanks)), s.file.numbers, rune(0)
-	if s.file.text != nil {
-		separator = s.file.text.Separator
-	}
-	for item := range weights {
-		var cell string
-		if cells := bytes.Split(s.cells(s.Row(item)), []byte{cellEnd}); i < len(cells) {
-			cell = string(cells[i])
+	return cell
+}
+
+// Write writes the cells of a row, but for one column, which may be -1.
+func (s *Sheet) Write(w *report.Writer, row, without int) {
+	rest := s.packed(row)
+	for column := range s.Columns {
+		var cell table.Cell
+		cell, rest = table.Unpack(rest)
+		if column != without {
+			w.Cell(cell)
 		}
-		if weights[item], err = numbers.Parse(cell, separator); weights[item] < 0 {
+	}
+}
+
+// Find returns the place of a column.
+func (s *Sheet) Find(name string) (int, error) {
+	if len(s.Columns) == 0 {
+		return 0, s.file.Blame(fmt.Errorf("it has no columns, so none is %q", name))
+	}
+	column, err := locateOne(table.Names(s.Columns), name)
+	return column, s.file.Blame(err)
+}
+
+// Weights returns each item's number in a column, which must not be negative.
+func (s *Sheet) Weights(name string) ([]float64, error) {
+	column, err := s.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	weights, numbers := make([]float64, s.Rows-len(s.Blanks)), s.file.numbers
+	for item := range weights {
+		cell := s.Cell(s.Row(item), column).Text
+		weights[item], err = numbers.Parse(cell, s.file.Separator)
+		if weights[item] < 0 {
 			err = fmt.Errorf("the weight %s is negative", cell)
 		}
 		if err != nil {
-			return nil, s.file.Blame(fmt.Errorf("%s, column %q: %w", s.at(item), s.Names[i], err))
+			return nil, s.file.Blame(fmt.Errorf("%s, column %q: %w", s.at(item), s.Columns[column].Name, err))
 		}
 	}
 	return weights, nil
-}
-
-// appendTo appends the length of each row, as a varint, and then the text.
-func (s *Sheet) appendTo(saved []byte) []byte {
-	if len(s.Names) == 0 {
-		return saved
-	}
-	start := 0
-	for _, end := range s.ends {
-		saved, start = binary.AppendUvarint(saved, uint64(end-start)), end
-	}
-	return append(saved, s.text...)
-}
-
-// restore takes the rows of a saved file, which must suit its number of items.
-func (s *Sheet) restore(f *File, items int) error {
-	ok := s.Rows == items+len(s.Blanks) && sort.IntsAreSorted(s.Blanks)
-	saved, end := f.saved.rows, 0
-	if ok && len(s.Names) > 0 {
-		s.ends = make([]int, s.Rows)
-		for row := 0; ok && row < s.Rows; row++ {
-			length, n := binary.Uvarint(saved)
-			if ok = n > 0 && length < math.MaxInt32 && end+int(length) <= len(saved); ok {
-				saved, end = saved[n:], end+int(length)
-				s.ends[row] = end
-			}
-		}
-	}
-	if s.file, s.text = f, saved; !ok || end != len(saved) {
-		return errors.New("its rows do not match its items; build it again")
-	}
-	return nil
 }

@@ -1,71 +1,142 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
+	"github.com/nearby-go/nearby/internal/fold"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 )
 
 // Strings reads rows as text.
 func Strings(j *Job, m metric.Metric[string]) *Loader[string] {
-	return &Loader[string]{Job: j, Measure: m, parse: func(_ *File, cells []string) (string, error) { return j.text(cells), nil }}
+	return &Loader[string]{Job: j, Measure: m, byteCost: letterCost, parse: func(_ *File, cells []string) (string, error) { return j.text(cells) }}
 }
 
-// Sets reads rows as sets of 3-grams or words.
+// Sets reads rows as sets of tokens. Until it is refined, a set holds the whole text.
 func Sets(j *Job) *Loader[sets.Set[string]] {
 	type set = sets.Set[string]
-	whole := func(_ *File, cells []string) (set, error) { return set{j.text(cells)}, nil }
-	return &Loader[set]{Job: j, Measure: sets.Jaccard[string]{}, parse: whole, refine: func(text set) set {
-		if !j.Words {
-			return sets.Grams(text[0], 3)
-		}
-		if words := strings.FieldsFunc(text[0], endsWord); len(words) > 0 {
-			return sets.Of(words...)
-		}
-		return text // or "?" would equal "!"
-	}}
-}
-
-func endsWord(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
-
-// isPlain reports a text of only ASCII, U+00C0 to U+02FF and U+0400 to U+047F, by their first
-// bytes. Neither NFC nor the typewriter changes these, and finding that out takes them ten times as long.
-func isPlain(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c == 0xc2 || c >= 0xcc && c|1 != 0xd1 {
-			return false
-		}
+	parse := func(_ *File, cells []string) (set, error) {
+		text, err := j.text(cells)
+		return set{text}, err
 	}
-	return true
-}
-
-func compose(text string) string {
-	if isPlain(text) {
-		return text
+	refine := func(text set) set {
+		if j.Words {
+			return sets.Of(shingles(text[0], j.gramSize())...)
+		}
+		return sets.Grams(text[0], j.gramSize())
 	}
-	return norm.NFC.String(text)
+	return &Loader[set]{Job: j, Measure: sets.Jaccard[string]{}, byteCost: j.tokenCost(), parse: parse, refine: refine}
 }
 
-// typewriter undoes what word processors and web pages do to spaces and punctuation.
-var typewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-")
+// TFIDF reads rows as tokens, weighed by how rare they are in the data.
+// Until it is refined, a vector holds the whole text.
+func TFIDF(j *Job) *Loader[sets.Weighted[string]] {
+	type weighted = sets.Weighted[string]
+	weights, fitted := new(sets.TFIDF[string]), false
+	parse := func(_ *File, cells []string) (weighted, error) {
+		text, err := j.text(cells)
+		return weighted{Elements: []string{text}}, err
+	}
+	fit := func(data []weighted) error {
+		if fitted {
+			return nil
+		}
+		fitted = true
+		if j.Weights != nil {
+			return weights.UnmarshalBinary(j.Weights)
+		}
+		for _, text := range data {
+			weights.Add(j.tokens(text.Elements[0]))
+		}
+		return nil
+	}
+	refine := func(text weighted) weighted { return weights.Weigh(j.tokens(text.Elements[0])) }
+	keep := func() (err error) {
+		if j.Weights == nil {
+			j.Weights, err = weights.MarshalBinary()
+		}
+		return err
+	}
+	return &Loader[weighted]{Job: j, Measure: sets.Cosine[string]{}, byteCost: j.tokenCost(), parse: parse, fit: fit, refine: refine, keep: keep}
+}
 
-// text joins the cells that are not empty with spaces. It overwrites the slice.
-func (r *Recipe) text(cells []string) string {
+const (
+	gramRunes    = 3
+	shingleWords = 3 // few enough that an edit leaves most of a page's, and rare in unrelated text
+)
+
+// gramSize returns the characters or words in a token.
+func (r *Recipe) gramSize() int {
+	if r.Words {
+		return cmp.Or(r.Grams, 1)
+	}
+	return cmp.Or(r.Grams, gramRunes)
+}
+
+// tokens returns the words or padded grams of a text. By default Chinese and Korean have
+// pairs too, or a name of three characters would have its middle one in every gram.
+func (r *Recipe) tokens(text string) []string {
+	if r.Words {
+		return shingles(text, r.gramSize())
+	}
+	tokens := sets.WordGrams(text, r.gramSize())
+	if r.Grams == 0 && strings.ContainsFunc(text, isSyllable) {
+		tokens = append(tokens, sets.WordGrams(text, 2)...)
+	}
+	return tokens
+}
+
+func isSyllable(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hangul)
+}
+
+// shingles returns the runs of n words. A word is a run of letters and digits.
+func shingles(text string, n int) []string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	switch {
+	case len(words) == 0:
+		return []string{text} // or "?" would equal "!"
+	case n == 1:
+		return words
+	}
+	// The runs share the memory of one text.
+	rest := strings.Join(words, " ")
+	n = min(n, len(words))
+	length := len(strings.Join(words[:n], " "))
+	runs := []string{rest[:length]}
+	for i, next := range words[n:] {
+		rest = rest[len(words[i])+1:]
+		length += len(next) - len(words[i])
+		runs = append(runs, rest[:length])
+	}
+	return runs
+}
+
+// text joins the cells that are not empty with spaces, and folds them. It overwrites the slice.
+func (r *Recipe) text(cells []string) (string, error) {
 	text := strings.Join(slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), " ")
-	if r.IgnoreCase && utf8.RuneCountInString(text) == len(text) {
-		return strings.ToLower(text) // the same for ASCII, and far faster
-	} else if r.IgnoreCase {
-		text = compose(cases.Fold().String(text))
+	if r.Edition == 0 {
+		return r.foldAsFirstEdition(text), nil
 	}
-	if isPlain(text) {
-		return text
+	text = strings.TrimSpace(fold.Options{Case: r.IgnoreCase, Accents: r.IgnoreAccents}.String(text))
+	if text == "" {
+		return "", errBlank
 	}
-	return typewriter.Replace(text)
+	return text, nil
+}
+
+var firstTypewriter = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-")
+
+func (r *Recipe) foldAsFirstEdition(text string) string {
+	text = fold.Compose(text)
+	if r.IgnoreCase {
+		text = fold.Compose(cases.Fold().String(text))
+	}
+	return firstTypewriter.Replace(text)
 }

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// MaxLine is the most bytes in a line, a quoted row or a sequence.
+// MaxLine is the most bytes in a line, a quoted row, a JSON value or a sequence.
 const MaxLine = 16 << 20
 
 func tooLong(line int, what string) error {
@@ -24,9 +25,10 @@ type cursor struct {
 	source *bufio.Scanner
 	block  *block
 	rest   string // of the block
+	offset int    // the bytes before
 	number int    // of the line before, from 1
 
-	encoding string // if not empty, its decoder has put U+FFFD for each bad byte
+	encoding string // empty for UTF-8
 }
 
 // A block is the whole lines of one read. They share its memory and its checks.
@@ -37,8 +39,9 @@ type block struct {
 	next     *block // nil until a cursor has come so far
 }
 
-func newCursor(text io.Reader) cursor {
-	source, searched := bufio.NewScanner(text), 0
+// cursor takes over the text, and returns its start.
+func (t *text) cursor() cursor {
+	source, searched := bufio.NewScanner(t.Reader), 0
 	source.Buffer(make([]byte, 16<<10), MaxLine+1)
 	source.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		end := searched + bytes.LastIndexAny(data[searched:], "\r\n") + 1
@@ -52,24 +55,28 @@ func newCursor(text io.Reader) cursor {
 		searched = 0
 		return end, data[:end], nil
 	})
-	return cursor{source: source, block: new(block)}
+	return cursor{source: source, block: new(block), number: t.Skip, encoding: t.Encoding}
 }
 
 // next returns the next line, or [io.EOF].
 func (c *cursor) next() (line string, err error) {
 	for c.rest == "" {
 		if c.block.next == nil {
-			if c.block.next, err = c.readBlock(); err != nil {
+			c.block.next, err = c.readBlock()
+			if err != nil {
 				return "", err
 			}
 		}
-		c.block, c.rest = c.block.next, c.block.next.text
+		c.block = c.block.next
+		c.rest = c.block.text
 	}
 	line, c.rest, _ = strings.Cut(c.rest, "\n")
-	if c.number++; !c.block.isText && !isText(line) {
-		return "", notText(line, c.number)
-	} else if c.encoding != "" && strings.Contains(line, "\ufffd") {
-		return "", fmt.Errorf("line %d has bytes that are not %s; give another --encoding", c.number, c.encoding)
+	c.number++
+	c.offset += len(line)
+	if !c.block.isText || c.encoding != "" {
+		if err := check(line, c.encoding, c.number, 0); err != nil {
+			return "", err
+		}
 	}
 	return strings.TrimPrefix(line, "\ufeff"), nil // files that were put together have a byte-order mark each
 }
@@ -93,7 +100,8 @@ func (c *cursor) readBlock() (*block, error) {
 func (c *cursor) nextFilled() (string, error) {
 	for {
 		line, err := c.next()
-		if line = strings.TrimSpace(line); line != "" || err != nil {
+		line = strings.TrimSpace(line)
+		if line != "" || err != nil {
 			return line, err
 		}
 	}
@@ -102,17 +110,29 @@ func (c *cursor) nextFilled() (string, error) {
 // ready reports whether next can do without reading.
 func (c *cursor) ready() bool { return c.rest != "" || c.block.next != nil }
 
-func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+// maxSample is the bytes after which no further line is looked at.
+const maxSample = 1 << 20
 
-func notText(line string, number int) error {
-	for column := 1; ; column++ {
-		r, size := utf8.DecodeRuneInString(line)
-		if r == 0 {
-			return fmt.Errorf("line %d, character %d: a NUL byte is not text; if the file is UTF-16, give --encoding utf-16le", number, column)
-		} else if r == utf8.RuneError && size == 1 {
-			return fmt.Errorf("line %d, character %d: the byte %#x is not UTF-8; name the file's encoding, such as --encoding windows-1252, "+
-				"or one for each of two files, such as --encoding utf-8,windows-1252", number, column, line[0])
+// sample returns up to n of the next lines that are not blank. Unless it may wait, it takes those that have come.
+func (c cursor) sample(n int, wait bool) (lines []string) {
+	end := c.offset + maxSample
+	for first := true; len(lines) < n && c.offset < end && (wait || first || c.ready()); first = false {
+		line, err := c.next()
+		if err != nil {
+			break
 		}
-		line = line[size:]
+		if line := strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
 	}
+	return lines
+}
+
+// stream returns a reader of the rows that follow the cursor.
+func (c *cursor) stream(head table.Head, prompt bool) *table.Stream {
+	s := &table.Stream{Head: head}
+	if prompt {
+		s.Ready = c.ready
+	}
+	return s
 }

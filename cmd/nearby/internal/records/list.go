@@ -5,51 +5,72 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// FromStrings returns a reader of [Lines] with a row for each string, numbered from 0.
-func FromStrings(rows []string) *Reader {
-	r := &Reader{Format: Lines, Columns: []string{"text"}}
-	r.Read = func() ([]string, error) {
-		if r.Line = r.at.number; r.Line == len(rows) {
+func listHead() table.Head {
+	return table.Head{Columns: table.Columns("text"), Item: "text", Fixed: true, Lines: true}
+}
+
+// FromStrings returns a list with a row for each string, numbered from 0.
+func FromStrings(unit string, rows []string) table.Reader {
+	s := &table.Stream{Head: listHead()}
+	s.Unit = unit
+	s.Plain = true
+	next := 0
+	s.Next = func() ([]table.Cell, error) {
+		if next == len(rows) {
 			return nil, io.EOF
 		}
-		r.at.number++
-		return []string{strings.TrimSpace(rows[r.Line])}, nil
+		s.Place = next
+		next++
+		return []table.Cell{{Text: strings.TrimSpace(rows[s.Place])}}, nil
 	}
-	return r
+	return s
 }
 
-// startList takes each line as a row. Unless the options call it a list, it looks for a title.
-func (r *Reader) startList(o *Options) error {
-	cells := make([]string, 1)
-	r.Format, r.Columns, r.Read = Lines, []string{"text"}, func() (_ []string, err error) {
-		cells[0], err = r.at.nextFilled()
-		r.Line = r.at.number
-		return cells, err
-	}
-	if o.Format != "" {
-		return nil
-	}
-	rows, lines := r.peek(sampleRows)
-	for i, row := range rows[:min(len(rows), 4)] {
-		if format := formatOf(row[0]); format != "" {
-			return fmt.Errorf("line %d looks like the start of %s below a title; skip that with --skip, or give --input lines", lines[i], format)
+func openLines(t *text) (*table.Stream, error) { return newList(t.cursor(), t.Options), nil }
+
+// newList takes each line as a row.
+func newList(at cursor, o table.Options) *table.Stream {
+	s := at.stream(listHead(), o.Prompt)
+	row := make([]table.Cell, 1)
+	s.Next = func() ([]table.Cell, error) {
+		for {
+			line, err := at.next()
+			row[0].Text = strings.TrimSpace(line)
+			s.Place = at.number
+			if row[0].Text != "" || o.KeepEmpty || err != nil {
+				return row, err
+			}
 		}
 	}
-	r.Title = suspectTitle(rows, lines)
+	return s
+}
+
+// titleLines is the most lines that a title above a list is thought to have.
+const titleLines = 3
+
+// findTitle suspects a title in first lines that stand apart from the rest of a
+// list: only they are above an empty line, or have several words.
+func findTitle(list *table.Stream) error {
+	rows := list.Peek(table.SampleRows)
+	for _, row := range rows[:min(len(rows), titleLines+1)] {
+		for _, format := range starts {
+			if row.Place > rows[0].Place && format.pattern.MatchString(row.Cells[0].Text) && len(row.Cells[0].Text) > 1 {
+				return fmt.Errorf("line %d looks like the start of %s below a title; skip that with --skip, or give --input lines", row.Place, format.name)
+			}
+		}
+	}
+	hasSpace := func(row table.Row) bool { return strings.Contains(row.Cells[0].Text, " ") }
+	for n := 1; n <= titleLines && n+3 <= len(rows); n++ {
+		last := len(rows) - 1
+		apart := rows[n].Place > rows[n-1].Place+1 && rows[last].Place-rows[n].Place == last-n
+		if apart || hasSpace(rows[0]) && !slices.ContainsFunc(rows[n:], hasSpace) {
+			list.Title = rows[n-1].Place
+			break
+		}
+	}
 	return nil
-}
-
-// suspectTitle returns the last of up to three lines that stand apart from the
-// rest of a list, or 0: only they are above an empty line, or have several words.
-func suspectTitle(rows [][]string, lines []int) int {
-	hasSpace := func(row []string) bool { return strings.Contains(row[0], " ") }
-	for n := 1; n <= 3 && n+3 <= len(rows); n++ {
-		unbroken := lines[len(lines)-1]-lines[n] == len(lines)-1-n
-		if lines[n] > lines[n-1]+1 && unbroken || hasSpace(rows[0]) && !slices.ContainsFunc(rows[n:], hasSpace) {
-			return lines[n-1]
-		}
-	}
-	return 0
 }

@@ -62,19 +62,22 @@ func (n *Numbers) AppendList(dst []float64, list string) ([]float64, error) {
 		separator, cells = ',', strings.SplitSeq(list, ",")
 	}
 	for cell := range cells {
-		if cell = strings.TrimSpace(cell); len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' { // JSON with numbers as text
+		cell = strings.TrimSpace(cell)
+		if len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' { // JSON with numbers as text
 			cell = cell[1 : len(cell)-1]
 		}
 		x, err := n.Parse(cell, separator)
-		if err != nil {
-			if !n.Comma && separator == ',' {
-				if _, other := (&Numbers{Comma: true}).AppendList(nil, list); other == nil {
-					err = fmt.Errorf("%.40q has commas and spaces; if the commas are decimal marks, give --decimal-comma", list)
-				}
-			}
+		if err != nil && !n.Comma && separator == ',' && hasDecimalCommas(list) {
+			return nil, fmt.Errorf("%.40q has commas and spaces; if the commas are decimal marks, give --decimal-comma", list)
+		} else if err != nil {
 			return nil, err
 		}
 		dst = append(dst, x)
 	}
 	return dst, nil
+}
+
+func hasDecimalCommas(list string) bool {
+	_, err := (&Numbers{Comma: true}).AppendList(nil, list)
+	return err == nil
 }

@@ -1,181 +1,160 @@
-// Package report writes rows of numbers and text, for programs and for people.
-// No text can break a row, move a terminal's cursor or run in a spreadsheet.
+// Package report writes rows of cells, for programs and for people. No text can
+// break a row, move a terminal's cursor or run in a spreadsheet.
 package report
 
 import (
 	"io"
-	"slices"
 	"strconv"
+	"unsafe"
+
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
-// A Format is a way to write rows.
-type Format int
+// An Encoder writes one format, in two steps so that the first can run on all cores.
+type Encoder interface {
+	// Append appends a row to others, in a form that Write takes. Many goroutines may call it at once.
+	Append(rows []byte, row []table.Cell) []byte
 
-// The formats.
-const (
-	TSV Format = iota
-	CSV
-	JSONL
-	Table // aligned, with six digits of a fraction
-)
+	// Write takes whole rows. It may hold them back, unless it is flushed.
+	Write(rows []byte, flush bool) error
 
-// A Column has a name, and in a table its numbers are aligned on the right.
-type Column struct {
-	name    string
-	numeric bool
-	before  string // what precedes its cells
-	width   int    // in a table, so far
+	// Close writes the end of the file.
+	Close() error
 }
 
-// Numbers returns columns of numbers.
-func Numbers(names ...string) (columns []Column) {
-	for _, name := range names {
-		columns = append(columns, Column{name: name, numeric: true})
-	}
-	return columns
+// A Format starts a file with some columns.
+type Format func(to io.Writer, columns []table.Column, o Options) (Encoder, error)
+
+// Options are what a format may need to know.
+type Options struct {
+	File    bool                             // the output is a named file, which no terminal or line-by-line reader sees
+	Width   int                              // of the terminal, or 0
+	NoGuard bool                             // text that looks like a formula stays as it is
+	Note    func(format string, args ...any) // tells the user
 }
 
-// Texts returns columns of text, whose names get a prefix.
-func Texts(prefix string, names ...string) (columns []Column) {
-	for _, name := range names {
-		columns = append(columns, Column{name: prefix + name})
-	}
-	return columns
-}
-
-// A Writer writes a header and then rows, cell by cell. It keeps its first error.
+// A Writer writes rows, cell by cell. It keeps its first error.
 type Writer struct {
-	to      io.Writer // nil for a draft
-	format  Format
-	columns []Column
-	filled  int // the cells of the last row
-	buffer  []byte
+	encoder Encoder
+	layout  *layout
+	isDraft bool
+	cells   []table.Cell // of the row so far
+	digits  []byte       // of its numbers
+	picked  []table.Cell
+	rows    []byte
 	err     error
 }
 
-// NewWriter returns a writer of some groups of columns. A repeated name gets a number, as in id_2.
-func NewWriter(to io.Writer, format Format, columns ...[]Column) *Writer {
-	w, uses := &Writer{to: to, format: format, columns: slices.Concat(columns...)}, map[string]int{}
-	for i := range w.columns {
-		c := &w.columns[i]
-		for first := c.name; uses[c.name] > 0; c.name = first + "_" + strconv.Itoa(uses[first]) {
-			uses[first]++
-		}
-		uses[c.name]++
-		switch {
-		case format == JSONL && i == 0:
-			c.before = string(appendJSON([]byte("{"), []byte(c.name))) + ":"
-		case format == JSONL:
-			c.before = string(appendJSON([]byte(","), []byte(c.name))) + ":"
-		case i > 0 && format == CSV:
-			c.before = ","
-		case i > 0:
-			c.before = "\t"
-		}
+// NewWriter returns a writer of columns. If some names are selected, it writes only those.
+func NewWriter(to io.Writer, format Format, o Options, selected []string, columns ...[]Column) (*Writer, error) {
+	l, err := newLayout(selected, columns...)
+	if err != nil {
+		return nil, err
 	}
-	if format != JSONL {
-		for _, c := range w.columns {
-			w.Text([]byte(c.name))
-		}
-		w.End()
-	}
-	return w
+	encoder, err := format(to, l.written, o)
+	return &Writer{encoder: encoder, layout: l}, err
 }
 
-// cell starts the next cell, and returns the buffer.
-func (w *Writer) cell() []byte {
-	before := w.columns[w.filled].before
-	if w.filled++; len(before) == 1 {
-		return append(w.buffer, before[0]) // spares a call of memmove
-	}
-	return append(w.buffer, before...)
-}
-
-// Int writes a whole number.
-func (w *Writer) Int(n int) { w.buffer = strconv.AppendInt(w.cell(), int64(n), 10) }
-
-// Float writes a finite number, with the digits that it takes to read it back.
-func (w *Writer) Float(x float64) {
-	switch size := max(x, -x); {
-	case size < 1e15 && x == float64(int64(x)):
-		w.buffer = strconv.AppendInt(w.cell(), int64(x), 10)
-	case w.format == Table && size < 1e5:
-		w.buffer = strconv.AppendFloat(w.cell(), x, 'g', 6, 64)
-	case size < 1e-4 || size >= 1e15:
-		w.buffer = strconv.AppendFloat(w.cell(), x, 'e', -1, 64)
-	case w.format == Table:
-		w.buffer = strconv.AppendFloat(w.cell(), x, 'f', 0, 64)
-	default:
-		w.buffer = strconv.AppendFloat(w.cell(), x, 'f', -1, 64)
-	}
-}
+// Cell writes a cell, whose text must stay as it is until the row ends.
+func (w *Writer) Cell(c table.Cell) { w.cells = append(w.cells, c) }
 
 // Text writes UTF-8 text.
-func (w *Writer) Text(text []byte) {
-	switch w.format {
-	case JSONL:
-		w.buffer = appendJSON(w.cell(), text)
-	case CSV:
-		w.buffer = appendCSV(w.cell(), text)
-	case TSV:
-		w.buffer = inTSV.append(w.cell(), text)
-	default:
-		w.buffer = onScreen.append(w.cell(), text)
-	}
-}
+func (w *Writer) Text(text string) { w.Cell(table.Cell{Text: text}) }
 
 // None writes a cell with no value.
-func (w *Writer) None() {
-	if w.buffer = w.cell(); w.format == JSONL {
-		w.buffer = append(w.buffer, "null"...)
-	}
+func (w *Writer) None() { w.Cell(table.Cell{Kind: table.Null}) }
+
+// Int writes a whole number.
+func (w *Writer) Int(n int) { w.number(strconv.AppendInt(w.digits, int64(n), 10), table.Int) }
+
+// Float writes a number, with the digits that it takes to read it back.
+func (w *Writer) Float(x float64) { w.number(table.AppendFloat(w.digits, x, 64), table.Float) }
+
+// number makes a cell of the digits that were just appended.
+func (w *Writer) number(digits []byte, kind table.Kind) {
+	start := len(w.digits)
+	w.digits = digits
+	w.Cell(table.Cell{Text: unsafe.String(&digits[start], len(digits)-start), Kind: kind})
 }
 
 // End ends a row. The columns that are left have no value.
 func (w *Writer) End() {
-	for w.filled < len(w.columns) {
+	for len(w.cells) < w.layout.given {
 		w.None()
 	}
-	if w.format == JSONL {
-		w.buffer = append(w.buffer, '}')
+	row := w.cells
+	if w.layout.picks != nil {
+		w.picked = w.picked[:0]
+		for _, i := range w.layout.picks {
+			w.picked = append(w.picked, w.cells[i])
+		}
+		row = w.picked
 	}
-	w.buffer, w.filled = append(w.buffer, '\n'), 0
+	w.rows = w.encoder.Append(w.rows, row)
+	w.cells = w.cells[:0]
+	w.digits = w.digits[:0]
 	w.spill()
 }
 
 // Draft makes d an empty writer that holds rows for [Writer.Append]. Many goroutines can fill a draft each.
 func (w *Writer) Draft(d *Writer) {
-	if *d = (Writer{format: w.format, columns: w.columns, buffer: d.buffer[:0]}); cap(d.buffer) > spillSize {
-		d.buffer = nil // or each draft would keep the room of its longest text
+	d.encoder = w.encoder
+	d.layout = w.layout
+	d.isDraft = true
+	d.rows = d.rows[:0]
+	if cap(d.rows) > spillSize {
+		d.rows = nil // or each draft would keep the room of its longest text
+	}
+	if d.cells == nil {
+		d.cells = make([]table.Cell, 0, w.layout.given)
+		d.digits = make([]byte, 0, 48)
 	}
 }
 
 // Append writes the rows of a draft.
 func (w *Writer) Append(d *Writer) {
-	w.buffer = append(w.buffer, d.buffer...)
+	w.rows = append(w.rows, d.rows...)
 	w.spill()
 }
 
 const spillSize = 32 << 10
 
 func (w *Writer) spill() {
-	if len(w.buffer) >= spillSize && w.to != nil {
-		_ = w.Flush() // it keeps the error
+	if len(w.rows) >= spillSize && !w.isDraft {
+		w.write(false)
 	}
+}
+
+func (w *Writer) write(flush bool) {
+	if w.err == nil {
+		w.err = w.encoder.Write(w.rows, flush)
+	}
+	w.rows = w.rows[:0]
 }
 
 // Err returns the error that has stopped the writing, if there is one.
 func (w *Writer) Err() error { return w.err }
 
-// Flush writes the rows that have ended.
+// Flush writes the rows that have ended, for a reader that waits for them.
 func (w *Writer) Flush() error {
-	rows := w.buffer
-	if w.format == Table {
-		rows = align(w.columns, string(rows))
-	}
-	if w.err == nil && len(rows) > 0 {
-		_, w.err = w.to.Write(rows)
-	}
-	w.buffer = w.buffer[:0]
+	w.write(true)
 	return w.err
+}
+
+// Close writes the last rows and the end of the file.
+func (w *Writer) Close() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	return w.encoder.Close()
+}
+
+// packed is the Append of formats that take whole columns or sheets.
+type packed struct{}
+
+func (packed) Append(rows []byte, row []table.Cell) []byte {
+	for _, c := range row {
+		rows = table.Pack(rows, c)
+	}
+	return rows
 }

@@ -1,13 +1,13 @@
-package records_test
+package table_test
 
 import (
 	"fmt"
 
-	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
 func ExampleFinder() {
-	find := records.Finder([]string{"First  Name", "id", "ID"})
+	find := table.Finder([]string{"First  Name", "id", "ID"})
 	fmt.Println(find("first name"), find("ID"), find("Id"), find("age"))
 	// Output: [0] [2] [1 2] []
 }
