@@ -1,0 +1,134 @@
+package link
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+const (
+	// evidenceRounds is the number of times that the evidence is learnt, each time from better matches.
+	evidenceRounds = 2
+	// equalSimilarity is that of equal records, but for rounding.
+	equalSimilarity = 0.99999
+)
+
+// leaders are the highest similarities of a record, in descending order.
+type leaders [5]float32
+
+func (l *leaders) add(similarity float32) {
+	for i, other := range l {
+		if similarity > other {
+			l[i], similarity = similarity, other
+		}
+	}
+}
+
+// rivals returns the mean of all but the highest: what the record gets from rows that are not its match.
+func (l *leaders) rivals() (mean float32) {
+	for _, similarity := range l[1:] {
+		mean += similarity / float32(len(l)-1)
+	}
+	return mean
+}
+
+// margin returns how far a similarity has come on the way from the rivals' to a perfect one.
+// The way ends a little beyond 1, so that it has a length among near copies.
+func margin(similarity, rivals float32) float32 { return (similarity - rivals) / (1.05 - rivals) }
+
+// A matching gives records their partners.
+type matching struct {
+	numbers   []int32   // of the chosen pairs, the strongest first
+	strengths []float32 // of those
+	margins   []float32
+}
+
+// match returns the pairs that are each record's best option, with their strengths, and the least strength of a link.
+//
+// When the chosen pairs are taken away and the records are matched again, they get decoys:
+// what they would have got if they had no partner. Those set the cut and teach the evidence.
+func (m *model) match(ctx context.Context, c *comparisons) (chosen []pair, cut float32, err error) {
+	var e evidence
+	for round := 0; ; round++ {
+		best := m.assign(c, e, nil)
+		if err := ctx.Err(); err != nil {
+			return nil, 0, err
+		}
+		decoys := m.assign(c, e, best.numbers)
+		cut = chooseCut(best.strengths, decoys)
+		m.meter.Span(doneComparing, 1).Report(float64(round+1) / (evidenceRounds + 2))
+		if round == evidenceRounds || m.given {
+			for i, number := range best.numbers {
+				chosen = append(chosen, pair{c.pairs[number].first, c.pairs[number].second, best.strengths[i]})
+			}
+			return chosen, cut, ctx.Err()
+		}
+		e = c.learnEvidence(best.numbers[:countAbove(best.strengths, cut)], decoys.numbers)
+	}
+}
+
+// assign takes the pairs in order of strength while their records are free, leaving out those that are gone.
+func (m *model) assign(c *comparisons, e evidence, gone []int32) matching {
+	isGone := make([]bool, len(c.pairs))
+	for _, i := range gone {
+		isGone[i] = true
+	}
+	marginOf := m.margins(c.pairs, isGone)
+	strengths := make([]float32, len(c.pairs))
+	for i, p := range c.pairs {
+		strengths[i] = marginOf(p) + e.strength(c.of(i))
+		if p.value >= equalSimilarity {
+			strengths[i]++ // equal rows match, whatever their rivals
+		}
+	}
+	var chosen matching
+	taken := [2][]bool{make([]bool, m.sheets[0].len()), make([]bool, m.sheets[1].len())}
+	for _, i := range descending(strengths) {
+		p := c.pairs[i]
+		if isGone[i] || taken[0][p.first] || taken[1][p.second] {
+			continue
+		}
+		taken[0][p.first] = true
+		taken[1][p.second] = !m.many
+		chosen.numbers = append(chosen.numbers, i)
+		chosen.strengths = append(chosen.strengths, strengths[i])
+		chosen.margins = append(chosen.margins, marginOf(p))
+	}
+	return chosen
+}
+
+// margins returns a function that gives a pair's margin over the rivals of both its records.
+func (m *model) margins(pairs []pair, isGone []bool) func(pair) float32 {
+	best := [2][]leaders{make([]leaders, m.sheets[0].len()), make([]leaders, m.sheets[1].len())}
+	for i, p := range pairs {
+		if !isGone[i] {
+			best[0][p.first].add(p.value)
+			best[1][p.second].add(p.value)
+		}
+	}
+	return func(p pair) float32 {
+		rivals := best[0][p.first].rivals()
+		if !m.many { // under which the second record's other options may be matches too
+			rivals = (rivals + best[1][p.second].rivals()) / 2
+		}
+		return margin(p.value, rivals)
+	}
+}
+
+// descending returns the places of the values from the highest to the lowest, and those of equal ones in order.
+func descending(values []float32) []int32 {
+	keys := make([]uint64, len(values))
+	for i, value := range values {
+		bits := math.Float32bits(value)
+		if bits>>31 == 0 { // the bits of a negative number rise as it falls
+			bits ^= math.MaxInt32
+		}
+		keys[i] = uint64(bits)<<32 | uint64(i)
+	}
+	slices.Sort(keys)
+	order := make([]int32, len(keys))
+	for i, key := range keys {
+		order[i] = int32(key)
+	}
+	return order
+}
