@@ -146,11 +146,11 @@ type (
 func (p capped) Distance(item int, limit float64) float64 {
 	return min(p.Probe.Distance(item, limit), limit)
 }
-func (lazyBulk) Distances([]int32, []float64)     {}
-func (lazyRaw) DistancesTo([]float32, []float64)  {}
-func (p shortReach) Reach(radius float64) float64 { return radius * 0.999 }
-func (p highBound) Bound(gap float64) float64     { return gap * 1.001 }
-func (noBlur) Blur() float64                      { return -1 }
+func (lazyBulk) Distances([]int32, []float64)               {}
+func (lazyRaw) DistancesTo([]uint32, []int, int, []float64) {}
+func (p shortReach) Reach(radius float64) float64           { return radius * 0.999 }
+func (p highBound) Bound(gap float64) float64               { return gap * 1.001 }
+func (noBlur) Blur() float64                                { return -1 }
 
 func TestMetricFindsBrokenPromises(t *testing.T) {
 	type traits = metric.Traits[float64]

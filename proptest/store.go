@@ -104,15 +104,17 @@ func checkRaw(data any, probe bnb.Probe, q int, d row) error {
 	if !isRaw || !hasPoints {
 		return nil
 	}
-	var rows []float32
+	var words []uint32
+	var starts []int
 	point, got := make([]float64, points.Dim()), make([]float64, len(d))
 	for item := range d {
+		starts = append(starts, len(words))
 		points.Point(item, point)
 		for _, x := range point {
-			rows = append(rows, float32(x))
+			words = append(words, math.Float32bits(float32(x)))
 		}
 	}
-	raw.DistancesTo(rows, got)
+	raw.DistancesTo(words, starts, 1, got)
 	for item, want := range d {
 		if got[item] != want {
 			return blame([]int{q, item}, "their distance is %v, but a probe's DistancesTo gives %v", want, got[item])

@@ -19,25 +19,28 @@ type probe[F Element] struct {
 func (s *store[F]) probe() (bnb.Probe, func([]F) error) {
 	p := &probe[F]{store: s, gauge: direct(s.width)}
 	if raw, ok := any(p).(*probe[float32]); ok && s.transform == nil && !s.lifted {
-		return rawProbe{raw}, p.aim
+		return &rawProbe{probe: raw}, p.aim
 	}
 	return p, p.aim
 }
 
 // A rawProbe implements engine.RawProbe.
-type rawProbe struct{ *probe[float32] }
+type rawProbe struct {
+	*probe[float32]
+	item []float32
+}
 
-func (p rawProbe) DistancesTo(points []float32, out []float64) {
-	query := p.query
-	if p.norm == 2 { // the squares of float32 gaps neither overflow nor underflow
-		kernel.SquaredGaps(query, points, out)
-		for i, squares := range out {
-			out[i] = math.Sqrt(squares)
-		}
+func (p *rawProbe) DistancesTo(words []uint32, starts []int, stride int, out []float64) {
+	if p.norm == 2 && len(p.query) <= kernel.ShortFold { // the squares of float32 gaps neither overflow nor underflow
+		kernel.Euclidean(p.Point(), words, starts, stride, out)
 		return
 	}
-	for i := range out {
-		out[i] = p.owner.Distance(query, points[i*len(query):][:len(query)])
+	for i, start := range starts {
+		p.item = p.item[:0]
+		for axis := range p.query {
+			p.item = append(p.item, math.Float32frombits(words[start+axis*stride]))
+		}
+		out[i] = p.owner.Distance(p.query, p.item)
 	}
 }
 

@@ -35,8 +35,9 @@ type ItemProbe interface {
 // points. A hierarchy that holds the points can so spare the search a trip to the store.
 type RawProbe interface {
 	Probe
-	// DistancesTo sets out[i] to the distance to the item that is row i of points.
-	DistancesTo(points []float32, out []float64)
+	// DistancesTo sets out[i] to the distance to the item whose coordinates have
+	// the bits words[starts[i]], words[starts[i]+stride] and so on.
+	DistancesTo(words []uint32, starts []int, stride int, out []float64)
 }
 
 // An Explainer is a probe that can tell why a distance is not [Valid].

@@ -22,9 +22,9 @@ type searcher struct {
 	onMeasure, onShortlist func(keys []kernel.Key)
 	onTie                  func(node int) bool
 
-	items       []int32
-	coordinates []float32
-	distances   []float64
+	items     []int32
+	starts    []int
+	distances []float64
 }
 
 // Expand does the whole search at the root, and pushes no node.
@@ -140,15 +140,14 @@ func (w *searcher) admitted(keys []kernel.Key) []kernel.Key {
 // measure hands points to the metric's own distance.
 func (w *searcher) measure(keys []kernel.Key) {
 	items := resize(&w.items, len(keys))
-	w.itemsOf(keys, w.Tags, items)
+	starts := resize(&w.starts, len(keys))
+	w.locate(keys, w.Tags, starts, items)
 	if w.rawProbe == nil {
 		w.search.ScanAll(items)
 		return
 	}
 	// The leaves hold the items themselves, which spares a trip to the store.
-	coordinates := resize(&w.coordinates, len(keys)*w.dim())
-	w.pointsOf(keys, w.Tags, coordinates)
 	distances := resize(&w.distances, len(keys))
-	w.rawProbe.DistancesTo(coordinates, distances)
+	w.rawProbe.DistancesTo(w.leaves, starts, kernel.Group, distances)
 	w.search.OfferAll(items, distances)
 }

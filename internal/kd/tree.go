@@ -10,7 +10,6 @@ package kd
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
@@ -102,29 +101,16 @@ func (t *tree) item(position uint32) int32 {
 	return int32(min(t.row(position)[t.pointWords()*kernel.Group], uint32(t.space.Len-1)))
 }
 
-// itemsOf is [tree.item] for the tags of some keys.
-func (t *tree) itemsOf(keys []kernel.Key, tags kernel.Key, items []int32) {
+// locate sets, for the tag of each key, where its [tree.row] starts and its [tree.item].
+func (t *tree) locate(keys []kernel.Key, tags kernel.Key, starts []int, items []int32) {
 	width := t.pointWords() + 1
-	planes, last := t.leaves[(width-1)*kernel.Group:], uint32(t.space.Len-1)
+	itemPlanes, last := t.leaves[(width-1)*kernel.Group:], uint32(t.space.Len-1)
 	for i, key := range keys {
 		position := int(key & tags)
 		lane := position & (kernel.Group - 1)
-		items[i] = int32(min(planes[(position-lane)*width+lane], last))
-	}
-}
-
-// pointsOf writes the points of some keys in a narrow tree, one after the other.
-func (t *tree) pointsOf(keys []kernel.Key, tags kernel.Key, points []float32) {
-	dim, leaves := t.dim(), t.leaves
-	next := 0
-	for _, key := range keys {
-		position := int(key & tags)
-		lane := position & (kernel.Group - 1)
-		word := (position-lane)*(dim+1) + lane
-		for end := next + dim; next < end; next++ {
-			points[next] = math.Float32frombits(leaves[word])
-			word += kernel.Group
-		}
+		start := (position-lane)*width + lane
+		starts[i] = start
+		items[i] = int32(min(itemPlanes[start], last))
 	}
 }
 

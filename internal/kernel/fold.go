@@ -52,19 +52,19 @@ func Fold[F Element](term Term, a, b []F) float64 {
 	return sum
 }
 
-// SquaredGaps sets out[i] to the [Fold] of SquaredGap over a and row i of rows,
-// without the cost of a call for each short row.
-func SquaredGaps(a, rows []float32, out []float64) {
-	for i := range out {
-		row, sum := rows[i*len(a):][:len(a)], 0.0
-		if len(a) >= foldLanes {
-			out[i] = Fold(SquaredGap, a, row)
-			continue
+// ShortFold is the greatest length of which [Fold] sums the terms in their order.
+const ShortFold = foldLanes - 1
+
+// Euclidean sets out[i] to the root of the [Fold] of SquaredGap over a, which is at
+// most ShortFold long, and the float32s whose bits lie at a stride from words[starts[i]] on.
+func Euclidean(a []float64, words []uint32, starts []int, stride int, out []float64) {
+	for i, at := range starts {
+		sum := 0.0
+		for _, x := range a {
+			sum = SquaredGap.add(sum, x, float64(math.Float32frombits(words[at])))
+			at += stride
 		}
-		for j, x := range a {
-			sum = SquaredGap.add(sum, float64(x), float64(row[j]))
-		}
-		out[i] = sum
+		out[i] = math.Sqrt(sum)
 	}
 }
 

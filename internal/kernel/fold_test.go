@@ -13,15 +13,19 @@ func TestFold(t *testing.T) {
 	t.Run("uint8", rapid.MakeCheck(foldProperty(rapid.Uint8(), 255)))
 }
 
-func TestSquaredGapsAreFolds(t *testing.T) {
+func TestEuclideanIsAFold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a := rapid.SliceOfN(rapid.Float32(), 1, 40).Draw(t, "a")
-		rows, out := rapid.SliceOfN(rapid.Float32(), 3*len(a), 3*len(a)).Draw(t, "rows"), make([]float64, 3)
-		SquaredGaps(a, rows, out)
-		for i, got := range out {
-			if want := Fold(SquaredGap, a, rows[i*len(a):]); got != want {
-				t.Fatalf("row %d gives %v, want %v", i, got, want)
-			}
+		a := rapid.SliceOfN(rapid.Float32(), 1, ShortFold).Draw(t, "a")
+		b := rapid.SliceOfN(rapid.Float32(), len(a), len(a)).Draw(t, "b")
+		wide, words := make([]float64, len(a)), make([]uint32, 3*len(a))
+		for i := range a {
+			wide[i] = float64(a[i])
+			words[2+3*i] = math.Float32bits(b[i])
+		}
+		got := make([]float64, 2)
+		Euclidean(wide, words, []int{0, 2}, 3, got)
+		if want := math.Sqrt(Fold(SquaredGap, a, b)); got[1] != want {
+			t.Fatalf("got %v, want %v", got[1], want)
 		}
 	})
 }
