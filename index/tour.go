@@ -5,6 +5,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // tour returns the order in which to run a batch, or nil if any will do. Many points in
@@ -34,6 +35,12 @@ func (p *part[T]) fetch(queries []T, numbers []int) []T {
 	some := make([]T, len(numbers))
 	for j, i := range numbers {
 		some[j] = queries[i]
+	}
+	if vectors, ok := any(some).([][]float32); ok { // the commonest, in the tightest loop
+		for _, v := range vectors {
+			kernel.Prefetch(v)
+		}
+		return some
 	}
 	_, aim := p.store.Probe()
 	for _, q := range some {
