@@ -10,6 +10,7 @@ package kd
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
@@ -139,9 +140,9 @@ func (t *tree) levels() (levels []level, nodes int) {
 	}
 	levels = []level{{first: 0, span: n}}
 	nodes = 1
-	for i := len(spans) - 1; i >= 0; i-- {
-		levels = append(levels, level{first: nodes, span: spans[i]})
-		nodes += ceil.Div(n, spans[i])
+	for _, span := range slices.Backward(spans) {
+		levels = append(levels, level{first: nodes, span: span})
+		nodes += ceil.Div(n, span)
 	}
 	return levels, nodes
 }

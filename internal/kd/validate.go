@@ -12,7 +12,7 @@ import (
 // so all that can lead a walk astray is compared with what a build would write.
 func (t *tree) Validate() error {
 	points, ok := t.space.Data.(bnb.Points)
-	if !ok || t.space.Len == 0 || !t.frame.fits(points) {
+	if !ok || t.space.Len == 0 || !t.fits(points) {
 		return errors.New("the k-d tree's frame does not fit its items")
 	}
 	if t.groups < 1 || t.groups > MaxLeafSize/kernel.Group {
