@@ -52,6 +52,11 @@ func dearerEdits(a, b string) float64 {
 	return strs.Levenshtein{}.Distance(a, b) * (1 + float64(len(b)%3)/3)
 }
 
+// uphill is no metric, but is never below L2.
+func uphill(a, b []float32) float64 {
+	return vector.L2[float32]{}.Distance(a, b) + float64(max(b[0]-a[0], 0))
+}
+
 // someFormula draws any nest of the combinators.
 func someFormula(t *rapid.T, depth int) metric.Metric[person] {
 	leaves := []metric.Metric[person]{
@@ -186,6 +191,26 @@ func TestSumsMeasureFewItems(t *testing.T) {
 		calls.Store(0)
 		if hits, err := x.Nearest(q, 1); err != nil || hits[0].ID != id || calls.Load() > 200 {
 			t.Errorf("%v found %v, %v in %d calls", q, hits, err, calls.Load())
+		}
+	}
+}
+
+// The item that a write is checked against may lack the field.
+func TestWritesAreCheckedInOptionalFields(t *testing.T) {
+	m := metric.Optional(1, func(v []float64) ([]float64, bool) { return v, v != nil }, vector.L2[float64]{})
+	for _, first := range [][][]float64{{nil, {1, 2}, nil}, {nil}} {
+		x := indexOf(t, first, m, nearby.Auto(m))
+		for _, v := range [][]float64{nil, {3, 4}}[:3-min(len(first), 2)] {
+			if _, err := x.Insert(v); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, missing := range []int{0, 300} {
+			next := x.Len() + missing
+			_, err := x.InsertAll(append(make([][]float64, missing), []float64{1, 2, 3}))
+			if e, ok := errors.AsType[*bnb.ItemError](err); !ok || e.Items[0] != next {
+				t.Errorf("a vector of the wrong length, as id %d, gave the error %v", next, err)
+			}
 		}
 	}
 }

@@ -122,14 +122,14 @@ func (g target) try(t *testing.T, which uint16, at uint32, how uint8) {
 			t.Fatalf("%s, forge(%d, %d, %d): %v\n%s", g.name, which, at, how, cause, debug.Stack())
 		}
 	}()
-	const fewMegabytes = 64 << 20
-	frugally(t, fewMegabytes, func() { g.use(t, g.forge(which, at, how)) })
+	const plenty = 128 << 20 // bytes; a join takes the most
+	frugally(t, plenty, func() { g.use(t, g.forge(which, at, how)) })
 }
 
 // TestForgedFiles changes each section of a structure a few times, and others now and then.
 func TestForgedFiles(t *testing.T) {
-	const rounds = 4
-	if testing.Short() || os.Getenv("FORGED") == "" {
+	const rounds = 2
+	if testing.Short() {
 		t.Skip("it loads thousands of files")
 	}
 	for _, k := range kinds {

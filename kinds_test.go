@@ -55,7 +55,7 @@ var kinds = slices.Concat(firstKinds, []anyKind{
 	kind[string]{"normalized-words", strs.Normalized{}, someWord, nil},
 	kind[string]{"jaro-words", strs.JaroWinkler{}, someWord, nil},
 	kind[string]{"prefix-words", strs.Prefix{}, someWord, nil},
-	kind[[]float32]{"bounded-points", metric.Bounded(vector.L1[float32]{}, vector.L2[float32]{}), someVector[float32](20), []bnb.Builder{trees.KD{}, dds.Scan{}, trees.VP{}}},
+	kind[[]float32]{"bounded-points", metric.Bounded(metric.NonMetric(uphill), vector.L2[float32]{}), someVector[float32](20), []bnb.Builder{trees.KD{}, dds.Scan{}, trees.VP{}}},
 	kind[string]{"bounded-words", metric.Bounded(metric.NonMetric(dearerEdits), strs.Damerau{}), someWord, nil},
 	kind[[]float64]{"scaled", metric.Capped(1.5, metric.Scaled(0.4, vector.L2[float64]{})), someVector[float64](3), nil},
 	kind[person]{"persons", personMetric, somePerson, nil},

@@ -22,8 +22,9 @@ type state[T any] struct {
 
 // The tail is the newest few items, in order of their ids, with no hierarchy.
 type tail[T any] struct {
-	items []T
-	ids   []int
+	items     []T
+	ids       []int
+	witnesses []T // see fieldWitnesses
 }
 
 func (r *recipe[T]) packTail(t tail[T]) (part[T], error) {

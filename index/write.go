@@ -146,7 +146,8 @@ func (w *draft[T]) remove(ids []int) error {
 	}
 	inTail := slots[len(w.parts)]
 	if len(inTail) > 0 {
-		w.tail = tail[T]{without(w.tail.items, inTail), without(w.tail.ids, inTail)}
+		w.tail.items = without(w.tail.items, inTail)
+		w.tail.ids = without(w.tail.ids, inTail)
 	}
 	if len(inTail) < len(ids) {
 		w.parts = slices.Clone(w.parts)
@@ -182,11 +183,12 @@ func (w *draft[T]) clear() error {
 
 // add puts items with consecutive ids in the tail.
 func (w *draft[T]) add(items []T, first int) error {
-	copies, err := w.packBeside(w.state, items, first, w.scratch[:0])
+	copies, witnesses, err := w.packBeside(w.state, items, first, w.scratch[:0])
 	if err != nil {
 		return err
 	}
 	w.written += len(items)
+	w.tail.witnesses = witnesses
 	t := w.tail
 	if n := len(t.ids); n == 0 || t.ids[n-1] < first {
 		// Older states see none of the tail beyond their own length, so appending is safe.
@@ -204,8 +206,10 @@ func (w *draft[T]) add(items []T, first int) error {
 
 // addPart takes in a part from buildBeside, and numbers its items.
 func (w *draft[T]) addPart(p part[T], first int) error {
-	if _, err := w.packBeside(w.state, []T{p.store.Item(0)}, first, nil); err != nil {
-		return err
+	for _, slot := range append(bound.Witnesses(p.store.Data), 0) {
+		if _, _, err := w.packBeside(w.state, []T{p.store.Item(slot)}, first+slot, nil); err != nil {
+			return err
+		}
 	}
 	if first > 0 {
 		p.IDs = countFrom(first, p.Slots())
@@ -237,58 +241,4 @@ func countFrom(first, n int) []int {
 		ids[i] = first + i
 	}
 	return ids
-}
-
-// packBeside packs new items beside one of a state's, which checks that they go
-// together. It returns their copies, in room if they fit.
-func (r *recipe[T]) packBeside(st *state[T], items []T, first int, room []T) ([]T, error) {
-	all := room
-	witnessID, witness, ok := st.witness()
-	if ok {
-		all = append(all, witness)
-	}
-	known := len(all)
-	all = append(all, items...)
-	store, err := r.traits.Pack(all)
-	if err == nil && !r.traits.Proven {
-		err = bound.Check(r.traits.Space(store, len(all)), st.parts[0].Space, 0)
-	}
-	if err != nil {
-		return nil, blame(err, append([]int{witnessID}[:known], countFrom(first, len(items))...))
-	}
-	for i := known; i < len(all); i++ {
-		all[i] = store.Item(i)
-	}
-	return all[known:], nil
-}
-
-// buildBeside builds a part of new items, whose ids are not known yet.
-// An error names them by the ids that they would get in this state.
-func (r *recipe[T]) buildBeside(st *state[T], items []T) (part[T], error) {
-	// If the first is the odd one, Pack would blame the second.
-	if _, err := r.packBeside(st, items[:1], st.nextID, nil); err != nil {
-		return part[T]{}, err
-	}
-	p, err := r.build(items, nil, st.parts[0].Space)
-	return p, renumber(err, func(slot int) int { return st.nextID + slot })
-}
-
-// witness returns some live item. Its steps, of a prime above any length, reach
-// every slot, but leap over a run of dead ones that each write would else walk again.
-func (st *state[T]) witness() (id int, item T, ok bool) {
-	if len(st.tail.ids) > 0 {
-		return st.tail.ids[0], st.tail.items[0], true
-	}
-	for i := range st.parts {
-		p := &st.parts[len(st.parts)-1-i]
-		if p.live() == 0 {
-			continue
-		}
-		for step := range uint64(p.Slots()) {
-			if slot := int(step * 2654435761 % uint64(p.Slots())); p.alive(slot) {
-				return p.ID(slot), p.store.Item(slot), true
-			}
-		}
-	}
-	return 0, item, false
 }

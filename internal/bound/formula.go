@@ -90,6 +90,18 @@ func (f Field) Among(items []int32) Field {
 	return f
 }
 
+// Witnesses returns, if a store's data is a formula, the first item to have each field that others may lack.
+func Witnesses(data any) (items []int) {
+	if formula, ok := data.(*Formula); ok {
+		for _, f := range formula.Fields {
+			if f.Space != nil && len(f.Items) > 0 {
+				items = append(items, f.item(0))
+			}
+		}
+	}
+	return items
+}
+
 // beyond returns the least distance of the field's that exceeds d.
 func (f *Field) beyond(d float64) float64 {
 	if f.Space.Integer {

@@ -41,6 +41,8 @@ const (
 	// callsPerCandidate is about how many of the field's distances take as long as to
 	// keep a candidate. A structure that measures much may so be asked for many, almost for free.
 	callsPerCandidate = 16
+	// sharedCandidates bounds the memory of a round that many searches share.
+	sharedCandidates = 256
 )
 
 // A refinement is one search of a single.
@@ -59,8 +61,7 @@ type refinement struct {
 	// the time that a search takes, as they come in one order in any case.
 	usual int
 
-	tile    []*engine.Search
-	engines []*engine.Engine
+	engines []*engine.Engine // of a shared round
 }
 
 // Expand lets a batch share the field's sweep, if it has one.
@@ -76,43 +77,50 @@ func (h *single) Expand(search *bnb.Search, _ bnb.Node) {
 	}
 }
 
-// Sweep runs rounds until all the searches are finished.
+// Sweep runs a first round for all the searches together, and then any more for each alone.
 func (h *single) Sweep(searches []*engine.Search) {
 	shared := engine.Scratch[refinement](searches[0])
-	open := append(shared.tile[:0], searches...)
-	shared.tile = open
-	for _, s := range open {
-		h.begin(s)
-	}
-	k := min(open[0].K(), h.space.Len) + 1 // one more shows that no other can tie
+	k := min(searches[0].K(), math.MaxInt-1) + 1 // one more shows that no other can tie
 	if h.formula.Loose {
 		k = max(k, shared.usual)
+		if len(searches) > 1 {
+			k = min(k, sharedCandidates)
+		}
 	}
-	for ; len(open) > 0; k *= growth {
-		if k > h.space.Len/2 {
-			k = math.MaxInt
+	k = h.orAll(k)
+	shared.engines = shared.engines[:0]
+	for _, s := range searches {
+		inner := &h.begin(s).inner
+		h.start(s, inner, k)
+		if inner.Run() {
+			shared.engines = append(shared.engines, inner)
 		}
-		shared.engines = shared.engines[:0]
-		for _, s := range open {
-			if inner := h.start(s, k); inner.Run() {
-				shared.engines = append(shared.engines, inner)
+	}
+	if len(shared.engines) > 0 {
+		engine.Sweep(shared.engines...)
+	}
+	for _, s := range searches {
+		inner, k := &engine.Scratch[refinement](s).inner, k
+		for !h.finish(s, inner, k) {
+			inner = &shared.inner // so that only one holds the many candidates of a weak bound
+			k = h.orAll(min(k, math.MaxInt/growth) * growth)
+			h.start(s, inner, k)
+			if inner.Run() {
+				engine.Sweep(inner)
 			}
 		}
-		if len(shared.engines) > 0 {
-			engine.Sweep(shared.engines...)
-		}
-		unfinished := open[:0]
-		for _, s := range open {
-			if !h.finish(s, k) {
-				unfinished = append(unfinished, s)
-			}
-		}
-		open = unfinished
-		k = min(k, math.MaxInt/growth)
 	}
 }
 
-func (h *single) begin(s *engine.Search) {
+// orAll returns k, unless that is so many that a range query is quicker.
+func (h *single) orAll(k int) int {
+	if k > max(h.space.Len/2, sharedCandidates) {
+		return math.MaxInt
+	}
+	return k
+}
+
+func (h *single) begin(s *engine.Search) *refinement {
 	r := engine.Scratch[refinement](s)
 	if r.admits == nil {
 		r.part = h.field.part
@@ -121,10 +129,11 @@ func (h *single) begin(s *engine.Search) {
 	}
 	r.probes = s.Probe().(*Probe).Fields(r.probes[:0])
 	r.done = 0
+	return r
 }
 
 // start prepares the search of the field for its k nearest.
-func (h *single) start(s *engine.Search, k int) *engine.Engine {
+func (h *single) start(s *engine.Search, inner *engine.Engine, k int) {
 	r := engine.Scratch[refinement](s)
 	r.reach = h.formula.Reach(s.Radius())
 	goal := engine.Everything()
@@ -142,21 +151,20 @@ func (h *single) start(s *engine.Search, k int) *engine.Engine {
 	} else if s.Filtered() {
 		r.part.Dead = r.rejects
 	}
-	r.inner.Start(s.Context(), &goal)
-	r.inner.Add(&r.part, r.probes[0])
-	return &r.inner
+	inner.Start(s.Context(), &goal)
+	inner.Add(&r.part, r.probes[0])
 }
 
 // finish deals with a round's candidates, and reports whether the search needs no more.
-func (h *single) finish(s *engine.Search, k int) bool {
+func (h *single) finish(s *engine.Search, inner *engine.Engine, k int) bool {
 	r := engine.Scratch[refinement](s)
-	hits := h.field.results(s, &r.inner)
+	hits := h.field.results(s, inner)
 	for r.done < len(hits) && h.take(s, r, hits[r.done]) {
 		r.done++
 	}
 	if h.formula.Loose {
-		r.usual = max(r.usual-r.usual/growth, 2*r.done, int(r.inner.Stats.Calls/callsPerCandidate))
-	} else if !s.Absorb(&r.inner) {
+		r.usual = max(r.usual-r.usual/growth, 2*r.done, int(inner.Stats.Calls/callsPerCandidate))
+	} else if !s.Absorb(inner) {
 		return true
 	}
 	if len(hits) < k { // the field has no other item within reach
