@@ -103,7 +103,7 @@ func (m *linear[F]) Distance(a, b []F) float64 {
 		gaps = *long
 	}
 	for i, y := range sameLength(a, b) {
-		gaps = append(gaps, float64(a[i])-float64(y))
+		gaps = append(gaps, kernel.Value(a[i])-kernel.Value(y))
 	}
 	return m.apply(gaps)
 }

@@ -87,7 +87,7 @@ func minkowski[F Element](a, b []F, p float64) float64 {
 		return largest
 	}
 	for i := range a {
-		sum += power(math.Abs(float64(a[i])-float64(b[i]))/largest, p)
+		sum += power(math.Abs(kernel.Value(a[i])-kernel.Value(b[i]))/largest, p)
 	}
 	return largest * math.Pow(sum, 1/p)
 }
@@ -114,7 +114,7 @@ func length[F Element](v []F) float64 {
 	}
 	norm := 0.0
 	for _, x := range v {
-		norm = math.Hypot(norm, float64(x))
+		norm = math.Hypot(norm, kernel.Value(x))
 	}
 	return norm
 }

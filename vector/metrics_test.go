@@ -1,11 +1,13 @@
 package vector_test
 
 import (
+	"bytes"
 	"math"
 	"math/big"
 	"strings"
 	"testing"
 
+	"github.com/x448/float16"
 	"pgregory.net/rapid"
 
 	"github.com/nearby-go/nearby"
@@ -60,6 +62,7 @@ func TestPromises(t *testing.T) {
 	t.Parallel()
 	checkPromises(t, "float32", rapid.Float32(), 3)
 	checkPromises(t, "uint8", rapid.Uint8(), 19)
+	checkPromises(t, "int8", rapid.Int8(), 19)
 	checkPromises(t, "wide float64", rapid.Float64Range(-1e150, 1e150), 2)
 	checkPromises(t, "offset float64", rapid.Float64Range(1e9, 1e9+1e-3), 4)
 }
@@ -75,6 +78,48 @@ func TestEveryMetricUnderEachVectorStructure(t *testing.T) {
 				}
 				proptest.Builder(t, b, m, nonZero(element, 3))
 			})
+		}
+	}
+}
+
+// Narrow vectors give the very distances, and so the neighbours, of the same numbers in float64.
+func TestNarrowElements(t *testing.T) {
+	t.Run("int8", func(t *testing.T) {
+		checkNarrow(t, func(x float32) int8 { return int8(max(min(40*x, 127), -128)) }, func(x int8) float64 { return float64(x) })
+	})
+	t.Run("half", func(t *testing.T) {
+		checkNarrow(t, float16.Fromfloat32, func(x vector.Float16) float64 { return float64(x.Float32()) })
+	})
+	_, err := nearby.New([][]vector.Float16{{0, 0}, {0, float16.Inf(-1)}}, vector.L2[vector.Float16]{})
+	if err == nil || !strings.Contains(err.Error(), "item 1: coordinate 1 is -Inf") {
+		t.Errorf("an infinite half gives the error %v", err)
+	}
+}
+
+func checkNarrow[F vector.Element](t *testing.T, round func(float32) F, value func(F) float64) {
+	for _, dim := range []int{3, 37} {
+		var narrow [][]F
+		var wide [][]float64
+		for _, row := range normals(1, 400, dim) {
+			a, b := make([]F, dim), make([]float64, dim)
+			for i, x := range row {
+				a[i] = round(x)
+				b[i] = value(a[i])
+			}
+			narrow, wide = append(narrow, a), append(wide, b)
+		}
+		wideMetrics := allMetrics[float64](dim)
+		for name, m := range allMetrics[F](dim) {
+			want := must(must(nearby.New(wide[1:], wideMetrics[name])).Nearest(wide[0], 5))
+			for _, b := range []bnb.Builder{trees.KD{}, dds.Scan{}} {
+				var file bytes.Buffer
+				must(0, must(index.New(narrow[1:], m, b)).Save(&file))
+				for i, hit := range must(must(nearby.Load(&file, m)).Nearest(narrow[0], 5)) {
+					if hit.ID != want[i].ID || hit.Distance != want[i].Distance {
+						t.Errorf("%s, %T, dimension %d: result %d is %v, want %v", name, b, dim, i, hit, want[i])
+					}
+				}
+			}
 		}
 	}
 }

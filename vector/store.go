@@ -155,16 +155,14 @@ func checkFinite[F Element](v []F) error {
 	if kernel.Fold(kernel.SquaredGap, v, v) == 0 { // x - x is NaN unless x is finite
 		return nil
 	}
-	i := slices.IndexFunc(v, func(x F) bool { return x-x != 0 })
-	return fmt.Errorf("coordinate %d is %v", i, v[i])
+	i := slices.IndexFunc(v, func(x F) bool { return kernel.Value(x)*0 != 0 })
+	return fmt.Errorf("coordinate %d is %v", i, kernel.Value(v[i]))
 }
 
 // widen copies v to dst as float64.
 func widen[F Element](dst []float64, v []F) []float64 {
 	dst = slices.Grow(dst[:0], len(v))[:len(v)]
-	for i, x := range v {
-		dst[i] = float64(x)
-	}
+	kernel.Widen(dst, v)
 	return dst
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/dds"
+	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -39,7 +40,7 @@ func (m Sum[F]) Distance(a, b []F) (sum float64) {
 // roundsToZero reports whether a negative term can be a difference of logarithms, coordinates
 // or their squares that should have been 0. It allows for thousands of roundings.
 func roundsToZero[F Element](term float64, a, b F) bool {
-	size := 1 + math.Abs(float64(a)) + math.Abs(float64(b))
+	size := 1 + math.Abs(kernel.Value(a)) + math.Abs(kernel.Value(b))
 	return -term/size/size <= 0x1p13*unit
 }
 

@@ -5,11 +5,6 @@ import (
 	"unsafe"
 )
 
-// An Element is a coordinate of a stored vector. Its size tells its kind.
-type Element interface {
-	~float32 | ~float64 | ~uint8
-}
-
 // A Term is what [Fold] makes of each pair of coordinates.
 type Term int
 
@@ -31,7 +26,7 @@ func Fold[F Element](term Term, a, b []F) float64 {
 	b = b[:len(a):len(b)]
 	if whole > 0 {
 		x, y := (*byte)(unsafe.Pointer(&a[0])), (*byte)(unsafe.Pointer(&b[0]))
-		switch variant := int(term)<<4 | int(unsafe.Sizeof(a[0])); active {
+		switch variant := int(term)<<4 | kindOf[F](); active {
 		case avx512:
 			sum = foldAVX512(x, y, whole, variant)
 		case avx2:
@@ -42,12 +37,12 @@ func Fold[F Element](term Term, a, b []F) float64 {
 	}
 	if term == SquaredGap { // the commonest, in a loop of its own
 		for i := whole; i < len(a); i++ {
-			sum = SquaredGap.add(sum, float64(a[i]), float64(b[i]))
+			sum = SquaredGap.add(sum, Value(a[i]), Value(b[i]))
 		}
 		return sum
 	}
 	for i := whole; i < len(a); i++ {
-		sum = term.add(sum, float64(a[i]), float64(b[i]))
+		sum = term.add(sum, Value(a[i]), Value(b[i]))
 	}
 	return sum
 }
@@ -84,7 +79,7 @@ func (t Term) add(sum, a, b float64) float64 {
 func foldPortable[F Element](term Term, a, b []F) float64 {
 	var sums [foldLanes]float64
 	for i, x := range a {
-		sums[i&(foldLanes-1)] = term.add(sums[i&(foldLanes-1)], float64(x), float64(b[i]))
+		sums[i&(foldLanes-1)] = term.add(sums[i&(foldLanes-1)], Value(x), Value(b[i]))
 	}
 	for half := foldLanes / 2; half > 0; half /= 2 {
 		for i := range half {

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func foldAVX2(a *byte, b *byte, n int, variant int) float64
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, F16C, SSE2
 TEXT ·foldAVX2(SB), NOSPLIT, $0-40
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
@@ -19,31 +19,47 @@ TEXT ·foldAVX2(SB), NOSPLIT, $0-40
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	CMPQ         BX, $0x04
-	JEQ          term0_size4
+	JEQ          term0_kind4
 	CMPQ         BX, $0x08
-	JEQ          term0_size8
+	JEQ          term0_kind8
 	CMPQ         BX, $0x01
-	JEQ          term0_size1
+	JEQ          term0_kind1
+	CMPQ         BX, $0x03
+	JEQ          term0_kind3
+	CMPQ         BX, $0x02
+	JEQ          term0_kind2
 	CMPQ         BX, $0x14
-	JEQ          term1_size4
+	JEQ          term1_kind4
 	CMPQ         BX, $0x18
-	JEQ          term1_size8
+	JEQ          term1_kind8
 	CMPQ         BX, $0x11
-	JEQ          term1_size1
+	JEQ          term1_kind1
+	CMPQ         BX, $0x13
+	JEQ          term1_kind3
+	CMPQ         BX, $0x12
+	JEQ          term1_kind2
 	CMPQ         BX, $0x24
-	JEQ          term2_size4
+	JEQ          term2_kind4
 	CMPQ         BX, $0x28
-	JEQ          term2_size8
+	JEQ          term2_kind8
 	CMPQ         BX, $0x21
-	JEQ          term2_size1
+	JEQ          term2_kind1
+	CMPQ         BX, $0x23
+	JEQ          term2_kind3
+	CMPQ         BX, $0x22
+	JEQ          term2_kind2
 	CMPQ         BX, $0x34
-	JEQ          term3_size4
+	JEQ          term3_kind4
 	CMPQ         BX, $0x38
-	JEQ          term3_size8
+	JEQ          term3_kind8
 	CMPQ         BX, $0x31
-	JEQ          term3_size1
+	JEQ          term3_kind1
+	CMPQ         BX, $0x33
+	JEQ          term3_kind3
+	CMPQ         BX, $0x32
+	JEQ          term3_kind2
 
-term0_size4:
+term0_kind4:
 	VCVTPS2PD (AX), Y0
 	VCVTPS2PD (CX), Y5
 	VSUBPD    Y5, Y0, Y0
@@ -67,10 +83,10 @@ term0_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term0_size4
+	JGT       term0_kind4
 	JMP       reduce0
 
-term0_size8:
+term0_kind8:
 	VMOVUPD (AX), Y0
 	VMOVUPD (CX), Y5
 	VSUBPD  Y5, Y0, Y0
@@ -94,10 +110,10 @@ term0_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term0_size8
+	JGT     term0_kind8
 	JMP     reduce0
 
-term0_size1:
+term0_kind1:
 	VPMOVZXBD (AX), X0
 	VCVTDQ2PD X0, Y0
 	VPMOVZXBD (CX), X5
@@ -129,7 +145,77 @@ term0_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term0_size1
+	JGT       term0_kind1
+	JMP       reduce0
+
+term0_kind3:
+	VPMOVSXBD (AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD (CX), X5
+	VCVTDQ2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y1, Y1
+	VPMOVSXBD 4(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 4(CX), X5
+	VCVTDQ2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y2, Y2
+	VPMOVSXBD 8(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 8(CX), X5
+	VCVTDQ2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y3, Y3
+	VPMOVSXBD 12(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 12(CX), X5
+	VCVTDQ2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y4, Y4
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term0_kind3
+	JMP       reduce0
+
+term0_kind2:
+	VCVTPH2PS (AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS (CX), X5
+	VCVTPS2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y1, Y1
+	VCVTPH2PS 8(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 8(CX), X5
+	VCVTPS2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y2, Y2
+	VCVTPH2PS 16(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 16(CX), X5
+	VCVTPS2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y3, Y3
+	VCVTPH2PS 24(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 24(CX), X5
+	VCVTPS2PD X5, Y5
+	VSUBPD    Y5, Y0, Y0
+	VMULPD    Y0, Y0, Y0
+	VADDPD    Y0, Y4, Y4
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term0_kind2
 
 reduce0:
 	VADDPD       Y3, Y1, Y1
@@ -143,7 +229,7 @@ reduce0:
 	MOVSD        X1, ret+32(FP)
 	RET
 
-term1_size4:
+term1_kind4:
 	VCVTPS2PD (AX), Y5
 	VCVTPS2PD (CX), Y6
 	VSUBPD    Y6, Y5, Y5
@@ -167,10 +253,10 @@ term1_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term1_size4
+	JGT       term1_kind4
 	JMP       reduce1
 
-term1_size8:
+term1_kind8:
 	VMOVUPD (AX), Y5
 	VMOVUPD (CX), Y6
 	VSUBPD  Y6, Y5, Y5
@@ -194,10 +280,10 @@ term1_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term1_size8
+	JGT     term1_kind8
 	JMP     reduce1
 
-term1_size1:
+term1_kind1:
 	VPMOVZXBD (AX), X5
 	VCVTDQ2PD X5, Y5
 	VPMOVZXBD (CX), X6
@@ -229,7 +315,77 @@ term1_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term1_size1
+	JGT       term1_kind1
+	JMP       reduce1
+
+term1_kind3:
+	VPMOVSXBD (AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD (CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y1, Y1
+	VPMOVSXBD 4(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 4(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y2, Y2
+	VPMOVSXBD 8(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 8(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y3, Y3
+	VPMOVSXBD 12(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 12(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y4, Y4
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term1_kind3
+	JMP       reduce1
+
+term1_kind2:
+	VCVTPH2PS (AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS (CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y1, Y1
+	VCVTPH2PS 8(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 8(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y2, Y2
+	VCVTPH2PS 16(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 16(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y3, Y3
+	VCVTPH2PS 24(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 24(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VADDPD    Y5, Y4, Y4
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term1_kind2
 
 reduce1:
 	VADDPD       Y3, Y1, Y1
@@ -243,7 +399,7 @@ reduce1:
 	MOVSD        X1, ret+32(FP)
 	RET
 
-term2_size4:
+term2_kind4:
 	VCVTPS2PD (AX), Y5
 	VCVTPS2PD (CX), Y6
 	VSUBPD    Y6, Y5, Y5
@@ -267,10 +423,10 @@ term2_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term2_size4
+	JGT       term2_kind4
 	JMP       reduce2
 
-term2_size8:
+term2_kind8:
 	VMOVUPD (AX), Y5
 	VMOVUPD (CX), Y6
 	VSUBPD  Y6, Y5, Y5
@@ -294,10 +450,10 @@ term2_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term2_size8
+	JGT     term2_kind8
 	JMP     reduce2
 
-term2_size1:
+term2_kind1:
 	VPMOVZXBD (AX), X5
 	VCVTDQ2PD X5, Y5
 	VPMOVZXBD (CX), X6
@@ -329,7 +485,77 @@ term2_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term2_size1
+	JGT       term2_kind1
+	JMP       reduce2
+
+term2_kind3:
+	VPMOVSXBD (AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD (CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y1, Y1
+	VPMOVSXBD 4(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 4(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y2, Y2
+	VPMOVSXBD 8(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 8(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y3, Y3
+	VPMOVSXBD 12(AX), X5
+	VCVTDQ2PD X5, Y5
+	VPMOVSXBD 12(CX), X6
+	VCVTDQ2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y4, Y4
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term2_kind3
+	JMP       reduce2
+
+term2_kind2:
+	VCVTPH2PS (AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS (CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y1, Y1
+	VCVTPH2PS 8(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 8(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y2, Y2
+	VCVTPH2PS 16(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 16(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y3, Y3
+	VCVTPH2PS 24(AX), X5
+	VCVTPS2PD X5, Y5
+	VCVTPH2PS 24(CX), X6
+	VCVTPS2PD X6, Y6
+	VSUBPD    Y6, Y5, Y5
+	VANDPD    Y0, Y5, Y5
+	VMAXPD    Y5, Y4, Y4
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term2_kind2
 
 reduce2:
 	VMAXPD       Y3, Y1, Y1
@@ -343,7 +569,7 @@ reduce2:
 	MOVSD        X1, ret+32(FP)
 	RET
 
-term3_size4:
+term3_kind4:
 	VCVTPS2PD (AX), Y0
 	VCVTPS2PD (CX), Y5
 	VMULPD    Y5, Y0, Y0
@@ -363,10 +589,10 @@ term3_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term3_size4
+	JGT       term3_kind4
 	JMP       reduce3
 
-term3_size8:
+term3_kind8:
 	VMOVUPD (AX), Y0
 	VMOVUPD (CX), Y5
 	VMULPD  Y5, Y0, Y0
@@ -386,10 +612,10 @@ term3_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term3_size8
+	JGT     term3_kind8
 	JMP     reduce3
 
-term3_size1:
+term3_kind1:
 	VPMOVZXBD (AX), X0
 	VCVTDQ2PD X0, Y0
 	VPMOVZXBD (CX), X5
@@ -417,7 +643,69 @@ term3_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term3_size1
+	JGT       term3_kind1
+	JMP       reduce3
+
+term3_kind3:
+	VPMOVSXBD (AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD (CX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y1, Y1
+	VPMOVSXBD 4(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 4(CX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y2, Y2
+	VPMOVSXBD 8(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 8(CX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y3, Y3
+	VPMOVSXBD 12(AX), X0
+	VCVTDQ2PD X0, Y0
+	VPMOVSXBD 12(CX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y4, Y4
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term3_kind3
+	JMP       reduce3
+
+term3_kind2:
+	VCVTPH2PS (AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS (CX), X5
+	VCVTPS2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y1, Y1
+	VCVTPH2PS 8(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 8(CX), X5
+	VCVTPS2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y2, Y2
+	VCVTPH2PS 16(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 16(CX), X5
+	VCVTPS2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y3, Y3
+	VCVTPH2PS 24(AX), X0
+	VCVTPS2PD X0, Y0
+	VCVTPH2PS 24(CX), X5
+	VCVTPS2PD X5, Y5
+	VMULPD    Y5, Y0, Y0
+	VADDPD    Y0, Y4, Y4
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term3_kind2
 
 reduce3:
 	VADDPD       Y3, Y1, Y1
@@ -432,7 +720,7 @@ reduce3:
 	RET
 
 // func foldAVX512(a *byte, b *byte, n int, variant int) float64
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, F16C, SSE2
 TEXT ·foldAVX512(SB), NOSPLIT, $0-40
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
@@ -444,31 +732,47 @@ TEXT ·foldAVX512(SB), NOSPLIT, $0-40
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	CMPQ         BX, $0x04
-	JEQ          term0_size4
+	JEQ          term0_kind4
 	CMPQ         BX, $0x08
-	JEQ          term0_size8
+	JEQ          term0_kind8
 	CMPQ         BX, $0x01
-	JEQ          term0_size1
+	JEQ          term0_kind1
+	CMPQ         BX, $0x03
+	JEQ          term0_kind3
+	CMPQ         BX, $0x02
+	JEQ          term0_kind2
 	CMPQ         BX, $0x14
-	JEQ          term1_size4
+	JEQ          term1_kind4
 	CMPQ         BX, $0x18
-	JEQ          term1_size8
+	JEQ          term1_kind8
 	CMPQ         BX, $0x11
-	JEQ          term1_size1
+	JEQ          term1_kind1
+	CMPQ         BX, $0x13
+	JEQ          term1_kind3
+	CMPQ         BX, $0x12
+	JEQ          term1_kind2
 	CMPQ         BX, $0x24
-	JEQ          term2_size4
+	JEQ          term2_kind4
 	CMPQ         BX, $0x28
-	JEQ          term2_size8
+	JEQ          term2_kind8
 	CMPQ         BX, $0x21
-	JEQ          term2_size1
+	JEQ          term2_kind1
+	CMPQ         BX, $0x23
+	JEQ          term2_kind3
+	CMPQ         BX, $0x22
+	JEQ          term2_kind2
 	CMPQ         BX, $0x34
-	JEQ          term3_size4
+	JEQ          term3_kind4
 	CMPQ         BX, $0x38
-	JEQ          term3_size8
+	JEQ          term3_kind8
 	CMPQ         BX, $0x31
-	JEQ          term3_size1
+	JEQ          term3_kind1
+	CMPQ         BX, $0x33
+	JEQ          term3_kind3
+	CMPQ         BX, $0x32
+	JEQ          term3_kind2
 
-term0_size4:
+term0_kind4:
 	VCVTPS2PD (AX), Z0
 	VCVTPS2PD (CX), Z3
 	VSUBPD    Z3, Z0, Z0
@@ -482,10 +786,10 @@ term0_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term0_size4
+	JGT       term0_kind4
 	JMP       reduce0
 
-term0_size8:
+term0_kind8:
 	VMOVUPD (AX), Z0
 	VMOVUPD (CX), Z3
 	VSUBPD  Z3, Z0, Z0
@@ -499,10 +803,10 @@ term0_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term0_size8
+	JGT     term0_kind8
 	JMP     reduce0
 
-term0_size1:
+term0_kind1:
 	VPMOVZXBD (AX), Y0
 	VCVTDQ2PD Y0, Z0
 	VPMOVZXBD (CX), Y3
@@ -520,7 +824,49 @@ term0_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term0_size1
+	JGT       term0_kind1
+	JMP       reduce0
+
+term0_kind3:
+	VPMOVSXBD (AX), Y0
+	VCVTDQ2PD Y0, Z0
+	VPMOVSXBD (CX), Y3
+	VCVTDQ2PD Y3, Z3
+	VSUBPD    Z3, Z0, Z0
+	VMULPD    Z0, Z0, Z0
+	VADDPD    Z0, Z1, Z1
+	VPMOVSXBD 8(AX), Y0
+	VCVTDQ2PD Y0, Z0
+	VPMOVSXBD 8(CX), Y3
+	VCVTDQ2PD Y3, Z3
+	VSUBPD    Z3, Z0, Z0
+	VMULPD    Z0, Z0, Z0
+	VADDPD    Z0, Z2, Z2
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term0_kind3
+	JMP       reduce0
+
+term0_kind2:
+	VCVTPH2PS (AX), Y0
+	VCVTPS2PD Y0, Z0
+	VCVTPH2PS (CX), Y3
+	VCVTPS2PD Y3, Z3
+	VSUBPD    Z3, Z0, Z0
+	VMULPD    Z0, Z0, Z0
+	VADDPD    Z0, Z1, Z1
+	VCVTPH2PS 16(AX), Y0
+	VCVTPS2PD Y0, Z0
+	VCVTPH2PS 16(CX), Y3
+	VCVTPS2PD Y3, Z3
+	VSUBPD    Z3, Z0, Z0
+	VMULPD    Z0, Z0, Z0
+	VADDPD    Z0, Z2, Z2
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term0_kind2
 
 reduce0:
 	VADDPD        Z2, Z1, Z1
@@ -534,7 +880,7 @@ reduce0:
 	MOVSD         X1, ret+32(FP)
 	RET
 
-term1_size4:
+term1_kind4:
 	VCVTPS2PD (AX), Z3
 	VCVTPS2PD (CX), Z4
 	VSUBPD    Z4, Z3, Z3
@@ -548,10 +894,10 @@ term1_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term1_size4
+	JGT       term1_kind4
 	JMP       reduce1
 
-term1_size8:
+term1_kind8:
 	VMOVUPD (AX), Z3
 	VMOVUPD (CX), Z4
 	VSUBPD  Z4, Z3, Z3
@@ -565,10 +911,10 @@ term1_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term1_size8
+	JGT     term1_kind8
 	JMP     reduce1
 
-term1_size1:
+term1_kind1:
 	VPMOVZXBD (AX), Y3
 	VCVTDQ2PD Y3, Z3
 	VPMOVZXBD (CX), Y4
@@ -586,7 +932,49 @@ term1_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term1_size1
+	JGT       term1_kind1
+	JMP       reduce1
+
+term1_kind3:
+	VPMOVSXBD (AX), Y3
+	VCVTDQ2PD Y3, Z3
+	VPMOVSXBD (CX), Y4
+	VCVTDQ2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VADDPD    Z3, Z1, Z1
+	VPMOVSXBD 8(AX), Y3
+	VCVTDQ2PD Y3, Z3
+	VPMOVSXBD 8(CX), Y4
+	VCVTDQ2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VADDPD    Z3, Z2, Z2
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term1_kind3
+	JMP       reduce1
+
+term1_kind2:
+	VCVTPH2PS (AX), Y3
+	VCVTPS2PD Y3, Z3
+	VCVTPH2PS (CX), Y4
+	VCVTPS2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VADDPD    Z3, Z1, Z1
+	VCVTPH2PS 16(AX), Y3
+	VCVTPS2PD Y3, Z3
+	VCVTPH2PS 16(CX), Y4
+	VCVTPS2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VADDPD    Z3, Z2, Z2
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term1_kind2
 
 reduce1:
 	VADDPD        Z2, Z1, Z1
@@ -600,7 +988,7 @@ reduce1:
 	MOVSD         X1, ret+32(FP)
 	RET
 
-term2_size4:
+term2_kind4:
 	VCVTPS2PD (AX), Z3
 	VCVTPS2PD (CX), Z4
 	VSUBPD    Z4, Z3, Z3
@@ -614,10 +1002,10 @@ term2_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term2_size4
+	JGT       term2_kind4
 	JMP       reduce2
 
-term2_size8:
+term2_kind8:
 	VMOVUPD (AX), Z3
 	VMOVUPD (CX), Z4
 	VSUBPD  Z4, Z3, Z3
@@ -631,10 +1019,10 @@ term2_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term2_size8
+	JGT     term2_kind8
 	JMP     reduce2
 
-term2_size1:
+term2_kind1:
 	VPMOVZXBD (AX), Y3
 	VCVTDQ2PD Y3, Z3
 	VPMOVZXBD (CX), Y4
@@ -652,7 +1040,49 @@ term2_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term2_size1
+	JGT       term2_kind1
+	JMP       reduce2
+
+term2_kind3:
+	VPMOVSXBD (AX), Y3
+	VCVTDQ2PD Y3, Z3
+	VPMOVSXBD (CX), Y4
+	VCVTDQ2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VMAXPD    Z3, Z1, Z1
+	VPMOVSXBD 8(AX), Y3
+	VCVTDQ2PD Y3, Z3
+	VPMOVSXBD 8(CX), Y4
+	VCVTDQ2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VMAXPD    Z3, Z2, Z2
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term2_kind3
+	JMP       reduce2
+
+term2_kind2:
+	VCVTPH2PS (AX), Y3
+	VCVTPS2PD Y3, Z3
+	VCVTPH2PS (CX), Y4
+	VCVTPS2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VMAXPD    Z3, Z1, Z1
+	VCVTPH2PS 16(AX), Y3
+	VCVTPS2PD Y3, Z3
+	VCVTPH2PS 16(CX), Y4
+	VCVTPS2PD Y4, Z4
+	VSUBPD    Z4, Z3, Z3
+	VANDPD    Z0, Z3, Z3
+	VMAXPD    Z3, Z2, Z2
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term2_kind2
 
 reduce2:
 	VMAXPD        Z2, Z1, Z1
@@ -666,7 +1096,7 @@ reduce2:
 	MOVSD         X1, ret+32(FP)
 	RET
 
-term3_size4:
+term3_kind4:
 	VCVTPS2PD (AX), Z0
 	VCVTPS2PD (CX), Z3
 	VMULPD    Z3, Z0, Z0
@@ -678,10 +1108,10 @@ term3_size4:
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x10, DX
-	JGT       term3_size4
+	JGT       term3_kind4
 	JMP       reduce3
 
-term3_size8:
+term3_kind8:
 	VMOVUPD (AX), Z0
 	VMOVUPD (CX), Z3
 	VMULPD  Z3, Z0, Z0
@@ -693,10 +1123,10 @@ term3_size8:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JGT     term3_size8
+	JGT     term3_kind8
 	JMP     reduce3
 
-term3_size1:
+term3_kind1:
 	VPMOVZXBD (AX), Y0
 	VCVTDQ2PD Y0, Z0
 	VPMOVZXBD (CX), Y3
@@ -712,7 +1142,45 @@ term3_size1:
 	ADDQ      $0x00000010, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x10, DX
-	JGT       term3_size1
+	JGT       term3_kind1
+	JMP       reduce3
+
+term3_kind3:
+	VPMOVSXBD (AX), Y0
+	VCVTDQ2PD Y0, Z0
+	VPMOVSXBD (CX), Y3
+	VCVTDQ2PD Y3, Z3
+	VMULPD    Z3, Z0, Z0
+	VADDPD    Z0, Z1, Z1
+	VPMOVSXBD 8(AX), Y0
+	VCVTDQ2PD Y0, Z0
+	VPMOVSXBD 8(CX), Y3
+	VCVTDQ2PD Y3, Z3
+	VMULPD    Z3, Z0, Z0
+	VADDPD    Z0, Z2, Z2
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x10, DX
+	JGT       term3_kind3
+	JMP       reduce3
+
+term3_kind2:
+	VCVTPH2PS (AX), Y0
+	VCVTPS2PD Y0, Z0
+	VCVTPH2PS (CX), Y3
+	VCVTPS2PD Y3, Z3
+	VMULPD    Z3, Z0, Z0
+	VADDPD    Z0, Z1, Z1
+	VCVTPH2PS 16(AX), Y0
+	VCVTPS2PD Y0, Z0
+	VCVTPH2PS 16(CX), Y3
+	VCVTPS2PD Y3, Z3
+	VMULPD    Z3, Z0, Z0
+	VADDPD    Z0, Z2, Z2
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x10, DX
+	JGT       term3_kind2
 
 reduce3:
 	VADDPD        Z2, Z1, Z1
@@ -724,4 +1192,114 @@ reduce3:
 	VADDPD        X0, X1, X1
 	VZEROUPPER
 	MOVSD         X1, ret+32(FP)
+	RET
+
+// func widenAVX2(dst *float64, src *byte, n int, kind int)
+// Requires: AVX, F16C
+TEXT ·widenAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ n+16(FP), DX
+	MOVQ kind+24(FP), BX
+	CMPQ BX, $0x04
+	JEQ  kind4
+	CMPQ BX, $0x08
+	JEQ  kind8
+	CMPQ BX, $0x01
+	JEQ  kind1
+	CMPQ BX, $0x03
+	JEQ  kind3
+	CMPQ BX, $0x02
+	JEQ  kind2
+
+kind4:
+	VCVTPS2PD (CX), Y0
+	VMOVUPD   Y0, (AX)
+	VCVTPS2PD 16(CX), Y0
+	VMOVUPD   Y0, 32(AX)
+	VCVTPS2PD 32(CX), Y0
+	VMOVUPD   Y0, 64(AX)
+	VCVTPS2PD 48(CX), Y0
+	VMOVUPD   Y0, 96(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x10, DX
+	JGT       kind4
+	VZEROUPPER
+	RET
+
+kind8:
+	VMOVUPD (CX), Y0
+	VMOVUPD Y0, (AX)
+	VMOVUPD 32(CX), Y0
+	VMOVUPD Y0, 32(AX)
+	VMOVUPD 64(CX), Y0
+	VMOVUPD Y0, 64(AX)
+	VMOVUPD 96(CX), Y0
+	VMOVUPD Y0, 96(AX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x10, DX
+	JGT     kind8
+	VZEROUPPER
+	RET
+
+kind1:
+	VPMOVZXBD (CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, (AX)
+	VPMOVZXBD 4(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 32(AX)
+	VPMOVZXBD 8(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 64(AX)
+	VPMOVZXBD 12(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 96(AX)
+	ADDQ      $0x00000010, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x10, DX
+	JGT       kind1
+	VZEROUPPER
+	RET
+
+kind3:
+	VPMOVSXBD (CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, (AX)
+	VPMOVSXBD 4(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 32(AX)
+	VPMOVSXBD 8(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 64(AX)
+	VPMOVSXBD 12(CX), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, 96(AX)
+	ADDQ      $0x00000010, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x10, DX
+	JGT       kind3
+	VZEROUPPER
+	RET
+
+kind2:
+	VCVTPH2PS (CX), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPD   Y0, (AX)
+	VCVTPH2PS 8(CX), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPD   Y0, 32(AX)
+	VCVTPH2PS 16(CX), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPD   Y0, 64(AX)
+	VCVTPH2PS 24(CX), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPD   Y0, 96(AX)
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x10, DX
+	JGT       kind2
+	VZEROUPPER
 	RET

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/x448/float16"
 	"pgregory.net/rapid"
 )
 
@@ -11,6 +12,8 @@ func TestFold(t *testing.T) {
 	t.Run("float32", rapid.MakeCheck(foldProperty(rapid.Float32Range(-1e6, 1e6), float32(math.NaN()))))
 	t.Run("float64", rapid.MakeCheck(foldProperty(rapid.Float64Range(-1e6, 1e6), math.NaN())))
 	t.Run("uint8", rapid.MakeCheck(foldProperty(rapid.Uint8(), 255)))
+	t.Run("int8", rapid.MakeCheck(foldProperty(rapid.Int8(), 127)))
+	t.Run("half", rapid.MakeCheck(foldProperty(rapid.Map(rapid.Float32Range(-6e4, 6e4), float16.Fromfloat32), float16.NaN())))
 }
 
 func TestEuclideanIsAFold(t *testing.T) {
@@ -41,7 +44,7 @@ func foldProperty[F Element](element *rapid.Generator[F], guard F) func(*rapid.T
 		var want [4]float64
 		var size float64
 		for i := range a {
-			x, y := float64(a[i]), float64(b[i])
+			x, y := Value(a[i]), Value(b[i])
 			want = [4]float64{want[0] + (x-y)*(x-y), want[1] + math.Abs(x-y), max(want[2], math.Abs(x-y)), want[3] + x*y}
 			size += math.Abs(x * y)
 		}

@@ -10,7 +10,7 @@ type level int
 
 const (
 	portable level = iota
-	avx2           // with FMA, BMI1, BMI2 and POPCNT
+	avx2           // with FMA, F16C, BMI1, BMI2 and POPCNT
 	avx512         // F, BW, DQ, VL and VNNI, besides the above
 )
 

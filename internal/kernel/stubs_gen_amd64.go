@@ -86,6 +86,9 @@ func foldAVX2(a *byte, b *byte, n int, variant int) float64
 func foldAVX512(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
+func widenAVX2(dst *float64, src *byte, n int, kind int)
+
+//go:noescape
 func pivotGapsAVX2(gaps *[32]int16, query *int16, pivots int, codes *int16, n int, bound int, items uint32) uint32
 
 //go:noescape

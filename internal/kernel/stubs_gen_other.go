@@ -112,6 +112,10 @@ func foldAVX512(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
 
+func widenAVX2(dst *float64, src *byte, n int, kind int) {
+	panic("unreachable")
+}
+
 func pivotGapsAVX2(gaps *[32]int16, query *int16, pivots int, codes *int16, n int, bound int, items uint32) uint32 {
 	panic("unreachable")
 }

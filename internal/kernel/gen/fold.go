@@ -12,6 +12,7 @@ func init() {
 	families["fold"] = func(c *build.Context) {
 		fold(c, "foldAVX2", 4)
 		fold(c, "foldAVX512", 8)
+		widen(c)
 	}
 }
 
@@ -24,44 +25,91 @@ const (
 	terms
 )
 
-// fold emits one loop for each term and element size, and a choice among them.
+// An element is a kind of kernel.Element.
+type element struct{ kind, size int }
+
+var (
+	float32s = element{4, 4}
+	float64s = element{8, 8}
+	uint8s   = element{1, 1}
+	int8s    = element{3, 1}
+	halves   = element{2, 2}
+	elements = []element{float32s, float64s, uint8s, int8s, halves}
+)
+
+// load fills a vector with the float64s of the elements from a place on.
+func (e element) load(c *build.Context, from reg.Register, at int, v reg.VecVirtual) reg.VecVirtual {
+	source := operand.Mem{Base: from, Disp: at * e.size}
+	narrow := v.AsX()
+	if v.Size() == 64 {
+		narrow = v.AsY()
+	}
+	switch e {
+	case float32s:
+		c.VCVTPS2PD(source, v)
+	case float64s:
+		c.VMOVUPD(source, v)
+	case uint8s:
+		c.VPMOVZXBD(source, narrow)
+		c.VCVTDQ2PD(narrow, v)
+	case int8s:
+		c.VPMOVSXBD(source, narrow)
+		c.VCVTDQ2PD(narrow, v)
+	case halves:
+		c.VCVTPH2PS(source, narrow)
+		c.VCVTPS2PD(narrow, v)
+	}
+	return v
+}
+
+// widen emits kernel.Widen: one loop for each kind of element, 16 at a time.
+func widen(c *build.Context) {
+	begin(c, "widenAVX2", "func(dst *float64, src *byte, n, kind int)")
+	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
+	dst, src, n, kind := param("dst"), param("src"), param("n"), param("kind")
+	label := func(e element) string { return fmt.Sprint("kind", e.kind) }
+	for _, e := range elements {
+		c.CMPQ(kind, operand.U8(e.kind))
+		c.JEQ(operand.LabelRef(label(e)))
+	}
+	for _, e := range elements {
+		c.Label(label(e))
+		for at := 0; at < 16; at += 4 {
+			c.VMOVUPD(e.load(c, src, at, c.YMM()), operand.Mem{Base: dst, Disp: 8 * at})
+		}
+		c.ADDQ(operand.U32(16*e.size), src)
+		c.ADDQ(operand.U32(16*8), dst)
+		c.SUBQ(operand.U8(16), n)
+		c.JGT(operand.LabelRef(label(e)))
+		c.VZEROUPPER()
+		c.RET()
+	}
+}
+
+// fold emits one loop for each term and kind of element, and a choice among them.
 func fold(c *build.Context, name string, lanes int) {
 	begin(c, name, "func(a, b *byte, n, variant int) float64")
 	a, b := c.Load(c.Param("a"), c.GP64()), c.Load(c.Param("b"), c.GP64())
 	n, variant := c.Load(c.Param("n"), c.GP64()), c.Load(c.Param("variant"), c.GP64())
-	vector, narrow := c.ZMM, reg.VecVirtual.AsY
+	vector := c.ZMM
 	if lanes == 4 {
-		vector, narrow = c.YMM, reg.VecVirtual.AsX
+		vector = c.YMM
 	}
 	magnitude, bits := vector(), c.GP64()
 	c.MOVQ(operand.U64(1<<63-1), bits)
 	c.VMOVQ(bits, magnitude.AsX())
 	c.VBROADCASTSD(magnitude.AsX(), magnitude)
 
-	load := func(from reg.Register, size, at int) reg.VecVirtual {
-		v, source := vector(), operand.Mem{Base: from, Disp: at * size}
-		switch size {
-		case 1:
-			c.VPMOVZXBD(source, narrow(v))
-			c.VCVTDQ2PD(narrow(v), v)
-		case 4:
-			c.VCVTPS2PD(source, v)
-		case 8:
-			c.VMOVUPD(source, v)
-		}
-		return v
-	}
-	sizes := []int{4, 8, 1}
-	label := func(term, size int) string { return fmt.Sprintf("term%d_size%d", term, size) }
+	label := func(term int, e element) string { return fmt.Sprintf("term%d_kind%d", term, e.kind) }
 	sums := make([]reg.VecVirtual, 16/lanes)
 	for i := range sums {
 		sums[i] = vector()
 		c.VXORPD(sums[i], sums[i], sums[i])
 	}
 	for term := range terms {
-		for _, size := range sizes {
-			c.CMPQ(variant, operand.U8(term<<4|size))
-			c.JEQ(operand.LabelRef(label(term, size)))
+		for _, e := range elements {
+			c.CMPQ(variant, operand.U8(term<<4|e.kind))
+			c.JEQ(operand.LabelRef(label(term, e)))
 		}
 	}
 	for term := range terms {
@@ -70,10 +118,10 @@ func fold(c *build.Context, name string, lanes int) {
 			combine = c.VMAXPD
 		}
 		reduce := fmt.Sprintf("reduce%d", term)
-		for _, size := range sizes {
-			c.Label(label(term, size))
+		for _, e := range elements {
+			c.Label(label(term, e))
 			for i, sum := range sums {
-				x, y := load(a, size, i*lanes), load(b, size, i*lanes)
+				x, y := e.load(c, a, i*lanes, vector()), e.load(c, b, i*lanes, vector())
 				switch term {
 				case product:
 					c.VMULPD(y, x, x)
@@ -86,10 +134,10 @@ func fold(c *build.Context, name string, lanes int) {
 				}
 				combine(x, sum, sum)
 			}
-			c.ADDQ(operand.U32(16*size), a)
-			c.ADDQ(operand.U32(16*size), b)
+			c.ADDQ(operand.U32(16*e.size), a)
+			c.ADDQ(operand.U32(16*e.size), b)
 			c.SUBQ(operand.U8(16), n)
-			c.JGT(operand.LabelRef(label(term, size)))
+			c.JGT(operand.LabelRef(label(term, e)))
 			c.JMP(operand.LabelRef(reduce))
 		}
 		c.Label(reduce)

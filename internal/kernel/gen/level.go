@@ -17,7 +17,7 @@ type level struct {
 
 var (
 	baseline = level{[]string{"CMOV", "MMX+", "SSE", "SSE2"}, 16}
-	withAVX2 = baseline.with(16, "AVX", "AVX2", "FMA3", "BMI", "BMI2", "POPCNT")
+	withAVX2 = baseline.with(16, "AVX", "AVX2", "FMA3", "F16C", "BMI", "BMI2", "POPCNT")
 	with512  = withAVX2.with(32, "AVX512F", "AVX512BW", "AVX512DQ", "AVX512VL", "AVX512VNNI")
 )
 
