@@ -4,20 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
-// bins is a query's way through the cells: best bin first, until its [rule] says
-// that the rest hold few enough neighbours.
-type bins struct {
-	*sketch
-	rule
-	rounded [1]kernel.Rounded
-	ratings []float32 // of the centres; with the sketch's square, a squared gap
-	tables  []byte
-	total   int          // of the weights' sizes
-	waiting []kernel.Key // the squared gap of each cell that may yet be read, above its number
-}
+// A search of the cells is best bin first. It reads them in waves, brings its radius up
+// to date after each, and stops once its [rule] wants no more. The queries of a batch
+// take their waves together, so that a cell comes from memory once for all of them.
 
 const (
 	// signError is the deviation of an estimated square, over the item's factor and the
@@ -26,77 +19,109 @@ const (
 	// The first cells are read until they have given seedFactor·k candidates, or mostSeedCells have given fewer.
 	seedFactor    = 4
 	mostSeedCells = 8
-	// firstWave is the number of cells after those, before the radius is brought up to date. Each wave is waveGrowth times the last.
+	// firstWave is the number of cells after those. Each later wave is waveGrowth times the last.
 	firstWave  = 4
 	waveGrowth = 3
 	// wordsAtOnce of signs are read between two looks at the context.
-	wordsAtOnce = 1 << 16
-	// wordsAhead of the next cell are fetched while one is read. The kernel fetches the rest.
+	wordsAtOnce = 1 << 14
+	// wordsAhead of the next cell are fetched before one is read. The kernel fetches the rest.
 	wordsAhead = 256
 )
 
-// aimBins prepares the query's sketch, its gaps to the centres and its tables.
-func (q *query) aimBins() *bins {
-	if q.bins == nil {
-		q.bins = &bins{
-			sketch:  newSketch(q.flips),
-			ratings: make([]float32, len(q.starts)-1),
-			tables:  make([]byte, 4*len(q.flips)),
+// bins is one query's way through the cells.
+type bins struct {
+	*sketch
+	rule
+	tables  []byte
+	total   int          // of the weights' sizes
+	ratings []float32    // of the centres, until the cells are listed
+	nearest float64      // the squared gap to the nearest centre
+	waiting []kernel.Key // the squared gap of each cell that may yet be read, above its number
+}
+
+// A tour is the memory that some queries share on their way through the cells.
+type tour struct {
+	active  []*query
+	rounded []kernel.Rounded
+	ratings []float32
+	found   []kernel.Key
+
+	visits []visit // of one wave
+	order  []int32 // their cells
+}
+
+type visit struct {
+	query *query
+	cell  kernel.Key
+}
+
+// search answers some queries, each under its rule.
+func (t *tour) search(queries []*query) {
+	for some := range slices.Chunk(queries, pointsAtOnce) {
+		if some[0].search.Context().Err() != nil {
+			return
+		}
+		t.aim(some)
+		for _, q := range some {
+			t.start(q)
 		}
 	}
-	b := q.bins
-	b.set(q.centred)
-	b.rounded[0] = b.Rounded
-	kernel.Rate(b.ratings, q.centres, b.rounded[:])
-	b.total = kernel.Tabulate(b.tables, b.Weights)
-	return b
+	t.active = append(t.active[:0], queries...)
+	for n := firstWave; len(t.active) > 0; n *= waveGrowth {
+		t.wave(n)
+	}
+	for _, q := range queries {
+		q.finish()
+		q.search.MarkInexact()
+	}
+}
+
+// aim gives some queries their sketches, their tables and the ratings of the centres.
+func (t *tour) aim(queries []*query) {
+	c := queries[0].coded
+	t.rounded = t.rounded[:0]
+	for _, q := range queries {
+		b := &q.bins
+		if b.sketch == nil {
+			b.sketch = newSketch(c.flips)
+			b.tables = make([]byte, 4*len(c.flips))
+		}
+		b.set(q.centred)
+		b.total = kernel.Tabulate(b.tables, b.Weights)
+		t.rounded = append(t.rounded, b.Rounded)
+	}
+	count := len(c.sizes)
+	t.ratings = slices.Grow(t.ratings[:0], len(queries)*count)[:len(queries)*count]
+	kernel.Rate(t.ratings, c.centres, t.rounded)
+	for i, q := range queries {
+		b := &q.bins
+		b.ratings = t.ratings[i*count:][:count]
+		b.nearest = b.squareTo(kernel.Lowest(b.ratings))
+	}
 }
 
 // squareTo returns the squared gap to a cell's centre.
 func (b *bins) squareTo(cell int) float64 { return max(float64(b.ratings[cell])+b.square, 0) }
 
-// searchCells answers a query under a rule.
-func (q *query) searchCells(r rule) {
-	b := q.aimBins()
+func (q *query) horizon() horizon { return q.bins.at(q.bins.nearest, q.reach) }
+
+// start reads a query's nearest cells for a first radius, and lists those that are then within its horizon.
+func (t *tour) start(q *query) {
+	b := &q.bins
+	b.rule = q.promise.adapt(b.rule, b.nearest)
 	q.dimensions += int64(len(b.ratings) * len(q.flips))
 	q.refresh()
-	nearest := b.squareTo(kernel.Lowest(b.ratings))
-	b.rule = q.promise.adapt(r, nearest)
-	q.seedCells(nearest)
-
-	q.listCells(b.at(nearest, q.reach))
-	for n := firstWave; len(b.waiting) > 0 && !q.search.Stopped(); n *= waveGrowth {
-		wave := b.waiting
-		if n < len(wave) {
-			kernel.Select(wave, n)
-			wave = wave[:n]
-		}
-		q.readCells(wave)
-		q.narrow()
-		q.dropCells(len(wave), b.at(nearest, q.reach))
-	}
-	q.finish()
-	q.search.MarkInexact()
-}
-
-// seedCells reads the nearest cells, for a first radius.
-func (q *query) seedCells(nearest float64) {
-	b := q.bins
-	h := b.at(nearest, q.reach)
 	for range mostSeedCells {
 		cell := kernel.Lowest(b.ratings)
-		if len(q.candidates)/seedFactor >= q.search.K() || b.squareTo(cell) > h.near {
+		if len(q.candidates)/seedFactor >= q.search.K() || b.squareTo(cell) > q.horizon().near {
 			break
 		}
-		q.readCell(cell, b.squareTo(cell))
+		t.read(q, cell, b.squareTo(cell))
 		b.ratings[cell] = float32(math.Inf(1))
 	}
 	q.narrow()
-}
 
-// listCells makes the cells within a horizon wait.
-func (q *query) listCells(h horizon) {
-	b := q.bins
+	h := q.horizon()
 	waiting := b.waiting[:0]
 	for cell, size := range q.sizes[:len(b.ratings)] {
 		if square := float64(b.ratings[cell]) + b.square; h.holds(square, float64(size)) {
@@ -106,11 +131,56 @@ func (q *query) listCells(h horizon) {
 	b.waiting = waiting
 }
 
-// dropCells removes the first n cells that wait, and those beyond a horizon.
-func (q *query) dropCells(n int, h horizon) {
-	b := q.bins
+// wave has each active query read the n nearest of its waiting cells.
+func (t *tour) wave(n int) {
+	t.visits = t.visits[:0]
+	for _, q := range t.active {
+		waiting := q.bins.waiting
+		if n < len(waiting) {
+			kernel.Select(waiting, n)
+		}
+		for _, cell := range waiting[:min(n, len(waiting))] {
+			t.visits = append(t.visits, visit{q, cell})
+		}
+	}
+	order := t.arrange()
+	for i, place := range order {
+		v := t.visits[place]
+		if next := t.visits[order[min(i+1, len(order)-1)]]; uint32(next.cell) != uint32(v.cell) {
+			signs := v.query.cell(int(uint32(next.cell)))
+			kernel.Prefetch(signs[:min(len(signs), wordsAhead)])
+		}
+		t.read(v.query, int(uint32(v.cell)), float64(kernel.Sum(v.cell)))
+	}
+	clear(t.visits) // a pooled tour must keep no index alive
+	t.active = slices.DeleteFunc(t.active, func(q *query) bool {
+		q.narrow()
+		q.dropCells(n)
+		return len(q.bins.waiting) == 0 || q.search.Stopped()
+	})
+}
+
+// arrange returns an order of the visits that brings those to one cell together.
+func (t *tour) arrange() []int32 {
+	t.order = t.order[:0]
+	if len(t.active) == 1 { // any order does
+		for place := range t.visits {
+			t.order = append(t.order, int32(place))
+		}
+		return t.order
+	}
+	for _, v := range t.visits {
+		t.order = append(t.order, int32(uint32(v.cell)))
+	}
+	return counting.Order(t.order)
+}
+
+// dropCells removes the first n cells that wait, and those that are now beyond the horizon.
+func (q *query) dropCells(n int) {
+	b := &q.bins
+	h := q.horizon()
 	waiting := b.waiting[:0]
-	for _, key := range b.waiting[n:] {
+	for _, key := range b.waiting[min(n, len(b.waiting)):] {
 		if h.holds(float64(kernel.Sum(key)), float64(q.sizes[uint32(key)])) {
 			waiting = append(waiting, key)
 		}
@@ -118,21 +188,9 @@ func (q *query) dropCells(n int, h horizon) {
 	b.waiting = waiting
 }
 
-func (q *query) readCells(keys []kernel.Key) {
-	for i, key := range keys {
-		if i+1 < len(keys) {
-			next := q.cell(int(uint32(keys[i+1])))
-			kernel.Prefetch(next[:min(len(next), wordsAhead)])
-		}
-		q.readCell(int(uint32(key)), float64(kernel.Sum(key)))
-	}
-}
-
-func (c *cells) cell(number int) []uint32 { return c.span(c.starts[number], c.starts[number+1]) }
-
-// readCell makes candidates of the items that may be within reach, by their signs.
-func (q *query) readCell(cell int, square float64) {
-	b := q.bins
+// read makes candidates of the items in a cell that may be within a query's reach, by their signs.
+func (t *tour) read(q *query, cell int, square float64) {
+	b := &q.bins
 	gauge := b.gauge(square, b.deviations)
 	gauge.Limit = float32(q.reach)
 	size := kernel.SignsSize(len(q.flips))
@@ -142,9 +200,8 @@ func (q *query) readCell(cell int, square float64) {
 		}
 		items := len(signs) / size * kernel.Group
 		q.dimensions += int64(items * len(q.flips) / 8)
-		q.candidates = slices.Grow(q.candidates, items)
-		room := q.candidates[len(q.candidates):][:items]
-		for _, key := range room[:kernel.Estimate(room, signs, b.tables, &gauge)] {
+		t.found = slices.Grow(t.found[:0], items)[:items]
+		for _, key := range t.found[:kernel.Estimate(t.found, signs, b.tables, &gauge)] {
 			item := uint32(key)
 			if item < uint32(q.n) && (!q.filtered || q.search.Admits(int(item))) { // a forged file may have any tag
 				q.candidates = append(q.candidates, key)

@@ -195,3 +195,5 @@ func (c *cells) span(from, to int32) []uint32 {
 	size := kernel.SignsSize(len(c.flips))
 	return c.signs[int(from)*size : int(to)*size]
 }
+
+func (c *cells) cell(number int) []uint32 { return c.span(c.starts[number], c.starts[number+1]) }

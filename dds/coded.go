@@ -84,7 +84,7 @@ func (c *coded) Layout() (string, []any) {
 	}
 }
 
-// Expand leaves an exact search to Sweep, where even projecting is faster for many queries at once.
+// Expand leaves the work to Sweep, where nearly every step is faster for many queries at once.
 func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
 	if len(c.items) == 0 {
@@ -92,10 +92,6 @@ func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	}
 	rejectCost := sparseShare * float64(len(c.items)) / float64(s.K())
 	if math.IsInf(s.Radius(), 1) && s.ScanIfSparse(rejectCost) {
-		return
-	}
-	if rule, ok := c.ruleFor(s); ok {
-		c.newQuery(s).searchCells(rule)
 		return
 	}
 	s.Defer(s.Bound())

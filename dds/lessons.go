@@ -93,13 +93,19 @@ func (t *teacher) foreign(sources []*exercise) *exercise {
 	return t.newExercise(point)
 }
 
+func (t *teacher) binsOf(e *exercise) *bins {
+	q := &query{coded: t.coded, centred: e.centred}
+	new(tour).aim([]*query{q})
+	return &q.bins
+}
+
 // regionShare of the cells make the region to which a filter keeps a query.
 const regionShare = 10
 
 // elsewhere is a query whose filter passes only the items around another.
 func (t *teacher) elsewhere(sources []*exercise) *exercise {
 	a, b := sources[0], sources[1]
-	ratings := (&query{coded: t.coded, centred: b.centred}).aimBins().ratings
+	ratings := t.binsOf(b).ratings
 	limit := slices.Sorted(slices.Values(ratings))[len(ratings)/regionShare]
 	e := t.newExercise(a.point, a.sources...)
 	e.where = func(item int) bool { return ratings[t.residuals.cells[item]] <= limit }
@@ -143,12 +149,10 @@ func (t *teacher) lessons(exercises []*exercise) []lesson {
 	k := classes[len(classes)-1] + 1 // one more takes a lost neighbour's place
 	lessons := make([]lesson, len(exercises))
 	parallel.Chunks(len(exercises), exercisesAtOnce, func(from, to int) {
-		q := &query{coded: t.coded}
 		for i, e := range t.searchAll(exercises[from:to], k, 0) {
 			exercise, l := exercises[from+i], &lessons[from+i]
-			q.centred = exercise.centred
-			b := q.aimBins()
-			l.nearest = b.squareTo(kernel.Lowest(b.ratings))
+			b := t.binsOf(exercise)
+			l.nearest = b.nearest
 			hits, _, _ := e.Finish() // gaps are finite
 			for _, hit := range hits {
 				if !slices.Contains(exercise.sources, hit.Item) {

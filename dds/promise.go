@@ -85,9 +85,9 @@ func (c *coded) ruleFor(s *engine.Search) (r rule, ok bool) {
 		return r, false
 	}
 	r = c.promise.rule(k, miss)
-	// A radius that is given, or comes from another part, may hold any number of neighbours up to k.
+	// A radius that is given, or comes from a larger part, may hold any number of neighbours up to k.
 	for _, fewer := range classes {
-		if fewer < k && !math.IsInf(s.Limit(), 1) {
+		if fewer < k && (s.HasRadius() || !s.InFirstPart()) {
 			r.depth = max(r.depth, c.promise.rule(fewer, miss).depth)
 		}
 	}

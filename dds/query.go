@@ -33,7 +33,7 @@ type query struct {
 	sieve  kernel.Sieve
 	aimed  aim
 
-	bins *bins // once it has searched the cells
+	bins bins // under a recall
 
 	candidates []kernel.Key // see shortlist.go
 	ranked     bool         // they have bounds

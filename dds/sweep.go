@@ -31,6 +31,9 @@ type sweep struct {
 	queries   []*query
 	predictor predictor
 
+	touring []*query // those that search the cells instead
+	tour    tour
+
 	centred, images [][]float64
 	takers          [][]int32              // for each group of runLeaves leaves, the numbers of the queries that may need any
 	readers         [runLeaves + 1][]int32 // the same for each leaf of a run, and for all of it
@@ -41,26 +44,63 @@ type sweep struct {
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
-// Sweep gives each query a tight radius from its nearest leaves. Then it takes
-// each leaf to all the queries that still need it, while it is in the cache.
+// Sweep takes the searches that may miss some neighbours through the cells, and the others through the leaves.
 func (c *coded) Sweep(searches []*engine.Search) {
 	w := sweeps.Get().(*sweep)
 	w.coded = c
-	groups := ceil.Div(len(c.leaves), runLeaves)
+	for _, s := range searches {
+		if s.Stopped() {
+			continue
+		}
+		q := c.newQuery(s)
+		if rule, ok := c.ruleFor(s); ok {
+			q.bins.rule = rule
+			w.touring = append(w.touring, q)
+		} else {
+			w.queries = append(w.queries, q)
+		}
+	}
+	w.tour.search(w.touring)
+	if len(w.queries) > 0 {
+		w.project()
+		w.scan()
+	}
+	// The pool must keep no index alive.
+	w.queries = slices.Delete(w.queries, 0, len(w.queries))
+	w.touring = slices.Delete(w.touring, 0, len(w.touring))
+	w.coded = nil
+	w.predictor = predictor{}
+	sweeps.Put(w)
+}
+
+// project gives the queries their images.
+func (w *sweep) project() {
+	for some := range slices.Chunk(w.queries, rowsAtOnce) {
+		w.centred, w.images = w.centred[:0], w.images[:0]
+		for _, q := range some {
+			if !q.search.Stopped() {
+				w.centred = append(w.centred, q.centred)
+				w.images = append(w.images, q.image)
+			}
+		}
+		w.reduce(w.images, w.centred, int(w.dims))
+	}
+}
+
+// scan gives each query a tight radius from its nearest leaves. Then it takes
+// each leaf to all the queries that still need it, while it is in the cache.
+func (w *sweep) scan() {
+	groups := ceil.Div(len(w.leaves), runLeaves)
 	w.takers = slices.Grow(w.takers[:0], groups)[:groups]
 	w.nearest = slices.Grow(w.nearest[:0], groups)[:groups]
-	w.queries = w.queries[:0]
-	for some := range slices.Chunk(searches, rowsAtOnce) {
-		w.admit(some)
-	}
 	for number, q := range w.queries {
 		if !q.search.Stopped() {
 			w.start(int32(number))
 		}
 	}
-	w.predictor = c.newPredictor(failureCost)
+	w.predictor = w.newPredictor(failureCost)
 	for group, takers := range w.takers {
-		end := min((group+1)*runLeaves, len(c.leaves))
+		end := min((group+1)*runLeaves, len(w.leaves))
 		for first := group * runLeaves; first < end && len(takers) > 0; {
 			n := w.runFrom(first, end)
 			w.visit(first, n, takers)
@@ -71,25 +111,6 @@ func (c *coded) Sweep(searches []*engine.Search) {
 	for _, q := range w.queries {
 		q.finish()
 	}
-	clear(w.queries) // the pool must keep no index alive
-	w.coded = nil
-	w.predictor = predictor{}
-	sweeps.Put(w)
-}
-
-// admit makes queries of some searches, and projects them together.
-func (w *sweep) admit(searches []*engine.Search) {
-	w.centred, w.images = w.centred[:0], w.images[:0]
-	for _, s := range searches {
-		if s.Stopped() {
-			continue
-		}
-		q := w.newQuery(s)
-		w.queries = append(w.queries, q)
-		w.centred = append(w.centred, q.centred)
-		w.images = append(w.images, q.image)
-	}
-	w.reduce(w.images, w.centred, int(w.dims))
 }
 
 // seeds returns the number of leaves to read first, to find a radius for k neighbours.

@@ -17,6 +17,9 @@ func (s *Search) Recall() (k int, miss float64) { return s.engine.goal.Recall() 
 // HasRadius reports whether the query came with a radius.
 func (s *Search) HasRadius() bool { return !math.IsInf(s.engine.goal.Radius, 1) }
 
+// InFirstPart reports whether the search is of the part that holds most of the items.
+func (s *Search) InFirstPart() bool { return s.number == 0 }
+
 // Usual describes the results for which an epsilon was calibrated. Seen from far away,
 // or through a narrow filter, many more items are about as near as the k-th. The
 // same epsilon would lose them, so it holds only while the results look usual.
