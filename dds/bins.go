@@ -55,8 +55,9 @@ type visit struct {
 	cell  kernel.Key
 }
 
-// search answers some queries, each under its rule.
-func (t *tour) search(queries []*query) {
+// search takes some queries, each under its rule, through waves of up to so many cells.
+// It measures all their candidates.
+func (t *tour) search(queries []*query, largestWave int) {
 	for some := range slices.Chunk(queries, pointsAtOnce) {
 		if some[0].search.Context().Err() != nil {
 			return
@@ -67,12 +68,12 @@ func (t *tour) search(queries []*query) {
 		}
 	}
 	t.active = append(t.active[:0], queries...)
-	for n := firstWave; len(t.active) > 0; n *= waveGrowth {
+	for n := firstWave; n <= largestWave && len(t.active) > 0; n *= waveGrowth {
 		t.wave(n)
 	}
+	clear(t.active)
 	for _, q := range queries {
-		q.finish()
-		q.search.MarkInexact()
+		q.confirmAll()
 	}
 }
 
@@ -109,7 +110,7 @@ func (q *query) horizon() horizon { return q.bins.at(q.bins.nearest, q.reach) }
 func (t *tour) start(q *query) {
 	b := &q.bins
 	b.rule = q.promise.adapt(b.rule, b.nearest)
-	q.dimensions += int64(len(b.ratings) * len(q.flips))
+	q.search.Stats().Dimensions += int64(len(b.ratings) * len(q.flips))
 	q.refresh()
 	for range mostSeedCells {
 		cell := kernel.Lowest(b.ratings)
@@ -199,7 +200,7 @@ func (t *tour) read(q *query, cell int, square float64) {
 			return
 		}
 		items := len(signs) / size * kernel.Group
-		q.dimensions += int64(items * len(q.flips) / 8)
+		q.search.Stats().Dimensions += int64(items * len(q.flips) / 8)
 		t.found = slices.Grow(t.found[:0], items)[:items]
 		for _, key := range t.found[:kernel.Estimate(t.found, signs, b.tables, &gauge)] {
 			item := uint32(key)

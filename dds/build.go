@@ -15,7 +15,7 @@ import (
 
 // fill reads a sample to learn the projection, all points to order them, and all again to code them.
 func (c *coded) fill(sp *bnb.Space) {
-	c.projection = learn(sp, c.gapTerm)
+	c.projection = learn(c.points, sp.Len, c.gapTerm)
 	// By Hölder's inequality, the codes' norm is at most this times the metric's.
 	c.gain *= math.Pow(float64(c.points.Dim()), max(1/c.norm-1/c.points.Norm(), 0)) * grow
 	c.stages = newStages(int(c.dims), kernel.Stretch)

@@ -141,22 +141,31 @@ const (
 	measuredCost = 15
 	// clearWin is the share of the exact scan's work that is worth giving up exactness for.
 	clearWin = 0.85
+	// primingWin is the share for priming, whose short reads take longer than their bytes say.
+	primingWin = 0.98
 	// Cells are dropped unless they win when they may miss usefulMiss of the neighbours.
 	usefulMiss = 0.15
 )
 
-// race finds the least share of misses at which the cells are clearly faster than the exact scan.
+// race finds the least share of misses at which the cells are clearly faster than the exact scan,
+// and whether they speed that up too.
 func (t *teacher) race(exercises []*exercise) {
 	work := func(miss float64) (bytes float64) {
 		for _, e := range t.searchAll(exercises, raceK, miss) {
 			bytes += float64(e.Stats.Dimensions) + measuredCost*float64(e.Stats.Calls)*float64(len(t.origin))
-			if e.Exact {
+			if e.Exact { // it has been projected
 				bytes += axisCost * float64(len(t.axes))
 			}
 		}
 		return bytes
 	}
 	exact := work(0)
+	t.promise.Primes = 1
+	if primed := work(0); primed < primingWin*exact {
+		exact = primed
+	} else {
+		t.promise.Primes = 0
+	}
 	won := 1.0
 	for level := 0; level < levels && work(missAt(level)) < clearWin*exact; level += 2 {
 		won = missAt(level)

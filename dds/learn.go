@@ -34,9 +34,8 @@ const (
 func smallSample(n int) int { return min(n, 16+n/32) }
 
 // learn returns the projection that promises the fastest scan under the norm of a term.
-func learn(sp *bnb.Space, term kernel.Term) projection {
-	points := sp.Data.(bnb.Points)
-	n, dim := sp.Len, points.Dim()
+func learn(points bnb.Points, n int, term kernel.Term) projection {
+	dim := points.Dim()
 	large := n >= leastItemsToLearn && n >= leastCoordinatesToLearn/dim
 	if !large || dim <= leadDims || dim > mostLearnt || term == kernel.LargestGap {
 		own, sample := centredSample(points, n, min(smallSample(n), mostHeldOut))
@@ -46,7 +45,7 @@ func learn(sp *bnb.Space, term kernel.Term) projection {
 
 	own, sample := centredSample(points, n, min(n/6, mostSampled))
 	held := min(len(sample)/4, mostHeldOut)
-	trial := newTrial(sample[:held], sp, term)
+	trial := newTrial(sample[:held], n, term)
 	rows := recentre(sample[held:])
 	own.order(rows)
 	if term == kernel.AbsoluteGap {

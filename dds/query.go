@@ -12,10 +12,9 @@ import (
 // A query is one search's way through the codes.
 type query struct {
 	*coded
-	search     *engine.Search
-	probe      bnb.PointProbe
-	filtered   bool
-	dimensions int64 // read so far
+	search   *engine.Search
+	probe    bnb.PointProbe
+	filtered bool
 
 	centred, image []float64
 	length         float64 // of the centred point
@@ -33,7 +32,9 @@ type query struct {
 	sieve  kernel.Sieve
 	aimed  aim
 
-	bins bins // under a recall
+	bins    bins
+	priming bool
+	primed  []int32 // the items that [sweep.prime] has measured, ascending
 
 	candidates []kernel.Key // see shortlist.go
 	ranked     bool         // they have bounds
@@ -57,7 +58,7 @@ func (c *coded) newQuery(s *engine.Search) *query {
 	q.search = s
 	q.probe = s.Probe().(bnb.PointProbe)
 	q.filtered = s.Filtered()
-	q.dimensions = 0
+	q.primed = q.primed[:0]
 	q.length = c.centre(q.centred, q.probe.Point())
 	q.reach, q.limit = farthest, farthest
 	q.overBudget = kernel.NoKey

@@ -34,6 +34,9 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 		if q.filtered && !q.search.Admits(int(item)) {
 			continue
 		}
+		if _, done := slices.BinarySearch(q.primed, item); done {
+			continue
+		}
 		bound := 0.0
 		if q.ranked {
 			bound = q.coder.gap(code, s.Sums[i], words[i]) * shrink
@@ -79,17 +82,22 @@ func (q *query) unbounded() (n int) {
 // round returns the number of new candidates that are due to be narrowed.
 func (q *query) round() int { return roundFactor * min(q.search.K(), mostWaiting) }
 
-// finish measures the last candidates, in ever larger rounds.
-func (q *query) finish() {
+// confirmAll measures the candidates, in ever larger rounds.
+func (q *query) confirmAll() {
 	s := q.search
 	n := int(min(int64(s.K()), int64(len(q.candidates)), s.Budget()))
 	for len(q.candidates) > 0 {
 		q.confirm(n)
 		n += n/2 + 1
 	}
-	s.Stats().Dimensions += q.dimensions
+	q.due = q.round()
+}
+
+// finish ends a query's way through the leaves.
+func (q *query) finish() {
+	q.confirmAll()
 	if q.overBudget < q.beyond {
-		s.MarkInexact()
+		q.search.MarkInexact()
 	}
 }
 
@@ -106,10 +114,13 @@ func (q *query) confirm(n int) {
 	for _, candidate := range all[:n] {
 		q.chosen = append(q.chosen, int32(uint32(candidate)))
 	}
+	if q.priming {
+		q.primed = append(q.primed, q.chosen...)
+	}
 	for some := range slices.Chunk(q.chosen, 1+coordinatesAtOnce/len(q.origin)) {
 		s.ScanAll(some)
 	}
-	q.dimensions += (s.Stats().Calls - calls) * int64(len(q.origin))
+	s.Stats().Dimensions += (s.Stats().Calls - calls) * int64(len(q.origin))
 	q.refresh()
 	q.candidates = all[:0]
 	for _, candidate := range all[n:] {

@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -55,13 +56,16 @@ func (c *coded) Sweep(searches []*engine.Search) {
 		q := c.newQuery(s)
 		if rule, ok := c.ruleFor(s); ok {
 			q.bins.rule = rule
+			s.MarkInexact()
 			w.touring = append(w.touring, q)
 		} else {
 			w.queries = append(w.queries, q)
 		}
 	}
-	w.tour.search(w.touring)
+	w.tour.search(w.touring, math.MaxInt)
+	w.touring = slices.Delete(w.touring, 0, len(w.touring))
 	if len(w.queries) > 0 {
+		w.prime()
 		w.project()
 		w.scan()
 	}
@@ -71,6 +75,31 @@ func (c *coded) Sweep(searches []*engine.Search) {
 	w.coded = nil
 	w.predictor = predictor{}
 	sweeps.Put(w)
+}
+
+// Priming reads the cells for a low recall, in waves of up to primingWave.
+const (
+	primingMiss = 0.2
+	primingWave = firstWave * waveGrowth * waveGrowth
+)
+
+// prime has exact searches find most of their neighbours in the cells, for a radius that is tight from the start.
+func (w *sweep) prime() {
+	if len(w.flips) == 0 || w.promise.Primes == 0 {
+		return
+	}
+	for _, q := range w.queries {
+		if k := q.search.K(); k <= leafSize && q.search.Budget() > int64(w.n) {
+			q.bins.rule = w.promise.rule(k, primingMiss)
+			q.priming = true
+			w.touring = append(w.touring, q)
+		}
+	}
+	w.tour.search(w.touring, primingWave)
+	for _, q := range w.touring {
+		q.priming = false
+		slices.Sort(q.primed)
+	}
 }
 
 // project gives the queries their images.
@@ -113,9 +142,10 @@ func (w *sweep) scan() {
 	}
 }
 
-// seeds returns the number of leaves to read first, to find a radius for k neighbours.
-func (w *sweep) seeds(k int) int {
-	if k >= len(w.items) { // the radius will hardly shrink
+// seeds returns the number of leaves to read first, to find a radius.
+func (w *sweep) seeds(q *query) int {
+	k := q.search.K()
+	if k >= len(w.items) || k <= len(q.primed) { // the radius will hardly shrink
 		return 0
 	}
 	return min(leastSeeds+k/(leafSize/4), mostSeeds) // a near leaf is about a quarter neighbours
@@ -128,7 +158,7 @@ func (w *sweep) start(number int32) {
 	for group := range w.nearest {
 		w.nearest[group] = q.nearestIn(group)
 	}
-	for range w.seeds(q.search.K()) {
+	for range w.seeds(q) {
 		key := slices.Min(w.nearest)
 		leaf := uint32(key)
 		if key >= q.unwanted() || leaf >= uint32(len(w.leaves)) { // the latter only in a forged file
@@ -216,7 +246,7 @@ func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) 
 	dimensions := int64(to-from)*predicted + int64(failures/len(readers))*rest
 	for _, number := range readers {
 		q := w.queries[number]
-		q.dimensions += dimensions
+		q.search.Stats().Dimensions += dimensions
 		if len(q.candidates) >= q.due {
 			q.narrow()
 		} else if q.search.Stopped() {

@@ -3,7 +3,6 @@ package dds
 import (
 	"math"
 
-	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 )
@@ -19,10 +18,10 @@ const (
 	roomCost     = 1.0 / 6 // a dimension of a code, which is seldom read but takes room in the cache
 	axisCost     = 4       // an element of the axes, which is read once for all items
 
-	// An index that is built into a file may not fit in memory. Above roomyCodes bytes in all,
-	// its codes must be muchFaster to have more than modestDims.
+	// Above roomyCodes bytes in all, codes of more than modestDims must be muchFaster to be chosen.
+	// Among so many items the radius is far smaller than in a trial, and so are the survivors.
 	roomyCodes = 1 << 27
-	modestDims = 160
+	modestDims = 192
 	muchFaster = 4
 )
 
@@ -31,14 +30,13 @@ type trial struct {
 	points [][]float64
 	radii  []float64 // the first points are queries; from each to the nearest of the rest, as a sum of terms
 	items  int
-	frugal bool // the index is built into a file
 	term   kernel.Term
 
 	best             projection
 	least, survivors float64 // what [trial.cost] says of it
 }
 
-func newTrial(points [][]float64, sp *bnb.Space, term kernel.Term) *trial {
+func newTrial(points [][]float64, n int, term kernel.Term) *trial {
 	radii := make([]float64, trialQueries)
 	parallel.Each(trialQueries, func(i int) {
 		radii[i] = math.Inf(1)
@@ -46,7 +44,7 @@ func newTrial(points [][]float64, sp *bnb.Space, term kernel.Term) *trial {
 			radii[i] = min(radii[i], codeBlur*kernel.Fold(term, points[i], x))
 		}
 	})
-	return &trial{points: points, radii: radii, items: sp.Len, frugal: sp.Spill != nil, term: term, least: math.Inf(1)}
+	return &trial{points: points, radii: radii, items: n, term: term, least: math.Inf(1)}
 }
 
 // try reports whether a projection is the best so far.
@@ -68,7 +66,7 @@ func (t *trial) cost(p *projection) (cost, survivors float64) {
 	cost = read + survivorCost*survivors*float64(len(p.origin))
 	cost += roomCost * float64(p.dims)
 	cost += axisCost * float64(len(p.axes)) / float64(t.items)
-	if t.frugal && p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
+	if p.dims > modestDims && int64(p.dims)*int64(t.items) > roomyCodes {
 		cost *= muchFaster
 	}
 	return cost, survivors
