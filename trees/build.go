@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	// defaultLeafSize is one block of the filter; see BenchmarkLeafSize.
+	// defaultLeafSize is one block of the filter. Larger leaves can be faster (see
+	// BenchmarkLeafSize), but would leave little of each tree's own partition.
 	defaultLeafSize = kernel.GapBlock
 	// tinyLeaf is the leaf size where the filter is of no use, so that each item costs a call.
 	tinyLeaf = 4

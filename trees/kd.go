@@ -21,7 +21,7 @@ type KD struct {
 	LeafSize int
 }
 
-// kdLeafSize is the fastest from 2 to 8 dimensions; see BenchmarkLeafSize in internal/kd.
+// kdLeafSize is as fast as any from 2 to 8 dimensions; see BenchmarkLeafSize in internal/kd.
 const kdLeafSize = 64
 
 // Build implements [bnb.Builder].

@@ -83,7 +83,7 @@ func BenchmarkNearest(b *testing.B) {
 
 // BenchmarkGraph does the same for maxGraphDim and maxGraphK.
 func BenchmarkGraph(b *testing.B) {
-	for _, c := range [][2]int{{3, 10}, {4, 10}, {3, 37}, {3, 38}} {
+	for _, c := range [][2]int{{3, 10}, {4, 10}, {3, 13}, {3, 14}, {2, 13}, {2, 14}} {
 		b.Run(fmt.Sprint(c[0], "d/", c[1]), func(b *testing.B) {
 			x := uniformTree(c[0], 0)
 			for b.Loop() {

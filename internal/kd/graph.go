@@ -18,7 +18,7 @@ const (
 	// dimensions the points of a group need different leaves, and with more
 	// neighbours the ranking takes over.
 	maxGraphDim = 3
-	maxGraphK   = 5*kernel.RankBlock - tiePlaces
+	maxGraphK   = 2*kernel.RankBlock - tiePlaces
 
 	// graphTask is the number of points in a task, which takes about a millisecond at most.
 	graphTask = 1024
@@ -58,7 +58,13 @@ func (t *tree) grapher(k int) grapher {
 		return newGroupWalk(t, k).yieldGroup
 	}
 	goal := engine.Goal{K: k + 1, Radius: math.Inf(1), Budget: graphBudget}
-	return (&searchLoop{tree: t, part: drive.Part(t.space, t), goal: goal}).yieldGroup
+	l := &searchLoop{tree: t, part: drive.Part(t.space, t), goal: goal}
+	l.run = func(p bnb.Probe) {
+		l.engine.Start(context.Background(), &l.goal)
+		l.engine.Add(&l.part, p)
+		l.engine.Run()
+	}
+	return l.yieldGroup
 }
 
 // A searchLoop searches from one point after another. In the order of the leaves,
@@ -68,24 +74,40 @@ type searchLoop struct {
 	engine engine.Engine
 	part   engine.Part
 	goal   engine.Goal // counts the point itself among the nearest
+	run    func(bnb.Probe)
 }
+
+// radiusGuess times the last point's k-th distance holds the next one's neighbours
+// nine times in ten, even for a k of 1. Such a radius spares a search most of its sorting.
+const radiusGuess = 3
 
 // yieldGroup is a [grapher].
 func (l *searchLoop) yieldGroup(position int, yield func(int, []bnb.Hit) bool) bool {
-	search := func(p bnb.Probe) {
-		l.engine.Start(context.Background(), &l.goal)
-		l.engine.Add(&l.part, p)
-		l.engine.Run()
-	}
+	k := l.goal.K - 1
 	for lane := range min(kernel.Group, l.space.Len-position) {
 		item := int(l.item(uint32(position + lane)))
-		l.space.From(item, search)
-		hits, _, err := l.engine.Finish()
-		hits = slices.DeleteFunc(hits, func(h bnb.Hit) bool { return h.ID == item })
-		k := l.goal.K - 1
-		if err == nil && l.engine.Exact && len(hits) >= k && !yield(item, hits[:k]) {
+		hits := l.search(item)
+		if len(hits) < k {
+			l.goal.Radius = math.Inf(1)
+			hits = l.search(item)
+		}
+		if len(hits) < k {
+			continue
+		}
+		l.goal.Radius = radiusGuess * hits[k-1].Distance
+		if !yield(item, hits[:k]) {
 			return false
 		}
 	}
 	return true
+}
+
+// search returns the other items that the goal finds for one, or none if that fails.
+func (l *searchLoop) search(item int) []bnb.Hit {
+	l.space.From(item, l.run)
+	hits, _, err := l.engine.Finish()
+	if err != nil || !l.engine.Exact {
+		return nil
+	}
+	return slices.DeleteFunc(hits, func(h bnb.Hit) bool { return h.ID == item })
 }
