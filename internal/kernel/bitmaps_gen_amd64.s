@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·addEightAVX2(SB), NOSPLIT, $0-40
 	MOVQ counts+0(FP), AX
 	MOVQ stride+8(FP), CX
@@ -15,68 +15,76 @@ TEXT ·addEightAVX2(SB), NOSPLIT, $0-40
 	XORL DI, DI
 
 vector:
-	MOVQ    (BX), R8
-	VMOVDQU (R8)(DI*8), Y0
-	MOVQ    24(BX), R8
-	VMOVDQU (R8)(DI*8), Y1
-	MOVQ    48(BX), R8
-	VMOVDQU (R8)(DI*8), Y2
-	MOVQ    72(BX), R8
-	VMOVDQU (R8)(DI*8), Y3
-	MOVQ    96(BX), R8
-	VMOVDQU (R8)(DI*8), Y4
-	MOVQ    120(BX), R8
-	VMOVDQU (R8)(DI*8), Y5
-	MOVQ    144(BX), R8
-	VMOVDQU (R8)(DI*8), Y6
-	MOVQ    168(BX), R8
-	VMOVDQU (R8)(DI*8), Y7
-	LEAQ    (AX)(DI*8), R8
-	VMOVDQU (R8), Y8
-	VPXOR   Y0, Y1, Y9
-	VPAND   Y0, Y1, Y0
-	VPAND   Y8, Y9, Y1
-	VPXOR   Y8, Y9, Y8
-	VPOR    Y0, Y1, Y0
-	VPXOR   Y2, Y3, Y1
-	VPAND   Y2, Y3, Y2
-	VPAND   Y8, Y1, Y3
-	VPXOR   Y8, Y1, Y8
-	VPOR    Y2, Y3, Y2
-	VPXOR   Y4, Y5, Y1
-	VPAND   Y4, Y5, Y4
-	VPAND   Y8, Y1, Y5
-	VPXOR   Y8, Y1, Y8
-	VPOR    Y4, Y5, Y4
-	VPXOR   Y6, Y7, Y1
-	VPAND   Y6, Y7, Y6
-	VPAND   Y8, Y1, Y7
-	VPXOR   Y8, Y1, Y8
-	VPOR    Y6, Y7, Y6
-	VMOVDQU Y8, (R8)
-	LEAQ    (R8)(CX*8), R8
-	VMOVDQU (R8), Y1
-	VPXOR   Y0, Y2, Y3
-	VPAND   Y0, Y2, Y0
-	VPAND   Y1, Y3, Y2
-	VPXOR   Y1, Y3, Y1
-	VPOR    Y0, Y2, Y0
-	VPXOR   Y4, Y6, Y2
-	VPAND   Y4, Y6, Y4
-	VPAND   Y1, Y2, Y6
-	VPXOR   Y1, Y2, Y1
-	VPOR    Y4, Y6, Y4
-	VMOVDQU Y1, (R8)
-	LEAQ    (R8)(CX*8), R8
-	VMOVDQU (R8), Y1
-	VPXOR   Y0, Y4, Y2
-	VPAND   Y0, Y4, Y0
-	VPAND   Y1, Y2, Y4
-	VPXOR   Y1, Y2, Y1
-	VPOR    Y0, Y4, Y0
-	VMOVDQU Y1, (R8)
-	LEAQ    (R8)(CX*8), R8
-	LEAQ    -3(DX), R9
+	MOVQ       (BX), R8
+	VMOVDQU    (R8)(DI*8), Y0
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       24(BX), R8
+	VMOVDQU    (R8)(DI*8), Y1
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       48(BX), R8
+	VMOVDQU    (R8)(DI*8), Y2
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       72(BX), R8
+	VMOVDQU    (R8)(DI*8), Y3
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       96(BX), R8
+	VMOVDQU    (R8)(DI*8), Y4
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       120(BX), R8
+	VMOVDQU    (R8)(DI*8), Y5
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       144(BX), R8
+	VMOVDQU    (R8)(DI*8), Y6
+	PREFETCHT0 512(R8)(DI*8)
+	MOVQ       168(BX), R8
+	VMOVDQU    (R8)(DI*8), Y7
+	PREFETCHT0 512(R8)(DI*8)
+	LEAQ       (AX)(DI*8), R8
+	VMOVDQU    (R8), Y8
+	VPXOR      Y0, Y1, Y9
+	VPAND      Y0, Y1, Y0
+	VPAND      Y8, Y9, Y1
+	VPXOR      Y8, Y9, Y8
+	VPOR       Y0, Y1, Y0
+	VPXOR      Y2, Y3, Y1
+	VPAND      Y2, Y3, Y2
+	VPAND      Y8, Y1, Y3
+	VPXOR      Y8, Y1, Y8
+	VPOR       Y2, Y3, Y2
+	VPXOR      Y4, Y5, Y1
+	VPAND      Y4, Y5, Y4
+	VPAND      Y8, Y1, Y5
+	VPXOR      Y8, Y1, Y8
+	VPOR       Y4, Y5, Y4
+	VPXOR      Y6, Y7, Y1
+	VPAND      Y6, Y7, Y6
+	VPAND      Y8, Y1, Y7
+	VPXOR      Y8, Y1, Y8
+	VPOR       Y6, Y7, Y6
+	VMOVDQU    Y8, (R8)
+	LEAQ       (R8)(CX*8), R8
+	VMOVDQU    (R8), Y1
+	VPXOR      Y0, Y2, Y3
+	VPAND      Y0, Y2, Y0
+	VPAND      Y1, Y3, Y2
+	VPXOR      Y1, Y3, Y1
+	VPOR       Y0, Y2, Y0
+	VPXOR      Y4, Y6, Y2
+	VPAND      Y4, Y6, Y4
+	VPAND      Y1, Y2, Y6
+	VPXOR      Y1, Y2, Y1
+	VPOR       Y4, Y6, Y4
+	VMOVDQU    Y1, (R8)
+	LEAQ       (R8)(CX*8), R8
+	VMOVDQU    (R8), Y1
+	VPXOR      Y0, Y4, Y2
+	VPAND      Y0, Y4, Y0
+	VPAND      Y1, Y2, Y4
+	VPXOR      Y1, Y2, Y1
+	VPOR       Y0, Y4, Y0
+	VMOVDQU    Y1, (R8)
+	LEAQ       (R8)(CX*8), R8
+	LEAQ       -3(DX), R9
 
 plane:
 	VPXOR   X10, X10, X10
@@ -97,7 +105,7 @@ plane:
 	RET
 
 // func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·addEightAVX512(SB), NOSPLIT, $0-40
 	MOVQ counts+0(FP), AX
 	MOVQ stride+8(FP), CX
@@ -109,20 +117,28 @@ TEXT ·addEightAVX512(SB), NOSPLIT, $0-40
 vector:
 	MOVQ       (BX), R8
 	VMOVDQU64  (R8)(DI*8), Z0
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       24(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z1
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       48(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z2
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       72(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z3
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       96(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z4
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       120(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z5
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       144(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z6
+	PREFETCHT0 512(R8)(DI*8)
 	MOVQ       168(BX), R8
 	VMOVDQU64  (R8)(DI*8), Z7
+	PREFETCHT0 512(R8)(DI*8)
 	LEAQ       (AX)(DI*8), R8
 	VMOVDQU64  (R8), Z8
 	VPTERNLOGQ $0x96, Z1, Z0, Z8

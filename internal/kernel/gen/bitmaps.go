@@ -37,6 +37,7 @@ func addEight(c *build.Context, name string, size int, vector func() reg.VecVirt
 		carries[i] = vector()
 		c.MOVQ(operand.Mem{Base: rows, Disp: 24 * i}, row)
 		move(operand.Mem{Base: row, Index: at, Scale: 8}, carries[i])
+		c.PREFETCHT0(operand.Mem{Base: row, Index: at, Scale: 8, Disp: 512}) // eight streams are too short for the processor to see
 	}
 	c.LEAQ(operand.Mem{Base: counts, Index: at, Scale: 8}, plane)
 	addToPlane := func(pairs ...reg.VecVirtual) {
