@@ -29,7 +29,9 @@ func runScripts(t *testing.T, dir string) {
 		Dir: dir, RequireExplicitExec: true, UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			first, err := filepath.Abs(filepath.Join("testdata", "first"))
+			env.Setenv("FIRST", first)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"make": makeFile},
 	})
@@ -46,11 +48,16 @@ func TestHelpNamesEachChoice(t *testing.T) {
 	}
 }
 
-// makeFile is the command "make FILE TEXT". The text has Go's escapes. The name's
+// makeFile is the command "make FILE TEXT [TIMES]". The text has Go's escapes. The name's
 // extension may ask for compression, for a picture, or for an array, whose rows end in semicolons.
 func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 	text, err := strconv.Unquote(`"` + args[1] + `"`)
 	ts.Check(err)
+	if len(args) > 2 {
+		times, err := strconv.Atoi(args[2])
+		ts.Check(err)
+		text = strings.Repeat(text, times)
+	}
 	var file bytes.Buffer
 	switch extension := filepath.Ext(args[0]); extension {
 	case ".gz":

@@ -3,6 +3,7 @@ package columnar
 
 import (
 	"encoding/hex"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -101,6 +102,9 @@ func textCell(text string) table.Cell {
 }
 
 func floatCell(x float64, bits int) table.Cell {
+	if x == 0 && math.Signbit(x) {
+		return table.Cell{Text: "-0.0", Kind: table.Float}
+	}
 	var digits [32]byte
 	return table.Cell{Text: string(table.AppendFloat(digits[:0], x, bits)), Kind: table.Float}
 }

@@ -1,13 +1,15 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"golang.org/x/sys/cpu"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
@@ -74,76 +76,126 @@ func (g group) decode(column int, m *array.Matrix, groups int) (err error) {
 		return err
 	}
 	defer values.Close()
-	l := lists{matrix: m, count: chunk.NumValues(), element: leaf.LevelInfo.RepeatedAncestorDefLevel, number: leaf.LevelInfo.DefLevel, groups: groups}
+	pages, err := rows.GetColumnPageReader(leaf.ColIndex)
+	if err != nil {
+		return err
+	}
+	defer pages.Close()
+	l := &lists{matrix: m, length: -1, element: leaf.LevelInfo.RepeatedAncestorDefLevel, number: leaf.LevelInfo.DefLevel}
+	size := min(chunk.NumValues(), 1<<40) * int64(values.Type().ByteSize())
+	if err := budget.Check(2 * size * int64(groups)); err != nil { // the index has a copy
+		return err
+	}
 	switch values := values.(type) {
 	case *file.Float32ColumnChunkReader:
-		err = decodeLists(l, values.ReadBatch)
+		err = (&floats[float32]{lists: l, read: values.ReadBatch}).decode(pages, chunk.NumValues())
 	case *file.Float64ColumnChunkReader:
-		err = decodeLists(l, values.ReadBatch)
+		err = (&floats[float64]{lists: l, read: values.ReadBatch}).decode(pages, chunk.NumValues())
 	}
-	if err == nil && (m.Values == nil || m.Len+len(m.Missing) != g.rows()) {
+	if err == nil && (m.Values == nil || m.Len+len(m.Missing) != g.rows() || m.Values.Bytes() != int64(m.Len)*int64(m.Dim)*int64(values.Type().ByteSize())) {
 		return errShortColumn
 	}
 	return err
 }
 
-// lists describes a column of lists. Parquet gives each element, and each list
-// that has none, two levels: of definition, and of repetition, which is 0 where a list starts.
-type lists struct {
-	matrix  *array.Matrix
-	count   int64 // of the pairs of levels
-	element int16 // the least definition level of an element, which may be null
-	number  int16 // the definition level of one that is not
-	groups  int
+// floats decodes a column's pages. Nearly all hold plain numbers with no gaps,
+// which are copied. Package file reads the rest, such as those with a dictionary,
+// but takes three times as long, since it spells out two levels for each number.
+type floats[F float32 | float64] struct {
+	*lists
+	numbers []F
+	done    progress
+
+	read                     func(levels int64, numbers []F, definitions, repetitions []int16) (int64, int, error)
+	readTo                   progress
+	definitions, repetitions []int16
 }
+
+// A progress is a place in a column.
+type progress struct{ levels, numbers int }
 
 // levelBatch is how many levels are decoded at a time, so that they stay in the cache.
 const levelBatch = 1 << 14
 
-func decodeLists[F float32 | float64](l lists, read func(int64, []F, []int16, []int16) (int64, int, error)) error {
-	if err := budget.Check(min(l.count, 1<<40) * int64(unsafe.Sizeof(F(0))) * int64(l.groups)); err != nil {
-		return err
-	}
-	numbers := huge.Make[F](int(l.count))
-	definitions, repetitions := make([]int16, levelBatch), make([]int16, levelBatch)
-	var filled int
-	length := -1 // of the list so far, once one has started
-	for left := l.count; left > 0; {
-		levels, values, err := read(min(left, levelBatch), numbers[filled:], definitions, repetitions)
-		if levels == 0 || errors.Is(err, io.EOF) {
-			return errShortColumn
-		} else if err != nil {
+func (f *floats[F]) decode(pages file.PageReader, levels int64) error {
+	f.numbers = huge.Make[F](int(levels))
+	f.definitions = make([]int16, levelBatch)
+	f.repetitions = make([]int16, levelBatch)
+	for pages.Next() {
+		page, isData := pages.Page().(file.DataPage)
+		if !isData {
+			continue
+		}
+		if err := f.decodePage(page); err != nil {
 			return err
 		}
-		left -= levels
-		filled += values
-		for at := 0; at < int(levels); {
-			if repetitions[at] == 0 {
-				if err := l.end(length); err != nil {
-					return err
-				}
-				length = 0
-			}
-			run := 1 + slices.Index(repetitions[at+1:levels], 0)
-			if run == 0 {
-				run = int(levels) - at
-			}
-			if definitions[at] >= l.element {
-				length += run
-				if int64(values) < levels && slices.Min(definitions[at:at+run]) < l.number {
-					return array.ErrNull
-				}
-			}
-			at += run
-		}
 	}
-	l.matrix.Values = array.Slice[F](numbers[:filled])
-	return l.end(length)
+	if pages.Err() != nil {
+		return errShortColumn
+	}
+	f.matrix.Values = array.Slice[F](f.numbers[:f.done.numbers])
+	return f.start()
 }
 
-func (l lists) end(length int) error {
-	if length < 0 {
-		return nil
+func (f *floats[F]) decodePage(page file.DataPage) error {
+	count := int(page.NumValues())
+	repetitions, numbers := splitPlain(page)
+	if len(numbers) == count*int(unsafe.Sizeof(F(0))) && count > 0 && !cpu.IsBigEndian {
+		room := f.numbers[f.done.numbers:][:count]
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&room[0])), len(numbers)), numbers)
+		f.done.levels += count
+		f.done.numbers += count
+		return f.addRuns(repetitions, count)
 	}
-	return l.matrix.Count(length)
+	for f.readTo.levels < f.done.levels { // the reader catches up with the pages that were copied
+		if _, _, err := f.readLevels(f.done.levels); err != nil {
+			return err
+		}
+	}
+	for end := f.done.levels + count; f.readTo.levels < end; {
+		levels, numbers, err := f.readLevels(end)
+		if err == nil {
+			err = f.addLevels(f.definitions[:levels], f.repetitions[:levels], numbers < levels)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	f.done = f.readTo
+	return nil
+}
+
+// readLevels reads a batch, but not past the end.
+func (f *floats[F]) readLevels(end int) (levels, numbers int, _ error) {
+	n, numbers, err := f.read(int64(min(end-f.readTo.levels, levelBatch)), f.numbers[f.readTo.numbers:], f.definitions, f.repetitions)
+	if n == 0 || errors.Is(err, io.EOF) {
+		return 0, 0, errShortColumn
+	}
+	f.readTo.levels += int(n)
+	f.readTo.numbers += numbers
+	return int(n), numbers, err
+}
+
+// splitPlain returns the runs of a page's repetition levels, and its numbers. It returns nil for a page of another encoding.
+func splitPlain(page file.DataPage) (repetitions, numbers []byte) {
+	if parquet.Encoding(page.Encoding()) != parquet.Encodings.Plain {
+		return nil, nil
+	}
+	data := page.Data()
+	switch page := page.(type) {
+	case *file.DataPageV2:
+		return data[:page.RepetitionLevelByteLen()], data[page.RepetitionLevelByteLen()+page.DefinitionLevelByteLen():]
+	case *file.DataPageV1:
+		if page.RepetitionLevelEncoding() == parquet.Encodings.RLE && page.DefinitionLevelEncoding() == parquet.Encodings.RLE {
+			repetitions, data = cutSized(data)
+			_, numbers = cutSized(data)
+		}
+	}
+	return repetitions, numbers
+}
+
+// cutSized returns the bytes that follow their own length, and the rest.
+func cutSized(data []byte) (sized, rest []byte) {
+	size := binary.LittleEndian.Uint32(data)
+	return data[4:][:size], data[4:][size:]
 }

@@ -32,6 +32,7 @@ type part struct {
 	*pqarrow.FileReader
 	name       string // empty unless it lies in a folder
 	partitions []partition
+	durations  map[int]arrow.DataType // by column
 }
 
 // A partition is a column that the path of a part holds, as in year=2024/part-0.parquet.
@@ -128,7 +129,18 @@ func openPart(name string, bytes *io.SectionReader) (_ *part, err error) {
 		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
 	}
 	r, err := pqarrow.NewFileReader(f, pqarrow.ArrowReadProperties{BatchSize: batchRows}, allocator(name))
-	return &part{FileReader: r}, err
+	if err != nil {
+		return nil, err
+	}
+	// Package pqarrow knows a duration, but reads it only as the integer that it is.
+	p := &part{FileReader: r, durations: map[int]arrow.DataType{}}
+	for i, field := range r.Manifest.Fields {
+		if field.Field.Type.ID() == arrow.DURATION {
+			p.durations[i] = field.Field.Type
+			field.Field.Type = arrow.PrimitiveTypes.Int64
+		}
+	}
+	return p, nil
 }
 
 func (p *part) columns() ([]table.Column, error) {
@@ -182,6 +194,7 @@ func (g group) source(column int) (source, error) {
 	if column >= len(fields) {
 		return g.partitions[column-len(fields)].repeat, nil
 	}
+	declared, isDuration := g.durations[column]
 	leaves := map[int]bool{}
 	addLeaves(leaves, fields[column])
 	values, err := g.GetFieldReader(context.Background(), column, leaves, []int{g.number})
@@ -192,10 +205,16 @@ func (g group) source(column int) (source, error) {
 			return nil, err
 		case chunked.Len() != rows:
 			return nil, errShortColumn
-		case len(chunked.Chunks()) == 1:
-			return chunked.Chunk(0), nil
 		}
-		return arrowarray.Concatenate(chunked.Chunks(), allocator(g.name))
+		whole := chunked.Chunk(0)
+		if len(chunked.Chunks()) > 1 {
+			whole, err = arrowarray.Concatenate(chunked.Chunks(), allocator(g.name))
+		}
+		if isDuration && err == nil {
+			data := whole.Data()
+			whole = arrowarray.MakeFromData(arrowarray.NewData(declared, rows, data.Buffers(), nil, data.NullN(), data.Offset()))
+		}
+		return whole, err
 	}, err
 }
 

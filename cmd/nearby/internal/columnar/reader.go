@@ -177,7 +177,7 @@ func gatherHalves(numbers arrow.Array, runs [][2]int64) array.Values {
 type allocator string
 
 func (a allocator) Allocate(size int) []byte {
-	budget.Demand(string(a), 2*int64(size)) // a buffer that grows has a smaller one beside it
+	budget.Demand(string(a), 4*int64(size)) // a buffer that grows leaves smaller ones behind, and its cells are copied
 	return memory.NewGoAllocator().Allocate(size)
 }
 

@@ -60,10 +60,13 @@ func (l *Loader[T]) Index(f *File) (*index.Index[T], *Sheet, error) {
 // ReadAll reads the whole of a file, which must have an item.
 func (l *Loader[T]) ReadAll(f *File) (*Batch[T], error) {
 	b, err := l.readWhole(f)
-	if err == nil && len(b.Items) == 0 {
-		return nil, f.Blame(errEmpty)
+	switch {
+	case err != nil || len(b.Items) > 0:
+		return b, err
+	case b.Rows > 0:
+		return nil, f.Blame(errors.New("none of its rows has anything to compare"))
 	}
-	return b, err
+	return nil, f.Blame(errEmpty)
 }
 
 const (

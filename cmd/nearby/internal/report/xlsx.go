@@ -69,10 +69,14 @@ func (w *workbook) Write(rows []byte, _ bool) (err error) {
 	return nil
 }
 
-// exactDigits is how many digits of a whole number a spreadsheet keeps.
-const exactDigits = 15
+// isLong reports a number with more digits than a spreadsheet keeps of a whole one, or a float64 of any.
+func isLong(number table.Cell) bool {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number.Text), "e")
+	digits := strings.TrimLeft(strings.Replace(mantissa, ".", "", 1), "-0")
+	return number.Kind == table.Int && len(digits) > 15 || len(strings.TrimRight(digits, "0")) > 17
+}
 
-// value makes text of what a spreadsheet could not hold: a long whole number, NaN, a time with a zone, or an early date.
+// value makes text of what a spreadsheet could not hold: a long number, NaN, a time with a zone, or an early date.
 func (w *workbook) value(c table.Cell) any {
 	switch c.Kind {
 	case table.Null:
@@ -81,8 +85,7 @@ func (w *workbook) value(c table.Cell) any {
 		return c.Text == "true"
 	case table.Int, table.Float:
 		x, err := strconv.ParseFloat(c.Text, 64)
-		isLong := c.Kind == table.Int && len(strings.TrimPrefix(c.Text, "-")) > exactDigits
-		if err == nil && !isLong && !math.IsNaN(x) && !math.IsInf(x, 0) {
+		if err == nil && !isLong(c) && !math.IsNaN(x) && !math.IsInf(x, 0) {
 			return x
 		}
 	case table.Date:
