@@ -17,7 +17,7 @@ import (
 //	(1 + ln c) · (1 + ln((1 + n) / (1 + d)))
 //
 // The zero value has fitted no documents. Many goroutines may call Weigh at once,
-// as long as none calls Add or UnmarshalBinary.
+// as long as none calls Add, Merge or UnmarshalBinary.
 type TFIDF[E cmp.Ordered] struct {
 	documents int
 	places    map[E]int // in tallies
@@ -48,6 +48,14 @@ func (t *TFIDF[E]) Add(tokens []E) {
 			c.last = t.documents
 			c.documents++
 		}
+	}
+}
+
+// Merge fits the documents that another has fitted, for a collection that is counted in parts.
+func (t *TFIDF[E]) Merge(other *TFIDF[E]) {
+	t.documents += other.documents
+	for token, place := range other.places {
+		t.tally(token).documents += other.tallies[place].documents
 	}
 }
 

@@ -67,3 +67,14 @@ func TestWordGrams(t *testing.T) {
 		}
 	}
 }
+
+func TestTFIDFMerged(t *testing.T) {
+	merged := sets.FitTFIDF([][]string{{"a", "b", "a"}})
+	merged.Merge(sets.FitTFIDF([][]string{nil}))
+	merged.Merge(new(sets.TFIDF[string]))
+	merged.Merge(sets.FitTFIDF([][]string{{"a", "\xff"}}))
+	tokens := []string{"a", "b", "\xff", "z"}
+	if got, want := merged.Weigh(tokens), fitted.Weigh(tokens); !reflect.DeepEqual(got, want) {
+		t.Errorf("the parts give %v, and the whole %v", got, want)
+	}
+}
