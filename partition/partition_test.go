@@ -154,7 +154,10 @@ func anyPlan[K partition.ID, T any](m metric.Metric[T], id func(int) K, item fun
 			if err != nil {
 				t.Fatal(err)
 			}
-			got = firstOfEach(got, k)
+			if plan.NeedsMerge() {
+				got = firstOfEach(got, k)
+			}
+			got = firstOfEach(got, 0)
 			if want := bruteForce(m, k, radius, tables...); !slices.Equal(got, want) {
 				t.Fatalf("%d cells in %d regions give\n%v, not\n%v", plan.Cells(), plan.Regions(), got, want)
 			}

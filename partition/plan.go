@@ -8,7 +8,7 @@
 //  3. The engine brings each cell's blocks together, in the order of their kinds.
 //  4. If [Plan.NeedsReach], each cell goes to [Plan.Reach], and step 3 is repeated.
 //  5. Each cell goes to [Plan.Join].
-//  6. For the k nearest, the engine keeps the first k pairs of each left id, by
+//  6. If [Plan.NeedsMerge], the engine keeps the first k pairs of each left id, by
 //     distance and then by right id.
 //
 // Where a row goes depends on nothing but the row and the plan, so a step that
@@ -177,3 +177,8 @@ func (p *Plan[K, T]) Copies() float64 { return p.Copied }
 
 // NeedsReach reports whether the cells must go through [Plan.Reach] before [Plan.Join].
 func (p *Plan[K, T]) NeedsReach() bool { return p.Question.K > 0 && p.Regions() > 1 }
+
+// NeedsMerge reports whether the cells may give a left row more than its k nearest.
+func (p *Plan[K, T]) NeedsMerge() bool {
+	return p.NeedsReach() || p.Question.K > 0 && p.Nodes[0].Grid.Columns > 1
+}
