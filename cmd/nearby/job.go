@@ -37,6 +37,8 @@ type runner interface {
 	build() error
 	medoids(*medoidsCommand) error
 	compare(*compareCommand) error
+	plan(*planCommand) error
+	steps(*savedPlan) (steps, error)
 }
 
 // A job is the runner for items of type T.

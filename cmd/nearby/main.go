@@ -32,6 +32,7 @@ var commands = []command{
 	{"build", "Save an index, which the other commands open at once.", new(buildCommand)},
 	{"medoids", "Choose the k items with the least total distance to the rest.", new(medoidsCommand)},
 	{"compare", "Measure each search structure on your data.", new(compareCommand)},
+	{"partition", "Run one step of a join on many machines.", new(partitionCommand)},
 }
 
 const description = `Find the nearest items in your files, exactly.
