@@ -81,7 +81,9 @@ func (d *dictionary) layTables(chance float64) {
 }
 
 func (g *group) worthCutting(segments int, chance float64) bool {
-	if g.core() < segments || segments > cuts[0] && g.size() < minCutGroup {
+	// An edit in a long head or tail makes a scan read the rest of that.
+	quickScan := g.size() < minCutGroup && g.head+g.tail < minShared
+	if g.core() < segments || segments > cuts[0] && quickScan {
 		return false
 	}
 	lookups := float64(segments*segments) / 2
