@@ -60,10 +60,13 @@ func TestAContextStopsTheWorkOnLongStrings(t *testing.T) {
 			_, err := x.Batch(ctx, []string{query}, index.Nearest(10))
 			return err
 		},
-		"a join": func(ctx context.Context) (err error) {
-			for _, err = range join.Pairs(ctx, x, 500) {
+		"a join": func(ctx context.Context) error {
+			for _, err := range join.Pairs(ctx, x, 500) {
+				if err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		},
 	}
 	for name, job := range jobs {

@@ -152,6 +152,9 @@ func TestMixedLengthsBuiltAndLoaded(t *testing.T) {
 func TestJoin(t *testing.T) {
 	eachMetric(t, func(t *testing.T, e typos, m metric.Metric[string]) {
 		items, _ := mixture(e)
+		if testing.Short() {
+			items = items[:1200]
+		}
 		for edits, n := range map[float64]int{0: len(items), 1.5: len(items), 2: len(items), 4: 700, math.Inf(1): 60} {
 			radius := edits / build(m, nil).measure.scale(9)
 			x := must(nearby.New(items[:n], m))

@@ -53,6 +53,55 @@ func ExampleHamming() {
 	// [] query: it has 4 runes, but the Hamming distance needs the 6 of the other items
 }
 
+func ExampleRatio() {
+	towns := []string{"san andres", "san andreas", "santander", "st andrews"}
+	x, err := nearby.New(towns, strs.Ratio{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	hits, err := x.Within("san andrés", 0.15) // fuzz.ratio is 85 or more
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, hit := range hits {
+		fmt.Printf("%s %.1f\n", hit.Item, 100*(1-hit.Distance))
+	}
+	// Output:
+	// san andres 90.0
+	// san andreas 85.7
+}
+
+func ExampleNormalized() {
+	fmt.Println(strs.Normalized{}.Distance("paris", "parís"))
+	fmt.Println(strs.Normalized{}.Distance("copenhagen", "kopenhagen"))
+	// Output:
+	// 0.2
+	// 0.1
+}
+
+func ExampleJaroWinkler() {
+	fmt.Printf("%.3f\n", strs.JaroWinkler{}.Distance("martha", "marthe"))
+	fmt.Printf("%.3f\n", strs.JaroWinkler{}.Distance("martha", "bartha"))
+	// Output:
+	// 0.067
+	// 0.111
+}
+
+func ExamplePrefix() {
+	commonestFirst := []string{"restaurant", "rest", "restore", "forest", "restart"}
+	x, err := nearby.New(commonestFirst, strs.Prefix{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	hits, err := x.Nearest("rsta", 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(hits)
+	// Output:
+	// [{0 restaurant 1} {4 restart 1}]
+}
+
 func Example_ignoreCase() {
 	caseless := metric.By(strings.ToLower, strs.Damerau{})
 	x, err := nearby.New([]string{"Zürich", "Київ", "São Paulo"}, caseless)
