@@ -39,6 +39,10 @@ type groupWalk struct {
 	scanned []uint32       // the positions of some groups
 	stack   []kernel.Lanes // the keys of the children of the nodes on the path
 
+	lane    int             // of the query in hand
+	own     int32           // its item
+	onProbe func(bnb.Probe) // measureCandidates, which would be allocated for each query
+
 	items     []int32
 	distances []float64
 	hits      []bnb.Hit
@@ -46,7 +50,9 @@ type groupWalk struct {
 
 func newGroupWalk(t *tree, k int) *groupWalk {
 	places := ceil.Div(k+tiePlaces, kernel.RankBlock) * kernel.RankBlock
-	return &groupWalk{tree: t, ruler: newRuler(t, false), k: k, best: make([]kernel.Lanes, places)}
+	w := &groupWalk{tree: t, ruler: newRuler(t, false), k: k, best: make([]kernel.Lanes, places)}
+	w.onProbe = w.measureCandidates
+	return w
 }
 
 // yieldGroup is a [grapher].
@@ -147,13 +153,9 @@ func greatestSum(key int32) float32 {
 // measure puts one query's neighbours first in hits, and reports whether it could.
 func (w *groupWalk) measure(lane int, item int32) bool {
 	w.items = w.items[:0]
-	w.space.From(int(item), func(p bnb.Probe) {
-		w.aim(p.(bnb.PointProbe))
-		if w.isQuery(lane) {
-			w.listCandidates(lane, item)
-			engine.Distances(p, w.items, resize(&w.distances, len(w.items)))
-		}
-	})
+	w.lane = lane
+	w.own = item
+	w.space.From(int(item), w.onProbe)
 	if len(w.items) < w.k {
 		return false
 	}
@@ -167,6 +169,15 @@ func (w *groupWalk) measure(lane int, item int32) bool {
 		hits[j].ID = int(other)
 	}
 	return !math.IsInf(hits[len(hits)-1].Distance, 1) // a search will report an overflow
+}
+
+// measureCandidates fills items and distances for the query in hand.
+func (w *groupWalk) measureCandidates(p bnb.Probe) {
+	w.aim(p.(bnb.PointProbe))
+	if w.isQuery(w.lane) {
+		w.listCandidates(w.lane, w.own)
+		engine.Distances(p, w.items, resize(&w.distances, len(w.items)))
+	}
 }
 
 // isQuery reports whether a lane holds the ruler's query. Under the inner product,
