@@ -73,10 +73,9 @@ func TestATreeThatPassesValidateIsSafe(t *testing.T) {
 		for _, query := range []index.Query{index.Nearest(3), index.Nearest(280), index.Within(math.Inf(1))} {
 			_, _ = x.Batch(t.Context(), [][]float64{points[0], {1e200, 0}}, query)
 		}
-		for range join.Pairs(t.Context(), x, 0.01) { //nolint:revive // it only has to end
-		}
-		for range join.Graph(t.Context(), x, index.Nearest(2)) { //nolint:revive // likewise
-		}
+		goOn := func(join.Pair, error) bool { return true }
+		join.Pairs(t.Context(), x, 0.01)(goOn)
+		join.Graph(t.Context(), x, index.Nearest(2))(goOn)
 	}
 	if passed < rounds/10 || passed > rounds-rounds/10 {
 		t.Errorf("%d of %d forged trees pass", passed, rounds)
