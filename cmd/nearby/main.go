@@ -28,7 +28,9 @@ type command struct {
 
 var commands = []command{
 	{"search", "Find the items nearest to each query.", new(searchCommand)},
-	{"join", "Link the rows of two files, or find the near-duplicates in one.", new(joinCommand)},
+	{"link", "Find the rows of two tables that are the same thing.", new(linkCommand)},
+	{"dedupe", "Group the duplicates in a table or a folder, or write it without them.", new(dedupeCommand)},
+	{"join", "Pair the rows of one or two files by a distance of your choice.", new(joinCommand)},
 	{"build", "Save an index, which the other commands open at once.", new(buildCommand)},
 	{"medoids", "Choose the k items with the least total distance to the rest.", new(medoidsCommand)},
 	{"compare", "Measure each search structure on your data.", new(compareCommand)},
@@ -40,6 +42,8 @@ const description = `Find the nearest items in your files, exactly.
 Examples:
 
   nearby search words.txt recive -k 3
+  nearby link a.csv b.csv -o links.csv --report review.html
+  nearby dedupe customers.csv --keep fullest -o clean.csv
   nearby join a.csv b.csv --columns name,street --metric jaccard -k 1
   nearby join photos/ --within 6 --groups
   nearby join customers.csv stores.csv --columns lat,lon

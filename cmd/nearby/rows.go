@@ -79,10 +79,14 @@ func (o *output) pairs(left string, leftRows *input.Sheet, right string, rightRo
 
 // writeMatch writes the rows of a pair of items, one from each side.
 func (p *pairs) writeMatch(w *report.Writer, pair join.Pair) {
-	row, match := p.left.Row(pair.Left), p.right.Row(pair.Right)
+	p.writeRows(w, p.left.Row(pair.Left), p.right.Row(pair.Right), pair.Distance)
+}
+
+// writeRows writes a row of each side, with their distance or score.
+func (p *pairs) writeRows(w *report.Writer, row, match int, measure float64) {
 	p.left.writeID(w, row)
 	p.right.writeID(w, match)
-	w.Float(pair.Distance)
+	w.Float(measure)
 	p.left.writeFields(w, row)
 	p.right.writeFields(w, match)
 	w.End()

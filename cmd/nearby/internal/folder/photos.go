@@ -66,6 +66,21 @@ var decoding sync.RWMutex
 
 // hashPhoto returns the perceptual hash (pHash) of a picture as it is shown.
 func hashPhoto(content io.ReaderAt) (uint64, error) {
+	small, shown := new(image.Gray), image.NewGray(image.Rect(0, 0, side, side))
+	turn, err := decode(content, func(picture image.Image) { small = thumbnail(picture) })
+	if err != nil {
+		return 0, err
+	}
+	upright(shown, small, turn)
+	hash, err := goimagehash.PerceptionHash(shown)
+	if err != nil {
+		return 0, err
+	}
+	return hash.GetHash(), nil
+}
+
+// decode lends a picture to use, while its memory is accounted for, and returns its orientation.
+func decode(content io.ReaderAt, use func(image.Image)) (int, error) {
 	fromStart := func() *io.SectionReader { return io.NewSectionReader(content, 0, math.MaxInt64) }
 	size, format, err := image.DecodeConfig(fromStart())
 	if errors.Is(err, image.ErrFormat) {
@@ -91,11 +106,8 @@ func hashPhoto(content io.ReaderAt) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	hash, err := goimagehash.PerceptionHash(upright(thumbnail(picture), orientation(fromStart(), format)))
-	if err != nil {
-		return 0, err
-	}
-	return hash.GetHash(), nil
+	use(picture)
+	return orientation(fromStart(), format), nil
 }
 
 var metadataFormats = map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "webp": imagemeta.WebP}

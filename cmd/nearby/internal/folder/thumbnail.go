@@ -61,9 +61,9 @@ func rowsOf(picture image.Image) func(y int) []uint8 {
 	}
 }
 
-// upright turns and mirrors a square picture as an Exif orientation from 1 to 8 says.
-func upright(stored *image.Gray, orientation int) *image.Gray {
-	shown := image.NewGray(stored.Rect)
+// upright copies a square picture, turned and mirrored as an Exif orientation from 1 to 8 says.
+func upright(shown draw.Image, stored image.Image, orientation int) {
+	side := stored.Bounds().Dx()
 	for y := range side {
 		for x := range side {
 			fromX, fromY := x, y
@@ -76,8 +76,7 @@ func upright(stored *image.Gray, orientation int) *image.Gray {
 			if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
 				fromY = side - 1 - fromY
 			}
-			shown.SetGray(x, y, stored.GrayAt(fromX, fromY))
+			shown.Set(x, y, stored.At(fromX, fromY))
 		}
 	}
-	return shown
 }

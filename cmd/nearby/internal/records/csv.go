@@ -29,6 +29,7 @@ func newCSV(h textHeader, o table.Options) (*table.Stream, error) {
 		return nil, io.EOF
 	}
 	s := &h.splitter
+	s.verbatim = o.Verbatim && o.NoHeader
 	raw := s.at.stream(table.Head{Unit: "line", Title: h.title, Separator: ' '}, o.Prompt)
 	if s.separator != "" {
 		raw.Separator = []rune(s.separator)[0]
@@ -38,6 +39,7 @@ func newCSV(h textHeader, o table.Options) (*table.Stream, error) {
 		raw.Place = s.line
 		if s.width == 0 {
 			s.width = len(cells)
+			s.verbatim = o.Verbatim
 		}
 		return cells, err
 	}

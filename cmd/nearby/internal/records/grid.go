@@ -197,7 +197,7 @@ func texts(cells []table.Cell) []string {
 }
 
 func withoutEmptyEnd(cells []table.Cell) []table.Cell {
-	for len(cells) > 0 && cells[len(cells)-1].Text == "" {
+	for len(cells) > 0 && strings.TrimSpace(cells[len(cells)-1].Text) == "" {
 		cells = cells[:len(cells)-1]
 	}
 	return cells

@@ -17,6 +17,7 @@ type splitter struct {
 	at        cursor
 	separator string // empty for runs of spaces
 	quotes    string
+	verbatim  bool
 	width     int // the cells of the header, once it is read
 	line      int // where the last row began
 	cells     []table.Cell
@@ -87,7 +88,10 @@ func (s *splitter) splitPlain(line string) []table.Cell {
 }
 
 func (s *splitter) add(cell string) {
-	s.cells = append(s.cells, table.Cell{Text: strings.TrimSpace(table.Unguard(strings.TrimSpace(cell)))})
+	if !s.verbatim {
+		cell = strings.TrimSpace(table.Unguard(strings.TrimSpace(cell)))
+	}
+	s.cells = append(s.cells, table.Cell{Text: cell})
 }
 
 // splitQuoted reads a row, which may go on below its first line.

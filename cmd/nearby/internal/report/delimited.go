@@ -33,7 +33,9 @@ type delimited struct {
 func newDelimited(to io.Writer, columns []table.Column, o Options, separator byte, guards bool) *delimited {
 	d := &delimited{to: to, Options: o, separator: separator, guards: guards, alone: len(columns) == 1}
 	d.oneLine = separator == '\t' && !o.File
-	d.header = d.Append(nil, nameCells(columns))
+	if !o.NoHeader {
+		d.header = d.Append(nil, nameCells(columns))
+	}
 	return d
 }
 

@@ -27,10 +27,11 @@ type Format func(to io.Writer, columns []table.Column, o Options) (Encoder, erro
 
 // Options are what a format may need to know.
 type Options struct {
-	File    bool                             // the output is a named file, which no terminal or line-by-line reader sees
-	Width   int                              // of the terminal, or 0
-	NoGuard bool                             // text that looks like a formula stays as it is
-	Note    func(format string, args ...any) // tells the user
+	File     bool                             // the output is a named file, which no terminal or line-by-line reader sees
+	Width    int                              // of the terminal, or 0
+	NoHeader bool                             // delimited text starts with its first row
+	NoGuard  bool                             // text that looks like a formula stays as it is
+	Note     func(format string, args ...any) // tells the user
 }
 
 // A Writer writes rows, cell by cell. It keeps its first error.
