@@ -26,6 +26,12 @@ func (p *pattern) set(s string) {
 	p.symbols = symbols(p.symbols, s)
 	n := max(len(p.symbols)+stripRows-1, stripRows) / stripRows
 	p.strips = slices.Grow(p.strips[:0], n)[:n]
+	if ascii(s) {
+		for i := 0; i < len(s); i += stripRows {
+			p.strips[i/stripRows].addASCII(s[i:min(i+stripRows, len(s))])
+		}
+		return
+	}
 	for i, c := range p.symbols {
 		p.strips[uint(i)/stripRows].add(c, uint(i)%stripRows)
 	}
@@ -62,7 +68,7 @@ const (
 	// many texts that share a letter or two more by chance.
 	coreSlack = 8
 	// setCost is the time to prepare a symbol, in steps of a strip.
-	setCost = 2
+	setCost = 3
 )
 
 // trim leaves out the bytes that the query and a text share at their ends, which

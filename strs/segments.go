@@ -45,6 +45,9 @@ func (g *group) table(t int) table {
 
 // border returns where segment i starts, in a cut into so many.
 func (g *group) border(i, segments int) int {
+	if i == segments { // which spares half the divisions of a search within 1
+		return int(g.length) - int(g.tail)
+	}
 	return int(g.head) + int(int64(g.core())*int64(i)/int64(segments))
 }
 

@@ -27,6 +27,15 @@ func (s *strip) add(c rune, row uint) {
 	s[2][c>>14&127] |= 1 << row
 }
 
+// addASCII fills an empty strip. The high bits of all its symbols are 0.
+func (s *strip) addASCII(text string) {
+	for row, c := range bytesOf(text) {
+		s[0][c&127] |= 1 << (row % stripRows)
+	}
+	s[1][0] = ^uint64(0)
+	s[2][0] = ^uint64(0)
+}
+
 // remove takes out a symbol, and spoils the others. It empties a strip faster than clear does.
 func (s *strip) remove(c rune) {
 	s[0][c&127] = 0
