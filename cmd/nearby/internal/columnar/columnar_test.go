@@ -33,7 +33,7 @@ func must[T any](value T, err error) T {
 }
 
 func arrayOf(t arrow.DataType, values string) arrow.Array {
-	a, _, err := arrowarray.FromJSON(memory.DefaultAllocator, t, strings.NewReader(values), arrowarray.WithUseNumber())
+	a, _, err := arrowarray.FromJSON(memory.DefaultAllocator, t, strings.NewReader(values))
 	return must(a, err)
 }
 

@@ -35,8 +35,11 @@ var kinds = []kind{
 		return columnar.ParquetParts(f.path, paths)
 	}},
 	{"photos", photoEndings, folder.photos},
-	{"documents", nil, folder.documents}, // any other file
+	{"documents", []string{".txt", ".md", ".rst", ".tex", ".htm", ".html", ".eml"}, folder.documents},
 }
+
+// Any other file may be a document too, but its bytes decide nothing: it may be a film among photos.
+const documentsKind = 2
 
 // IsKind reports a name that [Open] takes.
 func IsKind(name string) bool {
@@ -59,7 +62,10 @@ func Open(path, kindName string, o table.Options, c Console) (table.Reader, erro
 	}
 	chosen := slices.IndexFunc(kinds, func(k kind) bool { return k.name == kindName })
 	if chosen < 0 {
-		chosen = slices.Index(sizes, slices.Max(sizes))
+		chosen = documentsKind
+		if most := slices.Max(sizes); most > 0 {
+			chosen = slices.Index(sizes, most)
+		}
 	}
 	if len(paths[chosen]) == 0 {
 		return nil, errors.New("it has no items")
@@ -94,9 +100,13 @@ func (f folder) list() (paths [][]string, sizes []int64, err error) {
 			f.passOver(path, err)
 		} else if info.Mode().IsRegular() {
 			ending := strings.ToLower(filepath.Ext(name))
-			k := slices.IndexFunc(kinds, func(k kind) bool { return k.endings == nil || slices.Contains(k.endings, ending) })
+			k := slices.IndexFunc(kinds, func(k kind) bool { return slices.Contains(k.endings, ending) })
+			if k >= 0 {
+				sizes[k] += info.Size()
+			} else {
+				k = documentsKind
+			}
 			paths[k] = append(paths[k], path)
-			sizes[k] += info.Size()
 		}
 		return nil
 	})

@@ -47,7 +47,7 @@ func (j *Job) choose(f *File, columns []string, named bool) (err error) {
 	f.compared, err = f.fields(columns...)
 	found := columns != nil && err == nil && !f.Lines
 	switch {
-	case found && Wanted(columns) == nil && f.compared[0].name != "0":
+	case found && Wanted(columns) == nil && !isNumbered(all):
 		return checkHeader(f)
 	case found:
 		return nil
@@ -79,8 +79,7 @@ func checkHeader(f *File) error {
 		return nil
 	}
 	names := table.Names(f.Columns)
-	first := slices.Index(names, "0")
-	if first >= 0 && first <= 1 && counts(names[first:]) {
+	if isNumbered(names) {
 		return fmt.Errorf("%s %d seems to number the columns, as pandas does; give --columns 0-%s", f.Unit, f.Header, names[len(names)-1])
 	}
 	for _, name := range names {
@@ -90,6 +89,12 @@ func checkHeader(f *File) error {
 		}
 	}
 	return nil
+}
+
+// isNumbered reports the names 0, 1 and so on, perhaps after that of an index.
+func isNumbered(names []string) bool {
+	first := slices.Index(names, "0")
+	return (first == 0 || first == 1 && isRowName(names[0])) && counts(names[first:])
 }
 
 // counts reports whole numbers that each are one more than the one before.

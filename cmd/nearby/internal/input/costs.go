@@ -1,8 +1,8 @@
 package input
 
 // The bytes of memory that input takes by the time its index is built, with the
-// room that growing arrays leave behind. They are rounded up from the largest
-// input of each kind that ran under a cap on the address space.
+// room that growing arrays leave behind. They are generous: under a cap on the address
+// space, words, tokens and vectors estimated at nine tenths of the limit all fit.
 const (
 	rowCost    = 160 // for each row
 	textCost   = 3   // for each byte that is kept for the output

@@ -72,13 +72,13 @@ func (t *text) skip() error {
 		if err != nil {
 			return err
 		}
-		if c == '\r' {
-			next, _ := t.Peek(1)
-			if string(next) != "\n" {
+		switch c {
+		case '\n':
+			lines++
+		case '\r':
+			if next, _ := t.Peek(1); string(next) != "\n" {
 				lines++
 			}
-		} else if c == '\n' {
-			lines++
 		}
 	}
 	return nil
