@@ -73,7 +73,7 @@ func makeFile(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(encodePicture(&file, extension, text))
 	case ".npy", ".fvecs":
 		var all []float64
-		rows := strings.Split(text, ";")
+		rows := strings.Split(strings.TrimSuffix(text, ";"), ";")
 		for _, row := range rows {
 			ts.Check(binary.Write(&file, binary.LittleEndian, int32(len(strings.Fields(row)))))
 			for number := range strings.FieldsSeq(row) {
