@@ -106,7 +106,7 @@ func openStore(path string) (*store, error) {
 		if tx.Size() > info.Size() {
 			return damaged("%s was cut short", storeName)
 		}
-		return s.header.read(tx)
+		return s.read(tx)
 	})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -260,9 +260,13 @@ func (s *store) update(next *header, change func(records, items *bolt.Bucket) er
 		s.written = true
 		return nil
 	}
+	if errors.Is(err, ErrDamaged) {
+		s.broken = fmt.Errorf("%w; restore it, or copy the entries to a new collection", err)
+		return s.broken
+	}
 	// If it was the last sync that failed, the transaction may or may not be on disk.
 	var now header
-	if errors.Is(err, ErrDamaged) || s.view(now.read) != nil || now != s.header {
+	if s.view(now.read) != nil || now != s.header {
 		s.broken = fmt.Errorf("close the collection and open it again, as a write to %s has failed halfway: %w", s.path, err)
 		return s.broken
 	}

@@ -101,20 +101,6 @@ func (c *Collection[T, V]) submit(r *request[T, V]) error {
 	return nil
 }
 
-// attempt runs some work on behalf of another goroutine. If that returns an error or
-// panics, it returns the function that does the same there.
-func attempt(work func() error) (failure func() error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			failure = func() error { panic(cause) }
-		}
-	}()
-	if err := work(); err != nil {
-		return func() error { return err }
-	}
-	return nil
-}
-
 // A batch is the requests that share a transaction.
 type batch[V any] struct {
 	puts    []put[V]
@@ -133,9 +119,9 @@ func (c *Collection[T, V]) writeQueue() {
 
 	b := &batch[V]{latest: map[string]*record[V]{}}
 	for _, r := range queue {
-		r.failure = attempt(func() error { return c.stage(b, r) })
+		r.failure = parallel.Attempt(func() error { return c.stage(b, r) })
 	}
-	failure := attempt(func() error { return commit(c.store, b.puts, b.removed) })
+	failure := parallel.Attempt(func() error { return commit(c.store, b.puts, b.removed) })
 	if failure != nil {
 		b = b.undoing()
 	}
@@ -225,7 +211,7 @@ func (c *Collection[T, V]) publish(b *batch[V]) {
 		stale = append(stale, r.id)
 	}
 	if len(b.removed)+len(b.puts) > 0 && len(stale) > 0 {
-		failure := attempt(func() error { return blame(c.index.DeleteAll(stale), c.catalog.table) })
+		failure := parallel.Attempt(func() error { return blame(c.index.DeleteAll(stale), c.catalog.table) })
 		if failure == nil {
 			stale = nil
 		}

@@ -12,9 +12,9 @@ import (
 // they are in sum. A high ratio leaves searches few parts to visit, and a low one
 // builds each item few times.
 const (
-	burstRatio  = 1.0 / 8 // while items come in and nobody searches
-	steadyRatio = 2       // while searches and writes mix, and in a file
-	quietRatio  = 32      // once the writes have stopped
+	burstRatio  = 1.0 / 16 // while items come in and nobody searches
+	steadyRatio = 2        // while searches and writes mix, and in a file
+	quietRatio  = 32       // once the writes have stopped
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 	laneBits = 3
 
 	// maxBacklog is more parts than burstRatio leaves in any index whose rebuilds keep up.
-	maxBacklog = 64
+	maxBacklog = 96
 	// scanWeight is the number of slots without a structure that count as one more part.
 	scanWeight = 512
 	// delayStep is how long a writer sleeps for each part beyond maxBacklog.

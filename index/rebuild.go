@@ -112,7 +112,7 @@ func (u *upkeep[T]) run(b *rebuild[T]) (part[T], error) {
 func (u *upkeep[T]) runInBackground(b *rebuild[T]) {
 	defer close(b.done)
 	defer parallel.BePolite()()
-	failure := attempt(func() error {
+	failure := parallel.Attempt(func() error {
 		_, err := u.run(b)
 		return err
 	})

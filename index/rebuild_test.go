@@ -156,7 +156,7 @@ func TestWritersSlowDownWhenRebuildsFallBehind(t *testing.T) {
 				most = max(most, countParts(x))
 			}
 		}
-		if slowest == 0 || slowest > 10*time.Millisecond || most > 150 {
+		if slowest == 0 || slowest > 10*time.Millisecond || most > 200 {
 			t.Errorf("the slowest insert took %v, and there were up to %d parts", slowest, most)
 		}
 	})
@@ -192,7 +192,11 @@ func TestALateFailureReachesOneCaller(t *testing.T) {
 					defer func() { cause = recover() }()
 					return call(x)
 				}()
-				if panics && cause != any(errFull) || !panics && !(errors.Is(err, errFull) && errors.Is(err, index.ErrRebuild)) {
+				reported := errors.Is(err, errFull) && errors.Is(err, index.ErrRebuild)
+				if panics {
+					reported = cause == any(errFull)
+				}
+				if !reported {
 					t.Errorf("%s returned %v and panicked with %v", name, err, cause)
 				}
 				checkItems(t, x, want)
@@ -212,7 +216,7 @@ func TestABuilderThatAlwaysFailsLosesNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T) {
 		x, b := watchedIndex(0)
 		b.before = func(items int) error {
-			if items > 1000 {
+			if items > 400 {
 				return errors.New("too many")
 			}
 			return nil

@@ -7,10 +7,16 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// quietTime is how long an index must go without a write to count as quiet.
-const quietTime = 100 * time.Millisecond
+const (
+	// quietTime is how long an index must go without a write to count as quiet.
+	quietTime = 100 * time.Millisecond
+	// fewWrites leave a tail that slows even the fastest searches by under a half.
+	fewWrites = 7
+)
 
 // An upkeep keeps the parts of an index few and their dead slots rare, by rebuilds
 // that run beside the writes. It has goroutines only while there is work for them.
@@ -109,7 +115,7 @@ func (u *upkeep[T]) busy() bool {
 }
 
 // unsettled reports whether enough has been written, since the index was last quiet, to slow its searches.
-func (u *upkeep[T]) unsettled() bool { return u.written-u.settled >= shortTail && !u.inline }
+func (u *upkeep[T]) unsettled() bool { return u.written-u.settled > fewWrites && !u.inline }
 
 // watch has settle called after a pause, if there is cause.
 func (u *upkeep[T]) watch(pause time.Duration) {
@@ -125,7 +131,7 @@ func (u *upkeep[T]) watch(pause time.Duration) {
 func (u *upkeep[T]) settle(seen int64) {
 	start := time.Now()
 	var b *rebuild[T]
-	failure := attempt(func() (err error) {
+	failure := parallel.Attempt(func() (err error) {
 		b, err = u.claimIfQuiet(seen)
 		return err
 	})
@@ -170,20 +176,6 @@ func (u *upkeep[T]) sealTail() (*state[T], error) {
 	return w.state, nil
 }
 
-// attempt runs some work for which no caller waits. If that returns an error or
-// panics, it returns the function that passes this on to a caller.
-func attempt(work func() error) (failure func() error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			failure = func() error { panic(cause) }
-		}
-	}()
-	if err := work(); err != nil {
-		return func() error { return fmt.Errorf("%w: %w", ErrRebuild, err) }
-	}
-	return nil
-}
-
 // keepFailure keeps the first failure, which may be nil, until it is reported.
 func (u *upkeep[T]) keepFailure(failure func() error) {
 	if u.failure == nil {
@@ -203,5 +195,5 @@ func (u *upkeep[T]) reportFailure() error {
 		return nil
 	}
 	u.failure = nil
-	return failure()
+	return fmt.Errorf("%w: %w", ErrRebuild, failure())
 }

@@ -25,6 +25,20 @@ func BePolite() (end func()) {
 	return func() { polite.Add(-1) }
 }
 
+// Attempt runs some work on behalf of another goroutine. If that returns an error or
+// panics, Attempt returns the function that does the same there, and else nil.
+func Attempt(work func() error) (failure func() error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failure = func() error { panic(cause) }
+		}
+	}()
+	if err := work(); err != nil {
+		return func() error { return err }
+	}
+	return nil
+}
+
 // An outcome is how a worker ended.
 type outcome struct {
 	task     int // the one that failed
