@@ -203,7 +203,7 @@ func wide() (rows []row) {
 				add("growth", "nearest 10", grown, batched("nanoflann dynamic 16"), "build", "stall", "single")
 			}
 			if size == "-10k" {
-				add("growth", "nearest 10", grown, self, "single")
+				rows = append(rows, row{"growth", w, "nearest 10", "single", grown, self, 0.67}) // at most 1.5 times as slow
 			}
 			if large && (k.name == "patches" || k.name == "func") {
 				add("approximate", "nearest 10", loose, self, "epsilon=0.1", "epsilon=0.5", "epsilon=2", "budget=10", "budget=30", "budget=60")

@@ -35,19 +35,22 @@ func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil,
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func checksum(key, body []byte) uint32 {
-	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
+func checksum(bucket, key, body []byte) (sum uint32) {
+	for _, piece := range [][]byte{bucket, key, body} {
+		sum = crc32.Update(sum, castagnoli, piece)
+	}
+	return sum
 }
 
 // seal appends the checksum of a row to its body, as bbolt has none for its pages.
-func seal(key, body []byte) []byte {
-	return binary.LittleEndian.AppendUint32(body, checksum(key, body))
+func seal(bucket, key, body []byte) []byte {
+	return binary.LittleEndian.AppendUint32(body, checksum(bucket, key, body))
 }
 
 // unseal returns a copy of a row's body.
 func unseal(bucket, key, row []byte) ([]byte, error) {
 	end := len(row) - crc32.Size
-	if len(key) != 8 || end < 0 || checksum(key, row[:end]) != binary.LittleEndian.Uint32(row[end:]) {
+	if len(key) != 8 || end < 0 || checksum(bucket, key, row[:end]) != binary.LittleEndian.Uint32(row[end:]) {
 		return nil, damaged("a row of the %s in %s is missing or fails its checksum", bucket, storeName)
 	}
 	return bytes.Clone(row[:end]), nil

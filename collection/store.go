@@ -155,7 +155,7 @@ func (h *header) read(tx *bolt.Tx) error {
 func (h *header) write(tx *bolt.Tx) error {
 	body, _ := json.Marshal(h) // strings and numbers
 	key := serialKey(0)
-	return tx.Bucket(headerBucket).Put(key, seal(key, body))
+	return tx.Bucket(headerBucket).Put(key, seal(headerBucket, key, body))
 }
 
 // readRecords returns all records, in order of their serials.
@@ -224,7 +224,11 @@ func commit[V any](s *store, puts []put[V], removed []*record[V]) error {
 			next.Sum += next.Serial
 			p.serial = next.Serial
 			key := serialKey(p.serial)
-			if err := errors.Join(records.Put(key, seal(key, encodeRecord(p.record))), items.Put(key, seal(key, p.item))); err != nil {
+			err := errors.Join(
+				records.Put(key, seal(recordBucket, key, encodeRecord(p.record))),
+				items.Put(key, seal(itemBucket, key, p.item)),
+			)
+			if err != nil {
 				return &KeyError{[]string{p.key}, err}
 			}
 		}

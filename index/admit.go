@@ -17,7 +17,7 @@ func (r *recipe[T]) packBeside(st *state[T], items []T, first int, room []T) (co
 	witnessID, witness, ok := st.witness()
 	if ok {
 		all = append(append(all, witness), st.tail.witnesses...)
-		for i := range st.parts {
+		for i := 0; st.mayHaveFields() && i < len(st.parts); i++ {
 			all = append(all, fieldWitnesses(&st.parts[i].store)...)
 		}
 	}
@@ -34,6 +34,13 @@ func (r *recipe[T]) packBeside(st *state[T], items []T, first int, room []T) (co
 		all[i] = store.Item(i)
 	}
 	return all[known:], fieldWitnesses(&store), nil
+}
+
+// mayHaveFields spares most writes a visit to each part, which would double their time in a burst.
+func (st *state[T]) mayHaveFields() bool {
+	first := &st.parts[0]
+	_, has := first.store.Data.(*bound.Formula)
+	return has || first.Items == 0
 }
 
 // fieldWitnesses returns an item for each field that some items may lack, and one has.

@@ -27,7 +27,7 @@ const (
 	// maxBacklog is more parts than burstRatio leaves in any index whose rebuilds keep up.
 	maxBacklog = 96
 	// scanWeight is the number of slots without a structure that count as one more part.
-	scanWeight = 512
+	scanWeight = 1024
 	// delayStep is how long a writer sleeps for each part beyond maxBacklog.
 	delayStep = 20 * time.Microsecond
 )

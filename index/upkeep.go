@@ -29,6 +29,7 @@ type upkeep[T any] struct {
 	draft      draft[T]
 	rebuilds   []*rebuild[T]
 	ratio      float64       // for the rebuilds that follow the latest write
+	burstTail  int           // the length at which a tail is full while nobody searches
 	delay      time.Duration // see backpressure
 	written    int64         // the items ever added and removed
 	settled    int64         // what written was when the index was last quiet
@@ -58,7 +59,7 @@ func (u *upkeep[T]) tidy(w *draft[T]) error {
 	burst := !w.removed && !u.inline && !w.wasSearched.Load()
 	// A metric that is not proven is checked by each build, which should not come late.
 	mayGrow := burst && w.traits.Proven
-	if n := len(w.tail.ids); n >= shortTail && (!mayGrow || n >= min(longTail, w.parts[0].Slots()/tailShare)) {
+	if n := len(w.tail.ids); n >= shortTail && (!mayGrow || n >= u.burstTail) {
 		if err := w.seal(); err != nil {
 			return err
 		}
@@ -67,6 +68,7 @@ func (u *upkeep[T]) tidy(w *draft[T]) error {
 		return nil
 	}
 	w.wasSearched.Store(false)
+	u.burstTail = min(longTail, w.len()/tailShare)
 	u.ratio = steadyRatio
 	if burst {
 		u.ratio = burstRatio

@@ -15,7 +15,7 @@ import (
 // insert or delete.
 const (
 	shortTail = 32   // the most items that searches should have to scan
-	longTail  = 2048 // the most while nobody searches; it spares each item two or three builds
+	longTail  = 4096 // the most while nobody searches; it spares each item two or three builds
 	tailShare = 16   // but a long tail is at most one in so many of the items
 	smallPart = 128  // a part of up to so many slots is built sooner than handed to a goroutine
 )
