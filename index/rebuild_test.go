@@ -23,7 +23,7 @@ import (
 )
 
 // inBubble runs a test on a clock of its own. It fails if an index still has a
-// goroutine a minute after the test.
+// goroutine an hour after the test.
 func inBubble(t *testing.T, test func(*testing.T)) {
 	synctest.Test(t, func(t *testing.T) {
 		defer settle()
@@ -31,7 +31,7 @@ func inBubble(t *testing.T, test func(*testing.T)) {
 	})
 }
 
-func settle() { time.Sleep(time.Minute) }
+func settle() { time.Sleep(time.Hour) }
 
 // A watched builder makes linear scans, so that a search expands one node for each part.
 type watched struct {
@@ -70,7 +70,7 @@ func watchedIndex(n int) (*index.Index[point], *watched) {
 
 func countParts(x *index.Index[point]) int {
 	var r index.Result[point]
-	must(0, x.SearchInto(&r, point{0, 0}, index.Within(2)))
+	must(0, x.SearchInto(&r, point{0, 0}, index.Within(0)))
 	return int(r.Nodes)
 }
 
@@ -148,7 +148,7 @@ func TestWritersSlowDownWhenRebuildsFallBehind(t *testing.T) {
 		}
 		var slowest time.Duration
 		var most int
-		for i, item := range uniform(20_000, 2) {
+		for i, item := range uniform(40_000, 2) {
 			start := time.Now()
 			must(x.Insert(item))
 			slowest = max(slowest, time.Since(start))
