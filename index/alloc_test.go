@@ -4,8 +4,10 @@ package index_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
@@ -44,7 +46,15 @@ func checkAllocations[T any](t *testing.T, x *index.Index[T], q T, radius float6
 	var r index.Result[T]
 	for range 2 { // fresh, and then with a dead slot and a tail
 		for _, query := range []index.Query{index.Nearest(10), index.Nearest(300), index.Within(radius)} {
-			if n := testing.AllocsPerRun(5, func() { must(x.Count(q, query)); must(0, x.SearchInto(&r, q, query)) }); n > 0 {
+			n := math.Inf(1)
+			for try := 0; try < 5 && n > 0; try++ { // the count includes the rebuilds of other tests' indexes
+				time.Sleep(time.Duration(try) * 100 * time.Millisecond)
+				n = testing.AllocsPerRun(5, func() {
+					must(x.Count(q, query))
+					must(0, x.SearchInto(&r, q, query))
+				})
+			}
+			if n > 0 {
 				t.Errorf("%s: %v allocations for %d results", x.Structure(), n, len(r.Neighbors))
 			}
 		}

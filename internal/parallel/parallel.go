@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/nearby-go/nearby/internal/ceil"
 )
@@ -17,12 +18,31 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 // polite counts the calls of BePolite that have not ended.
 var polite atomic.Int32
 
-// BePolite has all workers yield between their tasks, until end is called. It is for
+// BePolite has the workers yield now and then between their tasks, until end is called. It is for
 // work in the background: else the scheduler lets it keep each core for 10 ms and
 // more at a time, while a goroutine that serves a user waits.
 func BePolite() (end func()) {
 	polite.Add(1)
 	return func() { polite.Add(-1) }
+}
+
+// yieldInterval is how long polite work goes on between yields. A yield to a busy
+// goroutine takes 10 ms, so one after each task would all but stop the work.
+const yieldInterval = 2 * time.Millisecond
+
+var (
+	started   = time.Now()
+	lastYield atomic.Int64 // the time since started; one core is enough for a goroutine that waits
+)
+
+func yield() {
+	now := time.Since(started)
+	if now-time.Duration(lastYield.Load()) < yieldInterval {
+		return
+	}
+	lastYield.Store(int64(now))
+	runtime.Gosched()
+	lastYield.Store(int64(time.Since(started)))
 }
 
 // Attempt runs some work on behalf of another goroutine. If that returns an error or
@@ -60,7 +80,7 @@ func For(ctx context.Context, workers, n int, task func(worker, i int) error) er
 				return outcome{}
 			}
 			if polite.Load() > 0 {
-				runtime.Gosched()
+				yield()
 			}
 			err := ctx.Err()
 			if err == nil {
