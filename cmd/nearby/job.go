@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
@@ -27,7 +28,8 @@ type dataFlags struct {
 	Index         string      `placeholder:"NAME" group:"Comparing" help:"auto, linear, kd, dds, adaptive, vp, mvp, bk, postoffice, gh, bisector, monotone or gnat. All give the same answers."`
 	Read          input.Flags `embed:"" group:"Reading"`
 
-	alsoRead []string // columns that a command needs besides those that it compares and writes
+	hasArguments bool     // the queries are on the command line
+	alsoRead     []string // columns that a command needs besides those that it compares and writes
 }
 
 // A runner runs the commands on items of the type that a metric measures.
@@ -54,6 +56,7 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 		return err
 	}
 	r := input.Recipe{Metric: strings.ToLower(f.Metric), Columns: f.Columns, IgnoreCase: f.IgnoreCase, IgnoreAccents: f.IgnoreAccents, Words: f.Words, Grams: f.Grams}
+	r.HasArguments = f.hasArguments
 	r.Metric = cmp.Or(synonyms[r.Metric], r.Metric)
 	if _, err := suggest.Choose("metric", cmp.Or(r.Metric, "l2"), metrics); err != nil {
 		return err
@@ -107,11 +110,11 @@ var metrics = map[string]kind{
 	"jarowinkler": ofText(strs.JaroWinkler{}),
 	"prefix":      ofText(strs.Prefix{}),
 	"tfidf":       func(j *input.Job, out *output) runner { return newJob(input.TFIDF(j), out) },
-	"l2":          ofVectors(vector.L2[float32]{}, vector.L2[float64]{}),
-	"l1":          ofVectors(vector.L1[float32]{}, vector.L1[float64]{}),
-	"linf":        ofVectors(vector.LInf[float32]{}, vector.LInf[float64]{}),
-	"cosine":      ofVectors(vector.Cosine[float32]{}, vector.Cosine[float64]{}),
-	"dot":         ofVectors(vector.InnerProduct[float32]{}, vector.InnerProduct[float64]{}),
+	"l2":          ofVectors,
+	"l1":          ofVectors,
+	"linf":        ofVectors,
+	"cosine":      ofVectors,
+	"dot":         ofVectors,
 	"jaccard":     func(j *input.Job, out *output) runner { return newJob(input.Sets(j), out) },
 	"haversine":   func(j *input.Job, out *output) runner { return newJob(input.Places(j), out) },
 	"bits": func(j *input.Job, out *output) runner {
@@ -128,13 +131,23 @@ func ofText(m metric.Metric[string]) kind {
 	return func(j *input.Job, out *output) runner { return newJob(input.Strings(j, m), out) }
 }
 
-func ofVectors(narrow metric.Metric[[]float32], wide metric.Metric[[]float64]) kind {
-	return func(j *input.Job, out *output) runner {
-		if j.Narrow {
-			return newJob(input.Vectors(j, narrow), out)
-		}
-		return newJob(input.Vectors(j, wide), out)
+func ofVectors(j *input.Job, out *output) runner {
+	switch {
+	case j.Element == array.Int8:
+		return newJob(input.CompactVectors(j, vectorMetric[int8](j.Metric)), out)
+	case j.Element == array.Float16:
+		return newJob(input.CompactVectors(j, vectorMetric[vector.Float16](j.Metric)), out)
+	case j.Narrow:
+		return newJob(input.Vectors(j, vectorMetric[float32](j.Metric)), out)
 	}
+	return newJob(input.Vectors(j, vectorMetric[float64](j.Metric)), out)
+}
+
+func vectorMetric[F vector.Element](name string) metric.Metric[[]F] {
+	return map[string]metric.Metric[[]F]{
+		"l2": vector.L2[F]{}, "l1": vector.L1[F]{}, "linf": vector.LInf[F]{},
+		"cosine": vector.Cosine[F]{}, "dot": vector.InnerProduct[F]{},
+	}[name]
 }
 
 var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein", "jaro-winkler": "jarowinkler", "tf-idf": "tfidf"}

@@ -18,6 +18,7 @@ type joinCommand struct {
 	Right string `arg:"" optional:"" help:"Where each row of <left> is looked up. Without it, among the other rows of <left>."`
 
 	Goal         queryFlags  `embed:"" set:"k=1"`
+	Loose        recallFlag  `embed:""`
 	Groups       bool        `help:"Write the groups of rows that steps of at most R connect."`
 	RightColumns []string    `placeholder:"A,B" help:"The columns of <right>, if they are named otherwise."`
 	Unmatched    bool        `aliases:"keep-unmatched" help:"Also write the rows of <left> with no match."`
@@ -40,6 +41,8 @@ func (c *joinCommand) Run(out *output) error {
 	switch {
 	case c.Groups && (c.Right != "" || c.Goal.Within == nil || c.Goal.K != nil || c.Unmatched):
 		return errors.New("--groups takes one file and --within, and neither -k nor --unmatched")
+	case c.Groups && c.Loose.Recall < 1:
+		return errors.New("--groups takes no --recall, since one missed pair can split a group")
 	case c.Right == "" && c.RightColumns != nil:
 		return errors.New("--right-columns needs a second file")
 	case c.RightColumns != nil:
@@ -53,7 +56,7 @@ func (j *job[T]) join(c *joinCommand) error {
 		return err
 	}
 	if c.Right != "" {
-		l := &lookup[T]{job: j, query: c.Goal.query(1), unmatched: c.Unmatched, left: "left_", right: "right_"}
+		l := &lookup[T]{job: j, query: c.Goal.query(1).Recall(c.Loose.Recall), unmatched: c.Unmatched, left: "left_", right: "right_"}
 		return l.run(c.Left, func() (*input.File, error) { return j.Other(c.Flags.Columns, c.Unmatched) })
 	}
 	x, rows, err := j.Index(j.Data)
@@ -69,10 +72,10 @@ func (j *job[T]) join(c *joinCommand) error {
 	if err != nil {
 		return err
 	}
-	if c.Goal.Within != nil && c.Goal.K == nil {
+	if c.Goal.Within != nil && c.Goal.K == nil { // exact, whatever the recall
 		return p.writeWithin(w, sortedPairs(ctx, x, *c.Goal.Within, progress), c.Unmatched, true)
 	}
-	return p.writeWithin(w, join.Graph(ctx, x, c.Goal.query(1), progress), c.Unmatched, false)
+	return p.writeWithin(w, join.Graph(ctx, x, c.Goal.query(1).Recall(c.Loose.Recall), progress), c.Unmatched, false)
 }
 
 // sortedPairs is [join.Pairs] in the order of other results. If there are too

@@ -49,12 +49,24 @@ func (f *queryFlags) query(k int) index.Query {
 	return query
 }
 
+type recallFlag struct {
+	Recall float64 `default:"1" placeholder:"SHARE" help:"Search embeddings faster, and find on average this share of the true neighbours, such as 0.95."`
+}
+
+func (f *recallFlag) Validate() error {
+	if !(0 < f.Recall && f.Recall <= 1) {
+		return fmt.Errorf("--recall is %v, but must be above 0 and at most 1; for 95%%, give 0.95", f.Recall)
+	}
+	return nil
+}
+
 type searchCommand struct {
 	Data  string   `arg:"" help:"A file, a folder, a saved index, or - for standard input."`
 	Query []string `arg:"" optional:"" help:"Text, a hash, or numbers such as 48.86,2.35 for a latitude and a longitude. Without any, standard input has the queries."`
 
 	Queries      string      `short:"q" placeholder:"FILE" help:"Read the queries from a file."`
 	Goal         queryFlags  `embed:"" set:"k=10"`
+	Loose        recallFlag  `embed:""`
 	QueryColumns []string    `placeholder:"A,B" help:"The columns of the queries, if they are named otherwise."`
 	Unmatched    bool        `aliases:"keep-unmatched" help:"Also write the queries with no match."`
 	Flags        dataFlags   `embed:""`
@@ -85,6 +97,7 @@ func (c *searchCommand) Run(out *output) error {
 			out.console.Note("%s is taken as a query; to read that file, give --queries", query)
 		}
 	}
+	c.Flags.hasArguments = len(c.Query) > 0
 	return c.Flags.run(out, c.Out, paths(c.Data, c.Queries), 0, func(r runner) error { return r.search(c) })
 }
 
@@ -104,6 +117,6 @@ func (j *job[T]) search(c *searchCommand) error {
 	if c.Queries == "" {
 		open = func() (*input.File, error) { return j.Arguments(c.Query) }
 	}
-	l := &lookup[T]{job: j, query: c.Goal.query(10), unmatched: c.Unmatched, left: "query_"}
+	l := &lookup[T]{job: j, query: c.Goal.query(10).Recall(c.Loose.Recall), unmatched: c.Unmatched, left: "query_"}
 	return l.run(c.Queries, open)
 }

@@ -132,6 +132,9 @@ func (j *Job) settleVectors(f *File) error {
 	f.pending = m
 	j.Size = m.Dim
 	j.Narrow = m.Values.Narrow() && j.family() == vectors
+	if element := m.CompactType(); j.Narrow && element != "" && j.sharesType(element) {
+		j.Element = element
+	}
 	if j.family() == hashes {
 		j.Size = 2 * int(m.Values.Bytes()/int64(max(m.Len, 1)))
 	}

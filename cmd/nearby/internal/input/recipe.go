@@ -23,6 +23,8 @@ type Recipe struct {
 	Grams         int    // the characters or words in a token, or 0 for the default
 	Weights       []byte // under tfidf, the fitted counts
 	Narrow        bool   // vectors are float32s
+	Element       string `json:",omitempty"` // or, if not empty, of this narrower type
+	HasArguments  bool   `json:"-"`          // the queries are on the command line
 	Decimal       bool   // the data's hashes are in decimal
 	Size          int    // the numbers in a vector, or the hexadecimal digits in a hash; 0 until one is read
 }
@@ -116,6 +118,8 @@ func (r *Recipe) suits(saved Recipe) error {
 		return errors.New("it and the other index weigh their tokens differently; " + remedy)
 	case saved.Narrow != r.Narrow:
 		return errors.New("one of the two files holds float32 and the other float64; " + remedy)
+	case saved.Element != r.Element:
+		return errors.New("the two files hold numbers of different types; " + remedy)
 	case saved.Size != r.Size && r.Size != 0:
 		return fmt.Errorf("its items have a length of %d, but the other file's have %d", saved.Size, r.Size)
 	}

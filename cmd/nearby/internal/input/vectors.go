@@ -10,25 +10,60 @@ import (
 
 // Vectors reads rows of numbers.
 func Vectors[F float32 | float64](j *Job, m metric.Metric[[]F]) *Loader[[]F] {
-	var numbers []float64
-	parse := func(f *File, cells []string) (_ []F, err error) {
-		numbers, err = j.appendNumbers(numbers[:0], f, cells)
-		if err != nil {
-			return nil, err
-		}
+	round := func(numbers []float64) ([]F, error) {
 		v := make([]F, len(numbers))
 		for i, x := range numbers {
 			v[i] = F(x)
 		}
-		return v, j.checkDim(f, len(v))
+		return v, nil
 	}
-	convert := func(f *File, m *array.Matrix) ([][]F, error) {
+	return vectorsOf(j, m, round, array.Rows[F])
+}
+
+// CompactVectors is [Vectors] for a recipe that has an Element.
+func CompactVectors[F array.Compact](j *Job, m metric.Metric[[]F]) *Loader[[]F] {
+	return vectorsOf(j, m, array.Round[F], array.CompactRows[F])
+}
+
+func vectorsOf[V any](j *Job, m metric.Metric[V], round func([]float64) (V, error), rows func(*array.Matrix) ([]V, error)) *Loader[V] {
+	var numbers []float64
+	parse := func(f *File, cells []string) (v V, err error) {
+		numbers, err = j.appendNumbers(numbers[:0], f, cells)
+		if err == nil {
+			err = j.checkDim(f, len(numbers))
+		}
+		if err != nil {
+			return v, err
+		}
+		return round(numbers)
+	}
+	convert := func(f *File, m *array.Matrix) ([]V, error) {
 		if err := j.checkMatrix(f, m); err != nil {
 			return nil, err
 		}
-		return array.Rows[F](m)
+		return rows(m)
 	}
-	return &Loader[[]F]{Job: j, Measure: m, parse: parse, convert: convert, byteCost: numberCost}
+	return &Loader[V]{Job: j, Measure: m, parse: parse, convert: convert, byteCost: numberCost}
+}
+
+// sharesType reports whether all that the data will be compared with has its compact type.
+// Other queries would lose by rounding, so the data is then widened instead.
+func (j *Job) sharesType(element string) bool {
+	if len(j.paths) < 2 {
+		return !j.HasArguments
+	}
+	if other := j.otherRecipe(); other != nil {
+		return other.Element == element
+	}
+	if path := j.paths[j.other]; path == "-" || Regular(path) == nil { // it can be read only once
+		return false
+	}
+	f, err := j.Other(nil, false)
+	if err != nil || !f.vectors {
+		return false
+	}
+	m, err := f.nextMatrix()
+	return err == nil && m.CompactType() == element
 }
 
 func (r *Recipe) appendNumbers(numbers []float64, f *File, cells []string) (_ []float64, err error) {
