@@ -166,6 +166,7 @@ func (t *teacher) race(exercises []*exercise) {
 	} else {
 		t.promise.Primes = 0
 	}
+	t.promise.Work = exact / float64(len(exercises)) / float64(t.n)
 	won := 1.0
 	for level := 0; level < levels && work(missAt(level)) < clearWin*exact; level += 2 {
 		won = missAt(level)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -127,4 +129,50 @@ func startAll(ctx context.Context, t *testing.T, m metric.Metric[point], items, 
 		engines = append(engines, e)
 	}
 	return engines
+}
+
+func everyNth(n, step int) (ids []int) {
+	for id := 0; id < n; id += step {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func TestAmongReadsNoMoreThanAll(t *testing.T) {
+	const n, dim = 20_000, 64
+	fading := each(func(r *rand.Rand, i int) float64 { return r.Float64() / float64(8+i) })
+	x, queries := build(t, fading.draw(1, n, dim), l2, dds.Scan{}), fading.draw(2, 5, dim)
+	for _, id := range everyNth(n, 49) {
+		must(0, x.Delete(id))
+	}
+	x = must(x.Subset(x.IDs())) // so that ids are not slots
+	_, all := work(t, x, queries, index.Nearest(10))
+	for _, ids := range [][]int{everyNth(n, 3), everyNth(n, 7)} {
+		among := index.Nearest(10).Among(ids)
+		where := index.Nearest(10).Where(func(id int) bool { _, ok := slices.BinarySearch(ids, id); return ok })
+		_, listed := work(t, x, queries, among)
+		if _, filtered := work(t, x, queries, where); listed == 0 || listed >= filtered || listed > all*13/10 {
+			t.Errorf("%d ids read %d dimensions as a list and %d as a filter; all read %d", len(ids), listed, filtered, all)
+		}
+		for i, got := range must(x.Batch(t.Context(), queries, among)) {
+			want := must(x.Search(queries[i], where))
+			if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(must(x.Search(queries[i], among)), want) {
+				t.Errorf("%d ids give %v, want %v", len(ids), got, want)
+			}
+		}
+	}
+}
+
+// BenchmarkFilters should find no step up in time where the scan takes over from the loop.
+func BenchmarkFilters(b *testing.B) {
+	const n = 100_000
+	x, queries := build(b, topics(3).draw(1, n, topicDims), l2, dds.Scan{}), topics(3).draw(2, 100, topicDims)
+	for _, step := range []int{1000, 200, 100, 50, 25, 10, 3, 1} {
+		b.Run(fmt.Sprint("among/one in ", step), func(b *testing.B) {
+			timeSearches(b, x, queries, index.Nearest(10).Among(everyNth(n, step)))
+		})
+		b.Run(fmt.Sprint("where/one in ", step), func(b *testing.B) {
+			timeSearches(b, x, queries, index.Nearest(10).Where(func(id int) bool { return id%step == 0 }))
+		})
+	}
 }

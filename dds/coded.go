@@ -3,6 +3,7 @@ package dds
 import (
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/engine"
@@ -12,10 +13,6 @@ import (
 // leafSize is the number of items in one box. A box then takes a hundredth of the
 // time of its codes, or less.
 const leafSize = 4 * kernel.Block
-
-// sparseShare is the share of the items below which a loop over a filter beats the scan.
-// The scan reads every code however few items pass, and then most fail to reject.
-const sparseShare = 1.0 / 200
 
 // coded scans one-byte codes of projected points. A projection bounds gaps
 // from below, and by the triangle inequality
@@ -40,10 +37,14 @@ type coded struct {
 	words  []kernel.Word // for each slot; under L2, again for each stage
 
 	longest float64 // under L2, the greatest length of an item's code
+
+	slotOf func() []int32 // only a [mask] needs it
 }
 
 func newCoded(points bnb.Points, n int, threshold float64) *coded {
-	return &coded{points: points, n: n, scheme: schemeFor(points.Norm()), plan: plan{threshold: threshold}}
+	c := &coded{points: points, n: n, scheme: schemeFor(points.Norm()), plan: plan{threshold: threshold}}
+	c.slotOf = sync.OnceValue(c.findSlots)
+	return c
 }
 
 // A scheme is a kind of code, for one norm.
@@ -77,7 +78,7 @@ func (c *coded) String() string {
 
 // Layout implements [bnb.Flat].
 func (c *coded) Layout() (string, []any) {
-	return "dds-codes/6", []any{
+	return "dds-codes/7", []any{
 		&c.stages, &c.threshold, &c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
 		&c.items, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
 		&c.flips, &c.centres, &c.sizes, &c.starts, &c.signs, &c.promise,
@@ -90,8 +91,7 @@ func (c *coded) Expand(search *bnb.Search, _ bnb.Node) {
 	if len(c.items) == 0 {
 		return
 	}
-	rejectCost := sparseShare * float64(len(c.items)) / float64(s.K())
-	if math.IsInf(s.Radius(), 1) && s.ScanIfSparse(rejectCost) {
+	if s.HasWhere() && math.IsInf(s.Radius(), 1) && c.loops(s) {
 		return
 	}
 	s.Defer(s.Bound())

@@ -71,6 +71,7 @@ type promise struct {
 	Cosines   table
 	Usual     float64 // a query whose nearest centre has a greater squared gap is wary
 	LeastMiss float64 // below this share, the exact scan is as fast
+	Work      float64 // the bytes that an exact search reads for each item
 	Primes    int64   // 1 if exact searches are faster with [sweep.prime]
 }
 

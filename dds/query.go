@@ -32,6 +32,8 @@ type query struct {
 	sieve  kernel.Sieve
 	aimed  aim
 
+	mask mask
+
 	bins    bins
 	priming bool
 	primed  []int32 // the items that [sweep.prime] has measured, ascending

@@ -31,6 +31,7 @@ type sweep struct {
 	*coded
 	queries   []*query
 	predictor predictor
+	mask      *mask // the queries of a batch list the same ids, if any
 
 	touring []*query // those that search the cells instead
 	tour    tour
@@ -73,6 +74,7 @@ func (c *coded) Sweep(searches []*engine.Search) {
 	w.queries = slices.Delete(w.queries, 0, len(w.queries))
 	w.touring = slices.Delete(w.touring, 0, len(w.touring))
 	w.coded = nil
+	w.mask = nil
 	w.predictor = predictor{}
 	sweeps.Put(w)
 }
@@ -119,6 +121,7 @@ func (w *sweep) project() {
 // scan gives each query a tight radius from its nearest leaves. Then it takes
 // each leaf to all the queries that still need it, while it is in the cache.
 func (w *sweep) scan() {
+	w.mask = w.queries[0].maskFor()
 	groups := ceil.Div(len(w.leaves), runLeaves)
 	w.takers = slices.Grow(w.takers[:0], groups)[:groups]
 	w.nearest = slices.Grow(w.nearest[:0], groups)[:groups]
@@ -231,6 +234,9 @@ func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) 
 	stages := [2]kernel.Stage{
 		{Dims: w.bytesAt(stage), Words: w.wordsAt(stage)[from:to]},
 		{Dims: w.bytesAt(last), Words: w.wordsAt(last)[from:to]},
+	}
+	if w.mask != nil {
+		stages[0].Words = w.mask.hide(stages[0].Words, from)
 	}
 	w.survivors, failures = kernel.Sift(w.survivors[:0], w.term, w.codes[from*stages[1].Dims:], &stages, w.sieves[:len(readers)])
 	for i := range w.survivors {

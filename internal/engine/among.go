@@ -113,6 +113,28 @@ func (s *Search) scanAmong() {
 	s.scanAdmitted(run)
 }
 
+// Among returns the ids that the query lists, or nil.
+func (s *Search) Among() *IDSet { return s.engine.goal.Among }
+
+// EachAmong visits the items whose ids the query lists, admitted or not. It reports
+// false if it cannot, as the part has copies, or if the query has stopped.
+func (s *Search) EachAmong(visit func(item int)) bool {
+	p := s.part
+	if p.Copies != nil || p.Items == 0 {
+		return false
+	}
+	slot, seen := 0, 0
+	s.Among().between(p.ID(0), p.ID(p.Items-1), func(id int) bool {
+		slot = p.seek(slot, id)
+		if p.ID(slot) == id {
+			visit(slot)
+		}
+		seen++
+		return seen%maxStride != 0 || !s.Stopped()
+	})
+	return !s.Stopped()
+}
+
 // seek returns the first slot, from one on, whose id is at least id. There is one.
 func (p *Part) seek(from, id int) int {
 	if p.IDs == nil {

@@ -1,0 +1,105 @@
+package dds
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/kernel"
+)
+
+// The times, in nanoseconds, that decide between the scan and a loop over a filter.
+// BenchmarkFilters shows where the two cross.
+const (
+	askTime        = 1.1      // a call of a simple filter
+	measureTime    = 15       // a distance, besides its coordinates
+	coordinateTime = 1.0 / 6  // of a row that comes from memory
+	codeTime       = 1.0 / 75 // a byte of the scan's work
+	// A filter widens the radius, and the items that it turns down still fail their predictions.
+	filteredSlowdown = 2
+	// cellsSpeedup is how much faster than the exact scan a filtered search of the cells is.
+	cellsSpeedup = 3
+	// Below leastShare of the items, hardly any prediction succeeds.
+	leastShare = 1.0 / 200
+)
+
+// loops measures each item that the search's filter passes, if that is faster than the scan. It reports whether it did.
+func (c *coded) loops(s *engine.Search) bool {
+	scan := codeTime * float64(c.dims) // for each item
+	if len(c.flips) > 0 {
+		scan = codeTime * c.promise.Work
+	}
+	if _, ok := c.ruleFor(s); ok {
+		scan /= cellsSpeedup
+	}
+	measure := measureTime + coordinateTime*float64(len(c.origin))
+	if among := s.Among(); among != nil && float64(among.Len())*measure < scan*float64(c.n) {
+		s.ScanEvery()
+		return true
+	}
+	share := leastShare
+	if !s.HasAmong() {
+		share = max((filteredSlowdown*scan-askTime)/measure, leastShare)
+	}
+	return s.ScanIfSparse(share * float64(c.n) / float64(s.K()))
+}
+
+// A mask has a bit for each slot whose id a query lists. The scan hides the other slots,
+// so that they fail no prediction. It then reads no more than it would without the list.
+type mask struct {
+	of    *engine.IDSet // nil if it hides nothing
+	bits  []uint64      // a word for each block
+	words []kernel.Word
+}
+
+// maskFor returns the query's mask, which it keeps for the next search among the same ids.
+func (q *query) maskFor() *mask {
+	m := &q.mask
+	among := q.search.Among()
+	if among == nil || among.Len() > q.n/2 { // the others then fail too few predictions to pay for it
+		return nil
+	}
+	if m.of == among {
+		return m
+	}
+	m.of = nil
+	m.bits = slices.Grow(m.bits[:0], q.slots()/kernel.Block)[:q.slots()/kernel.Block]
+	clear(m.bits)
+	slots := q.slotOf()
+	listed := q.search.EachAmong(func(item int) {
+		slot := uint(slots[item])
+		m.bits[slot/kernel.Block] |= 1 << (slot % kernel.Block)
+	})
+	if !listed {
+		return nil
+	}
+	m.of = among
+	return m
+}
+
+// findSlots returns each item's slot.
+func (c *coded) findSlots() []int32 {
+	slots := make([]int32, c.n)
+	for slot, item := range c.items {
+		slots[item] = int32(slot)
+	}
+	return slots
+}
+
+var emptyBlock = [kernel.Block]kernel.Word(slices.Repeat([]kernel.Word{emptyWord}, kernel.Block))
+
+// hide returns the words of some blocks from a slot on, as if the hidden slots were empty.
+func (m *mask) hide(words []kernel.Word, from int) []kernel.Word {
+	kernel.Prefetch(words)
+	m.words = slices.Grow(m.words[:0], len(words))[:len(words)]
+	for i, listed := range m.bits[from/kernel.Block:][:len(words)/kernel.Block] {
+		dst := (*[kernel.Block]kernel.Word)(m.words[i*kernel.Block:])
+		src := (*[kernel.Block]kernel.Word)(words[i*kernel.Block:])
+		*dst = emptyBlock
+		for ; listed != 0; listed &= listed - 1 {
+			slot := bits.TrailingZeros64(listed) % kernel.Block
+			dst[slot] = src[slot]
+		}
+	}
+	return m.words
+}
