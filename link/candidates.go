@@ -9,20 +9,24 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 	"github.com/nearby-go/nearby/internal/progress"
 	"github.com/nearby-go/nearby/sets"
 )
 
 const (
-	// linkOptions is the number of a record's candidates: a match, a decoy, its rivals and some spare.
-	linkOptions = 8
+	// linkOptions is the number of a record's candidates: a match, a decoy, four rivals and a spare.
+	linkOptions = 7
 	// groupOptions is that number within one table, where a record may have many matches.
 	groupOptions = 12
 	// budgetPerOption is the number of cosines that a search may take for each candidate.
 	budgetPerOption = 3
 	// commonCount is the number of records from which a token is not indexed, as
-	// the search would spend its whole budget on reading that token's list.
-	commonCount = 3000
+	// the search would spend much of its budget on reading that token's list.
+	commonCount = 1000
+	// effortRecords is the size of a sheet above which both of those grow, since every token gets commoner.
+	effortRecords = 100_000
 	// leastTokens is the number of a record's rarest tokens that are indexed however common they are.
 	leastTokens = 8
 	// batchQueries is the number of queries whose vectors are held at once.
@@ -49,6 +53,10 @@ func (m *model) newFinder(side int) finder {
 		return finder{m, side, groupOptions + 1} // a record finds itself
 	}
 	return finder{m, side, linkOptions}
+}
+
+func (m *model) effort() float64 {
+	return max(1, math.Sqrt(float64(max(m.sheets[0].len(), m.sheets[1].len()))/effortRecords))
 }
 
 // blocks returns the blocks of the first so many records of the queries' sheet.
@@ -100,7 +108,7 @@ func (f finder) search(ctx context.Context, pairs []pair, b *block, queries []in
 		return nil, err
 	}
 	found := slices.Repeat([]int32{-1}, len(queries)*f.options)
-	wanted := index.Nearest(f.options).Within(math.Nextafter(1, 0)).Budget(budgetPerOption * f.options)
+	wanted := index.Nearest(f.options).Within(math.Nextafter(1, 0)).Budget(int(budgetPerOption * math.Sqrt(f.effort()) * float64(f.options)))
 	err = b.index.Each(ctx, vectors, wanted, func(i int, hits []bnb.Hit) {
 		for j, hit := range hits {
 			found[i*f.options+j] = items[hit.ID]
@@ -178,7 +186,8 @@ func (m *model) useful(tokens []token) []token {
 		return m.counts[t][0] > 0 && m.counts[t][1] > 0 || m.single() && m.counts[t][0] > 1
 	})
 	count := func(t token) int32 { return max(m.counts[t][0], m.counts[t][1]) }
-	rare := partition(tokens[:shared], func(t token) bool { return count(t) < commonCount })
+	common := int32(commonCount * m.effort())
+	rare := partition(tokens[:shared], func(t token) bool { return count(t) < common })
 	if rare >= leastTokens {
 		return tokens[:rare]
 	}
@@ -239,14 +248,13 @@ func (m *model) candidates(ctx context.Context) ([]pair, error) {
 
 // distinctPairs sorts pairs by their records, and drops the repeats.
 func distinctPairs(pairs []pair) []pair {
-	keys := make([]uint64, len(pairs))
+	firsts := make([]int32, len(pairs))
 	for i, p := range pairs {
-		keys[i] = uint64(p.first)<<32 | uint64(p.second)
+		firsts[i] = p.first
 	}
-	slices.Sort(keys)
-	pairs = pairs[:0]
-	for _, key := range slices.Compact(keys) {
-		pairs = append(pairs, pair{first: int32(key >> 32), second: int32(key)})
-	}
-	return pairs
+	pairs = perm.Gather(pairs, counting.Order(firsts))
+	runs(pairs, func(from, to int) {
+		slices.SortFunc(pairs[from:to], func(a, b pair) int { return int(a.second - b.second) })
+	})
+	return slices.Compact(pairs)
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,8 +55,14 @@ func (c *comparer) contradictions(p pair, levels []level) (count uint8) {
 			if numbers != 0 && numbers < samePlace {
 				count++
 			}
-		case text != 0 && text != bestLevel && contradict(c.words(0, p.first, f), c.words(1, p.second, f)):
-			count++
+		case text != 0 && text != bestLevel:
+			a, b := c.words(0, p.first, f), c.words(1, p.second, f)
+			if isSequel(a, b) || isSequel(b, a) {
+				return maxContradictions
+			}
+			if contradict(a, b) {
+				count++
+			}
 		}
 	}
 	return count
@@ -77,6 +84,13 @@ func (c *comparer) words(side int, r int32, f field) (words []string) {
 func contradict(a, b []string) bool {
 	const proseWords = 50 // longer texts are reworded
 	return max(len(a), len(b)) <= proseWords && addsWord(a, b) && addsWord(b, a)
+}
+
+var serial = regexp.MustCompile(`^(\d\d?|ii|iii|iv)$`)
+
+// isSequel reports whether a text is another with a small number after it, where the first of a series has none.
+func isSequel(later, first []string) bool {
+	return len(later) == len(first)+1 && slices.Equal(later[:len(first)], first) && serial.MatchString(later[len(first)])
 }
 
 func addsWord(words, others []string) bool {

@@ -11,6 +11,13 @@ const (
 	evenShare = 0.33
 	// sharePerNat is how that share rises with the log of the odds against a record having one.
 	sharePerNat = 0.15
+	// leastTypical is the least share of the records that tell a typical match. With fewer, each
+	// rise of the cut would raise the typical match, and so on until nothing is left.
+	leastTypical = 0.06
+	// loneStrength is what a pair needs if no record has a partner, as the typical match is then no
+	// match. With lonePower, it no longer counts once a third of the records have one.
+	loneStrength = 0.75
+	lonePower    = 4
 	// A table of a few rows is taken to have priorRecords more, of which priorLone have no
 	// partner, and one more match of priorStrength.
 	priorRecords  = 4
@@ -23,8 +30,14 @@ const (
 	// however rare those are. If hardly any record has a partner, it needs plainStrength too.
 	decoyGap      = 0.1
 	plainStrength = 0.5
+	// falsePer is the number of matches for each decoy that may lie above them.
+	falsePer = 100
+	// Where nearly all records have a partner, a pair still needs weakShare of the
+	// strength of a weak match, which is that at weakRank among them.
+	weakShare = 1.0 / 3
+	weakRank  = 0.95
 	// sureStrength is that of a match in any table.
-	sureStrength = 0.9
+	sureStrength = 0.8
 	// leastStrength keeps out the pairs that are no better than their rivals.
 	leastStrength = 0.02
 	// priorCut is the cut for records that are too few for statistics.
@@ -43,24 +56,32 @@ func countAbove(strengths []float32, cut float32) int {
 // By Bayes's rule, the evidence that a pair needs grows with the log of the odds against a record
 // having a partner. The odds and the strength of a typical match depend on the cut in turn.
 func chooseCut(best []float32, decoys matching) float32 {
-	n := float64(len(best))
-	withPrior := func(lone float64) float64 { return (lone*n + priorRecords*priorLone) / (n + priorRecords) }
 	cut := float32(evenShare)
-	for round := 0; round < cutRounds && n > 0; round++ {
-		matches := best[:countAbove(best, cut)]
-		lone := withPrior(1 - float64(len(matches))/n)
-		chance := chanceStrengths(decoys, len(best), lone)
-		lone = max(lone, withPrior(loneShare(best, chance)))
-
-		share := min(evenShare+sharePerNat*math.Log(lone/(1-lone)), 1)
-		cut = float32(share) * min(typical(matches), 1)
-		beyondChance := max(chance[len(matches)/100], 0) + decoyGap + float32(1/math.Sqrt(n))
-		if len(matches) > 0 { // where nearly all have a partner, the few others still must not be far below them
-			cut = max(cut, min(matches[len(matches)*19/20]/3, beyondChance))
-		}
-		cut = max(min(cut, max(beyondChance, float32(lone*plainStrength)), sureStrength), leastStrength)
+	for round := 0; round < cutRounds && len(best) > 0; round++ {
+		cut = nextCut(best, decoys, countAbove(best, cut))
 	}
 	return cut + float32(priorShare(len(best)))*(priorCut-cut)
+}
+
+// nextCut returns the cut that is right if so many of the best options are matches.
+func nextCut(best []float32, decoys matching, matches int) float32 {
+	n := float64(len(best))
+	withPrior := func(lone float64) float64 { return (lone*n + priorRecords*priorLone) / (n + priorRecords) }
+	lone := withPrior(1 - float64(matches)/n)
+	chance := chanceStrengths(decoys, len(best), lone)
+	lone = max(lone, withPrior(loneShare(best, chance)))
+
+	share := min(evenShare+sharePerNat*math.Log(lone/(1-lone)), 1)
+	cut := float32(share) * min(typical(best[:max(matches, int(leastTypical*n))]), 1)
+	cut = max(cut, float32(loneStrength*math.Pow(lone, lonePower)))
+
+	beyondChance := max(chance[matches/falsePer], 0) + decoyGap + float32(1/math.Sqrt(n))
+	if matches > 0 {
+		weak := best[int(weakRank*float64(matches))]
+		cut = max(cut, min(weakShare*weak, beyondChance))
+	}
+	enough := max(beyondChance, float32(lone*plainStrength))
+	return max(min(cut, enough, sureStrength), leastStrength)
 }
 
 // priorShare is how much what holds in most tables counts against what so many records show.

@@ -37,6 +37,7 @@ func TestDedupeFewRows(t *testing.T) {
 			rows: "name|brand\nPhone 12 black 64 GB|Acme\nPhone 12 white 64 GB|Acme\nPhone 13 black 64 GB|Acme\nPhone 13 black 128 GB|Acme\nKettle|Globex",
 			want: []int{0, 1, 2, 3, 4},
 		},
+		"sequels": {rows: "title|director\nToy Story|Lasseter\nToy Story 2|Lasseter\nRocky|Avildsen\nRocky II|Stallone\nHeat|Mann", want: []int{0, 1, 2, 3, 4}},
 		"empty and vague rows stay apart": {
 			rows: "name|city\n|\n|\n|Oslo\n|Oslo\nOle Lund|Oslo\nKari Moe|Oslo",
 			want: []int{0, 1, 2, 3, 4, 5},

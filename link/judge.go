@@ -18,8 +18,9 @@ const (
 	maxRate = 1.5
 	// rateSlack allows for errors that come in bunches.
 	rateSlack = 1.5
-	// priorDuplicates is the number of alike pairs that are believed in any case.
-	priorDuplicates = 1
+	// priorFall is how the number of alike pairs that are believed in any case falls,
+	// from one, with each contradiction after the first.
+	priorFall = 0.4
 	// consistentBonus is added to the strength of a pair without contradictions, whose typos have cost it similarity.
 	consistentBonus = 0.15
 	// doubtPerNat is what the others lose with the log of the share of duplicates among their like.
@@ -96,7 +97,11 @@ func (j *judge) calibrate(pairs []pair, contradictions []uint8) {
 	share := 1.0
 	duplicates := 0.0
 	for count, seen := range alike {
-		share = min(share, (expected+priorDuplicates)/(seen+priorDuplicates))
+		if count > 0 {
+			seen = max(seen, 1) // the pair that will be judged
+		}
+		prior := math.Pow(priorFall, float64(max(count-1, 0)))
+		share = min(share, (expected+prior)/(seen+prior))
 		j.credit[count] = float32(doubtPerNat * math.Log(share))
 		duplicates += share * seen
 		expected *= rate / float64(count+1)

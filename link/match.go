@@ -3,7 +3,9 @@ package link
 import (
 	"context"
 	"math"
-	"slices"
+
+	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/perm"
 )
 
 const (
@@ -117,18 +119,22 @@ func (m *model) margins(pairs []pair, isGone []bool) func(pair) float32 {
 
 // descending returns the places of the values from the highest to the lowest, and those of equal ones in order.
 func descending(values []float32) []int32 {
-	keys := make([]uint64, len(values))
+	keys := make([]int32, len(values))
 	for i, value := range values {
-		bits := math.Float32bits(value)
-		if bits>>31 == 0 { // the bits of a negative number rise as it falls
-			bits ^= math.MaxInt32
-		}
-		keys[i] = uint64(bits)<<32 | uint64(i)
+		keys[i] = int32(uint16(falling(value)))
 	}
-	slices.Sort(keys)
-	order := make([]int32, len(keys))
-	for i, key := range keys {
-		order[i] = int32(key)
+	byLowHalf := counting.Order(keys)
+	for i, place := range byLowHalf {
+		keys[i] = int32(falling(values[place]) >> 16)
 	}
-	return order
+	return perm.Gather(byLowHalf, counting.Order(keys))
+}
+
+// falling returns a number that falls as a value rises. The bits of a negative one do so already.
+func falling(value float32) uint32 {
+	bits := math.Float32bits(value)
+	if bits>>31 == 0 {
+		bits ^= math.MaxInt32
+	}
+	return bits
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 	"github.com/nearby-go/nearby/internal/atomicfile"
 	"github.com/nearby-go/nearby/link"
 )
+
+// linkGCPercent halves the garbage that may pile up. Most of the heap has no pointers, so collecting it is quick.
+const linkGCPercent = 50
 
 // linkFlags are what link and dedupe have in common.
 type linkFlags struct {
@@ -40,6 +44,7 @@ func (f *linkFlags) run(out *output, paths []string, verbatim bool, work func(*l
 	if s := f.MinScore; s != nil && !(0 <= *s && *s <= 1) {
 		return fmt.Errorf("--min-score is %v, but scores run from 0 to 1", *s)
 	}
+	debug.SetGCPercent(linkGCPercent)
 	files, err := f.Input.Files(out.console, paths)
 	if err := cmp.Or(err, f.checkReport(paths)); err != nil {
 		return err
