@@ -20,17 +20,17 @@ import (
 
 // findCopies returns the item of each slot, or nil if too few repeat to matter.
 func (r *recipe[T]) findCopies(p *part[T]) []int32 {
-	if p.Slots() < identity.MinItems {
-		return nil
-	}
-	of := identity.Under[T](r.metric)
-	return identity.Number(p.Slots(), func(dst []byte, slot int) []byte { return of(dst, p.store.Item(slot)) })
+	item := p.store.Item
+	return identity.Number(p.Slots(), func() identity.Func[int] {
+		of := identity.Under[T](r.metric)
+		return func(dst []byte, slot int) []byte { return of(dst, item(slot)) }
+	})
 }
 
 // collapse gives a part a space of only its distinct items. The slots' items count up in order of first appearance.
 func (r *recipe[T]) collapse(p *part[T], items []int32) error {
 	keys := make([]int, len(items))
-	var firsts []int32
+	firsts := make([]int32, 0, slices.Max(items)+1)
 	for slot, item := range items {
 		keys[slot] = int(item)
 		if int(item) == len(firsts) {

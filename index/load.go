@@ -199,7 +199,7 @@ func (l *loader[T]) restore(p *part[T], s *savedPart) error {
 	shapes, sections := s.Cache.Fields, s.fields
 	if last := len(sections) - 1; collapsed {
 		var items []int32
-		if last < 0 || sections[last].Check() != nil || !codec.Fill(&items, sections[last].Data) || len(items) != s.Len || !countsUp(items) {
+		if last < 0 || sections[last].Check() != nil || !codec.Fill(&items, sections[last].Data) || len(items) != s.Len || s.Len == 0 || !countsUp(items) {
 			return section.Damaged("its list of copies is wrong")
 		}
 		if err := l.collapse(p, items); err != nil {

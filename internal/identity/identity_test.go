@@ -48,7 +48,9 @@ func TestNumber(t *testing.T) {
 		"placeholders": {func(i int) int { return i * min(i%50, 1) }, true},
 		"all equal":    {func(int) int { return 0 }, true},
 	} {
-		numbers := Number(n, func(dst []byte, item int) []byte { return binary.AppendVarint(dst, int64(c.value(item))) })
+		numbers := Number(n, func() Func[int] {
+			return func(dst []byte, item int) []byte { return binary.AppendVarint(dst, int64(c.value(item))) }
+		})
 		if (numbers != nil) != c.crowded {
 			t.Errorf("%s: numbered is %v", name, numbers != nil)
 		}
