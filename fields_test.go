@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -198,6 +199,13 @@ func TestSumsMeasureFewItems(t *testing.T) {
 // The item that a write is checked against may lack the field.
 func TestWritesAreCheckedInOptionalFields(t *testing.T) {
 	m := metric.Optional(1, func(v []float64) ([]float64, bool) { return v, v != nil }, vector.L2[float64]{})
+	zero := metric.Func(func(_, _ []float64) int { return 0 })
+	for _, m := range []metric.Metric[[]float64]{m, metric.Bounded(m, zero), metric.Bounded(zero, metric.Scaled(0, m))} {
+		checkOptionalWrites(t, m)
+	}
+}
+
+func checkOptionalWrites(t *testing.T, m metric.Metric[[]float64]) {
 	for _, first := range [][][]float64{{nil, {1, 2}, nil}, {nil}} {
 		x := indexOf(t, first, m, nearby.Auto(m))
 		for _, v := range [][]float64{nil, {3, 4}}[:3-min(len(first), 2)] {
@@ -213,4 +221,62 @@ func TestWritesAreCheckedInOptionalFields(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestASumNoticesAFalseBound(t *testing.T) {
+	exact := metric.NonMetric(func(a, b int) int { return yearsApart(a%1000, b) })
+	x, err := nearby.New([]int{10, 20, 30}, metric.Sum(metric.Bounded(exact, metric.Func(yearsApart)), metric.Func(yearsApart)))
+	if err == nil {
+		_, err = x.Nearest(1029, 1)
+	}
+	if err == nil || !strings.Contains(err.Error(), "but the lower bound is") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+// The distances between the items are the same under both metrics, but not their structures.
+func TestLoadNoticesOtherFields(t *testing.T) {
+	along := func(axis int) metric.Metric[[2]int] {
+		return metric.Func(func(a, b [2]int) int { return yearsApart(a[axis], b[axis]) })
+	}
+	cells := sample(1, 1000, func(r *rand.Rand) [2]int { return [2]int{r.IntN(1e8), r.IntN(1e8)} })
+	for _, over := range []func(metric.Metric[[2]int]) metric.Metric[[2]int]{
+		func(m metric.Metric[[2]int]) metric.Metric[[2]int] { return metric.Bounded(metric.Func(blocks), m) },
+		func(m metric.Metric[[2]int]) metric.Metric[[2]int] { return metric.Capped(2, m) },
+	} {
+		was := over(along(0))
+		proptest.Index(t, loaded(t, saved(t, indexOf(t, cells, was, nearby.Auto(was))), over(along(1))), cells[500:503])
+	}
+}
+
+// eager is the distance between numbers, with a probe that gives up with the largest number there is.
+type eager struct{}
+
+func (eager) Distance(a, b float64) float64 { return math.Abs(a - b) }
+
+type eagerProbe struct {
+	query *float64
+	items []float64
+}
+
+func (p eagerProbe) Distance(item int, limit float64) float64 {
+	if d := math.Abs(*p.query - p.items[item]); d <= limit {
+		return d
+	}
+	return math.MaxFloat64
+}
+
+func (m eager) Traits() metric.Traits[float64] {
+	return metric.Traits[float64]{Owner: m, Pack: func(items []float64) (metric.Store[float64], error) {
+		items = slices.Clone(items)
+		return metric.Store[float64]{Item: func(i int) float64 { return items[i] }, Probe: func() (bnb.Probe, func(float64) error) {
+			p := eagerProbe{new(float64), items}
+			return p, func(query float64) error { *p.query = query; return nil }
+		}}, nil
+	}}
+}
+
+func TestAPartMayGiveUpWithAnyNumber(t *testing.T) {
+	m, items := metric.Sum(eager{}, metric.Scaled(2, eager{})), sample(1, 50, (*rand.Rand).Float64)
+	proptest.Index(t, indexOf(t, items, m, nearby.Auto(m)), items[:2])
 }

@@ -129,7 +129,8 @@ func (s *scale) compare(was, now []samplePair) (same bool, changed int) {
 			continue
 		}
 		// Squares are compared, since a root or an arc cosine magnifies the error of a short distance.
-		if same = false; !(share(a-b)*(share(a)+share(b)) <= 2*bnb.Rounding) {
+		same = false
+		if !(share(a-b)*(share(a)+share(b)) <= 2*bnb.Rounding) {
 			return false, i
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/bound"
@@ -58,15 +59,18 @@ func bounding[T any](exact *bnb.Space, costly Store[T], cheap term[T]) term[T] {
 	t := cheap
 	t.item = costly.Item
 	t.Formula = &bound.Formula{
-		Fields: []bound.Field{field},
-		Value:  func(distances []float64) float64 { return slack.lower(distances[0]) },
-		Reach:  slack.raise,
-		Loose:  true,
+		Fields:    []bound.Field{field},
+		Value:     func(distances []float64) float64 { return slack.lower(distances[0]) },
+		Reach:     slack.raise,
+		Loose:     true,
+		Witnesses: slices.Concat(cheap.Witnesses, bound.Witnesses(costly.Data)),
 	}
 	t.probe = func() (*bound.Probe, func(T) error) {
 		truth, aimTruth := costly.Probe()
 		estimate, aimEstimate := cheap.probe()
-		return &bound.Probe{Probe: &boundedProbe{truth, estimate.Probe, slack}, Fields: estimate.Fields}, aimAll(aimTruth, aimEstimate)
+		p := &boundedProbe{exact: truth, lower: estimate.Probe, slack: slack}
+		parts := append([]bnb.Probe{p, truth}, estimate.Parts...)
+		return &bound.Probe{Probe: p, Fields: estimate.Fields, Parts: parts}, aimAll(aimTruth, aimEstimate)
 	}
 	return t
 }
@@ -74,16 +78,33 @@ func bounding[T any](exact *bnb.Space, costly Store[T], cheap term[T]) term[T] {
 type boundedProbe struct {
 	exact, lower bnb.Probe
 	slack        *boundSlack
+	fault        error
 }
 
-// Distance tries the bound first, for a sum whose other fields have proposed the item.
+// Distance tries the bound first, for a sum whose other fields have proposed the item, and then checks it.
 func (p *boundedProbe) Distance(item int, limit float64) float64 {
-	if reach := p.slack.raise(limit); reach <= math.MaxFloat64 {
-		if d := p.slack.lower(p.lower.Distance(item, max(reach, 0))); d > limit && d <= math.MaxFloat64 {
-			return d
-		}
+	estimate := p.lower.Distance(item, max(p.slack.raise(limit), 0))
+	least := p.slack.lower(estimate)
+	if least > limit && least <= math.MaxFloat64 {
+		return least
 	}
-	return p.exact.Distance(item, limit)
+	d := p.exact.Distance(item, limit)
+	if d < least {
+		p.fault = falseBound("its distance from the query", d, estimate)
+		return math.NaN()
+	}
+	return d
+}
+
+// Fault implements [bound.Faulter].
+func (p *boundedProbe) Fault() error {
+	fault := p.fault
+	p.fault = nil
+	return fault
+}
+
+func falseBound(what string, distance, estimate float64) error {
+	return fmt.Errorf("%s is %v, but the lower bound is %v; under metric.Bounded it must never exceed the distance", what, distance, estimate)
 }
 
 // A boundSlack allows for a bound that exceeds its distance by rounding.
@@ -109,9 +130,9 @@ func slackOf(exact, cheap *bnb.Space) *boundSlack {
 	if cheap.Len < scalePairs {
 		scale = leastScale
 	}
-	for a, b := range somePairs(cheap.Len, min(cheap.Len, scalePairs)) {
-		if d := math.Abs(between(cheap, a, b)); d <= math.MaxFloat64 {
-			scale = max(scale, d)
+	for _, d := range someDistances(cheap, min(cheap.Len, scalePairs)) {
+		if math.Abs(d) <= math.MaxFloat64 {
+			scale = max(scale, math.Abs(d))
 		}
 	}
 	s.relative = 2 * bnb.Rounding
@@ -133,7 +154,7 @@ func (s *boundSlack) raise(radius float64) float64 {
 func (s *boundSlack) verify(pairs int) error {
 	for a, b := range somePairs(s.exact.Len, pairs) {
 		if d, estimate := between(s.exact, a, b), between(s.cheap, a, b); s.lower(estimate) > d {
-			return &bnb.ItemError{Items: []int{a, b}, Err: fmt.Errorf("their distance is %v, but %w", d, bound.Exceeded(estimate))}
+			return &bnb.ItemError{Items: []int{a, b}, Err: falseBound("their distance", d, estimate)}
 		}
 	}
 	return nil

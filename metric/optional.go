@@ -83,6 +83,12 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 	for _, field := range part.Fields {
 		formula.Fields = append(formula.Fields, field.Among(having))
 	}
+	if len(having) > 0 {
+		formula.Witnesses = []int{int(having[0])}
+	}
+	for _, place := range part.Witnesses {
+		formula.Witnesses = append(formula.Witnesses, int(having[place]))
+	}
 	probe := func() (*bound.Probe, func(T) error) {
 		own, aimAtKey := part.probe()
 		p := &optionalProbe{inner: own, places: places, cost: m.cost}
@@ -94,7 +100,7 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 			}
 			return aimAtKey(key)
 		}
-		return &bound.Probe{Probe: p, Fields: p.fields}, aim
+		return &bound.Probe{Probe: p, Fields: p.fields, Parts: own.Parts}, aim
 	}
 	whole := term[T]{Formula: formula, item: keep(items), probe: probe, keys: append(part.keys, func() any { return places })}
 	return whole.store(), nil

@@ -64,8 +64,16 @@ type scaledProbe struct {
 }
 
 func (p *scaledProbe) Distance(item int, limit float64) float64 {
-	return scale(p.weight, p.inner.Distance(item, max(unscale(p.weight, limit), 0)))
+	limit = max(unscale(p.weight, limit), 0)
+	d := p.inner.Distance(item, limit)
+	if d > limit {
+		return abandoned(scale(p.weight, d), d)
+	}
+	return scale(p.weight, d)
 }
+
+// abandoned keeps a result finite if the part's distance is, which past its limit may be any large number.
+func abandoned(result, part float64) float64 { return min(result, max(part, math.MaxFloat64)) }
 
 // Capped is the lesser of m's distance and a limit, which must be finite and not negative.
 // In a [Sum] it keeps one wrong field from outweighing the others. It keeps the
@@ -116,7 +124,7 @@ func (t term[T]) wrap(formula *bound.Formula, measure func(bnb.Probe) bnb.Probe)
 	t.Formula = formula
 	t.probe = func() (*bound.Probe, func(T) error) {
 		p, aim := inner()
-		return &bound.Probe{Probe: measure(p.Probe), Fields: p.Fields}, aim
+		return &bound.Probe{Probe: measure(p.Probe), Fields: p.Fields, Parts: p.Parts}, aim
 	}
 	return t
 }

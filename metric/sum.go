@@ -82,6 +82,7 @@ func add[T any](terms []term[T], growsFrom int) term[T] {
 	for _, t := range terms {
 		total.Fields = append(total.Fields, t.Fields...)
 		total.Loose = total.Loose || t.Loose
+		total.Witnesses = append(total.Witnesses, t.Witnesses...)
 		total.keys = append(total.keys, t.keys...)
 	}
 	total.Value = func(distances []float64) (value float64) {
@@ -94,10 +95,12 @@ func add[T any](terms []term[T], growsFrom int) term[T] {
 	}
 	total.probe = func() (*bound.Probe, func(T) error) {
 		measure := &sumProbe{growsFrom: growsFrom}
+		var leaves []bnb.Probe
 		parts, aims := make([]*bound.Probe, len(terms)), make([]func(T) error, len(terms))
 		for i, t := range terms {
 			parts[i], aims[i] = t.probe()
 			measure.parts = append(measure.parts, parts[i].Probe)
+			leaves = append(leaves, parts[i].Parts...)
 		}
 		fields := func(dst []bnb.Probe) []bnb.Probe {
 			for _, part := range parts {
@@ -105,7 +108,7 @@ func add[T any](terms []term[T], growsFrom int) term[T] {
 			}
 			return dst
 		}
-		return &bound.Probe{Probe: measure, Fields: fields}, aimAll(aims...)
+		return &bound.Probe{Probe: measure, Fields: fields, Parts: leaves}, aimAll(aims...)
 	}
 	return total
 }
@@ -137,7 +140,7 @@ func (p *sumProbe) Distance(item int, limit float64) (total float64) {
 		d := part.Distance(item, max(left, 0))
 		total += d
 		if d > left {
-			break
+			return abandoned(total, d)
 		}
 	}
 	return total

@@ -43,17 +43,33 @@ func fieldOf[T any](t *Traits[T], store Store[T], n int) term[T] {
 	probe := func() (*bound.Probe, func(T) error) {
 		own, aim := store.Probe()
 		p := &bound.Probe{Probe: own, Fields: func(dst []bnb.Probe) []bnb.Probe { return append(dst, own) }}
+		p.Parts = []bnb.Probe{own}
 		if field.Negative != nil {
 			p.Probe = signWatcher{own, field.Negative}
 		}
 		return p, aim
 	}
 	formula := &bound.Formula{
-		Fields: []bound.Field{field},
-		Value:  func(distances []float64) float64 { return distances[0] },
-		Reach:  func(radius float64) float64 { return radius },
+		Fields:    []bound.Field{field},
+		Value:     func(distances []float64) float64 { return distances[0] },
+		Reach:     func(radius float64) float64 { return radius },
+		Witnesses: bound.Witnesses(store.Data),
 	}
-	return term[T]{Formula: formula, item: store.Item, probe: probe, keys: keysOf(store, n), scale: store.Scale}
+	keys := keysOf(store, n)
+	if !t.Proven || store.Data == nil { // a user's function may have changed where the whole distance does not show it
+		keys = append(keys, func() any { return someDistances(field.Space, keyPairs) })
+	}
+	return term[T]{Formula: formula, item: store.Item, probe: probe, keys: keys, scale: store.Scale}
+}
+
+// keyPairs is how many distances stand for a field's function in a saved file.
+const keyPairs = 256
+
+func someDistances(sp *bnb.Space, pairs int) (distances []float64) {
+	for a, b := range somePairs(sp.Len, pairs) {
+		distances = append(distances, between(sp, a, b))
+	}
+	return distances
 }
 
 // A signWatcher notes a negative distance.

@@ -7,11 +7,14 @@
 package bound
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/engine"
 )
 
 // A Formula is the [bnb.Space.Data] of a distance that is made of others.
@@ -26,6 +29,9 @@ type Formula struct {
 	// Reach, for a single field, returns a distance of that field's beyond which
 	// Value either exceeds the radius or grows no more.
 	Reach func(radius float64) float64
+
+	// Witnesses has an item for each value that some items have and others may lack.
+	Witnesses []int
 }
 
 // A Field is one of the distances in a formula.
@@ -53,6 +59,33 @@ type Probe struct {
 	// Fields appends the probe of each field, which is aimed at the same query, or
 	// nil where the query lacks the value. A list of items gets any probe, or nil.
 	Fields func(dst []bnb.Probe) []bnb.Probe
+	// Parts are all the probes that it measures with.
+	Parts []bnb.Probe
+}
+
+// StopWith implements [engine.SlowProbe].
+func (p *Probe) StopWith(stopped func() bool) {
+	for _, part := range p.Parts {
+		if slow, ok := part.(engine.SlowProbe); ok {
+			slow.StopWith(stopped)
+		}
+	}
+}
+
+// A Faulter is a part that gives NaN when it finds a fault.
+type Faulter interface {
+	// Fault returns the last one, once.
+	Fault() error
+}
+
+// Explain implements [engine.Explainer].
+func (p *Probe) Explain(int) (err error) {
+	for _, part := range p.Parts {
+		if faulter, ok := part.(Faulter); ok {
+			err = cmp.Or(faulter.Fault(), err)
+		}
+	}
+	return err
 }
 
 // item returns the formula's number for one of the field's items.
@@ -90,16 +123,12 @@ func (f Field) Among(items []int32) Field {
 	return f
 }
 
-// Witnesses returns, if a store's data is a formula, the first item to have each field that others may lack.
-func Witnesses(data any) (items []int) {
+// Witnesses returns those of a store's data, if that is a formula.
+func Witnesses(data any) []int {
 	if formula, ok := data.(*Formula); ok {
-		for _, f := range formula.Fields {
-			if f.Space != nil && len(f.Items) > 0 {
-				items = append(items, f.item(0))
-			}
-		}
+		return slices.Clip(formula.Witnesses)
 	}
-	return items
+	return nil
 }
 
 // beyond returns the least distance of the field's that exceeds d.

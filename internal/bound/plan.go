@@ -53,6 +53,7 @@ func (p *planner) top(field int) int {
 }
 
 // bound returns the least distance of the items that no field proposes up to these heights.
+// Such an item has dᵢ ≥ bᵢ in each field, and the formula never falls, so Value(d) ≥ Value(b).
 func (p *planner) bound(heights []int) float64 {
 	p.bounds = p.bounds[:0]
 	for field, height := range heights {

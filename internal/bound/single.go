@@ -1,7 +1,6 @@
 package bound
 
 import (
-	"fmt"
 	"iter"
 	"math"
 
@@ -55,7 +54,6 @@ type refinement struct {
 	distance [1]float64 // for the formula
 
 	reach float64 // the round's radius
-	done  int     // candidates that earlier rounds have dealt with
 
 	// usual is about how many candidates a first round should have. It changes only
 	// the time that a search takes, as they come in one order in any case.
@@ -128,7 +126,6 @@ func (h *single) begin(s *engine.Search) *refinement {
 		r.rejects = func(item int) bool { return !s.Admits(item) }
 	}
 	r.probes = s.Probe().(*Probe).Fields(r.probes[:0])
-	r.done = 0
 	return r
 }
 
@@ -137,13 +134,13 @@ func (h *single) start(s *engine.Search, inner *engine.Engine, k int) {
 	r := engine.Scratch[refinement](s)
 	r.reach = h.formula.Reach(s.Radius())
 	goal := engine.Everything()
+	if !h.formula.Loose { // the field's distances are the calls, and its neighbours the results
+		goal = s.InnerGoal()
+	}
 	goal.K = k
 	goal.Radius = r.reach
 	if r.reach < 0 && !h.field.Space.NoTriangle {
 		goal.K = 0
-	}
-	if !h.formula.Loose { // the field's distances are the calls
-		goal.Budget = s.BudgetForInner()
 	}
 	r.part.Dead = nil
 	if s.HasWhere() {
@@ -159,11 +156,12 @@ func (h *single) start(s *engine.Search, inner *engine.Engine, k int) {
 func (h *single) finish(s *engine.Search, inner *engine.Engine, k int) bool {
 	r := engine.Scratch[refinement](s)
 	hits := h.field.results(s, inner)
-	for r.done < len(hits) && h.take(s, r, hits[r.done]) {
-		r.done++
+	taken := 0
+	for taken < len(hits) && h.take(s, r, hits[taken]) {
+		taken++
 	}
 	if h.formula.Loose {
-		r.usual = max(r.usual-r.usual/growth, 2*r.done, int(inner.Stats.Calls/callsPerCandidate))
+		r.usual = max(r.usual-r.usual/growth, 2*taken, int(inner.Stats.Calls/callsPerCandidate))
 	} else if !s.Absorb(inner) {
 		return true
 	}
@@ -173,7 +171,7 @@ func (h *single) finish(s *engine.Search, inner *engine.Engine, k int) bool {
 		}
 		return true
 	}
-	// Later items at the same distance have higher ids.
+	// Any other item is as far as the last and has a higher id, or lies beyond it. Neither may be wanted.
 	last := hits[k-1]
 	return !s.Wants(last.ID, h.value(r, last.Distance)) && h.value(r, h.field.beyond(last.Distance)) > s.Radius()
 }
@@ -187,26 +185,17 @@ func (h *single) take(s *engine.Search, r *refinement, hit engine.Hit) bool {
 	if s.Seen(item) || !s.Wants(item, bound) {
 		return true
 	}
-	if !h.formula.Loose {
+	if h.formula.Loose {
+		s.Scan(item)
+	} else {
 		s.Offer(item, bound)
-		return true
 	}
-	d := s.MeasureWithin(item)
-	if d < bound && !s.Stopped() {
-		s.Blame(fmt.Errorf("its distance from the query is %v, but %w", d, Exceeded(hit.Distance)), item)
-	}
-	s.Offer(item, d)
 	return true
 }
 
 func (h *single) value(r *refinement, distance float64) float64 {
 	r.distance[0] = distance
 	return h.formula.Value(r.distance[:])
-}
-
-// Exceeded describes a lower bound that was found to be none.
-func Exceeded(bound float64) error {
-	return fmt.Errorf("the lower bound is %v; under metric.Bounded it must never exceed the distance", bound)
 }
 
 // Join uses the field's own join, if its distances settle the formula's.

@@ -14,6 +14,9 @@ import (
 // threshold algorithm. Each field proposes the items within a radius of its own.
 // Any other item lies beyond all those radii, so the search ends once the formula
 // of the radii exceeds the k-th distance.
+//
+// The build gives each field some rungs, which are radii with their costs. A field's
+// height is how many of them a search has passed, and a stage is a height for each field.
 type threshold struct{ composite }
 
 func newThreshold(sp *bnb.Space, fields []indexed) *threshold {
@@ -44,8 +47,8 @@ const (
 	maxPlans = 256
 )
 
-// A climb is one search of a threshold.
-type climb struct {
+// A progress is how far one search has come.
+type progress struct {
 	planner
 	plans   map[string][]stage
 	key     []byte
@@ -58,7 +61,7 @@ type climb struct {
 
 func (t *threshold) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
-	c := engine.Scratch[climb](s)
+	c := engine.Scratch[progress](s)
 	stages := c.begin(t, s)
 	if t.sawNegative() || len(stages) == 0 {
 		c.spent = scanCost * float64(t.space.Len)
@@ -72,7 +75,7 @@ func (t *threshold) Expand(search *bnb.Search, _ bnb.Node) {
 	if s.K() >= t.space.Len {
 		allowance = math.Inf(1)
 	}
-	for c.bound(c.reached) <= s.Radius() && c.aim(stages, allowance, s.Radius()) {
+	for c.bound(c.reached) <= s.Radius() && c.setTarget(stages, allowance, s.Radius()) {
 		if field := c.cheapest(); field >= 0 {
 			c.raise(s, field)
 		} else if allowance <= math.MaxFloat64 && allowance < stages[len(stages)-1].cost {
@@ -102,10 +105,10 @@ func (t *threshold) sawNegative() bool {
 }
 
 // begin returns the plan for the fields that the query has.
-func (c *climb) begin(t *threshold, s *engine.Search) []stage {
+func (c *progress) begin(t *threshold, s *engine.Search) []stage {
 	if c.threshold != t || len(c.plans) > maxPlans {
 		n := len(t.fields)
-		*c = climb{planner: planner{threshold: t}, plans: map[string][]stage{}, reached: make([]int, n), inner: make([]engine.Engine, n)}
+		*c = progress{planner: planner{threshold: t}, plans: map[string][]stage{}, reached: make([]int, n), inner: make([]engine.Engine, n)}
 	}
 	clear(c.reached)
 	c.spent = 0
@@ -125,10 +128,10 @@ func (c *climb) begin(t *threshold, s *engine.Search) []stage {
 	return stages
 }
 
-// aim sets the target: the stage that would end the search, if that is not much
+// setTarget picks the stage that would end the search, if that is not much
 // dearer than the allowance, and else the last that the allowance covers.
 // It reports false if a scan is the better way on.
-func (c *climb) aim(stages []stage, allowance, radius float64) bool {
+func (c *progress) setTarget(stages []stage, allowance, radius float64) bool {
 	enough := slices.IndexFunc(stages, func(st stage) bool { return st.bound > radius })
 	chosen := enough
 	if enough < 0 || stages[enough].cost > 2*allowance {
@@ -152,7 +155,7 @@ func (c *climb) aim(stages []stage, allowance, radius float64) bool {
 
 // cheapest returns the field that is cheapest to raise to its target, or -1. What
 // that one finds may shorten the radius, and so spare a dearer one.
-func (c *climb) cheapest() int {
+func (c *progress) cheapest() int {
 	best, bestCost := -1, math.Inf(1)
 	for field, height := range c.target {
 		if cost := c.fieldCost(field, height); height > c.reached[field] && cost < bestCost {
@@ -163,7 +166,7 @@ func (c *climb) cheapest() int {
 }
 
 // raise scans the items that a field proposes at its target.
-func (c *climb) raise(s *engine.Search, field int) {
+func (c *progress) raise(s *engine.Search, field int) {
 	f, height := &c.fields[field], c.target[field]
 	c.items = c.items[:0]
 	if f.Space == nil {

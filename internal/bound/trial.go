@@ -32,7 +32,7 @@ func treeWins(b bnb.Builder, t *threshold) bool {
 	exponent := min(max(math.Log(many/few)/math.Log(trialRatio), 0), 1)
 	calls := many * math.Pow(float64(n)/float64(large), exponent)
 
-	fields := trial(t.space, t, func(e *engine.Engine) float64 { return engine.Scratch[climb](e.Search(0)).spent })
+	fields := trial(t.space, t, func(e *engine.Engine) float64 { return engine.Scratch[progress](e.Search(0)).spent })
 	return treeCallCost*calls < fields
 }
 

@@ -174,12 +174,16 @@ func (s *Search) Spend(calls int) bool {
 	return true
 }
 
-// BudgetForInner returns the budget of a search whose calls count as this one's.
-func (s *Search) BudgetForInner() int64 {
-	if s.engine.budget == math.MaxInt64 {
-		return math.MaxInt64
+// InnerGoal returns a goal for a search whose calls count as this one's: it has
+// what is left of the budget, and may miss as much.
+func (s *Search) InnerGoal() Goal {
+	e, goal := s.engine, Everything()
+	goal.Miss = e.goal.Miss
+	goal.FromItem = e.goal.FromItem
+	if e.budget < math.MaxInt64 {
+		goal.Budget = s.Budget()
 	}
-	return s.Budget()
+	return goal
 }
 
 // Absorb counts the work of such a search. If that ran out of budget, it reports false.
@@ -189,7 +193,7 @@ func (s *Search) Absorb(inner *Engine) bool {
 	e.Stats.Nodes += inner.Stats.Nodes
 	e.Stats.Dimensions += inner.Stats.Dimensions
 	e.Exact = e.Exact && inner.Exact
-	return inner.Exact
+	return inner.Exact || !inner.stopped()
 }
 
 // MarkInexact records that the hierarchy has left out items that could have been results.
