@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/codec"
@@ -154,13 +155,13 @@ func checksum(keys func() any) (string, error) {
 		crc, err := codec.Checksum(list)
 		return fmt.Sprintf("%08x", crc), err
 	}
-	var all string
+	var all strings.Builder
 	for _, field := range fields {
 		sum, err := checksum(field)
 		if err != nil {
 			return "", err
 		}
-		all += sum
+		all.WriteString(sum)
 	}
-	return all, nil
+	return all.String(), nil
 }
