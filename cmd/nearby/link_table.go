@@ -13,7 +13,7 @@ import (
 	"github.com/nearby-go/nearby/link"
 )
 
-// The bytes of memory that package link takes, as measured on a million rows.
+// The bytes of memory that package link takes, estimated from its peak on a million rows.
 const (
 	linkRowCost    = 400
 	linkCellCost   = 64

@@ -124,7 +124,7 @@ func groupCounts(r *link.Result) []count {
 	}
 	return []count{
 		{spell(len(r.Groups)), "rows"},
-		{spell(len(sizes)), "groups, of which " + spell(several) + " have several rows"},
+		{spell(len(sizes)), "groups, " + spell(several) + " of them with several rows"},
 		{spell(len(r.Pairs)), "duplicates"},
 		{spell(largest), "rows in the largest group"},
 	}
