@@ -3,8 +3,6 @@ package dds
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
 	"github.com/nearby-go/nearby/internal/counting"
@@ -138,7 +136,8 @@ func (c *coded) residuals(sp *bnb.Space, centres *centres) *residuals {
 func (r *residuals) set(item int, s *sketch, centre []float64) {
 	square := kernel.Fold(kernel.SquaredGap, s.point, centre)
 	size := kernel.Fold(kernel.AbsoluteGap, s.point, centre)
-	residual := floats.SubTo(s.point, s.point, centre)
+	residual := s.point
+	kernel.Shift(residual, s.point, centre, 1)
 	signs := r.signsOf(item)
 	for i := range signs {
 		var negative uint64

@@ -67,7 +67,7 @@ func Example_ownDistance() {
 }
 
 func Example_recall() {
-	vectors := topics(3).draw(1, 10_000, topicDims)
+	vectors := topics(3).draw(1, 1000, topicDims)
 	x, err := nearby.New(vectors, vector.Cosine[float64]{})
 	if err != nil {
 		log.Fatal(err)

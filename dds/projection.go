@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
@@ -52,7 +50,7 @@ func (p *projection) width() int { return roundUp(int(p.dims), kernel.Stretch) }
 
 // centre moves and scales a point, and returns its Euclidean length.
 func (p *projection) centre(dst, point []float64) (length float64) {
-	floats.Scale(p.unit, floats.SubTo(dst, point, p.origin))
+	kernel.Shift(dst, point, p.origin, p.unit)
 	squares := dot(dst, dst)
 	if squares > edge*edge {
 		for i, x := range dst {

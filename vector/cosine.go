@@ -61,6 +61,6 @@ func normalize(v []float64) bool {
 		}
 		squares = square(v)
 	}
-	floats.Scale(1/math.Sqrt(squares), v)
+	kernel.Shift(v, v, nil, 1/math.Sqrt(squares))
 	return true
 }

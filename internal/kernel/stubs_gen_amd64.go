@@ -158,6 +158,9 @@ func rankAVX2(best *int32, keys *int32, n int)
 func rankAVX512(best *int32, keys *int32, n int)
 
 //go:noescape
+func shiftAVX2(dst *float64, point *float64, origin *float64, n int, stride int, factor float64)
+
+//go:noescape
 func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)
 
 //go:noescape

@@ -208,6 +208,10 @@ func rankAVX512(best *int32, keys *int32, n int) {
 	panic("unreachable")
 }
 
+func shiftAVX2(dst *float64, point *float64, origin *float64, n int, stride int, factor float64) {
+	panic("unreachable")
+}
+
 func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
 	panic("unreachable")
 }

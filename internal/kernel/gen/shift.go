@@ -1,0 +1,36 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() { families["shift"] = shift }
+
+// shift emits kernel.Shift, 16 coordinates at a time. Memory bounds it, so AVX2 is enough.
+func shift(c *build.Context) {
+	const stretch = 16 * 8 // bytes
+	begin(c, "shiftAVX2", "func(dst, point, origin *float64, n, stride int, factor float64)")
+	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
+	dst, point, origin, n, stride := param("dst"), param("point"), param("origin"), param("n"), param("stride")
+	factor := c.YMM()
+	address, _ := c.Param("factor").Resolve()
+	c.VBROADCASTSD(address.Addr, factor)
+	c.IMUL3Q(operand.U32(stretch), stride, stride)
+	c.Label("stretch")
+	for at := 0; at < stretch; at += 32 {
+		v := c.YMM()
+		c.VMOVUPD(operand.Mem{Base: point, Disp: at}, v)
+		c.VSUBPD(operand.Mem{Base: origin, Disp: at}, v, v)
+		c.VMULPD(factor, v, v)
+		c.VMOVUPD(v, operand.Mem{Base: dst, Disp: at})
+	}
+	c.ADDQ(operand.U32(stretch), dst)
+	c.ADDQ(operand.U32(stretch), point)
+	c.ADDQ(stride, origin)
+	c.SUBQ(operand.U8(16), n)
+	c.JGT(operand.LabelRef("stretch"))
+	c.VZEROUPPER()
+	c.RET()
+}
