@@ -11,37 +11,37 @@ import (
 
 // A query is one search's way through the codes.
 type query struct {
+	// A batch comes back to each query for each run, so what a run needs lies together.
 	*coded
-	search   *engine.Search
-	probe    bnb.PointProbe
-	filtered bool
-
-	centred, image []float64
-	length         float64 // of the centred point
-
-	// The search's radius and its limit, as gaps. The first is less in an approximate
-	// search, where it spares reading. What has been read anyway is held against the second.
-	reach, limit float64
+	search      *engine.Search
+	filtered    bool
+	cancellable bool
+	ranked      bool         // the candidates have bounds
+	priming     bool         // see [sweep.prime]
+	primed      []int32      // the items that priming has measured, ascending
+	candidates  []kernel.Key // see shortlist.go
+	due         int          // the number of candidates at which to narrow them
+	dimensions  int64        // of the leaves, read so far
 
 	keys       []kernel.Key // a bound above each leaf's number; NoKey once it was a seed
 	beyond     kernel.Key   // the keys from this on are out of reach
 	overBudget kernel.Key   // and from this on, out of the budget
 
-	own    [2]code  // in the shared frame, and in the latest other
-	framed [2]int32 // the numbers of those frames
 	sieve  kernel.Sieve
 	aimed  aim
+	framed [2]int32 // the numbers of the frames of the two codes
+	own    [2]code  // in the shared frame, and in the latest other
 
-	mask mask
+	// The search's radius and its limit, as gaps. The first is less in an approximate
+	// search, where it spares reading. What has been read anyway is held against the second.
+	reach, limit float64
 
-	bins    bins
-	priming bool
-	primed  []int32 // the items that [sweep.prime] has measured, ascending
-
-	candidates []kernel.Key // see shortlist.go
-	ranked     bool         // they have bounds
-	due        int          // the number of candidates at which to narrow them
-	chosen     []int32
+	probe          bnb.PointProbe
+	centred, image []float64
+	length         float64 // of the centred point
+	chosen         []int32 // the candidates that are being measured
+	mask           mask
+	bins           bins
 }
 
 // An aim is what a sieve is set for.
@@ -60,6 +60,8 @@ func (c *coded) newQuery(s *engine.Search) *query {
 	q.search = s
 	q.probe = s.Probe().(bnb.PointProbe)
 	q.filtered = s.Filtered()
+	q.cancellable = s.Context().Done() != nil
+	q.dimensions = 0
 	q.primed = q.primed[:0]
 	q.length = c.centre(q.centred, q.probe.Point())
 	q.reach, q.limit = farthest, farthest

@@ -34,7 +34,7 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 		if q.filtered && !q.search.Admits(int(item)) {
 			continue
 		}
-		if _, done := slices.BinarySearch(q.primed, item); done {
+		if len(q.primed) > 0 && q.wasPrimed(item) {
 			continue
 		}
 		bound := 0.0
@@ -43,6 +43,11 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 		}
 		q.candidates = append(q.candidates, kernel.NewKey(float32(bound), uint32(item)))
 	}
+}
+
+func (q *query) wasPrimed(item int32) bool {
+	_, found := slices.BinarySearch(q.primed, item)
+	return found
 }
 
 // narrow shrinks the reach in the middle of a scan, and keeps the candidates few.
@@ -96,6 +101,7 @@ func (q *query) confirmAll() {
 // finish ends a query's way through the leaves.
 func (q *query) finish() {
 	q.confirmAll()
+	q.search.Stats().Dimensions += q.dimensions
 	if q.overBudget < q.beyond {
 		q.search.MarkInexact()
 	}

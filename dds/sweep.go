@@ -252,10 +252,10 @@ func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) 
 	dimensions := int64(to-from)*predicted + int64(failures/len(readers))*rest
 	for _, number := range readers {
 		q := w.queries[number]
-		q.search.Stats().Dimensions += dimensions
+		q.dimensions += dimensions
 		if len(q.candidates) >= q.due {
 			q.narrow()
-		} else if q.search.Stopped() {
+		} else if q.cancellable && q.search.Stopped() {
 			q.refresh() // after which it wants no leaf
 		}
 	}
