@@ -15,8 +15,8 @@ import (
 // One process plays the engine here. Its shuffle sorts the blocks by cell and kind.
 func Example() {
 	ctx := context.Background()
-	table := map[int64]string{1: "receive", 2: "tea", 3: "relieve", 4: "ten", 5: "recieve"}
-	sample := partition.Sample[string]{Items: []string{"tea", "relieve"}, Of: 5}
+	table := map[int64]string{1: "form", 2: "tea", 3: "frog", 4: "ten", 5: "from"}
+	sample := partition.Sample[string]{Items: []string{"tea", "frog"}, Of: 5}
 
 	plan, err := partition.NewPlan[int64](partition.Job[string]{
 		Metric: strs.Damerau{}, Query: index.Within(1), Left: sample, Cells: 3, Memory: 1 << 30,

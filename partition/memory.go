@@ -98,8 +98,8 @@ func referenced(v reflect.Value) (size int64) {
 			size += referenced(v.Index(i))
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			size += referenced(v.Field(i))
+		for _, field := range v.Fields() {
+			size += referenced(field)
 		}
 	case reflect.Map:
 		for key, value := range v.Seq2() {
