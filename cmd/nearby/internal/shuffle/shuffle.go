@@ -73,7 +73,7 @@ func WriteBlocks(to io.Writer, step func(emit func(partition.Block) error) error
 
 // WritePairs writes the pairs that a step emits.
 func WritePairs[K partition.ID](to io.Writer, step func(emit func(partition.Pair[K]) error) error) error {
-	var ids arrow.DataType = arrow.PrimitiveTypes.Int64
+	ids := arrow.PrimitiveTypes.Int64
 	if _, isText := any(*new(K)).(string); isText {
 		ids = arrow.BinaryTypes.String
 	}
