@@ -183,18 +183,22 @@ func (a *aligner) fillColumn(row reg.Register) {
 	a.JNE(operand.LabelRef("cell"))
 }
 
-// fillCell works on register i of a plane. The old differences stay in memory
-// for as long as they can, since AVX2 has 16 registers.
+// fillCell works on register i of a plane. With swaps, the old differences stay in
+// memory for as long as they can, since AVX2 has 16 registers.
 func (a *aligner) fillCell(s symbol, i, at int, d0 reg.VecVirtual) {
 	hp, hn := a.hp[i], a.hn[i]
 	wasP, wasN := a.at(diagonalSize+vpPlane+at), a.at(diagonalSize+vnPlane+at)
 	eq := a.match(s, a.column, at)
-	a.or(wasN, eq, d0)
+	var vn reg.VecVirtual
 	if a.edits == damerau {
+		a.or(wasN, eq, d0)
 		a.addSwaps(s, i, at, eq, d0)
+		vn = a.load(wasN)
+	} else {
+		vn = a.load(wasN)
+		a.or(eq, vn, d0)
 	}
 	a.or(hn, d0, d0)
-	vn := a.load(wasN)
 	if a.edits == indel {
 		a.andNot(d0, hn, hn)
 		a.move(hn, a.at(vnPlane+at))
