@@ -3,6 +3,7 @@ package nearby_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,7 @@ func (k kind[T]) checkCopies(t *testing.T) {
 	for _, b := range builders {
 		x := indexOf(t, items, k.metric, b)
 		proptest.Index(t, x, queries)
+		checkSparseFilter(t, x, queries[0])
 		checkJoins(t, x)
 		proptest.Index(t, loaded(t, saved(t, x), k.metric), queries[:1])
 
@@ -63,7 +65,18 @@ func (k kind[T]) checkCopies(t *testing.T) {
 			}
 		}
 		proptest.Index(t, x, queries[:1])
+		checkSparseFilter(t, x, queries[0])
 		checkJoins(t, x)
+	}
+}
+
+func checkSparseFilter[T any](t *testing.T, x *index.Index[T], q T) {
+	t.Helper()
+	passes, items := func(id int) bool { return id%37 == 2 }, maps.Collect(x.All())
+	maps.DeleteFunc(items, func(id int, _ T) bool { return !passes(id) })
+	got, err := x.Search(q, index.Nearest(4).Where(passes))
+	if want := byLoop(x.Metric(), items, q)[:4]; !sameNeighbors(got, want) {
+		t.Errorf("%s: a sparse filter gives %v, %v; want %v", x.Structure(), got, err, want)
 	}
 }
 

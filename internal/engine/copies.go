@@ -35,6 +35,21 @@ func (s *Search) scanCopy(slot int) {
 	}
 }
 
+// scanPassingCopies scans by slot, which under a sparse filter spares looking up each item's slots.
+func (s *Search) scanPassingCopies() {
+	p, where := s.part, s.engine.goal.Where
+	passes := where
+	if p.IDs != nil || p.Dead != nil {
+		passes = func(slot int) bool { return p.passes(where, slot) }
+	}
+	for from := 0; from < p.Slots() && !s.Stopped(); from += maxStride {
+		to := min(from+maxStride, p.Slots())
+		for slot := nextPassing(passes, from, to); slot < to; slot = nextPassing(passes, slot+1, to) {
+			s.scanCopy(slot)
+		}
+	}
+}
+
 // keepCopies keeps an admitted item's slots, up to the first that loses its tie.
 func (s *Search) keepCopies(item int, distance float64) {
 	r := &s.engine.results

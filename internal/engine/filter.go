@@ -64,7 +64,11 @@ func (p *Part) Sparse(where func(id int) bool, k int, rejectCost float64) bool {
 // whether it did. A hierarchy calls it at its root, if the radius prunes nothing yet.
 func (s *Search) ScanIfSparse(rejectCost float64) bool {
 	sparse := s.HasWhere() && s.part.Items > 0 && s.sparse(rejectCost)
-	if sparse {
+	switch {
+	case !sparse:
+	case s.part.Copies != nil && !s.HasAmong():
+		s.scanPassingCopies()
+	default:
 		s.ScanEvery()
 	}
 	return sparse
