@@ -38,7 +38,7 @@ func (c *coded) loops(s *engine.Search) bool {
 		return true
 	}
 	share := leastShare
-	if !s.HasAmong() {
+	if s.Among() == nil {
 		share = max((filteredSlowdown*scan-askTime)/measure, leastShare)
 	}
 	return s.ScanIfSparse(share * float64(c.n) / float64(s.K()))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/bound"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/metric"
 )
 
@@ -59,7 +60,7 @@ func (r *recipe[T]) buildBeside(st *state[T], items []T) (part[T], error) {
 		return part[T]{}, err
 	}
 	p, err := r.build(items, nil, st.parts[0].Space)
-	return p, renumber(err, func(slot int) int { return st.nextID + slot })
+	return p, drive.Renumber(err, func(slot int) int { return st.nextID + slot })
 }
 
 // witness returns some live item. Its steps, of a prime above any length, reach

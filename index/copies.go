@@ -3,12 +3,12 @@ package index
 import (
 	"cmp"
 	"iter"
-	"math"
 	"reflect"
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/counting"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/identity"
 	"github.com/nearby-go/nearby/metric"
@@ -84,12 +84,6 @@ func countsUp(items []int32) bool {
 	return true
 }
 
-// selfDistance returns the distance between two copies of an item.
-func selfDistance(sp *bnb.Space, item int) (d float64) {
-	sp.From(item, func(p bnb.Probe) { d = p.Distance(item, math.Inf(1)) })
-	return d
-}
-
 // pairsOfSlots turns a joiner's tasks, which pair items, into tasks that pair their slots.
 func pairsOfSlots(sp *bnb.Space, c *engine.Copies, ofItems []iter.Seq[bnb.Pair], radius float64) (tasks []iter.Seq[bnb.Pair]) {
 	for _, task := range ofItems {
@@ -106,7 +100,7 @@ func pairsOfSlots(sp *bnb.Space, c *engine.Copies, ofItems []iter.Seq[bnb.Pair],
 	for from := 0; from < sp.Len; from += taskSize {
 		tasks = append(tasks, func(yield func(bnb.Pair) bool) {
 			for item := from; item < min(from+taskSize, sp.Len); item++ {
-				if slots := c.Of(item); len(slots) > 1 && !pairCopies(slots, selfDistance(sp, item), radius, yield) {
+				if slots := c.Of(item); len(slots) > 1 && !pairCopies(slots, drive.Between(sp, item, item), radius, yield) {
 					return
 				}
 			}
@@ -149,7 +143,7 @@ func graphOfSlots(sp *bnb.Space, c *engine.Copies, task iter.Seq2[int, []bnb.Hit
 			own := c.Of(item)
 			nearest = nearest[:0]
 			if len(own) > 1 {
-				add(own, selfDistance(sp, item))
+				add(own, drive.Between(sp, item, item))
 			}
 			for _, hit := range hits {
 				add(c.Of(hit.ID), hit.Distance)

@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -93,11 +92,11 @@ func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
 	}
 	defer interruptCalls(r.building, p.Space)()
 	if err := cmp.Or(checkProbe(p), bound.Check(p.Space, larger, boundPairs)); err != nil {
-		return renumber(err, p.FirstID)
+		return drive.Renumber(err, p.FirstID)
 	}
 	h, err := bound.Through(r.builder, p.Space).Build(p.Space)
 	p.setHierarchy(h)
-	return renumber(err, p.FirstID)
+	return drive.Renumber(err, p.FirstID)
 }
 
 // checkProbe reports a probe that lacks what its store's data calls for.
@@ -122,20 +121,7 @@ func blame(err error, ids []int) error {
 	if ids == nil {
 		return err
 	}
-	return renumber(err, func(slot int) int { return ids[slot] })
-}
-
-// renumber changes the numbers by which an error names its items.
-func renumber(err error, to func(int) int) error {
-	e, ok := errors.AsType[*bnb.ItemError](err)
-	if !ok {
-		return err
-	}
-	named := make([]int, len(e.Items))
-	for i, item := range e.Items {
-		named[i] = to(item)
-	}
-	return &bnb.ItemError{Items: named, Err: e.Err}
+	return drive.Renumber(err, func(slot int) int { return ids[slot] })
 }
 
 func (p *part[T]) live() int { return p.Slots() - len(p.died) }

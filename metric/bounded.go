@@ -9,6 +9,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/bound"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/identity"
 )
 
@@ -153,7 +154,7 @@ func (s *boundSlack) raise(radius float64) float64 {
 // verify tries the bound on some pairs.
 func (s *boundSlack) verify(pairs int) error {
 	for a, b := range somePairs(s.exact.Len, pairs) {
-		if d, estimate := between(s.exact, a, b), between(s.cheap, a, b); s.lower(estimate) > d {
+		if d, estimate := drive.Between(s.exact, a, b), drive.Between(s.cheap, a, b); s.lower(estimate) > d {
 			return &bnb.ItemError{Items: []int{a, b}, Err: falseBound("their distance", d, estimate)}
 		}
 	}
@@ -174,9 +175,4 @@ func somePairs(n, most int) iter.Seq2[int, int] {
 			}
 		}
 	}
-}
-
-func between(sp *bnb.Space, a, b int) (d float64) {
-	sp.From(a, func(p bnb.Probe) { d = p.Distance(b, math.Inf(1)) })
-	return d
 }

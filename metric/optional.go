@@ -5,6 +5,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/bound"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/identity"
 )
 
@@ -72,7 +73,7 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 	}
 	store, err := inner.Pack(keys)
 	if err != nil {
-		return Store[T]{}, (&bound.Field{Items: having}).Renumber(err)
+		return Store[T]{}, drive.Renumber(err, func(place int) int { return int(having[place]) })
 	}
 	part := termOf(inner, store, len(keys))
 	formula := &bound.Formula{

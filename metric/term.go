@@ -9,6 +9,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/bound"
+	"github.com/nearby-go/nearby/internal/drive"
 )
 
 // A term is a store, as one of the parts that Sum and its like are made of.
@@ -67,7 +68,7 @@ const keyPairs = 256
 
 func someDistances(sp *bnb.Space, pairs int) (distances []float64) {
 	for a, b := range somePairs(sp.Len, pairs) {
-		distances = append(distances, between(sp, a, b))
+		distances = append(distances, drive.Between(sp, a, b))
 	}
 	return distances
 }

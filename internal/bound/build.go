@@ -69,7 +69,7 @@ func (b Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		}
 		h, err := b.builderOf(f).Build(f.Space)
 		if err != nil {
-			return nil, f.Renumber(err)
+			return nil, drive.Renumber(err, f.item)
 		}
 		fields[i] = index(f, h)
 	}

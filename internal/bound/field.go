@@ -27,7 +27,7 @@ func index(f *Field, h bnb.Hierarchy) indexed {
 // results returns the hits of a search of the field. If that has failed, so does s.
 func (f *indexed) results(s *engine.Search, inner *engine.Engine) []engine.Hit {
 	hits, _, err := inner.Finish()
-	if e, ok := errors.AsType[*bnb.ItemError](f.Renumber(err)); ok {
+	if e, ok := errors.AsType[*bnb.ItemError](drive.Renumber(err, f.item)); ok {
 		s.Blame(e.Err, e.Items...)
 	} else if err != nil {
 		s.Fail(err)

@@ -8,12 +8,12 @@ package bound
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
@@ -96,19 +96,6 @@ func (f *Field) item(own int) int {
 	return int(f.Items[own])
 }
 
-// Renumber makes an error name the formula's items, not the field's.
-func (f *Field) Renumber(err error) error {
-	e, ok := errors.AsType[*bnb.ItemError](err)
-	if !ok {
-		return err
-	}
-	items := make([]int, len(e.Items))
-	for i, own := range e.Items {
-		items[i] = f.item(own)
-	}
-	return &bnb.ItemError{Items: items, Err: e.Err}
-}
-
 // Among returns the field for a formula of more items, in which its own formula's have these numbers.
 func (f Field) Among(items []int32) Field {
 	if f.Items == nil {
@@ -160,7 +147,7 @@ func Check(sp, larger *bnb.Space, pairs int) error {
 			err = f.Verify(pairs)
 		}
 		if err != nil {
-			return f.Renumber(err)
+			return drive.Renumber(err, f.item)
 		}
 	}
 	if len(formula.Fields) == 1 || sp.NoTriangle { // no tree will rest on the whole

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 )
 
@@ -46,7 +47,7 @@ func (t *threshold) survey() error {
 		}
 		distances, least, err := sample(f.Space)
 		if err != nil {
-			return f.Renumber(err)
+			return drive.Renumber(err, f.item)
 		}
 		f.rungs = f.ladder(distances, least)
 	}

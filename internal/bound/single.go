@@ -65,7 +65,7 @@ type refinement struct {
 // Expand lets a batch share the field's sweep, if it has one.
 func (h *single) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
-	if !h.formula.Loose && math.IsInf(s.Radius(), 1) && s.HasAmong() && s.ScanIfSparse(rejectCost) {
+	if !h.formula.Loose && math.IsInf(s.Radius(), 1) && s.Among() != nil && s.ScanIfSparse(rejectCost) {
 		return
 	}
 	if h.field.part.Sweeper != nil {

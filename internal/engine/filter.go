@@ -7,9 +7,6 @@ func (s *Search) Filtered() bool { return s.filtered }
 // which are few, are not admitted.
 func (s *Search) HasWhere() bool { return s.engine.goal.Where != nil }
 
-// HasAmong reports whether the query lists its ids, so that a scan costs only what it measures.
-func (s *Search) HasAmong() bool { return s.engine.goal.Among != nil }
-
 // Admits reports whether an item is live and passes the query's filter.
 // Scan and Offer ask this themselves.
 func (s *Search) Admits(item int) bool { return !s.filtered || s.passes(item) }
@@ -66,7 +63,7 @@ func (s *Search) ScanIfSparse(rejectCost float64) bool {
 	sparse := s.HasWhere() && s.part.Items > 0 && s.sparse(rejectCost)
 	switch {
 	case !sparse:
-	case s.part.Copies != nil && !s.HasAmong():
+	case s.part.Copies != nil && s.Among() == nil:
 		s.scanPassingCopies()
 	default:
 		s.ScanEvery()
