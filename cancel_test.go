@@ -48,7 +48,7 @@ func TestCancellingStopsTheCalls(t *testing.T) {
 	var calls atomic.Int64
 	cancel := context.CancelFunc(func() {})
 	counted := func(a, b [2]int) int {
-		if calls.Add(1) == cancelAt {
+		if calls.Add(1) >= cancelAt { // not at one call alone, whose goroutine could be held up
 			cancel()
 		}
 		return blocks(a, b)

@@ -73,12 +73,14 @@ func TestAContextStopsTheWorkOnLongStrings(t *testing.T) {
 		for _, cancelAt := range []int64{1, 2, 10, 30} {
 			ctx, cancel := context.WithCancel(t.Context())
 			var work, late atomic.Int64
+			var cancelled atomic.Bool // unlike ctx.Err, only once a job's own context has ended too
 			m.onWork = func() {
-				if ctx.Err() != nil {
+				if cancelled.Load() {
 					late.Add(1)
 				}
 				if work.Add(1) == cancelAt {
 					cancel()
+					cancelled.Store(true)
 				}
 			}
 			err := job(ctx)
