@@ -1,95 +1,87 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"image/color"
 	"math"
+	"os"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 )
 
-// label names the line of the chart that a result is on, if any.
-func (r result) label() string {
-	switch {
-	case r.Table == "search" && r.Variant == "":
-		return r.question()
-	case r.Table == "joins":
-		return fmt.Sprintf("%s, %s %s", r.Workload, r.Mode, r.Query)
-	case r.Table == "others" && !strings.HasPrefix(r.Peer, "gonum"):
-		return fmt.Sprintf("%s (%s)", r.question(), r.Peer)
-	case r.Table == "growth":
-		return "growing to a million points"
-	case r.Table == "wide":
-		return fmt.Sprintf("all operations, other data, %d items", r.Items)
-	}
-	return ""
+// bars are the jobs of the README's chart, each with the row that stands for it.
+var bars = []struct{ job, peer, row string }{
+	{"Fix a typo: words within 2 edits", "SymSpell", "words within 2 single"},
+	{"Match a name: the 10 best by ratio", "RapidFuzz", "names-ratio nearest 10 single"},
+	{"Find like titles: the 10 best by TF-IDF", "SciPy", "titles-tfidf nearest 10 single"},
+	{"Find copies of a photo: hashes within 4 bits", "FAISS MultiHash", "hashes64 within 4 single"},
+	{"Look up the 10 nearest places", "nanoflann", "cities nearest 10 single"},
+	{"Look up the 10 nearest points in 3-d", "nanoflann", "uniform3 nearest 10 single"},
+	{"Look up embeddings, in batches", "FAISS flat", "embed nearest 10 batch"},
+	{"Search by a distance of your own", "gonum's vptree", "func-1m nearest 10 single"},
 }
 
-// chart draws every ratio on a logarithmic scale, with the losses in red.
+const (
+	barHeight = 18 // points
+	barPitch  = 30
+	labelRoom = 1.6 // times the longest bar
+	chartDPI  = 144
+)
+
+// chart draws a bar for each job.
 func chart(results []result, path string) error {
-	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.label() == "" })
-	order := []string{"search", "joins", "others", "growth", "wide"}
-	slices.SortStableFunc(results, func(a, b result) int { return slices.Index(order, a.Table) - slices.Index(order, b.Table) })
-	lines := groups(results, result.label)
-	slices.Reverse(lines)
+	var jobs []string
+	var ratios plotter.Values
+	var ends plotter.XYLabels
+	for _, bar := range slices.Backward(bars) {
+		i := slices.IndexFunc(results, func(r result) bool { return r.Name == bar.row })
+		if i < 0 {
+			return fmt.Errorf("the chart needs a result for %q", bar.row)
+		}
+		ratio := float64(results[i].Ratio)
+		ends.XYs = append(ends.XYs, plotter.XY{X: ratio, Y: float64(len(jobs))})
+		ends.Labels = append(ends.Labels, fmt.Sprintf("  %.2g× %s", ratio, bar.peer))
+		jobs = append(jobs, bar.job)
+		ratios = append(ratios, ratio)
+	}
 
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
+	plotter.DefaultFont = plot.DefaultFont
+	boxes, err := plotter.NewBarChart(ratios, barHeight)
+	if err != nil {
+		return err
+	}
+	boxes.Horizontal = true
+	boxes.Color = color.NRGBA{0, 114, 178, 255}
+	boxes.LineStyle.Width = 0
+	labels, err := plotter.NewLabels(ends)
+	if err != nil {
+		return err
+	}
+	for i := range labels.TextStyle {
+		labels.TextStyle[i].YAlign = text.YCenter
+	}
+
 	p := plot.New()
-	p.Title.Text = "How many times faster nearby is than the fastest peer, on one thread"
-	p.Title.Padding, p.X.Scale = 8, plot.LogScale{}
-	var labels []string
-	points := map[string]plotter.XYs{}
-	for y, line := range lines {
-		labels = append(labels, line[0].label())
-		for _, r := range line {
-			series, at := "other", plotter.XY{X: float64(r.Ratio), Y: float64(y)}
-			if r.Table == "search" {
-				series, at.Y = r.Mode, at.Y+map[string]float64{"single": 0.17, "batch": -0.17}[r.Mode]
-			}
-			if r.Ratio < 1 {
-				series = "a loss"
-			}
-			points[series] = append(points[series], at)
-			if r.Target > 0 {
-				points["target"] = append(points["target"], plotter.XY{X: r.Target, Y: at.Y})
-			}
-		}
+	p.Title.Text = "How many times as fast nearby is, with exact answers, on one thread"
+	p.Title.Padding = barHeight / 2
+	p.Add(boxes, labels)
+	p.NominalY(jobs...)
+	p.HideX()
+	p.X.Max = math.Ceil(labelRoom * slices.Max(ratios))
+	canvas := vgimg.NewWith(vgimg.UseWH(7*vg.Inch, vg.Length(len(bars)+1)*barPitch), vgimg.UseDPI(chartDPI))
+	p.Draw(draw.Crop(draw.New(canvas), barHeight/2, 0, barHeight/2, -barHeight/2))
+	var png bytes.Buffer
+	if _, err := (vgimg.PngCanvas{Canvas: canvas}).WriteTo(&png); err != nil {
+		return err
 	}
-	p.NominalY(labels...)
-	var ticks plot.ConstantTicks
-	for power := -3; power <= 6; power++ {
-		ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: figure(math.Pow10(power)).String() + "×"})
-	}
-	p.X.Tick.Marker = ticks
-	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{235}, color.Gray{215}
-	p.Add(grid, &plotter.Line{
-		XYs:       plotter.XYs{{X: 1, Y: -0.7}, {X: 1, Y: float64(len(lines)) - 0.3}},
-		LineStyle: plotter.DefaultLineStyle,
-	})
-	for _, series := range []struct {
-		name string
-		draw.GlyphStyle
-	}{
-		{"single", draw.GlyphStyle{Color: color.NRGBA{0, 114, 178, 255}, Radius: 3, Shape: draw.CircleGlyph{}}},
-		{"batch", draw.GlyphStyle{Color: color.NRGBA{0, 158, 115, 255}, Radius: 3, Shape: draw.BoxGlyph{}}},
-		{"other", draw.GlyphStyle{Color: color.NRGBA{70, 70, 110, 150}, Radius: 3, Shape: draw.CircleGlyph{}}},
-		{"a loss", draw.GlyphStyle{Color: color.NRGBA{213, 40, 0, 200}, Radius: 3, Shape: draw.CircleGlyph{}}},
-		{"target", draw.GlyphStyle{Color: color.Black, Radius: 2.5, Shape: draw.PlusGlyph{}}},
-	} {
-		if points[series.name] != nil {
-			scatter := &plotter.Scatter{XYs: points[series.name], GlyphStyle: series.GlyphStyle}
-			p.Add(scatter)
-			p.Legend.Add(series.name, scatter)
-		}
-	}
-	p.Legend.Top, p.Y.Label.Text = true, " " // a margin
-	p.X.Min, p.X.Max = p.X.Min/1.3, p.X.Max*1.3
-	return p.Save(10*vg.Inch, vg.Length(len(lines)+3)*17, path)
+	return os.WriteFile(path, png.Bytes(), 0o666)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -61,6 +62,20 @@ func batched(commands ...string) []contender {
 	return list
 }
 
+// heldToAVX2 returns the peers as they run on a CPU without AVX-512. Only nanoflann and OpenBLAS use it.
+func heldToAVX2(peers []contender) []contender {
+	held := slices.Clone(peers)
+	for i, c := range held {
+		switch program, settings, _ := strings.Cut(c.command, " "); {
+		case program == "nanoflann":
+			held[i].command = "nanoflann-avx2 " + settings
+		case settings == "faiss_flat" || settings == "numpy_product":
+			held[i].env = "OPENBLAS_CORETYPE=Haswell"
+		}
+	}
+	return held
+}
+
 // headline returns the rows that have targets, with the peers and settings that win them.
 func headline() (rows []row) {
 	var w workload
@@ -70,9 +85,10 @@ func headline() (rows []row) {
 		w = workload{name, data, metric}
 	}
 	search := func(query string, single, batch float64, peers []contender) {
+		held := heldToAVX2(peers)
 		rows = append(rows,
 			row{table, w, query, "single", nearby, peers, single}, row{table, w, query, "batch", nearby, peers, batch},
-			row{table, w, query, "single", avx2, peers, 0}, row{table, w, query, "batch", avx2, peers, 0})
+			row{table, w, query, "single", avx2, held, single}, row{table, w, query, "batch", avx2, held, batch})
 	}
 	join := func(mode, query string, target float64, peers []contender) {
 		rows = append(rows, row{"joins", w, query, mode, nearby, peers, target})
@@ -85,53 +101,53 @@ func headline() (rows []row) {
 	binary, postings := batched("python faiss_binary 0"), batched("python scipy_postings 0")
 
 	on("uniform3", "l2")
-	search("nearest 10", 2, 3, nanoflann)
+	search("nearest 10", 2.5, 3, nanoflann)
 	other("nearest 10", "gonum", "go kdtree")
 	on("uniform8", "l2")
-	search("nearest 10", 3.5, 3.5, nanoflann)
+	search("nearest 10", 4, 4, nanoflann)
 	other("nearest 10", "gonum", "go kdtree")
 	on("cities", "haversine")
-	search("nearest 10", 1.5, 1.5, nanoflann)
+	search("nearest 10", 2, 2, nanoflann)
 	join("graph", "nearest 10", 0, nanoflann)
 	on("uniform20", "l2")
 	search("nearest 10", 7, 3.5, flat)
 	other("nearest 10", "gonum", "go kdtree")
 	on("uniform64", "l2")
-	search("nearest 10", 5, 3, flat)
+	search("nearest 10", 6, 3, flat)
 	on("embed", "l2")
-	search("nearest 10", 18, 4, flat)
+	search("nearest 10", 20, 4, flat)
 	on("fashion", "l2")
-	search("nearest 10", 50, 6, peers("python faiss_flat", "python numpy_product"))
+	search("nearest 10", 65, 8, peers("python faiss_flat", "python numpy_product"))
 	join("graph", "nearest 10", 0, flat)
 	on("fashion-l1", "l1")
-	search("nearest 10", 30, 30, flat)
+	search("nearest 10", 35, 65, flat)
 
 	on("words", "levenshtein")
-	for i, target := range []float64{1.5, 1.5, 4} {
+	for i, target := range []float64{2.5, 2.5, 4} {
 		query := fmt.Sprint("within ", i+1)
 		search(query, target, target, batched(fmt.Sprint("go symspell 7 ", i+1)))
 		other(query, "prefix 10", fmt.Sprint("go symspell 10 ", i+1))
 	}
-	search("nearest 10", 20, 20, batched("python rapidfuzz_nearest"))
+	search("nearest 10", 70, 70, batched("python rapidfuzz_nearest"))
 	join("join", "within 1", 3, batched("go symspell 7 1"))
 	on("reads", "levenshtein")
-	search("within 5", 5, 5, batched("passjoin 5"))
-	search("nearest 1", 300, 300, batched("python rapidfuzz_nearest"))
+	search("within 5", 7, 7, batched("passjoin 5"))
+	search("nearest 1", 700, 700, batched("python rapidfuzz_nearest"))
 
 	on("hashes64", "bits64")
 	search("within 4", 20, 20, batched("python faiss_multihash 2 4"))
-	search("within 8", 5, 5, binary)
-	search("nearest 10", 12, 12, binary)
+	search("within 8", 6, 6, binary)
+	search("nearest 10", 25, 25, binary)
 	other("within 16", "flat", "python faiss_binary 0")
 	join("join", "within 4", 30, batched("python faiss_multihash 3 4"))
 	on("hashes256", "bits")
-	search("within 31", 6, 6, batched("python faiss_multihash 11 31"))
-	search("nearest 10", 1, 2, binary)
+	search("within 31", 20, 20, batched("python faiss_multihash 11 31"))
+	search("nearest 10", 2.3, 3, binary)
 
 	on("titles", "jaccard")
-	search("within 0.3", 10, 10, postings)
-	search("within 0.5", 5, 5, postings)
-	search("nearest 10", 6, 6, postings)
+	search("within 0.3", 18, 18, postings)
+	search("within 0.5", 15, 15, postings)
+	search("nearest 10", 11, 11, postings)
 	join("join", "within 0.3", 8, postings)
 
 	table = "scores"

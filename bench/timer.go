@@ -88,10 +88,11 @@ func (t timer) measure(rows []row) map[task]timing {
 
 func (t timer) programs() map[string][]string {
 	return map[string][]string{
-		"go":        {filepath.Join(t.cache, "contender")},
-		"nanoflann": {filepath.Join(t.cache, "nanoflann")},
-		"python":    {filepath.Join(t.cache, "env/bin/python"), "peers/peers.py"},
-		"passjoin":  {"node", "--expose-gc", "peers/passjoin.js"},
+		"go":             {filepath.Join(t.cache, "contender")},
+		"nanoflann":      {filepath.Join(t.cache, "nanoflann")},
+		"nanoflann-avx2": {filepath.Join(t.cache, "nanoflann-avx2")},
+		"python":         {filepath.Join(t.cache, "env/bin/python"), "peers/peers.py"},
+		"passjoin":       {"node", "--expose-gc", "peers/passjoin.js"},
 	}
 }
 
@@ -109,7 +110,9 @@ func (t timer) run(w workload, j job, tasks []task, times map[task]timing) error
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, args[0], append(args[1:], settings[1:]...)...)
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", "NODE_PATH="+filepath.Join(t.cache, "node_modules"), j.env)
+	// OpenBLAS is to pick its best kernel, unless the contender names one.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "OPENBLAS_") })
+	cmd.Env = append(cmd.Env, "GOMAXPROCS=1", "NODE_PATH="+filepath.Join(t.cache, "node_modules"), j.env)
 	cmd.Stderr = os.Stderr
 	requests, err := cmd.StdinPipe()
 	if err != nil {

@@ -13,8 +13,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-for forced in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":  # let OpenBLAS pick its best kernel
-    os.environ.pop(forced, None)
 
 import numpy as np
 
