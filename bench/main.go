@@ -21,7 +21,7 @@ import (
 
 type cli struct {
 	Headline race     `cmd:"" help:"Time the rows that have targets, in about six minutes."`
-	Wide     race     `cmd:"" help:"Time every operation on other kinds and sizes of data, in about two minutes."`
+	Wide     race     `cmd:"" help:"Time every operation on other kinds and sizes of data, in about four minutes."`
 	Render   struct{} `cmd:"" help:"Put the results into docs/benchmarks.md and docs/ratios.png."`
 }
 

@@ -26,7 +26,7 @@ func render(docs string) error {
 	blocks["search"], blocks["builds"], blocks["wide"] = searchTable(of("search")), buildTable(of("search")), matrix(of("wide"))
 	blocks["scores"], blocks["score builds"] = searchTable(of("scores")), buildTable(of("scores"))
 	blocks["files"] = fileTable(of("wide"))
-	for _, name := range []string{"joins", "others", "growth", "approximate", "cores"} {
+	for _, name := range []string{"joins", "others", "growth", "approximate", "cores", "collections"} {
 		blocks[name] = list(of(name))
 	}
 

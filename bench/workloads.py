@@ -178,6 +178,16 @@ def simhashes(n):
     return [hexadecimal(rows @ planes > 0) for rows in patches(n)]
 
 
+def bytes_(n):
+    """The patches as int8."""
+    return [np.round(rows / 2).astype(np.int8) for rows in patches(n)]
+
+
+def halves(n):
+    """The patches as float16."""
+    return [rows.astype(np.float16) for rows in patches(n)]
+
+
 def foreign(n):
     """German words, or Ukrainian where those are too few. A query is one with two letters redrawn."""
     rng = random.Random(15)
@@ -191,6 +201,19 @@ def foreign(n):
     return base, [slip(slip(w)) for w in rng.choices(base, k=QUERIES)]
 
 
+def shops(n):
+    """A foreign word and a place on the tracks, between tabs. A query has a letter less, and lies up to 2 km off."""
+    rng = random.Random(16)
+    base = list(zip(foreign(n)[0], *tracks(n)[0].T))
+
+    def slip(name, lat, lon):
+        at = rng.randrange(len(name))
+        return name[:at] + name[at + 1:], lat + rng.uniform(-0.02, 0.02), lon
+
+    queries = [slip(*shop) for shop in rng.choices(base, k=QUERIES)]
+    return [[f"{name}\t{lat:.5f}\t{lon:.5f}" for name, lat, lon in rows] for rows in (base, queries)]
+
+
 WORKLOADS = {
     "uniform3": lambda: uniform(1_000_000, 3, 100_000),
     "uniform8": lambda: uniform(100_000, 8, 10_000),
@@ -199,8 +222,8 @@ WORKLOADS = {
     "hashes64": lambda: perceptual_hashes(8),
     "hashes256": lambda: perceptual_hashes(16),
     **{make.__name__: make for make in (embed, fashion, cities, names, words, reads, titles)},
-    **{f"{make.__name__}-{size}": functools.partial(make, n)
-       for make in (points, tracks, patches, simhashes, foreign)
+    **{f"{make.__name__.rstrip('_')}-{size}": functools.partial(make, n)
+       for make in (points, tracks, patches, bytes_, halves, simhashes, foreign, shops)
        for size, n in (("100", 100), ("10k", 10_000), ("1m", 1_000_000))},
 }
 

@@ -15,12 +15,13 @@ type loop[T any] struct {
 	distance func(a, b T) float64
 	items    []T
 	dead     []bool
+	passages []passage // nil until a search asks about them
 }
 
 func newLoop[T any](w *workload[T], g *protocol.Greeting) contender {
 	g.Name = "plain loop"
 	l := lister[T]{workload: w, writes: map[string]float64{}}
-	s := &loop[T]{w.metric.Distance, append(make([]T, 0, len(w.base)+1000), w.base...), make([]bool, len(w.base))}
+	s := &loop[T]{distance: w.metric.Distance, items: append(make([]T, 0, len(w.base)+1000), w.base...), dead: make([]bool, len(w.base))}
 	return func(r protocol.Request) protocol.Reply {
 		switch r.Mode {
 		case "insert", "update", "delete":
@@ -43,10 +44,18 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 		k, radius = math.MaxInt, r.Arg
 	}
 	nearest, filtered := r.Kind == "nearest", r.Mode == "filtered"
+	byPassage := r.Mode == "where"
+	for byPassage && len(s.passages) < len(s.items) {
+		s.passages = append(s.passages, passageOf(len(s.passages)))
+	}
+	first, step := 0, 1
+	if r.Mode == "among" {
+		first, step = chosen, tenants
+	}
 	return func(into *index.Result[T], q T) {
 		hits := into.Neighbors[:0]
-		for id := range s.items {
-			if filtered && !passes(id) || s.dead[id] {
+		for id := first; id < len(s.items); id += step {
+			if filtered && !passes(id) || byPassage && !s.passages[id].passes() || s.dead[id] {
 				continue
 			}
 			d := s.distance(q, s.items[id])

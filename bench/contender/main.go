@@ -1,5 +1,5 @@
 // Command contender is the Go side of the benchmark: nearby itself, a plain
-// loop, SymSpell and gonum's trees. Package protocol describes its arguments,
+// loop, a collection, chromem-go, SymSpell and gonum's trees. Package protocol describes its arguments,
 // of which the first setting names the contender.
 //
 // Beyond "single" and "batch", nearby knows these modes, and the loop knows
@@ -7,8 +7,9 @@
 //
 //	stream                  take the neighbours from a stream with no limit
 //	filtered                search with a filter that passes one id in 1000
+//	among                   search among one id in 100
 //	count                   count the neighbours
-//	epsilon=E, budget=B     search approximately
+//	epsilon=E, budget=B     search approximately; so does recall=R
 //	insert, update, delete  one write and one search
 //	rebuild                 build again, now that the process has its memory
 //	join, graph             all pairs within the radius; all items' nearest others
@@ -17,22 +18,16 @@
 package main
 
 import (
-	"bufio"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/nearby-go/nearby/bench/protocol"
 	"github.com/nearby-go/nearby/metric"
@@ -41,10 +36,15 @@ import (
 	"github.com/nearby-go/nearby/vector"
 )
 
+// scratch is the folder for the files that a contender writes.
+var scratch string
+
 func main() {
 	if len(os.Args) < 5 {
-		log.Fatal("usage: contender METRIC BASE QUERIES nearby|grown|loop|levenshtein|symspell|kdtree|vptree [SETTING...]")
+		log.Fatal("usage: contender METRIC BASE QUERIES nearby|grown|collection|chromem|loop|levenshtein|symspell|kdtree|vptree [SETTING...]")
 	}
+	scratch = must(os.MkdirTemp("", "nearby-bench"))
+	defer os.RemoveAll(scratch)
 	switch name := os.Args[1]; name {
 	case "l2":
 		serve(vector.L2[float32]{}, rows[float32])
@@ -52,10 +52,18 @@ func main() {
 		serve(vector.L1[float32]{}, rows[float32])
 	case "cosine":
 		serve(vector.Cosine[float32]{}, rows[float32])
+	case "l2-int8":
+		serve(vector.L2[int8]{}, rows[int8])
+	case "cosine-float16":
+		serve(vector.Cosine[vector.Float16]{}, rows[vector.Float16])
+	case "fields":
+		serve(shopMetric, parsed(lines, parseShop))
+	case "bounded":
+		serve(metric.Bounded(metric.NonMetric(road), vector.Haversine{}), places)
 	case "func":
 		serve(metric.Func(euclid), rows[float32])
 	case "haversine":
-		serve(vector.Haversine{}, parsed(rows[float64], func(r []float64) vector.LatLon { return vector.LatLon{Lat: r[0], Lon: r[1]} }))
+		serve(vector.Haversine{}, places)
 	case "levenshtein":
 		serve(strs.Levenshtein{}, lines)
 	case "normalized":
@@ -78,16 +86,6 @@ func main() {
 	default:
 		log.Fatalf("there is no metric %q", name)
 	}
-}
-
-// euclid is a metric as a user would write it, of which nearby knows nothing.
-func euclid(a, b []float32) float64 {
-	var sum float64
-	for i := range a {
-		d := float64(a[i]) - float64(b[i])
-		sum += d * d
-	}
-	return math.Sqrt(sum)
 }
 
 type workload[T any] struct {
@@ -133,6 +131,10 @@ func (w *workload[T]) build(g *protocol.Greeting) contender {
 		return built(w, g)
 	case "grown":
 		return grown(w, g)
+	case "collection":
+		return newCollection(w, g)
+	case "chromem":
+		return newChromem(any(w).(*workload[[]float32]), g)
 	case "loop":
 		return newLoop(w, g)
 	case "levenshtein":
@@ -146,33 +148,6 @@ func (w *workload[T]) build(g *protocol.Greeting) contender {
 	}
 	log.Fatalf("there is no contender %q", os.Args[4])
 	return nil
-}
-
-func rows[F float32 | float64](path string) [][]F {
-	file := must(os.Open(path))
-	defer file.Close()
-	array := must(npy.NewReader(bufio.NewReader(file)))
-	var numbers []F
-	if err := array.Read(&numbers); err != nil {
-		log.Fatal(err)
-	}
-	return slices.Collect(slices.Chunk(numbers, array.Header.Descr.Shape[1]))
-}
-
-func lines(path string) []string {
-	return strings.Split(strings.TrimSuffix(string(must(os.ReadFile(path))), "\n"), "\n")
-}
-
-func parsed[R, T any](read func(string) []R, parse func(R) T) func(string) []T {
-	return func(path string) []T { return converted(read(path), parse) }
-}
-
-func converted[R, T any](from []R, convert func(R) T) []T {
-	to := make([]T, len(from))
-	for i, r := range from {
-		to[i] = convert(r)
-	}
-	return to
 }
 
 func timed(f func()) (seconds float64) {

@@ -94,6 +94,10 @@ func (l *library[T]) pass(r protocol.Request) protocol.Reply {
 		})
 	case "filtered":
 		return l.listed(r, searcher(l.x, query.Where(passes)))
+	case "among":
+		return l.listed(r, searcher(l.x, query.Among(l.tenantIDs())))
+	case "recall":
+		return l.approximate(r, query, query.Recall(must(strconv.ParseFloat(value, 64))))
 	case "count":
 		return counted(r, l.queries, func(q T) float64 { return float64(must(l.x.Count(q, query))) })
 	case "epsilon":
@@ -181,9 +185,10 @@ func (l *library[T]) joined(r protocol.Request) protocol.Reply {
 
 // command times the nearby command, which lies beside this one, on all the queries.
 func (l *library[T]) command(r protocol.Request) protocol.Reply {
+	name, _, _ := strings.Cut(os.Args[1], "-") // the file tells the type of its numbers
 	cmd := exec.Command(filepath.Join(filepath.Dir(os.Args[0]), "nearby"), "search", os.Args[2], "--queries", os.Args[3],
-		"--metric", strings.TrimSuffix(os.Args[1], "64"), "-k", fmt.Sprint(r.Arg))
-	file := must(os.CreateTemp("", "nearby-bench"))
+		"--metric", strings.TrimSuffix(name, "64"), "-k", fmt.Sprint(r.Arg))
+	file := must(os.CreateTemp(scratch, ""))
 	defer os.Remove(file.Name())
 	defer file.Close()
 	cmd.Stdout, cmd.Stderr = file, os.Stderr

@@ -68,7 +68,20 @@ func (l *lister[T]) listed(r protocol.Request, search func(into *index.Result[T]
 	return described(r, seconds, converted(l.results[:min(r.Count, protocol.Checked)], func(r index.Result[T]) []index.Neighbor[T] { return r.Neighbors }))
 }
 
-func passes(id int) bool { return id%1000 == 7 }
+// A filter passes one id in 1000, and a tenant has one in 100. Both take the chosen id.
+const (
+	tenants = 100
+	chosen  = 7
+)
+
+func passes(id int) bool { return id%1000 == chosen }
+
+func (w *workload[T]) tenantIDs() (ids []int) {
+	for id := chosen; id < len(w.base); id += tenants {
+		ids = append(ids, id)
+	}
+	return ids
+}
 
 // A writer is an index or the loop's slice.
 type writer[T any] interface {
@@ -103,7 +116,7 @@ func (l *lister[T]) written(r protocol.Request, w writer[T], search func(*index.
 
 // saved times writing a file, or else reading it back and answering one query.
 func (l *lister[T]) saved(r protocol.Request, save func(io.Writer) error, load func(io.Reader) func(*index.Result[T], T)) protocol.Reply {
-	file := must(os.CreateTemp("", "nearby-bench"))
+	file := must(os.CreateTemp(scratch, ""))
 	defer os.Remove(file.Name())
 	defer file.Close()
 	runtime.GC()
@@ -112,10 +125,15 @@ func (l *lister[T]) saved(r protocol.Request, save func(io.Writer) error, load f
 		return protocol.Reply{Seconds: seconds, Note: fmt.Sprintf("%.3g MB", float64(must(file.Stat()).Size())/1e6)}
 	}
 	must(file.Seek(0, io.SeekStart))
+	return l.loaded(r, func() func(*index.Result[T], T) { return load(file) })
+}
+
+// loaded times a load and its first search.
+func (l *lister[T]) loaded(r protocol.Request, load func() func(*index.Result[T], T)) protocol.Reply {
 	var search func(*index.Result[T], T)
 	runtime.GC()
-	seconds = timed(func() {
-		search = load(file)
+	seconds := timed(func() {
+		search = load()
 		search(&l.results[0], l.queries[0])
 	})
 	reply := l.listed(r, search)

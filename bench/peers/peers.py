@@ -194,7 +194,7 @@ def tfidf(base, queries):
 
 def read(metric, path):
     if path.endswith(".npy"):
-        return np.load(path)
+        return np.load(path).astype(np.float32, copy=False)
     lines = Path(path).read_text("utf-8").splitlines()
     if metric.startswith("bits"):
         return np.frombuffer(bytes.fromhex("".join(lines)), np.uint8).reshape(len(lines), -1)
@@ -207,6 +207,7 @@ def resident_mb():
 
 
 def main(metric, base, queries, peer, *settings):
+    metric = metric.partition("-")[0]  # FAISS has no exact search of a narrower type
     base, queries = read(metric, base), read(metric, queries)
     items = len(base)
     if vectorize := {"jaccard": trigrams, "tfidf": tfidf}.get(metric):
