@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/internal/identity"
@@ -29,18 +28,7 @@ func (r *recipe[T]) findCopies(p *part[T]) []int32 {
 
 // collapse gives a part a space of only its distinct items. The slots' items count up in order of first appearance.
 func (r *recipe[T]) collapse(p *part[T], items []int32) error {
-	keys := make([]int, len(items))
-	firsts := make([]int32, 0, slices.Max(items)+1)
-	for slot, item := range items {
-		keys[slot] = int(item)
-		if int(item) == len(firsts) {
-			firsts = append(firsts, int32(slot))
-		}
-	}
-	copies := &engine.Copies{Slots: counting.Order(keys), Starts: make([]int32, len(firsts)+1), Items: items}
-	for place, slot := range copies.Slots {
-		copies.Starts[items[slot]+1] = int32(place) + 1
-	}
+	copies, firsts := engine.NewCopies(items)
 	distinct, err := r.pick(p.store, firsts)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/kd"
 )
 
@@ -39,4 +40,4 @@ func (b KD) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 }
 
 // Blanks implements [bnb.Restorer].
-func (KD) Blanks(sp *bnb.Space) []bnb.Flat { return []bnb.Flat{kd.Blank(sp), scan{}} }
+func (KD) Blanks(sp *bnb.Space) []bnb.Flat { return []bnb.Flat{kd.Blank(sp), drive.Linear{}} }

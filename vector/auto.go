@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -75,26 +74,18 @@ func (m model) treeWins(points, calls float64) bool {
 }
 
 const (
-	trialQueries = 16
-	trialK       = 11     // an item, and its ten neighbours
-	trialBudget  = 10_000 // distances, by which the tree has long lost
-	nodePoints   = 64     // in a leaf
+	trialK      = 11     // an item, and its ten neighbours
+	trialBudget = 10_000 // distances, by which the tree has long lost
+	nodePoints  = 64     // in a leaf
 )
 
 // tryTree builds a tree, and counts its work for some of the items as queries.
 func (m model) tryTree(sp *bnb.Space) (tree bnb.Hierarchy, wins bool) {
 	tree, _ = trees.KD{}.Build(sp) // it fails only without points
-	part := drive.Part(sp, tree)
-	var e engine.Engine
 	var nodes, calls float64
-	for i := range trialQueries {
-		sp.From(i*(sp.Len/trialQueries), func(probe bnb.Probe) {
-			e.Start(context.Background(), &engine.Goal{K: trialK, Radius: math.Inf(1), Budget: trialBudget})
-			e.Add(&part, probe)
-			e.Run()
-		})
-		nodes += float64(e.Stats.Nodes) / trialQueries
-		calls += float64(e.Stats.Calls) / trialQueries
+	for e := range drive.Trial(sp, tree, engine.Goal{K: trialK, Radius: math.Inf(1), Budget: trialBudget}) {
+		nodes += float64(e.Stats.Nodes) / drive.TrialQueries
+		calls += float64(e.Stats.Calls) / drive.TrialQueries
 	}
 	return tree, m.treeWins(min(nodePoints*nodes, float64(sp.Len)), calls)
 }

@@ -32,7 +32,7 @@ func Through(b bnb.Builder, sp *bnb.Space) bnb.Builder {
 // unless a bound can spare the scan some calls.
 func Unindexed(sp *bnb.Space) bnb.Hierarchy {
 	if formula, ok := sp.Data.(*Formula); ok && formula.Loose && len(formula.Fields) == 1 {
-		return newSingle(sp, []indexed{index(&formula.Fields[0], scan{})})
+		return newSingle(sp, []indexed{index(&formula.Fields[0], drive.Linear{})})
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func (b Builder) builderOf(f *Field) bnb.Builder {
 	_, nested := f.Builder.(Builder)
 	switch {
 	case f.Space == nil:
-		return scan{}
+		return drive.Linear{}
 	case b.chosen != nil:
 		return Through(b.chosen, f.Space)
 	case nested:
@@ -49,7 +49,7 @@ func (b Builder) builderOf(f *Field) bnb.Builder {
 	case f.Builder != nil:
 		return Through(f.Builder, f.Space)
 	case f.Space.NoTriangle || b.Tree == nil:
-		return scan{}
+		return drive.Linear{}
 	default:
 		return Through(b.Tree, f.Space)
 	}
@@ -155,12 +155,3 @@ func (c *composite) Validate() error {
 	}
 	return nil
 }
-
-// scan is the structure of a field that has none.
-type scan struct{}
-
-func (scan) Build(*bnb.Space) (bnb.Hierarchy, error) { return scan{}, nil }
-func (scan) Blanks(*bnb.Space) []bnb.Flat            { return []bnb.Flat{scan{}} }
-func (scan) Expand(s *bnb.Search, _ bnb.Node)        { s.ScanEvery() }
-func (scan) Layout() (string, []any)                 { return "linear/1", nil }
-func (scan) String() string                          { return "linear scan" }

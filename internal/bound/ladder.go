@@ -115,7 +115,7 @@ func (f *indexed) cost(radius float64, distances []float64, least, median float6
 	n := float64(f.Space.Len)
 	within, _ := slices.BinarySearch(distances, math.Nextafter(radius, math.Inf(1)))
 	cost := searchCost + n*float64(within)/float64(max(len(distances), 1))
-	if _, unindexed := f.hierarchy.(scan); unindexed {
+	if _, unindexed := f.hierarchy.(drive.Linear); unindexed {
 		return cost + n*scanCost/2 // one field is quicker to measure than all
 	}
 	if share := (radius/2 - least/2) / (median/2 - least/2); share > 0 { // halves cannot overflow

@@ -1,7 +1,6 @@
 package bound
 
 import (
-	"context"
 	"math"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -12,10 +11,9 @@ import (
 // A sum of a few numbers has so few dimensions that a metric tree on the whole beats
 // its fields, each of which sees a slab of the space. A trial on samples tells.
 const (
-	trialQueries = 16
-	trialK       = 3    // the item itself, and a match or two
-	largeTrial   = 2048 // items
-	trialRatio   = 8    // between the sizes of the two samples
+	trialK     = 3    // the item itself, and a match or two
+	largeTrial = 2048 // items
+	trialRatio = 8    // between the sizes of the two samples
 	// treeCallCost is what a tree's call costs, with the work of choosing it, in candidates.
 	treeCallCost = 1.5
 )
@@ -25,7 +23,7 @@ const (
 func treeWins(b bnb.Builder, t *threshold) bool {
 	n := t.space.Len
 	large := min(n, largeTrial)
-	if large < trialRatio*trialQueries {
+	if large < trialRatio*drive.TrialQueries {
 		return false
 	}
 	few, many := treeCalls(b, t.space, large/trialRatio), treeCalls(b, t.space, large)
@@ -61,16 +59,10 @@ func (p strided) Distance(item int, limit float64) float64 {
 
 // trial returns the mean cost of searching from some of a space's own items.
 func trial(sp *bnb.Space, h bnb.Hierarchy, cost func(*engine.Engine) float64) (mean float64) {
-	var e engine.Engine
-	part, goal := drive.Part(sp, h), engine.Everything()
+	goal := engine.Everything()
 	goal.K = trialK
-	for i := range trialQueries {
-		sp.From(i*(sp.Len/trialQueries), func(p bnb.Probe) {
-			e.Start(context.Background(), &goal)
-			e.Add(&part, p)
-			e.Run()
-		})
-		mean += cost(&e) / trialQueries
+	for e := range drive.Trial(sp, h, goal) {
+		mean += cost(e) / drive.TrialQueries
 	}
 	return mean
 }

@@ -1,6 +1,11 @@
 package engine
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/nearby-go/nearby/internal/counting"
+)
 
 // Copies lists the slots that hold each item. The hierarchy then meets an item
 // once, however often it was given, and the engine reports all of its slots.
@@ -10,8 +15,37 @@ type Copies struct {
 	Items  []int32 // each slot's
 }
 
+// NewCopies lists the slots of items that count up in order of first appearance.
+// It also returns the first slot of each.
+func NewCopies(items []int32) (c *Copies, firsts []int32) {
+	n := slices.Max(items) + 1
+	c = &Copies{Starts: make([]int32, n+1), Slots: make([]int32, len(items)), Items: items}
+	for _, item := range items {
+		c.Starts[item]++
+	}
+	counting.Ends(c.Starts, 0)
+	firsts = make([]int32, n)
+	for slot, item := range slices.Backward(items) {
+		c.Starts[item]--
+		c.Slots[c.Starts[item]] = int32(slot)
+		firsts[item] = int32(slot)
+	}
+	return c, firsts
+}
+
 // Of returns the slots of an item.
 func (c *Copies) Of(item int) []int32 { return c.Slots[c.Starts[item]:c.Starts[item+1]] }
+
+// fetchCopies reads the first slots of the items within the radius. In one loop their
+// waits for memory overlap, which would else be a third of a search among hashes.
+func (s *Search) fetchCopies(items []int32, distances []float64) {
+	e, c := s.engine, s.part.Copies
+	for i, item := range items {
+		if distances[i] <= e.results.radius {
+			e.fetched += c.Slots[c.Starts[item]]
+		}
+	}
+}
 
 // admitsCopy reports whether any slot of an item is admitted.
 func (s *Search) admitsCopy(item int) bool {

@@ -94,6 +94,9 @@ func (s *Search) OfferAll(items []int32, distances []float64) {
 	affordable := int(min(int64(len(items)), s.Budget()))
 	r.hits = slices.Grow(r.hits, affordable)
 	from := len(r.hits)
+	if s.part.Copies != nil {
+		s.fetchCopies(items[:affordable], distances)
+	}
 	plain := s.appendPlain(items[:affordable], distances)
 	for i := plain; i < affordable; i++ {
 		switch item, d := int(items[i]), distances[i]; {
