@@ -51,7 +51,8 @@ func main() {
 func (r *race) run(suite string, rows []row, e effort) error {
 	all := slices.Clone(rows)
 	if r.Pattern != nil {
-		if rows = slices.DeleteFunc(rows, func(x row) bool { return !r.Pattern.MatchString(x.name()) }); len(rows) == 0 {
+		rows = slices.DeleteFunc(rows, func(x row) bool { return !r.Pattern.MatchString(x.name()) })
+		if len(rows) == 0 {
 			return fmt.Errorf("no row matches %q; one is named %q", r.Pattern, all[0].name())
 		}
 	}

@@ -189,7 +189,8 @@ func (e effort) best(task task, best timing, pass func(count int) (protocol.Repl
 			count, start = min(best.Queries, int(float64(count)*min(10, limit/reply.Seconds))), time.Now()
 			continue
 		}
-		if passes++; passes == 1 || reply.Seconds < best.Seconds {
+		passes++
+		if passes == 1 || reply.Seconds < best.Seconds {
 			best.Reply, best.count = reply, count
 		}
 	}

@@ -63,8 +63,11 @@ func (r *recipe[T]) buildBeside(st *state[T], items []T) (part[T], error) {
 	return p, drive.Renumber(err, func(slot int) int { return st.nextID + slot })
 }
 
-// witness returns some live item. Its steps, of a prime above any length, reach
-// every slot, but leap over a run of dead ones that each write would else walk again.
+// witnessStep is a prime above any part's length. Its multiples reach every slot, but leap
+// over a run of dead ones that each write would else walk again.
+const witnessStep = 2654435761
+
+// witness returns some live item.
 func (st *state[T]) witness() (id int, item T, ok bool) {
 	if len(st.tail.ids) > 0 {
 		return st.tail.ids[0], st.tail.items[0], true
@@ -75,7 +78,7 @@ func (st *state[T]) witness() (id int, item T, ok bool) {
 			continue
 		}
 		for step := range uint64(p.Slots()) {
-			if slot := int(step * 2654435761 % uint64(p.Slots())); p.alive(slot) {
+			if slot := int(step * witnessStep % uint64(p.Slots())); p.alive(slot) {
 				return p.ID(slot), p.store.Item(slot), true
 			}
 		}

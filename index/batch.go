@@ -12,8 +12,12 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
-// tileSize is the most queries that share one sweep.
-const tileSize = 256
+const (
+	// tileSize is the most queries that share one sweep.
+	tileSize = 256
+	// sharedRoom is the most neighbours in an allocation that answers share, and so that one answer keeps alive.
+	sharedRoom = 4096
+)
 
 // A QueryError blames one query of a batch.
 type QueryError struct {
@@ -45,10 +49,12 @@ func (x *Index[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Nei
 				return
 			}
 			if cap(room) < len(hits) {
-				room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*left, 4096)))
+				room = make([]Neighbor[T], 0, max(len(hits), min(len(hits)*left, sharedRoom)))
 			}
 			room = appendNeighbors(room, parts, hits)
-			answers[i], room, left = slices.Clip(room), room[len(room):], left-1
+			answers[i] = slices.Clip(room)
+			room = room[len(room):]
+			left--
 		}
 	})
 	if err != nil {
@@ -75,18 +81,17 @@ func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, que
 			return err
 		}
 	}
-	n, workers, order := len(queries), parallel.Workers(), parts[0].tour(queries)
+	n, workers := len(queries), parallel.Workers()
+	order := parts[0].tour(queries)
 	tiles := ceil.Div(n, workers*tileSize) * workers
 	return parallel.For(ctx, workers, tiles, func(_, i int) error {
 		size := ceil.Div(n, tiles)
 		from, to := min(i*size, n), min((i+1)*size, n)
-		some, numbers := queries[from:to], make([]int, to-from)
-		for j := range numbers {
-			if numbers[j] = from + j; order != nil {
-				numbers[j] = int(order[from+j])
-			}
-		}
+		some, numbers := queries[from:to], countFrom(from, to-from)
 		if order != nil {
+			for j, query := range order[from:to] {
+				numbers[j] = int(query)
+			}
 			some = parts[0].fetch(queries, numbers)
 		}
 		return r.tile(ctx, parts, some, numbers, query, visitor(numbers))
@@ -117,7 +122,9 @@ func (r *recipe[T]) tile(ctx context.Context, parts []part[T], queries []T, numb
 			return &QueryError{i, err}
 		}
 		if s.Run() {
-			waiting, engines, delayed = append(waiting, s), append(engines, &s.Engine), append(delayed, i)
+			waiting = append(waiting, s)
+			engines = append(engines, &s.Engine)
+			delayed = append(delayed, i)
 			s = r.searcher()
 		} else if err := finish(s, i); err != nil {
 			return err

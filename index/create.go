@@ -37,7 +37,7 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 			return fmt.Errorf("a %T cannot measure vectors that lie in a file; use New and SaveFile", m)
 		}
 		var n, width int
-		start := s.out.Pieces(0, func(write func([]byte) bool) { n, width, err = s.pour(vectors, write) })
+		start := s.out.Pieces(0, func(write func([]byte) bool) { n, width, err = s.writeRows(vectors, write) })
 		if err := cmp.Or(err, s.out.Flush()); err != nil {
 			return err
 		}
@@ -59,8 +59,8 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 	})
 }
 
-// pour writes the vectors, and stops at the first bad one.
-func (s *saver[T]) pour(vectors iter.Seq2[T, error], write func([]byte) bool) (n, width int, err error) {
+// writeRows writes the vectors, and stops at the first bad one.
+func (s *saver[T]) writeRows(vectors iter.Seq2[T, error], write func([]byte) bool) (n, width int, err error) {
 	var (
 		check func(T) error
 		row   T
@@ -78,13 +78,15 @@ func (s *saver[T]) pour(vectors iter.Seq2[T, error], write func([]byte) bool) (n
 			_, check = first.Probe()
 			width = len(data) / s.codec.NumberSize()
 		}
-		if err = check(row); n == math.MaxInt32 {
+		err = check(row)
+		if n == math.MaxInt32 {
 			err = errors.New("an index has no room for more items")
 		}
 		if err != nil {
 			return 0, 0, &bnb.ItemError{Items: []int{n}, Err: err}
 		}
-		if n++; !write(data) {
+		n++
+		if !write(data) {
 			break
 		}
 	}

@@ -98,7 +98,8 @@ func (h *fileHeader) read(in *section.Reader) (err error) {
 
 // read leaves the items and the fields unchecked.
 func (s *savedPart) read(in *section.Reader) (err error) {
-	if s.items, err = in.Next(); err != nil {
+	s.items, err = in.Next()
+	if err != nil {
 		return err
 	}
 	var ids []int64
@@ -119,7 +120,8 @@ func (s *savedPart) read(in *section.Reader) (err error) {
 		s.ids = make([]int, len(ids))
 	}
 	for i, id := range ids {
-		if s.ids[i] = int(id); int64(s.ids[i]) != id {
+		s.ids[i] = int(id)
+		if int64(s.ids[i]) != id {
 			return fmt.Errorf("id %d does not fit this machine's int", id)
 		}
 	}

@@ -74,10 +74,12 @@ func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, 
 	if err := h.read(in); err != nil {
 		return nil, err
 	}
-	if l.recipe, err = newRecipe(m, h.builder(b, known)); err != nil {
+	l.recipe, err = newRecipe(m, h.builder(b, known))
+	if err != nil {
 		return nil, err
 	}
-	if l.codec, err = codec.For[T](); err != nil {
+	l.codec, err = codec.For[T]()
+	if err != nil {
 		return nil, err
 	}
 	if !l.itemsOnly {
@@ -103,7 +105,8 @@ func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, 
 	if err := readRecord(in, &footer); err != nil {
 		return nil, err
 	}
-	if st.nextID = footer.NextID; !st.distinct() {
+	st.nextID = footer.NextID
+	if !st.distinct() {
 		return nil, section.Damaged("its ids are not in order")
 	}
 	return newIndex(l.recipe, st), nil
@@ -145,7 +148,8 @@ func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err 
 	if err != nil {
 		return p, blame(err, s.ids)
 	}
-	if p = l.newPart(store, s.Len, s.ids); l.itemsOnly {
+	p = l.newPart(store, s.Len, s.ids)
+	if l.itemsOnly {
 		return p, nil
 	}
 	trusted := onDisk
@@ -258,7 +262,8 @@ func (st *state[T]) distinct() bool {
 			if id <= last {
 				return false
 			}
-			if last = id; id > highest {
+			last = id
+			if id > highest {
 				highest = id
 			} else if holder, _ := st.find(id); holder != i {
 				return false

@@ -34,7 +34,8 @@ func Open[T any](path string, m metric.Metric[T], b bnb.Builder, known ...bnb.Bu
 	x := &Mapped[T]{file: file}
 	err = file.Use(func() (err error) {
 		l := loader[T]{file: file}
-		if x.index, err = l.load(file.Reader, m, b, known); err == nil {
+		x.index, err = l.load(file.Reader, m, b, known)
+		if err == nil {
 			x.rows = l.codec.NumberSize() > 0
 		}
 		return err

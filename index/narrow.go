@@ -2,8 +2,14 @@ package index
 
 import "math"
 
-// buildCost is about how many calls of a filter take as long as to index one item.
-const buildCost = 256
+const (
+	// buildCost is about how many calls of a filter take as long as to index one item.
+	buildCost = 256
+	// fewResults are found sooner than a filter is sampled and an index built.
+	fewResults = 128
+	// narrowRejectCost makes a filter count as sparse only if well fewer items pass than the batch has results.
+	narrowRejectCost = 0.25
+)
 
 // narrow turns a batch whose filter passes few items into one over an index of
 // just those. The filter is then asked about each id once, not once for each query.
@@ -11,8 +17,8 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 	g, n := &query.goal, parts[0].Slots()
 	// To find k of m items, a search asks about k·n/m ids. So an index of m pays if m is well below the results' number.
 	results := int64(queries) * int64(min(g.K, n))
-	if g.Where == nil || !query.goal.Exact() || !math.IsInf(g.Radius, 1) || results < 128 ||
-		!parts[0].Sparse(g.Where, int(min(results, math.MaxInt32)), 0.25) {
+	if g.Where == nil || !query.goal.Exact() || !math.IsInf(g.Radius, 1) || results < fewResults ||
+		!parts[0].Sparse(g.Where, int(min(results, math.MaxInt32)), narrowRejectCost) {
 		return parts
 	}
 	var items []T
@@ -20,7 +26,8 @@ func (r *recipe[T]) narrow(parts []part[T], queries int, query *Query) []part[T]
 	most := int64(queries) * int64(n) / buildCost
 	for p, slot := range slots(parts) {
 		if id := p.ID(slot); g.Where(id) {
-			items, ids = append(items, p.store.Item(slot)), append(ids, id)
+			items = append(items, p.store.Item(slot))
+			ids = append(ids, id)
 		}
 		if int64(len(ids)) > most { // as when it passes the newest items, which the sample does not see
 			return parts

@@ -39,9 +39,10 @@ type samplePair struct {
 
 // samplePairs measures many pairs if a user's function has a hand in the metric, and else a few.
 func (r *recipe[T]) samplePairs(p *part[T]) (pairs []samplePair) {
-	n, most := p.Slots(), 256
+	const many, few = 256, 8
+	n, most := p.Slots(), many
 	if t := &r.traits; t.Proven && t.Name != "" && p.store.Data != nil && p.store.Keys == nil {
-		most = 8
+		most = few
 	}
 	if n < most && n*n <= most {
 		for i := range n * n {

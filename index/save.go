@@ -103,7 +103,8 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 			c.Layout = overCopies + c.Layout
 			fields = append(slices.Clip(fields), &p.Copies.Items)
 		}
-		if c.Fields, err = codec.Shapes(fields); err != nil {
+		c.Fields, err = codec.Shapes(fields)
+		if err != nil {
 			return fmt.Errorf("layout %q: %w", c.Layout, err)
 		}
 		record.Cache = c

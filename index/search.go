@@ -53,7 +53,9 @@ func (x *Index[T]) Count(q T, query Query) (int, error) {
 }
 
 func (x *Index[T]) search(ctx context.Context, r *Result[T], q T, query *Query) (count int, err error) {
-	r.Neighbors, r.Exact, r.Stats = r.Neighbors[:0], false, bnb.Stats{}
+	r.Neighbors = r.Neighbors[:0]
+	r.Exact = false
+	r.Stats = bnb.Stats{}
 	parts, err := x.prepare(query)
 	if err != nil {
 		return 0, err
@@ -70,7 +72,9 @@ func (x *Index[T]) search(ctx context.Context, r *Result[T], q T, query *Query) 
 	}
 	hits, count, err := s.Finish()
 	if !query.goal.Count {
-		r.Neighbors, r.Exact, r.Stats = appendNeighbors(r.Neighbors, parts, hits), s.Exact && err == nil, bnb.Stats(s.Stats)
+		r.Neighbors = appendNeighbors(r.Neighbors, parts, hits)
+		r.Exact = s.Exact && err == nil
+		r.Stats = bnb.Stats(s.Stats)
 	}
 	x.searchers.Put(s)
 	return count, err
@@ -100,7 +104,9 @@ func (r *recipe[T]) searcher() *searcher[T] {
 func (s *searcher[T]) start(ctx context.Context, parts []part[T], q T, query *Query) error {
 	s.Start(ctx, &query.goal)
 	if len(s.probes) != len(parts) {
-		s.probes = append(make([]probe[T], 0, len(parts)), s.probes[:min(len(s.probes), len(parts))]...)[:len(parts)]
+		probes := make([]probe[T], len(parts)) // so that none keeps a part alive that has gone
+		copy(probes, s.probes)
+		s.probes = probes
 	}
 	for i := range parts {
 		part, probe := &parts[i], &s.probes[i]
@@ -121,7 +127,9 @@ func appendNeighbors[T any](dst []Neighbor[T], parts []part[T], hits []bnb.Hit) 
 	added := dst[len(dst):][:len(hits)]
 	for i, h := range hits {
 		n := &added[i] // field by field: a composite would take a slow way through the stack
-		n.ID, n.Item, n.Distance = h.ID, parts[h.Part].store.Item(int(h.Item)), h.Distance
+		n.Item = parts[h.Part].store.Item(int(h.Item))
+		n.ID = h.ID
+		n.Distance = h.Distance
 	}
 	return dst[:len(dst)+len(hits)]
 }

@@ -78,11 +78,13 @@ func slots[T any](parts []part[T]) iter.Seq2[*part[T], int] {
 		done := make([]int, len(parts))
 		for {
 			// The part with the lowest id goes on up to the next lowest.
-			from, lowest, next := -1, math.MaxInt, math.MaxInt
+			from := -1
+			lowest, next := math.MaxInt, math.MaxInt
 			for i := range parts {
 				if p := &parts[i]; done[i] < p.Slots() {
 					id := p.ID(done[i])
-					if next = min(next, max(id, lowest)); id < lowest {
+					next = min(next, max(id, lowest))
+					if id < lowest {
 						from, lowest = i, id
 					}
 				}

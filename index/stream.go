@@ -12,16 +12,25 @@ func (x *Index[T]) Stream(q T, query Query) iter.Seq2[Neighbor[T], error] {
 	return stream(x.Snapshot().SearchInto, q, query)
 }
 
+const (
+	// firstRound is the number of neighbours that a stream finds at first.
+	firstRound = 10
+	// roundGrowth is the least factor between two rounds. The last then costs most of the total.
+	roundGrowth = 4
+	// callsPerNeighbor is how many distances take as long as to keep a neighbour. A search
+	// that measures much may so be asked for many more, almost for free.
+	callsPerNeighbor = 16
+)
+
+// stream searches for ever more neighbours, since every structure is fastest with a radius to prune by.
 func stream[T any](search func(*Result[T], T, Query) error, q T, query Query) iter.Seq2[Neighbor[T], error] {
 	return func(yield func(Neighbor[T], error) bool) {
 		if (!query.goal.Exact() || query.goal.Miss > 0) && query.goal.K != 0 {
 			yield(Neighbor[T]{}, errors.New("a stream is exact, and takes neither an epsilon nor a budget, nor a recall below 1"))
 			return
 		}
-		// Every structure is fastest with a radius to prune by, so search for
-		// ever more neighbours. The last search costs most of the total.
 		var r Result[T]
-		for done, k := 0, min(10, query.goal.K); ; {
+		for done, k := 0, min(firstRound, query.goal.K); ; {
 			if err := search(&r, q, query.Nearest(k)); err != nil {
 				yield(Neighbor[T]{}, err)
 				return
@@ -34,7 +43,9 @@ func stream[T any](search func(*Result[T], T, Query) error, q T, query Query) it
 			if len(r.Neighbors) < k || k == query.goal.K {
 				return
 			}
-			done, k = k, int(min(max(4*int64(k), r.Calls/16), int64(query.goal.K)))
+			done = k
+			more := max(roundGrowth*int64(k), r.Calls/callsPerNeighbor)
+			k = int(min(more, int64(query.goal.K)))
 		}
 	}
 }

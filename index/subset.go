@@ -26,11 +26,13 @@ func (x *Index[T]) IDs() []int {
 func (x *Index[T]) Subset(ids []int) (*Index[T], error) { return x.subset(context.Background(), ids) }
 
 func (x *Index[T]) subset(ctx context.Context, ids []int) (*Index[T], error) {
-	x, ids = x.Snapshot(), slices.Compact(slices.Sorted(slices.Values(ids)))
+	x = x.Snapshot()
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	items := make([]T, len(ids))
 	for i, id := range ids {
 		var ok bool
-		if items[i], ok = x.Item(id); !ok {
+		items[i], ok = x.Item(id)
+		if !ok {
 			return nil, fmt.Errorf("id %d: %w", id, ErrNotFound)
 		}
 	}

@@ -8,13 +8,23 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel"
 )
 
+const (
+	// maxCells is the size of the grid.
+	maxCells = 1 << 12
+	// maxGridDims is the most dimensions in which so many cells tell near from far.
+	maxGridDims = 8
+	// cachedCoordinates stay in the cache, whatever the order of the queries.
+	cachedCoordinates = 1 << 18
+	// itemsPerQuery is the most at which neighbouring queries still share leaves.
+	itemsPerQuery = 128
+)
+
 // tour returns the order in which to run a batch, or nil if any will do. Many points in
 // few dimensions go cell by cell through a grid, so that each search finds its leaves in the cache.
 func (p *part[T]) tour(queries []T) []int32 {
-	const cached = 1 << 18 // coordinates
 	points, ok := p.store.Data.(bnb.Points)
-	if !ok || points.Dim() > 8 || int64(p.Slots())*int64(points.Dim()) <= cached ||
-		len(queries) <= max(p.Slots()/128, maxCells) || len(queries) > math.MaxInt32 {
+	if !ok || points.Dim() > maxGridDims || int64(p.Slots())*int64(points.Dim()) <= cachedCoordinates ||
+		len(queries) <= max(p.Slots()/itemsPerQuery, maxCells) || len(queries) > math.MaxInt32 {
 		return nil
 	}
 	g, cells := newGrid(points, p.Slots()), make([]int, len(queries))
@@ -48,8 +58,6 @@ func (p *part[T]) fetch(queries []T, numbers []int) []T {
 	}
 	return some
 }
-
-const maxCells = 1 << 12
 
 // A grid spans a sample of some points. Its outer cells have no end.
 type grid struct {

@@ -60,7 +60,8 @@ const absent = -1
 
 func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 	var keys []K
-	having, lacking, places := []int32{}, []int32{}, make([]int32, len(items))
+	having, lacking := []int32{}, []int32{}
+	places := make([]int32, len(items))
 	for i, item := range items {
 		if key, ok := m.key(item); ok {
 			places[i] = int32(len(keys))

@@ -170,7 +170,8 @@ func checkCountAndStream[T any](x *index.Index[T], q T, question question, ranki
 		if err != nil {
 			return err
 		}
-		if streamed = append(streamed, n); len(streamed) == enough {
+		streamed = append(streamed, n)
+		if len(streamed) == enough {
 			break
 		}
 	}

@@ -46,7 +46,8 @@ func checkJoin[T any](x *index.Index[T], items []T) error {
 				}
 			}
 			slices.SortFunc(want, hit.compare)
-			if slices.SortFunc(got[a], hit.compare); !slices.Equal(got[a], want) {
+			slices.SortFunc(got[a], hit.compare)
+			if !slices.Equal(got[a], want) {
 				return fmt.Errorf("%s, Join(%v) pairs item %d with %v, but brute force with %v", x.Structure(), radius, a, got[a], want)
 			}
 		}

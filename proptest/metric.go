@@ -71,7 +71,8 @@ func neighbourhood[T any](m metric.Metric[T], items []T, random *rand.Rand) []T 
 	slices.SortFunc(pool, hit.compare)
 	group := make([]T, groupSize)
 	for i := range group {
-		if group[i] = items[random.IntN(len(items))]; i < min(len(pool), groupSize/2) {
+		group[i] = items[random.IntN(len(items))]
+		if i < min(len(pool), groupSize/2) {
 			group[i] = items[pool[i].ID]
 		}
 	}

@@ -25,7 +25,8 @@ func checkStores[T any](m metric.Metric[T], items []T, d table) error {
 			err = checkStore(m, store, n, items, d)
 		}
 		if joined, ok := join(items[:n]); ok && err == nil && traits.Adopt != nil {
-			if store, err = traits.Adopt(joined); err == nil {
+			store, err = traits.Adopt(joined)
+			if err == nil {
 				err = checkStore(m, store, n, items, d)
 			}
 		}

@@ -48,7 +48,8 @@ func (c Codec[T]) Fidelity() Fidelity { return c.form.fidelity }
 // Copy returns an item as it would be decoded.
 func (c Codec[T]) Copy(item T) (copied T, err error) {
 	var s stream
-	if c.form.write(&s, reflect.ValueOf(&item).Elem()); s.err == nil {
+	c.form.write(&s, reflect.ValueOf(&item).Elem())
+	if s.err == nil {
 		s.credit = len(s.data)
 		c.form.read(&s, reflect.ValueOf(&copied).Elem())
 	}
@@ -70,7 +71,8 @@ func (c Codec[T]) Encode(n int, item func(i int) T) (list List, err error) {
 		stored  [][]byte
 	)
 	size, inPlace := c.form.size, c.form.raw
-	if list.Width = c.width(n, item); list.Width > 0 {
+	list.Width = c.width(n, item)
+	if list.Width > 0 {
 		size, inPlace = list.Width*c.form.numberSize, true
 	}
 	switch {
@@ -99,7 +101,8 @@ func (c Codec[T]) Encode(n int, item func(i int) T) (list List, err error) {
 			}
 		}
 		for i := 0; inPlace && i < n; i++ {
-			if current = item(i); !yield(c.bytes(&current)) {
+			current = item(i)
+			if !yield(c.bytes(&current)) {
 				return
 			}
 		}
@@ -143,7 +146,8 @@ func as[U, T any](p *T) *U { return (*U)(unsafe.Pointer(p)) }
 func (f *form) encode(n int, value func(i int) reflect.Value, emit func([]byte)) error {
 	var s stream
 	for i := range n {
-		if f.write(&s, value(i)); s.err != nil {
+		f.write(&s, value(i))
+		if s.err != nil {
 			return &bnb.ItemError{Items: []int{i}, Err: s.err}
 		}
 		if len(s.data) >= 64<<10 || i == n-1 {

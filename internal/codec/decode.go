@@ -32,7 +32,8 @@ func (c Codec[T]) Decode(n, width int, data []byte) (items []T, err error) {
 		return items, s.end()
 	}
 	for i := range items {
-		if c.form.read(s, reflect.ValueOf(&items[i]).Elem()); s.err != nil {
+		c.form.read(s, reflect.ValueOf(&items[i]).Elem())
+		if s.err != nil {
 			return nil, &bnb.ItemError{Items: []int{i}, Err: s.err}
 		}
 	}
@@ -63,7 +64,8 @@ func (c Codec[T]) Joins(width int) bool { return width != 0 || c.Name() == "stri
 
 // Join is Decode for a list that [Codec.Joins], in one piece.
 func (c Codec[T]) Join(n, width int, data []byte) (j metric.Joined[T], err error) {
-	if j.Width = width; width != 0 {
+	j.Width = width
+	if width != 0 {
 		size := c.form.numberSize
 		if size == 0 || n == 0 || len(data)%n != 0 || len(data)/n%size != 0 || len(data)/n/size != width {
 			return j, errMalformed

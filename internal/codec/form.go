@@ -97,13 +97,15 @@ func marshaledBy[M any](f *form, name string, marshal func(M) ([]byte, error), u
 	if !reflect.PointerTo(f.typ).Implements(reflect.TypeFor[M]()) || embeds[M](f.typ) != "" {
 		return false
 	}
-	if f.name, f.fidelity = name, Copied; f.typ == reflect.TypeFor[time.Time]() {
+	f.name, f.fidelity = name, Copied
+	if f.typ == reflect.TypeFor[time.Time]() {
 		f.fidelity = Clock
 	}
 	f.write = func(s *stream, v reflect.Value) {
 		data, err := marshal(v.Addr().Interface().(M))
 		s.putBytes(string(data))
-		if s.fail(err); err == nil { // one such value would make the whole file useless
+		s.fail(err)
+		if err == nil { // one such value would make the whole file useless
 			if err := unmarshal(reflect.New(f.typ).Interface().(M), slices.Clone(data)); err != nil {
 				s.fail(fmt.Errorf("%v cannot read what it has written: %w", f.typ, err))
 			}
@@ -148,7 +150,8 @@ func (f *form) scalar() bool {
 		f.read = func(s *stream, v reflect.Value) {
 			code := s.uint()
 			n := int64(code>>1) ^ -int64(code&1)
-			if v.SetInt(n); v.Int() != n {
+			v.SetInt(n)
+			if v.Int() != n {
 				s.fail(fmt.Errorf("%d does not fit this machine's int", n))
 			}
 		}
@@ -156,7 +159,8 @@ func (f *form) scalar() bool {
 		f.write = func(s *stream, v reflect.Value) { s.putUint(v.Uint()) }
 		f.read = func(s *stream, v reflect.Value) {
 			n := s.uint()
-			if v.SetUint(n); v.Uint() != n {
+			v.SetUint(n)
+			if v.Uint() != n {
 				s.fail(fmt.Errorf("%d does not fit this machine's uint", n))
 			}
 		}
@@ -164,7 +168,9 @@ func (f *form) scalar() bool {
 		if !number(t) {
 			return false
 		}
-		f.size, f.raw, f.write = int(t.Size()), true, (*stream).putRaw
+		f.size = int(t.Size())
+		f.raw = true
+		f.write = (*stream).putRaw
 		f.read = func(s *stream, v reflect.Value) { overwrite(v, s.take(uint64(f.size))) }
 	}
 	return true
@@ -173,7 +179,8 @@ func (f *form) scalar() bool {
 func (f *form) pointer(elem *form) {
 	f.name, f.fidelity = "*"+elem.name, max(f.fidelity, Copied)
 	f.write = func(s *stream, v reflect.Value) {
-		if s.putCount(v, 0); !v.IsNil() {
+		s.putCount(v, 0)
+		if !v.IsNil() {
 			elem.write(s, v.Elem())
 		}
 	}
@@ -187,12 +194,14 @@ func (f *form) pointer(elem *form) {
 
 func (f *form) array(elem *form) {
 	f.name, f.size = fmt.Sprintf("[%d]%s", f.typ.Len(), elem.name), f.typ.Len()*elem.size
-	f.write, f.read, f.raw = elem.writeAll, elem.readAll, elem.raw
+	f.write, f.read = elem.writeAll, elem.readAll
+	f.raw = elem.raw
 	f.padEmpty()
 }
 
 func (f *form) slice(elem *form) {
-	if f.name = "[]" + elem.name; elem.raw && number(elem.typ) {
+	f.name = "[]" + elem.name
+	if elem.raw && number(elem.typ) {
 		f.numberSize = elem.size
 	}
 	f.write = func(s *stream, v reflect.Value) {

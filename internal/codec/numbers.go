@@ -28,7 +28,8 @@ func Shapes(fields []any) ([]string, error) {
 		if t == nil || t.Kind() != reflect.Pointer {
 			return nil, fmt.Errorf("field %d: %v is not a pointer", i, t)
 		}
-		if t = t.Elem(); t.Kind() == reflect.Slice {
+		t = t.Elem()
+		if t.Kind() == reflect.Slice {
 			t, names[i] = t.Elem(), "[]"
 		}
 		name, size := shape(t)
@@ -83,7 +84,8 @@ func Fill(field any, data []byte) bool {
 			v.Set(reflect.SliceAt(unit, unsafe.Pointer(unsafe.SliceData(data)), n))
 			return len(data)%int(unit.Size()) == 0
 		}
-		if v.SetZero(); n > 0 {
+		v.SetZero()
+		if n > 0 {
 			v.Set(reflect.MakeSlice(v.Type(), n, n))
 		}
 	}
@@ -92,7 +94,8 @@ func Fill(field any, data []byte) bool {
 
 func overwrite(v reflect.Value, data []byte) bool {
 	dst, unit := memory(v)
-	if copy(dst, data); !InPlace {
+	copy(dst, data)
+	if !InPlace {
 		swap(dst, unit)
 	}
 	return len(dst) == len(data)

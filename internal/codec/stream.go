@@ -42,7 +42,8 @@ func (s *stream) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 // nest runs visit one level down.
 func (s *stream) nest(visit func(*stream, reflect.Value), v reflect.Value) {
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.fail(errDeep)
 	}
 	if s.depth > shallow {

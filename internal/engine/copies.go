@@ -36,13 +36,18 @@ func NewCopies(items []int32) (c *Copies, firsts []int32) {
 // Of returns the slots of an item.
 func (c *Copies) Of(item int) []int32 { return c.Slots[c.Starts[item]:c.Starts[item+1]] }
 
-// fetchCopies reads the first slots of the items within the radius. In one loop their
+// offerCopies offers items one by one. First it reads their slots in a loop where the
 // waits for memory overlap, which would else be a third of a search among hashes.
-func (s *Search) fetchCopies(items []int32, distances []float64) {
+func (s *Search) offerCopies(items []int32, distances []float64) {
 	e, c := s.engine, s.part.Copies
 	for i, item := range items {
 		if distances[i] <= e.results.radius {
 			e.fetched += c.Slots[c.Starts[item]]
+		}
+	}
+	for i, item := range items {
+		if d := distances[i]; !e.results.beyond(d) && s.qualifies(int(item), d) {
+			s.keepCopies(int(item), d)
 		}
 	}
 }

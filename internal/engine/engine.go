@@ -31,7 +31,7 @@ type Engine struct {
 	tile      []*Search // for Sweep
 	distances []float64 // for ScanAll
 	run       [64]int32 // items on their way to a bulk probe
-	fetched   int32     // keeps the compiler from dropping the reads of fetchCopies
+	fetched   int32     // keeps the compiler from dropping the first reads of offerCopies
 }
 
 // Start begins a query, which fails with the context's error once that ends.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // A Search is one query's way through one hierarchy. The methods that bnb.Search
@@ -79,83 +78,6 @@ func (s *Search) Measure(item int) float64 { return s.measure(item, math.Inf(1))
 
 // MeasureWithin is Measure that may stop early, at any distance above [Search.Limit].
 func (s *Search) MeasureWithin(item int) float64 { return s.measure(item, s.Limit()) }
-
-// Offer keeps an item if it is a result.
-func (s *Search) Offer(item int, distance float64) {
-	if distance <= s.engine.results.radius && s.Admits(item) {
-		s.keep(item, distance)
-	}
-}
-
-// OfferAll offers items whose distances the hierarchy has just computed, and
-// counts those as calls.
-func (s *Search) OfferAll(items []int32, distances []float64) {
-	e, r := s.engine, &s.engine.results
-	affordable := int(min(int64(len(items)), s.Budget()))
-	r.hits = slices.Grow(r.hits, affordable)
-	from := len(r.hits)
-	if s.part.Copies != nil {
-		s.fetchCopies(items[:affordable], distances)
-	}
-	plain := s.appendPlain(items[:affordable], distances)
-	for i := plain; i < affordable; i++ {
-		switch item, d := int(items[i]), distances[i]; {
-		case d > r.radius && d <= math.MaxFloat64 || !s.Admits(item):
-		case !Valid(d, s.part.Signed):
-			s.reject(item, d)
-		case s.part.Copies != nil || d > math.MaxFloat64:
-			r.absorb(from)
-			s.Offer(item, d)
-			r.hits = slices.Grow(r.hits, affordable)
-			from = len(r.hits)
-		default:
-			r.hits = r.hits[:len(r.hits)+1]
-			h := &r.hits[len(r.hits)-1] // field by field: a composite would go by way of the stack
-			h.Distance = d
-			h.ID = s.part.ID(item)
-			h.Part = s.number
-			h.Item = int32(item)
-		}
-	}
-	if e.err == nil {
-		r.absorb(from)
-	}
-	e.shrink()
-	e.Stats.Calls += int64(affordable)
-	s.Spend(len(items) - affordable)
-}
-
-// appendPlain appends the hits of some items, up to the first that needs a closer
-// look, and counts them. It has no call in its loop, and a shortlist seldom needs more.
-func (s *Search) appendPlain(items []int32, distances []float64) int {
-	r := &s.engine.results
-	if s.filtered || s.part.Copies != nil {
-		return 0
-	}
-	radius := min(r.radius, math.MaxFloat64)
-	added := r.hits[len(r.hits):][:len(items)]
-	n := 0
-	for ; n < len(items) && 0 <= distances[n] && distances[n] <= radius; n++ {
-		h := &added[n]
-		h.Distance = distances[n]
-		h.ID = s.part.ID(int(items[n]))
-		h.Part = s.number
-		h.Item = items[n]
-	}
-	r.hits = r.hits[:len(r.hits)+n]
-	return n
-}
-
-// CountAll stands in for offering n admitted items within the radius, if the query wants
-// only the number of its results and has the budget. It reports whether it did.
-func (s *Search) CountAll(n int) bool {
-	r := &s.engine.results
-	if !r.counting || s.part.Copies != nil || int64(n) > s.Budget() {
-		return false
-	}
-	r.counted += n
-	return s.Spend(n)
-}
 
 // Budget returns the number of distances that the query may still measure. A scan
 // that ranks items by their points can keep a small one for the most promising.
@@ -268,16 +190,4 @@ func (s *Search) reject(item int, distance float64) {
 		err = cmp.Or(explainer.Explain(item), err)
 	}
 	s.Blame(err, item)
-}
-
-// keep adds an admitted item, whose distance is within the limit, to the results.
-func (s *Search) keep(item int, distance float64) {
-	switch {
-	case distance > math.MaxFloat64: // a signed distance's way to say "never"
-	case s.part.Copies != nil:
-		s.keepCopies(item, distance)
-	default:
-		s.engine.results.add(Hit{distance, s.part.ID(item), s.number, int32(item)})
-	}
-	s.engine.shrink()
 }

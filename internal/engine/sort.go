@@ -61,19 +61,23 @@ func (h Hit) key(byID bool) uint64 {
 // sortWhole sorts hits whose distances are whole numbers below 256, a byte at a
 // time from the end of the id. Their many ties would cost spread several levels.
 func sortWhole(hits, spare []Hit) bool {
-	ids, distances, last, descents := 0, uint8(0), 0, 0
+	var ids, descents, last int // the first two gather bits, of the ids and of their steps
+	var distances uint8
 	for _, h := range hits {
 		if float64(uint8(h.Distance)) != h.Distance {
 			return false
 		}
-		ids, distances = ids|h.ID, distances|uint8(h.Distance)
-		descents, last = descents|(h.ID-last), h.ID
+		ids |= h.ID
+		distances |= uint8(h.Distance)
+		descents |= h.ID - last
+		last = h.ID
 	}
 	idBits := bits.Len(uint(ids))
 	if idBits > 32 {
 		return false
 	}
-	from, to, first := hits, spare, 0
+	from, to := hits, spare
+	first := 0         // bit to sort by
 	if descents >= 0 { // a scan has found them in order of their ids
 		first = idBits
 	}

@@ -35,7 +35,8 @@ func Open(path string) (*Map, error) {
 		return nil, err
 	}
 	m := &Map{file: f}
-	if m.Reader, err = NewReader(f); err == nil {
+	m.Reader, err = NewReader(f)
+	if err == nil {
 		m.opened, err = f.Stat()
 	}
 	if err == nil && int64(int(m.opened.Size())) != m.opened.Size() {

@@ -72,8 +72,10 @@ func (r *Reader) Next() (*Section, error) {
 		return nil, err
 	}
 	end := len(body) - sumSize
-	s.Data, s.sums, s.checked = body[:length:length], body[length:end], make([]atomic.Uint32, (blocks+31)/32)
-	if r.seal = nextSeal(r.seal, head, s.sums); r.seal != binary.LittleEndian.Uint32(body[end:]) {
+	s.Data, s.sums = body[:length:length], body[length:end]
+	s.checked = make([]atomic.Uint32, (blocks+31)/32)
+	r.seal = nextSeal(r.seal, head, s.sums)
+	if r.seal != binary.LittleEndian.Uint32(body[end:]) {
 		return nil, Damaged("the section at byte %d fails its checksum", s.offset)
 	}
 	return s, nil

@@ -90,7 +90,8 @@ func (w *Writer) blocks(pieces iter.Seq[[]byte]) (sums []byte) {
 	for piece := range pieces {
 		for room := block + blockSize - len(w.buffer); len(piece) >= room; room = blockSize {
 			w.buffer, piece = append(w.buffer, piece[:room]...), piece[room:]
-			if finish(); w.err != nil {
+			finish()
+			if w.err != nil {
 				return nil
 			}
 		}
