@@ -178,6 +178,24 @@ func TestASearchNoticesAFalseBound(t *testing.T) {
 	}
 }
 
+func TestABadBoundIsNamedByItsID(t *testing.T) {
+	const odd = 1000 // a query from which the bound of 30 is NaN
+	lower := metric.NonMetric(func(a, b int) float64 {
+		if a == odd && b == 30 {
+			return math.NaN()
+		}
+		return 0
+	})
+	x, err := nearby.New([]int{10, 20, 30, 40}, metric.Bounded(metric.NonMetric(yearsApart), lower))
+	if err = errors.Join(err, x.Delete(0), x.Compact()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = x.Search(odd, index.Nearest(1).Among([]int{2, 3}))
+	if e, ok := errors.AsType[*bnb.ItemError](err); !ok || !slices.Equal(e.Items, []int{2}) {
+		t.Errorf("got the error %v", err)
+	}
+}
+
 // A part that is only measured takes nothing from the other parts' structures.
 func TestSumsMeasureFewItems(t *testing.T) {
 	var calls atomic.Int64

@@ -62,7 +62,7 @@ const (
 	maxShareWanted = 4
 	// rejectCost is what an item costs that the query's filter rejects, in calls of that. It widens
 	// the radius, and a round for one more edit takes several times as long.
-	rejectCost = 64
+	rejectCost = 512
 )
 
 // scanIfCheaper measures every item if they are few, or if k is a large share of those that the query admits.

@@ -48,8 +48,6 @@ const (
 type refinement struct {
 	inner    engine.Engine
 	part     engine.Part
-	admits   func(item int) bool
-	rejects  func(item int) bool
 	probes   []bnb.Probe
 	distance [1]float64 // for the formula
 
@@ -65,9 +63,6 @@ type refinement struct {
 // Expand lets a batch share the field's sweep, if it has one.
 func (h *single) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
-	if !h.formula.Loose && math.IsInf(s.Radius(), 1) && s.Among() != nil && s.ScanIfSparse(rejectCost) {
-		return
-	}
 	if h.field.part.Sweeper != nil {
 		s.Defer(math.Inf(-1))
 	} else {
@@ -120,11 +115,6 @@ func (h *single) orAll(k int) int {
 
 func (h *single) begin(s *engine.Search) *refinement {
 	r := engine.Scratch[refinement](s)
-	if r.admits == nil {
-		r.part = h.field.part
-		r.admits = s.Admits
-		r.rejects = func(item int) bool { return !s.Admits(item) }
-	}
 	r.probes = s.Probe().(*Probe).Fields(r.probes[:0])
 	return r
 }
@@ -142,12 +132,8 @@ func (h *single) start(s *engine.Search, inner *engine.Engine, k int) {
 	if r.reach < 0 && !h.field.Space.NoTriangle {
 		goal.K = 0
 	}
-	r.part.Dead = nil
-	if s.HasWhere() {
-		goal.Where = r.admits
-	} else if s.Filtered() {
-		r.part.Dead = r.rejects
-	}
+	r.part = h.field.part
+	s.Restrict(&goal, &r.part)
 	inner.Start(s.Context(), &goal)
 	inner.Add(&r.part, r.probes[0])
 }
@@ -173,12 +159,12 @@ func (h *single) finish(s *engine.Search, inner *engine.Engine, k int) bool {
 	}
 	// Any other item is as far as the last and has a higher id, or lies beyond it. Neither may be wanted.
 	last := hits[k-1]
-	return !s.Wants(last.ID, h.value(r, last.Distance)) && h.value(r, h.field.beyond(last.Distance)) > s.Radius()
+	return !s.Wants(int(last.Item), h.value(r, last.Distance)) && h.value(r, h.field.beyond(last.Distance)) > s.Radius()
 }
 
 // take offers a candidate, and reports whether its bound was within the radius.
 func (h *single) take(s *engine.Search, r *refinement, hit engine.Hit) bool {
-	item, bound := hit.ID, h.value(r, hit.Distance)
+	item, bound := int(hit.Item), h.value(r, hit.Distance)
 	if bound > s.Radius() {
 		return false
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 )
@@ -20,6 +19,7 @@ type Search struct {
 	deferred float64 // the bound given to Defer, or NaN
 	scratch  any
 	seen     marks
+	lent     *loan
 }
 
 // Radius returns the distance beyond which nothing is wanted any more.
@@ -99,28 +99,6 @@ func (s *Search) Spend(calls int) bool {
 	return true
 }
 
-// InnerGoal returns a goal for a search whose calls count as this one's: it has
-// what is left of the budget, and may miss as much.
-func (s *Search) InnerGoal() Goal {
-	e, goal := s.engine, Everything()
-	goal.Miss = e.goal.Miss
-	goal.FromItem = e.goal.FromItem
-	if e.budget < math.MaxInt64 {
-		goal.Budget = s.Budget()
-	}
-	return goal
-}
-
-// Absorb counts the work of such a search. If that ran out of budget, it reports false.
-func (s *Search) Absorb(inner *Engine) bool {
-	e := s.engine
-	e.Stats.Calls += inner.Stats.Calls
-	e.Stats.Nodes += inner.Stats.Nodes
-	e.Stats.Dimensions += inner.Stats.Dimensions
-	e.Exact = e.Exact && inner.Exact
-	return inner.Exact || !inner.stopped()
-}
-
 // MarkInexact records that the hierarchy has left out items that could have been results.
 func (s *Search) MarkInexact() { s.engine.Exact = false }
 
@@ -136,14 +114,6 @@ func (s *Search) lendStopped() {
 	if slow, ok := s.probe.(SlowProbe); ok {
 		slow.StopWith(s.Stopped)
 	}
-}
-
-// Context returns the query's context, for a search that this one starts.
-func (s *Search) Context() context.Context {
-	if s.engine.ctx == nil {
-		return context.Background()
-	}
-	return s.engine.ctx
 }
 
 // Fail ends the query with an error.
