@@ -20,15 +20,19 @@ func render(docs string) error {
 		}
 		all, blocks[suite+" machine"] = append(all, results...), "Measured on "+machine+".\n"
 	}
-	of := func(table string) []result {
-		return slices.DeleteFunc(slices.Clone(all), func(r result) bool { return r.Table != table })
+	// The page has the comparisons that help someone choose. The rest stay in the result files.
+	of := func(table string, leastItems int) []result {
+		return slices.DeleteFunc(slices.Clone(all), func(r result) bool { return r.Table != table || r.Items < leastItems })
 	}
-	blocks["search"], blocks["builds"], blocks["wide"] = searchTable(of("search")), buildTable(of("search")), matrix(of("wide"))
-	blocks["scores"], blocks["score builds"] = searchTable(of("scores")), buildTable(of("scores"))
-	blocks["files"] = fileTable(of("wide"))
-	for _, name := range []string{"joins", "others", "growth", "approximate", "cores", "collections"} {
-		blocks[name] = list(of(name))
-	}
+	blocks["search"] = searchTable(of("search", 0))
+	blocks["scores"] = searchTable(of("scores", 0))
+	blocks["builds"] = buildTable(slices.Concat(of("search", 0), of("scores", 0)))
+	blocks["others"] = list(of("others", 0))
+	blocks["joins"] = list(of("joins", 0))
+	blocks["wide"] = matrix(of("wide", 1e4))
+	blocks["files"] = fileTable(of("wide", 1e6))
+	blocks["growth"] = list(of("growth", 1e6))
+	blocks["collections"] = list(of("collections", 1e4))
 
 	path := filepath.Join(docs, "benchmarks.md")
 	page, err := os.ReadFile(path)
@@ -112,21 +116,18 @@ func searchTable(results []result) string {
 }
 
 func buildTable(results []result) string {
-	t := newTable("Workload", "Structure", "Build", "Memory", "The fastest peers' builds, query by query")
+	t := newTable("Workload", "Structure", "Build", "Memory", "The first query's peer: build", "Memory")
 	for _, g := range groups(results, func(r result) string { return r.Workload }) {
-		var theirs []string
-		for _, q := range groups(g, result.question) {
-			theirs = append(theirs, q[0].PeerBuild.duration()+", "+q[0].PeerMB.megabytes())
-		}
-		t.add(g[0].Workload, g[0].Structure, g[0].Build.duration(), g[0].MB.megabytes(), strings.Join(slices.Compact(theirs), "; "))
+		r := g[0]
+		t.add(r.Workload, r.Structure, r.Build.duration(), r.MB.megabytes(), r.PeerBuild.duration(), r.PeerMB.megabytes())
 	}
 	return t.String()
 }
 
-// fileTable sets saving and loading beside building, for the largest workloads.
+// fileTable sets saving and loading beside building.
 func fileTable(results []result) string {
 	t := newTable("Workload", "File", "Build", "Save", "Load and one query")
-	results = slices.DeleteFunc(results, func(r result) bool { return r.Items < 1e6 || r.Mode != "save" && r.Mode != "load" })
+	results = slices.DeleteFunc(results, func(r result) bool { return r.Mode != "save" && r.Mode != "load" })
 	for _, g := range groups(results, result.question) {
 		t.add(g[0].Workload, g[0].Note, g[0].Build.duration(), g[0].Seconds.duration(), g[len(g)-1].Seconds.duration())
 	}
