@@ -106,9 +106,9 @@ func (r *ruler) gap(limit kernel.Key) float64 {
 
 // beyond returns a limit past which points are strictly farther than any with this key's sum.
 func (r *ruler) beyond(key kernel.Key) kernel.Key {
-	doubt, growth := 2*r.absolute+r.blur, 1+probeBlur+4*r.relative
+	doubt, growth := r.doubt(), r.growth()
 	if !r.precise && r.Term == kernel.SquaredGap {
-		// A walk waits for this, and float32 is a third quicker. Half of the growth is spare, and covers its rounding.
+		// A walk waits for this, and float32 is a third quicker.
 		g := (float32(math.Sqrt(float64(kernel.Sum(key)))) + float32(doubt)) * float32(growth)
 		return min(kernel.NewKey(g*g, 0), r.unlimited())
 	}
@@ -118,6 +118,12 @@ func (r *ruler) beyond(key kernel.Key) kernel.Key {
 	}
 	return r.raise((g + doubt) * growth)
 }
+
+// doubt is what [ruler.beyond] adds to a root.
+func (r *ruler) doubt() float64 { return 2*r.absolute + r.blur }
+
+// growth is what it then multiplies by. Half of it is spare, and covers doing both in float32.
+func (r *ruler) growth() float64 { return 1 + probeBlur + 4*r.relative }
 
 // unlimited returns the limit that only padding exceeds.
 func (r *ruler) unlimited() kernel.Key {

@@ -36,6 +36,7 @@ func (t *tree) Expand(search *bnb.Search, _ bnb.Node) {
 	w := engine.Scratch[searcher](s)
 	if w.tree == nil {
 		w.walk = newWalk(t)
+		w.descent = w.newDescent()
 		w.onMeasure = w.measureKeys
 		w.onShortlist = w.shortlistKeys
 		w.poll = func() { w.stopped = w.search.Stopped() }
@@ -78,7 +79,6 @@ func (w *searcher) answer() {
 		w.begin()
 	}
 	w.keep = w.onMeasure
-	w.priming = 0
 	w.run()
 }
 

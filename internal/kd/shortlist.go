@@ -16,6 +16,9 @@ type shortlist struct {
 	places int // how many must be the least: k, and perhaps some more for dead items
 	cutAt  int // the length at which a long list is next cut
 	ties   int // counts the keys that were within the limit, but had no place
+
+	descent kernel.Descent
+	found   [kernel.Group]kernel.Key // that it has found
 }
 
 const (
@@ -48,35 +51,35 @@ func (w *searcher) byShortlist() bool {
 
 // trySorted draws up a list with so many places, and measures it if it holds all that is needed.
 func (w *searcher) trySorted(places int) bool {
-	size := max((places+tiePlaces+kernel.MergeBlock-1)&^(kernel.MergeBlock-1), minSorted)
-	w.best = slices.Grow(w.best[:0], size)[:size]
-	fillWithNoKey(w.best)
 	w.places = places
-	w.ties = 0
-	w.priming = places
-	if w.asksFilter() {
-		w.priming = 0
-	}
 	before := w.pointLimit
-	w.run()
-
-	n := 0
-	if w.within(w.best[places-1], w.pointLimit) {
-		n = places
+	keys, complete, ok := w.descend()
+	if !ok {
+		keys, complete = w.walkSorted()
 	}
-	for n < size && w.within(w.best[n], w.pointLimit) {
-		n++
-	}
-	keys := w.best[:n]
-	complete := n < size && !w.stopped
 	if k := w.search.K(); places > k {
-		// The limit came from the last place, so k live items must be no farther than that.
-		last := w.best[places-1]
-		keys = w.admitted(keys)
-		complete = complete && (last == kernel.NoKey || len(keys) >= k && keys[k-1] <= last)
+		if len(keys) >= places { // the limit came from the last place, so k live items must be no farther than that
+			last := keys[places-1]
+			keys = w.admitted(keys)
+			complete = complete && len(keys) >= k && keys[k-1] <= last
+		}
 		w.pointLimit = before
 	}
 	return w.finish(keys, complete)
+}
+
+// walkSorted returns the least keys within the limit, and whether there are no others.
+func (w *searcher) walkSorted() (keys []kernel.Key, complete bool) {
+	size := max((w.places+tiePlaces+kernel.MergeBlock-1)&^(kernel.MergeBlock-1), minSorted)
+	w.best = slices.Grow(w.best[:0], size)[:size]
+	fillWithNoKey(w.best)
+	w.ties = 0
+	w.run()
+	n := 0
+	for n < size && w.within(w.best[n], w.pointLimit) {
+		n++
+	}
+	return w.best[:n], n < size && !w.stopped
 }
 
 // tryLong is trySorted for a long list.
@@ -84,7 +87,6 @@ func (w *searcher) tryLong(k int) bool {
 	w.best = w.best[:0]
 	w.places = k
 	w.cutAt = k
-	w.priming = 0
 	w.run()
 	if len(w.best) > k && !w.stopped {
 		w.cut()

@@ -14,7 +14,6 @@ type walk struct {
 
 	from         uint32 // it skips the groups before this position
 	nearestFirst bool   // among the children of a node, which pays if the limits shrink
-	priming      int    // if not 0, the owner wants so many nearest points, and has none yet
 
 	pointLimit kernel.Key
 	boxLimit   kernel.Key // lower than pointLimit only in an approximate search
@@ -28,8 +27,6 @@ const (
 	// cachedWords is the size of the leaves up to which fetching one ahead costs
 	// more than it saves: 8 MB, a core's usual share of the last cache.
 	cachedWords = 1 << 21
-	// maxPrimed is the most points for which [walk.prime] rules out most of a leaf; see BenchmarkNearest.
-	maxPrimed = 14
 )
 
 func newWalk(t *tree) walk { return walk{tree: t, ruler: newRuler(t, t.wide())} }
@@ -72,9 +69,6 @@ func (w *walk) visit(node int) {
 		if groups <= 0 || w.stopped {
 			continue
 		}
-		if w.priming > 0 {
-			w.prime(start)
-		}
 		if found := w.Near(kernel.Points, w.row(start), groups, w.pointLimit, start); found > 0 {
 			w.keep(w.Keys[:found])
 		}
@@ -84,10 +78,6 @@ func (w *walk) visit(node int) {
 // nearChildren writes the keys of a node's children, and counts them. It may leave out those beyond the limit.
 func (w *walk) nearChildren(node int, children *[fanOut]kernel.Key) int {
 	boxes, first := w.children(node)
-	if w.nearestFirst && w.boxLimit == w.unlimited() && w.hasLeast() { // all 16 would have to be merged
-		kernel.Least(w.Term, kernel.Boxes, w.Point32, boxes, 1, first, children)
-		return fanOut
-	}
 	n := w.Near(kernel.Boxes, boxes, 1, w.boxLimit, first)
 	switch {
 	case n <= 1:
@@ -100,19 +90,6 @@ func (w *walk) nearChildren(node int, children *[fanOut]kernel.Key) int {
 	}
 	return n
 }
-
-// prime finds a limit for the first leaf, all of which the owner would otherwise get.
-// The least sums of its 16 lanes belong to as many points, and are quickly sorted.
-func (w *walk) prime(start uint32) {
-	if w.priming <= maxPrimed && w.groups > 1 && w.hasLeast() {
-		var keys [kernel.Group]kernel.Key
-		kernel.Least(w.Term, kernel.Points, w.Point32, w.row(start), int(w.groups), 0, &keys)
-		w.lowerLimits(w.beyond(keys[w.priming-1] | kernel.Cleared))
-	}
-	w.priming = 0
-}
-
-func (w *walk) hasLeast() bool { return !w.precise && kernel.Vectorized() }
 
 // setLimits sets both limits.
 func (w *walk) setLimits(limit kernel.Key) {

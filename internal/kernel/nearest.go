@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Group is the number of points or boxes that [Near] measures at a time.
 //
@@ -61,41 +58,6 @@ func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups
 	}
 	return n
 }
-
-// Cleared has the bits of a key's sum that [Least] clears.
-const Cleared Key = (Group - 1) << 32
-
-// Least folds gaps as [Near] does, and takes the least sum of each lane over all
-// the groups. It writes their keys in order, with tags that count the lanes from first.
-// The sums are rounded down, by the bits of [Cleared].
-func Least(term Term, shape Shape, query []float32, rows []uint32, groups int, first uint32, keys *[Group]Key) {
-	_ = rows[groups*groupWords(shape, len(query))-1]
-	switch active {
-	case avx512:
-		leastAVX512(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), first, &keys[0])
-	case avx2:
-		leastAVX2(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), first, &keys[0])
-	default:
-		leastPortable(term, shape, query, rows, groups, first, keys)
-	}
-}
-
-func leastPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, first uint32, keys *[Group]Key) {
-	for group := range groups {
-		sums := groupSums(term, shape, query, rows[group*groupWords(shape, len(query)):])
-		for lane, sum := range &sums {
-			key := NewKey(sum, first+uint32(lane)) &^ Cleared
-			if group == 0 || key < keys[lane] {
-				keys[lane] = key
-			}
-		}
-	}
-	slices.Sort(keys[:])
-}
-
-// Vectorized reports whether the kernels run in assembly. In portable Go, [Least]
-// costs more than it saves.
-func Vectorized() bool { return active != portable }
 
 // groupWords returns the size of a group whose rows have so many words for a point.
 func groupWords(shape Shape, pointWords int) int { return Group * (int(shape)*pointWords + 1) }

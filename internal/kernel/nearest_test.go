@@ -91,33 +91,6 @@ func TestNear(t *testing.T) {
 	})
 }
 
-func TestLeast(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		c := drawNearCase(t, 1, 0)
-		want := slices.Repeat([]Key{NoKey}, Group)
-		for row, sum := range c.sums {
-			want[row%Group] = min(want[row%Group], NewKey(float32(sum), uint32(firstTag+row%Group)))
-		}
-		slices.Sort(want)
-		c.check(t, want, func(keys []Key) int {
-			Least(c.term, c.shape, c.query32(), c.rows, c.groups, firstTag, (*[Group]Key)(keys))
-			return Group
-		})
-	})
-}
-
-func TestLeastRoundsDown(t *testing.T) {
-	x := math.Float32frombits(0x3f80001f)
-	rows := slices.Repeat([]uint32{math.Float32bits(x)}, 2*Group)
-	eachLevel(func(l level) {
-		var keys [Group]Key
-		Least(AbsoluteGap, Points, []float32{0}, rows, 1, 0, &keys)
-		if keys[3] != 0x3f800010<<32|3 || Sum(keys[0]|Cleared) != x {
-			t.Errorf("level %d wrote %x", l, keys)
-		}
-	})
-}
-
 func TestNearInFloat64(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.IntRange(1, 2).Draw(t, "words")

@@ -80,6 +80,9 @@ func complete3AVX512(planes *uint64, columns *int64, block int, end int, rows *u
 func complete4AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
 
 //go:noescape
+func descendAVX2(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, doubt float32, growth float32, visits int, state *int32) int
+
+//go:noescape
 func foldAVX2(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
@@ -123,12 +126,6 @@ func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, li
 
 //go:noescape
 func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
-
-//go:noescape
-func leastAVX2(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
-
-//go:noescape
-func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64)
 
 //go:noescape
 func prefetchRows(base *byte, size int, rows []int32)

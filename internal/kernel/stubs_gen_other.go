@@ -104,6 +104,10 @@ func complete4AVX512(planes *uint64, columns *int64, block int, end int, rows *u
 	panic("unreachable")
 }
 
+func descendAVX2(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, doubt float32, growth float32, visits int, state *int32) int {
+	panic("unreachable")
+}
+
 func foldAVX2(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
@@ -161,14 +165,6 @@ func nearAVX2(query *float32, dim int, rows *uint32, groups int, variant int, li
 }
 
 func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int {
-	panic("unreachable")
-}
-
-func leastAVX2(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64) {
-	panic("unreachable")
-}
-
-func leastAVX512(query *float32, dim int, rows *uint32, groups int, variant int, first uint32, keys *uint64) {
 	panic("unreachable")
 }
 

@@ -19,35 +19,58 @@ type bitonic struct {
 	vectorBit int    // and the one that the vector's number does
 }
 
-// sortWords sorts 16 words. The i-th of each vector ends up in the lane order[i].
-func sortWords(c *build.Context, name string, words [2]reg.VecVirtual, order [8]int) [2]reg.VecVirtual {
-	const topBit = 3
+// topBit is that of a rank.
+const topBit = 3
+
+// mergeWords makes a sorted list in memory the least of its 16 words and as many others.
+func mergeWords(c *build.Context, words [2]reg.VecVirtual, list operand.Mem) {
 	b := bitonic{Context: c, words: words, laneBits: [3]int{1, 2, topBit}}
 	for top := range topBit + 1 { // merges pairs of sorted runs
 		b.separate(top)
 		b.reverseSecond()
 		b.compare()
-		for bit := top - 1; bit >= 0; bit-- {
-			b.separate(bit)
-			b.compare()
-		}
+		b.clean(top - 1)
 	}
-	b.separate(topBit)
+	// The lesser of each word and its opposite in the list are the least 16, and first rise and then fall.
+	b.arrange("descending", len(b.words)*8-1)
+	for i, v := range b.words {
+		c.VPMINUD(list.Offset(32*i), v, v)
+	}
+	b.clean(topBit)
+	b.arrange("ascending", 0)
+	for i, v := range b.words {
+		c.VMOVDQU(v, list.Offset(32*i))
+	}
+}
 
-	sources := make([]uint32, len(order))
+// clean sorts runs that rise and then fall, whose ranks differ up to some bit.
+func (b *bitonic) clean(top int) {
+	for bit := top; bit >= 0; bit-- {
+		b.separate(bit)
+		b.compare()
+	}
+}
+
+// arrange puts the word of rank i^flip in place i, which becomes its rank.
+func (b *bitonic) arrange(name string, flip int) {
+	b.separate(topBit)
+	sources := make([]uint32, 8)
 	for lane := range sources {
 		rank := 0
 		for i, bit := range b.laneBits {
 			rank |= lane >> i & 1 << bit
 		}
-		sources[order[rank]] = uint32(lane)
+		sources[(rank^flip)%8] = uint32(lane)
 	}
-	permutation := c.YMM()
-	c.VMOVDQU(table(c, name+"Sources", sources), permutation)
+	permutation := b.YMM()
+	b.VMOVDQU(table(b.Context, name, sources), permutation)
 	for _, v := range b.words {
-		c.VPERMD(v, permutation, v)
+		b.VPERMD(v, permutation, v)
 	}
-	return b.words
+	if flip>>topBit == 1 {
+		b.words[0], b.words[1] = b.words[1], b.words[0]
+	}
+	b.laneBits = [3]int{0, 1, 2}
 }
 
 // separate puts the words whose ranks have a bit set in the second vector.

@@ -13,8 +13,6 @@ func init() {
 	families["nearest"] = func(c *build.Context) {
 		near(c, "nearAVX2", 8)
 		near(c, "nearAVX512", 16)
-		least(c, "leastAVX2", 8)
-		least(c, "leastAVX512", 16)
 	}
 }
 
@@ -25,7 +23,7 @@ const (
 	lessOrEqualQuiet = operand.U8(0x12) // a predicate of VCMPPS, which is false for NaN
 )
 
-// A groupLoop emits the loops over groups of points or boxes that Near and Least share.
+// A groupLoop emits the loops over groups of points or boxes of Near.
 type groupLoop struct {
 	*build.Context
 	name  string
@@ -156,67 +154,4 @@ func near(context *build.Context, name string, lanes int) {
 	c.VZEROUPPER()
 	c.Store(count, c.ReturnIndex(0))
 	c.RET()
-}
-
-// least emits kernel.Least. It sorts words that have a lane's number in place of their sum's last bits.
-func least(context *build.Context, name string, lanes int) {
-	c := groupLoop{context, name, lanes}
-	begin(context, name, "func(query *float32, dim int, rows *uint32, groups, variant int, first uint32, keys *uint64)")
-	minima := make([]reg.VecVirtual, groupLanes/lanes)
-	for i := range minima {
-		minima[i] = c.constant(fmt.Sprint("Greatest", i), math.MaxUint32)
-	}
-	c.each(func(sums []reg.VecVirtual) {
-		for i, sum := range sums {
-			c.VPMINUD(sum, minima[i], minima[i])
-		}
-	})
-
-	var words [2]reg.VecVirtual
-	if lanes == groupLanes {
-		words = [2]reg.VecVirtual{c.YMM(), c.YMM()}
-		c.VMOVDQA(minima[0].AsY(), words[0])
-		c.VEXTRACTI64X4(operand.U8(1), minima[0], words[1])
-	} else {
-		words = [2]reg.VecVirtual(minima)
-	}
-	c.lanes = 8
-	laneBits, numbers := c.constant("LaneBits", groupLanes-1), c.laneNumbers()
-	for i, v := range words {
-		c.VPANDN(v, laneBits, v)
-		c.VPOR(numbers.Offset(32*i), v, v)
-	}
-	first := c.broadcast("first", c.YMM())
-	unpack := func(words reg.VecVirtual) (sums, tags reg.VecVirtual) {
-		sums, tags = c.YMM(), c.YMM()
-		c.VPANDN(words, laneBits, sums)
-		c.VPAND(words, laneBits, tags)
-		c.VPADDD(first, tags, tags)
-		return sums, tags
-	}
-
-	// The first key is written again from a shorter chain of instructions. The
-	// CPU can then follow it down a tree while the others are still being sorted.
-	firstKey := c.YMM()
-	sums, tags := unpack(c.leastWord(words))
-	c.VPUNPCKLDQ(sums, tags, firstKey)
-
-	keys := operand.Mem{Base: c.param("keys")}
-	for i, v := range sortWords(context, name, words, unpackOrder) {
-		sums, tags := unpack(v)
-		storeKeys(context, sums, tags, keys.Offset(64*i))
-	}
-	c.VMOVQ(firstKey.AsX(), keys)
-	c.VZEROUPPER()
-	c.RET()
-}
-
-// leastWord returns the least of 16 words, in every lane.
-func (c groupLoop) leastWord(words [2]reg.VecVirtual) reg.VecVirtual {
-	v := c.YMM()
-	c.VPMINUD(words[0], words[1], v)
-	for _, flip := range []int{4, 2, 1} {
-		c.VPMINUD(flipLanes(c.Context, v, flip), v, v)
-	}
-	return v
 }
