@@ -120,7 +120,7 @@ func (a *Aligner) align(p *pass, span Span, band *Band) int {
 	if band.Edits == Indel && p.only && band.Width() <= maxNarrow[active] && band.digits() <= narrowDigits {
 		return a.alignNarrow(p, band)
 	}
-	kernel := alignKernels[band.Edits][active-avx2]
+	kernel := alignKernels[band.Edits][active]
 	const diagonal = 8 * diagonalWords // the kernels count in bytes
 	zero := diagonal * -band.Low
 	last := diagonal * (band.Last - band.Low)
@@ -128,10 +128,10 @@ func (a *Aligner) align(p *pass, span Span, band *Band) int {
 		zero, last, diagonal*band.Width(), band.Growth, 8*PlaneWords*band.digits(), &a.alive[0])
 }
 
-var alignKernels = [...][2]func(*uint64, []int64, int, int, int, *uint8, *uint64, int, int, int, int, int, *uint64) int{
-	Levenshtein: {alignAVX2, alignAVX512},
-	Damerau:     {alignSwapsAVX2, alignSwapsAVX512},
-	Indel:       {alignIndelAVX2, alignIndelAVX512},
+var alignKernels = [...][levels]func(*uint64, []int64, int, int, int, *uint8, *uint64, int, int, int, int, int, *uint64) int{
+	Levenshtein: {neon: alignNEON, avx2: alignAVX2, avx512: alignAVX512},
+	Damerau:     {neon: alignSwapsNEON, avx2: alignSwapsAVX2, avx512: alignSwapsAVX512},
+	Indel:       {neon: alignIndelNEON, avx2: alignIndelAVX2, avx512: alignIndelAVX512},
 }
 
 // A narrow band of insertions and deletions fits in half the registers, and is filled much faster there.
@@ -140,7 +140,11 @@ const (
 	narrowDigits = 3 // enough to count its growth
 )
 
-var maxNarrow = [...]int{avx2: narrowWidth / 2, avx512: narrowWidth}
+var maxNarrow = [levels]int{neon: narrowWidth / 2, avx2: narrowWidth / 2, avx512: narrowWidth}
+
+var narrowKernels = [levels]func(*uint64, []int64, int, int, *uint8, *uint32, int, int, *uint64) int{
+	neon: narrowIndelNEON, avx2: narrowIndelAVX2, avx512: narrowIndelAVX512,
+}
 
 func (a *Aligner) alignNarrow(p *pass, band *Band) int {
 	start := &a.narrow // as in [wordState.start]
@@ -151,10 +155,7 @@ func (a *Aligner) alignNarrow(p *pass, band *Band) int {
 	for k := range -band.Low {
 		start[narrowDigits+k] = ^uint32(0)
 	}
-	kernel := narrowIndelAVX2
-	if active == avx512 {
-		kernel = narrowIndelAVX512
-	}
+	kernel := narrowKernels[active]
 	return kernel(&p.Planes[0], p.Columns, p.first, p.end, &a.rows[0][0], &start[0], band.Last-band.Low, band.Width(), &a.alive[0])
 }
 

@@ -105,8 +105,7 @@ cell:
 	VMOVUPS    Y3, 64(AX)
 	VXORPS     Y9, Y0, Y3
 	VANDNPS    Y3, Y7, Y3
-	VORPS      Y3, Y8, Y8
-	VMOVUPS    Y8, Y3
+	VORPS      Y3, Y8, Y3
 	VANDPS     Y9, Y7, Y5
 	VMOVUPS    32(CX)(R10*8), Y8
 	VANDPS     32(CX)(R11*8), Y8, Y8
@@ -122,8 +121,7 @@ cell:
 	VMOVUPS    Y4, 96(AX)
 	VXORPS     Y10, Y0, Y4
 	VANDNPS    Y4, Y8, Y4
-	VORPS      Y4, Y9, Y9
-	VMOVUPS    Y9, Y4
+	VORPS      Y4, Y9, Y4
 	VANDPS     Y10, Y8, Y6
 	CMPQ       AX, DX
 	JNE        counted
@@ -307,8 +305,7 @@ cell:
 	VMOVUPS    Y3, 64(AX)
 	VXORPS     Y13, Y0, Y3
 	VANDNPS    Y3, Y11, Y3
-	VORPS      Y3, Y12, Y12
-	VMOVUPS    Y12, Y3
+	VORPS      Y3, Y12, Y3
 	VANDPS     Y13, Y11, Y5
 	VMOVUPS    32(CX)(R11*8), Y13
 	VANDPS     32(CX)(R12*8), Y13, Y13
@@ -336,8 +333,7 @@ cell:
 	VMOVUPS    Y4, 96(AX)
 	VXORPS     Y14, Y0, Y4
 	VANDNPS    Y4, Y12, Y4
-	VORPS      Y4, Y13, Y13
-	VMOVUPS    Y13, Y4
+	VORPS      Y4, Y13, Y4
 	VANDPS     Y14, Y12, Y6
 	CMPQ       AX, BX
 	JNE        counted

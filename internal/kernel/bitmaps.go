@@ -36,6 +36,8 @@ func AddBitmaps(counts []uint64, words int, bitmaps [][]uint64) {
 				addEightAVX512(&counts[from], words, planes, &rows, n)
 			case avx2:
 				addEightAVX2(&counts[from], words, planes, &rows, n)
+			case neon:
+				addEightNEON(&counts[from], words, planes, &rows, n)
 			default:
 				addEight(counts[from:], words, planes, &rows, n)
 			}

@@ -3,6 +3,8 @@ package kernel
 import (
 	"math"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // MaxWeight is the greatest size of a [Rounded] coordinate. Four of them add up
@@ -38,11 +40,16 @@ func Rate(ratings []float32, centres []uint32, points []Rounded) {
 		if len(points) >= tile && active != portable {
 			n = tile
 		}
-		switch some := (*byte)(unsafe.Pointer(&points[0])); active {
-		case avx512:
+		some := (*byte)(unsafe.Pointer(&points[0]))
+		switch {
+		case active == avx512:
 			rateAVX512(&ratings[0], &centres[0], blocks, dims, some, n)
-		case avx2:
+		case active == avx2:
 			rateAVX2(&ratings[0], &centres[0], blocks, dims, some, n)
+		case active == neon && cpu.ARM64.HasASIMDDP:
+			rateNEONDot(&ratings[0], &centres[0], blocks, dims, some, n)
+		case active == neon:
+			rateNEON(&ratings[0], &centres[0], blocks, dims, some, n)
 		default:
 			ratePortable(ratings[:blocks*Block], centres, points[0])
 		}
@@ -79,8 +86,11 @@ func ratePortable(ratings []float32, centres []uint32, point Rounded) {
 // Lowest returns the first place of the least of some [Block]s of numbers. Among NaNs it returns any place.
 func Lowest(numbers []float32) int {
 	_ = numbers[(len(numbers)-1)|(Block-1)]
-	if active >= avx2 {
+	switch active {
+	case avx2, avx512:
 		return lowestAVX2(&numbers[0], len(numbers))
+	case neon:
+		return lowestNEON(&numbers[0], len(numbers))
 	}
 	least := 0
 	for i, x := range numbers {

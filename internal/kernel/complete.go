@@ -43,7 +43,7 @@ func (c *Completer) Next(dst []int32, texts Texts, span Span, query []Symbol, ed
 	if active == portable {
 		block = c.completePortable(texts, block, end, edits)
 	} else {
-		kernel := completeKernels[min(edits, len(completeKernels)-1)][active-avx2]
+		kernel := completeKernels[min(edits, len(completeKernels)-1)][active]
 		block = kernel(&texts.Planes[0], &c.columns[0], block, end, &c.rows[0][0], len(c.rows), &c.state[0], edits, &c.alive[0])
 	}
 	if block == end {
@@ -54,13 +54,13 @@ func (c *Completer) Next(dst []int32, texts Texts, span Span, query []Symbol, ed
 }
 
 // completeKernels has those for 0 to 4 edits, and then those for any number, which take three times as long.
-var completeKernels = [...][2]func(*uint64, *int64, int, int, *uint8, int, *uint64, int, *uint64) int{
-	{complete0AVX2, complete0AVX512},
-	{complete1AVX2, complete1AVX512},
-	{complete2AVX2, complete2AVX512},
-	{complete3AVX2, complete3AVX512},
-	{complete4AVX2, complete4AVX512},
-	{completeAVX2, completeAVX512},
+var completeKernels = [...][levels]func(*uint64, *int64, int, int, *uint8, int, *uint64, int, *uint64) int{
+	{neon: complete0NEON, avx2: complete0AVX2, avx512: complete0AVX512},
+	{neon: complete1NEON, avx2: complete1AVX2, avx512: complete1AVX512},
+	{neon: complete2NEON, avx2: complete2AVX2, avx512: complete2AVX512},
+	{neon: complete3NEON, avx2: complete3AVX2, avx512: complete3AVX512},
+	{neon: complete4NEON, avx2: complete4AVX2, avx512: complete4AVX512},
+	{neon: completeNEON, avx2: completeAVX2, avx512: completeAVX512},
 }
 
 // completePortable returns the first block with a text alive, or the end.

@@ -94,12 +94,15 @@ func (d *Descent) Run() int {
 	_ = d.Leaves[(d.Nodes-d.Inner)*leafWords-1]
 	_ = d.best[d.Places-1]
 	most := int(descentWords/uint32(leafWords)) + 1
-	if active < avx2 {
+	if active == portable {
 		return d.runPortable(most)
 	}
 	ahead := 0
 	if d.Prefetch {
 		ahead = leafWords
+	}
+	if active == neon {
+		return most - descendNEON(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Doubt, d.Growth, most, &d.best[0])
 	}
 	return most - descendAVX2(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Doubt, d.Growth, most, &d.best[0])
 }

@@ -38,9 +38,13 @@ func halfValue(x float16.Float16) float64 { return float64(x.Float32()) }
 // Widen writes the values of some elements to dst. It panics if that is shorter.
 func Widen[F Element](dst []float64, v []F) {
 	dst = dst[:len(v):len(dst)]
-	whole := 0
-	if len(v) >= foldLanes && active >= avx2 {
-		whole = len(v) &^ (foldLanes - 1)
+	whole := len(v) &^ (foldLanes - 1)
+	switch {
+	case whole == 0 || active == portable:
+		whole = 0
+	case active == neon:
+		widenNEON(&dst[0], (*byte)(unsafe.Pointer(&v[0])), whole, kindOf[F]())
+	default:
 		widenAVX2(&dst[0], (*byte)(unsafe.Pointer(&v[0])), whole, kindOf[F]())
 	}
 	for i := whole; i < len(v); i++ {

@@ -31,6 +31,8 @@ func Fold[F Element](term Term, a, b []F) float64 {
 			sum = foldAVX512(x, y, whole, variant)
 		case avx2:
 			sum = foldAVX2(x, y, whole, variant)
+		case neon:
+			sum = foldNEON(x, y, whole, variant)
 		default:
 			sum = foldPortable(term, a[:whole], b[:whole])
 		}

@@ -31,6 +31,8 @@ func (q *GapQuery) Near(shape Shape, rows []uint32, groups int, limit Key, first
 		return nearAVX512(&q.Point32[0], dim, &rows[0], groups, nearVariant(q.Term, shape), Sum(limit), first, &q.Keys[0])
 	case avx2:
 		return nearAVX2(&q.Point32[0], dim, &rows[0], groups, nearVariant(q.Term, shape), Sum(limit), first, &q.Keys[0])
+	case neon:
+		return nearNEON(&q.Point32[0], dim, &rows[0], groups, nearVariant(q.Term, shape), Sum(limit), first, &q.Keys[0])
 	}
 	return nearPortable(q.Term, shape, q.Point32, rows, groups, Sum(limit), first, q.Keys)
 }
@@ -43,6 +45,9 @@ func (q *GapQuery) near64(shape Shape, rows []uint32, groups int, limit float64,
 		return q.near64Portable(shape, rows, groups, limit, first)
 	}
 	variant := nearVariant(q.Term, shape) | (q.Words-1)<<2
+	if active == neon {
+		return near64NEON(&q.Point64[0], dim, &rows[0], groups, variant, limit, Key(first), q.Tags, &q.Keys[0])
+	}
 	return near64AVX2(&q.Point64[0], dim, &rows[0], groups, variant, limit, Key(first), q.Tags, &q.Keys[0])
 }
 

@@ -22,6 +22,8 @@ func PivotGaps(gaps *[GapBlock]int16, query, codes []int16, n int, limit int16) 
 	switch {
 	case active == portable || len(query) == 0:
 		return pivotGapsPortable(gaps, query, codes, n, limit)
+	case active == neon:
+		return pivotGapsNEON(gaps, &query[0], len(query), &codes[0], n, int(limit)+1, items)
 	case active == avx2:
 		return pivotGapsAVX2(gaps, &query[0], len(query), &codes[0], n, int(limit)+1, items)
 	}

@@ -22,6 +22,9 @@ const BitsPadding = 16
 // Between unrelated hashes that bound is about 48 for each pair.
 const maxPairedLimit = 36
 
+// maxNEONWords is the longest query whose counts of bits NEON can hold, in an int16.
+const maxNEONWords = math.MaxInt16 / 64
+
 // A Match is an item and the number of bits in which it differs from a query.
 type Match struct{ Item, Bits int32 }
 
@@ -54,6 +57,8 @@ func NearBits(dst []Match, columns []uint64, stride int, spans []Span, query []u
 		found = nearBitsPairedAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	case active >= avx2:
 		found = nearBitsAVX2(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
+	case active == neon && len(query) <= maxNEONWords:
+		found = nearBitsNEON(free, &columns[0], stride, &spans[0].From, len(spans), query, mask, limit)
 	default:
 		return nearBits(dst, columns, stride, spans, query, mask, limit)
 	}

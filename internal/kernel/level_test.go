@@ -3,16 +3,26 @@ package kernel
 import (
 	"flag"
 	"testing"
+
+	"golang.org/x/sys/cpu"
 )
 
-var wantedLevel = flag.String("level", "", "fail unless this `level` is the CPU's: portable, avx2 or avx512")
+var wantedLevel = flag.String("level", "", "fail unless this `level` is the CPU's: portable, neon, neon+dot, avx2 or avx512")
+
+// levelName names the level in use.
+func levelName() string {
+	if active == neon && cpu.ARM64.HasASIMDDP {
+		return "neon+dot"
+	}
+	return [...]string{portable: "portable", neon: "neon", avx2: "avx2", avx512: "avx512"}[active]
+}
 
 // TestLevel shows that an emulated CPU has the level that it is there to test.
 func TestLevel(t *testing.T) {
 	if *wantedLevel == "" {
 		t.Skip("no -level is given")
 	}
-	if got := [...]string{portable: "portable", avx2: "avx2", avx512: "avx512"}[supported()]; got != *wantedLevel {
+	if got := levelName(); got != *wantedLevel {
 		t.Errorf("the CPU has the level %s", got)
 	}
 }

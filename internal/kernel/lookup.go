@@ -49,6 +49,8 @@ func LookUp(dst []int32, entries []uint64, lookups []Lookup) []int32 {
 		return dst[:len(dst)+lookUpVPOPCNT(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
 	case active >= avx2:
 		return dst[:len(dst)+lookUpAVX2(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
+	case active == neon:
+		return dst[:len(dst)+lookUpNEON(free, &entries[0], &lookups[0].Entries.From, len(lookups))]
 	}
 	for _, l := range lookups {
 		for _, entry := range entries[l.Entries.From:l.Entries.To] {

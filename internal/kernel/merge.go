@@ -16,6 +16,8 @@ func Merge(best, keys []Key, n int) {
 		mergeAVX512(&best[0], len(best), &keys[0], n)
 	case avx2:
 		mergeAVX2(&best[0], len(best), &keys[0], n)
+	case neon:
+		mergeNEON(&best[0], len(best), &keys[0], n)
 	default:
 		mergePortable(best, keys[:n])
 	}

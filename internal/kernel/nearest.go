@@ -42,6 +42,8 @@ func Near(term Term, shape Shape, query []float32, rows []uint32, groups int, li
 		return nearAVX512(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
 	case avx2:
 		return nearAVX2(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
+	case neon:
+		return nearNEON(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
 	}
 	return nearPortable(term, shape, query, rows, groups, limit, first, keys)
 }

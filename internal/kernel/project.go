@@ -21,6 +21,8 @@ func Project(dst [][]float64, column int, rows [][]float64, panel []float32) {
 			projectAVX512(&to[0], &from[0], n, length, &panel[0])
 		case avx2:
 			projectAVX2(&to[0], &from[0], n, length, &panel[0])
+		case neon:
+			projectNEON(&to[0], &from[0], n, length, &panel[0])
 		default:
 			projectPortable(dst[first][column:column+PanelWidth], rows[first], panel)
 		}

@@ -15,8 +15,11 @@ type Total struct{ Sum, Squares int32 }
 func Quantize(codes []byte, totals []Total, point, centre []float64, factor float64) (errors float64) {
 	n := len(totals) * Stretch
 	_, _, _ = codes[n-1], point[n-1], centre[n-1]
-	if active >= avx2 {
+	switch active {
+	case avx2, avx512:
 		return quantizeAVX2(&point[0], &centre[0], n, &codes[0], &totals[0].Sum, factor)
+	case neon:
+		return quantizeNEON(&point[0], &centre[0], n, &codes[0], &totals[0].Sum, factor)
 	}
 	var total Total
 	for i, x := range point[:n] {

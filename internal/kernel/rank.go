@@ -25,6 +25,8 @@ func Cross(shape Shape, dim int, queries, rows []uint32, groups int, limits *Lan
 		return crossAVX512(&queries[0], dim, &rows[0], groups, int(shape), &limits[0], first, &keys[0][0])
 	case avx2:
 		return crossAVX2(&queries[0], dim, &rows[0], groups, int(shape), &limits[0], first, &keys[0][0])
+	case neon:
+		return crossNEON(&queries[0], dim, &rows[0], groups, int(shape), &limits[0], first, &keys[0][0])
 	}
 	return crossPortable(shape, dim, queries, rows, groups, limits, first, keys)
 }
@@ -76,6 +78,8 @@ func Rank(best, keys []Lanes) {
 			rankAVX512(&places[0][0], &keys[0][0], len(keys))
 		case avx2:
 			rankAVX2(&places[0][0], &keys[0][0], len(keys))
+		case neon:
+			rankNEON(&places[0][0], &keys[0][0], len(keys))
 		default:
 			rankPortable(places, keys)
 		}

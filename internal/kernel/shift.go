@@ -9,9 +9,13 @@ func Shift(dst, point, origin []float64, factor float64) {
 	if origin != nil {
 		from, stride = origin[:len(point):len(origin)], 1
 	}
-	whole := 0
-	if len(point) >= Stretch && active >= avx2 {
-		whole = len(point) &^ (Stretch - 1)
+	whole := len(point) &^ (Stretch - 1)
+	switch {
+	case whole == 0 || active == portable:
+		whole = 0
+	case active == neon:
+		shiftNEON(&dst[0], &point[0], &from[0], whole, stride, factor)
+	default:
 		shiftAVX2(&dst[0], &point[0], &from[0], whole, stride, factor)
 	}
 	for i := whole; i < len(point); i++ {

@@ -63,7 +63,7 @@ func Sift(out []Survivors, term Term, codes []byte, stages *[2]Stage, sieves []S
 	}
 	_, _ = codes[items*dims-1], stages[1].Words[items-1]
 	for first, n := 0, tile; first < len(sieves); first += n {
-		if first+n > len(sieves) || active == portable {
+		if first+n > len(sieves) || active < avx2 {
 			n = 1
 		}
 		for i := range n {

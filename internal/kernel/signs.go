@@ -73,6 +73,8 @@ func Estimate(keys []Key, signs []uint32, tables []byte, gauge *Gauge) int {
 		return estimateAVX512(&keys[0], &signs[0], groups, &tables[0], rows, &gauge.Base)
 	case avx2:
 		return estimateAVX2(&keys[0], &signs[0], groups, &tables[0], rows, &gauge.Base)
+	case neon:
+		return estimateNEON(&keys[0], &signs[0], groups, &tables[0], rows, &gauge.Base)
 	}
 	return estimatePortable(keys, signs, groups, tables[:rows*4*SignDims], gauge)
 }

@@ -12,7 +12,7 @@ const ProductBits = 14
 // of its sum in the low bits and a factor in the high half. The product is (factor·weight)>>[ProductBits] + 2.
 // That makes up for the shift, and for factors and weights of up to 1<<ProductBits that were rounded to the nearest.
 func AddProducts(sums *[Sums]int16, postings []int32, weight int16) {
-	if active != portable {
+	if active >= avx2 {
 		const most = 1 << 18 // in one call, which the runtime cannot preempt
 		for ; len(postings) > most; postings = postings[most:] {
 			addProductsAVX2(sums, postings[:most], int(weight))
@@ -48,6 +48,8 @@ func CollectSums(hits []uint32, sums []int16, extras []uint8, from, weight, leas
 		return collectSumsAVX512(&hits[0], most, &sums[0], &extras[0], from, len(sums), weight, below)
 	case avx2:
 		return collectSumsAVX2(&hits[0], most, &sums[0], &extras[0], from, len(sums), weight, below)
+	case neon:
+		return collectSumsNEON(&hits[0], most, &sums[0], &extras[0], from, len(sums), weight, below)
 	}
 	for to = from; to < len(sums) && found <= most; to += SumsStep {
 		for i := to; i < to+SumsStep; i++ {

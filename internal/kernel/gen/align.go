@@ -8,7 +8,7 @@ import (
 
 func init() {
 	families["align"] = func(c *build.Context) {
-		for _, level := range []string{"AVX2", "AVX512"} {
+		for _, level := range []string{"AVX2", "AVX512", "NEON"} {
 			align(c, "align"+level, levenshtein)
 			align(c, "alignSwaps"+level, damerau)
 			align(c, "alignIndel"+level, indel)
@@ -206,12 +206,11 @@ func (a *aligner) fillCell(s symbol, i, at int, d0 reg.VecVirtual) {
 		return
 	}
 	vp := a.load(wasP)
-	a.orNor(hp, d0, hn)
+	a.orNor(hp, d0, hn, hn)
 	a.move(hn, a.at(vpPlane+at))
 	a.and(hp, d0, hp)
 	a.move(hp, a.at(vnPlane+at))
-	a.orNor(vp, d0, vn)
-	a.move(vn, hp)
+	a.orNor(vp, d0, vn, hp)
 	a.and(vp, d0, hn)
 }
 

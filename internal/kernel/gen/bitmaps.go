@@ -4,6 +4,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
@@ -19,6 +21,11 @@ func init() {
 		addEight(c, "addEightAVX512", 64, c.ZMM, func(from, to operand.Op) { c.VMOVDQU64(from, to) }, func(sum, a, b reg.VecVirtual) {
 			c.VPTERNLOGQ(operand.U8(0x96), b, a, sum) // the parity
 			c.VPTERNLOGQ(operand.U8(0xd4), sum, b, a) // a if it equals b, or else the old sum
+		})
+		addEight(c, "addEightNEON", 32, c.YMM, c.VMOVDQU, func(sum, a, b reg.VecVirtual) {
+			c.VPXOR(a, b, b)
+			neon.Emit(c, "mov d.16b, o.16b; bit d.16b, a.16b, b.16b", a, sum, b) // a if it equalled b, or else the old sum
+			c.VPXOR(b, sum, sum)
 		})
 	}
 }

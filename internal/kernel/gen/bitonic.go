@@ -1,14 +1,17 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
-// A bitonic emits Batcher's sorting network for 16 words in two AVX2 vectors.
+// A bitonic emits Batcher's sorting network for 16 words in two vectors of eight.
 //
 // Each stage compares the words whose ranks differ in one bit. Shuffles first make
 // that the bit which tells the vectors apart, so that a stage is one minimum and one maximum.
@@ -62,11 +65,7 @@ func (b *bitonic) arrange(name string, flip int) {
 		}
 		sources[(rank^flip)%8] = uint32(lane)
 	}
-	permutation := b.YMM()
-	b.VMOVDQU(table(b.Context, name, sources), permutation)
-	for _, v := range b.words {
-		b.VPERMD(v, permutation, v)
-	}
+	permute(b.Context, name, sources, b.words[:])
 	if flip>>topBit == 1 {
 		b.words[0], b.words[1] = b.words[1], b.words[0]
 	}
@@ -114,6 +113,48 @@ func (b *bitonic) compare() {
 	b.VPMINUD(b.words[0], b.words[1], low)
 	b.VPMAXUD(b.words[0], b.words[1], high)
 	b.words = [2]reg.VecVirtual{low, high}
+}
+
+// permute gives lane i of each vector the word from its lane sources[i].
+func permute(c *build.Context, name string, sources []uint32, vectors []reg.VecVirtual) {
+	if !onNEON(c) {
+		permutation := c.YMM()
+		c.VMOVDQU(table(c, name, sources), permutation)
+		for _, v := range vectors {
+			c.VPERMD(v, permutation, v)
+		}
+		return
+	}
+	// NEON looks bytes up in one half at a time, and passes over the places beyond it.
+	var places [2]reg.VecVirtual
+	for half := range places {
+		var words []uint32
+		for _, source := range sources {
+			words = append(words, bytePlaces(source^uint32(4*half)))
+		}
+		places[half] = c.YMM()
+		c.VMOVDQU(table(c, fmt.Sprint(name, half), words), places[half])
+	}
+	for _, v := range vectors {
+		high := c.XMM()
+		c.VEXTRACTI128(operand.U8(1), v, high)
+		neon.Emit(c, "tbl d.16b, {a.16b}, b.16b", v, v.AsX(), places[0])
+		neon.Emit(c, "mov d.16b, o.16b; tbx d.16b, {a.16b}, b.16b", v, high, places[1])
+	}
+}
+
+// bytePlaces returns the places of the four bytes of a lane.
+func bytePlaces(lane uint32) uint32 { return 0x03020100 + 0x04040404*lane }
+
+// spreadLeast gives every lane of a vector the least of its words.
+func spreadLeast(c *build.Context, v reg.VecVirtual) {
+	if onNEON(c) {
+		neon.Emit(c, "umin t.4s, a.4s, A.4s; uminp t.4s, t.4s, t.4s; uminp d.4s, t.4s, t.4s", v, v)
+		return
+	}
+	for _, flip := range []int{4, 2, 1} {
+		c.VPMINUD(flipLanes(c, v, flip), v, v)
+	}
 }
 
 // flipLanes returns a vector whose lane i is lane i^flip of another.

@@ -14,7 +14,10 @@ func init() {
 		ones := table(c, "pairs", slices.Repeat([]uint32{0x00010001}, 8))
 		rater{c, 8, c.YMM, ones}.function("rateAVX2")
 		rater{c, 16, c.ZMM, ones}.function("rateAVX512")
-		lowest(c)
+		rater{c, 8, c.YMM, ones}.function("rateNEON")
+		rater{c, 8, c.YMM, ones}.function("rateNEONDot")
+		lowest(c, "lowestAVX2")
+		lowest(c, "lowestNEON")
 	}
 }
 
@@ -74,20 +77,55 @@ func (r rater) products(label string, row reg.Register, weights []reg.Register, 
 	}
 	dim, dims := r.GP64(), r.param("dims")
 	r.XORQ(dim, dim)
-	r.Label(label)
-	for i, point := range weights {
-		upper, lower := r.vector(), r.vector()
-		r.VPBROADCASTD(operand.Mem{Base: point, Index: dim, Scale: 1}, upper)
-		r.VPBROADCASTD(operand.Mem{Base: point, Index: dim, Scale: 1, Disp: 4}, lower)
-		for column, sum := range sums[i] {
-			r.add(sum, operand.Mem{Base: row, Disp: 4 * column * r.lanes}, upper, lower)
-		}
+	var eights []operand.Mem // each point's next weights
+	for _, point := range weights {
+		eights = append(eights, operand.Mem{Base: point, Index: dim, Scale: 1})
+	}
+	if onNEON(r.Context) {
+		signs := signBits(r.Context)
+		r.Label(label)
+		r.addSignedRows(sums, row, eights, signs)
+	} else {
+		r.Label(label)
+		r.addRows(sums, row, eights)
 	}
 	r.ADDQ(operand.U32(2*siftRow), row)
 	r.ADDQ(operand.U8(8), dim)
 	r.CMPQ(dim, dims)
 	r.JLT(operand.LabelRef(label))
 	return sums
+}
+
+func (r rater) addRows(sums [][]reg.VecVirtual, row reg.Register, weights []operand.Mem) {
+	for i, eight := range weights {
+		upper, lower := r.vector(), r.vector()
+		r.VPBROADCASTD(eight, upper)
+		r.VPBROADCASTD(eight.Offset(4), lower)
+		for column, sum := range sums[i] {
+			r.add(sum, operand.Mem{Base: row, Disp: 4 * column * r.lanes}, upper, lower)
+		}
+	}
+}
+
+// addSignedRows is addRows for NEON, whose sums have no excess.
+func (r rater) addSignedRows(sums [][]reg.VecVirtual, row reg.Register, weights []operand.Mem, signs reg.VecVirtual) {
+	eights := make([]reg.VecVirtual, len(weights))
+	for i, eight := range weights {
+		eights[i] = r.XMM()
+		r.VMOVQ(eight, eights[i])
+	}
+	for word := range 2 {
+		var adders []func(sum, codes reg.VecVirtual)
+		for _, eight := range eights {
+			adders = append(adders, dotsWith(r.Context, eight, word))
+		}
+		for column := range sums[0] {
+			codes := signedCodes(r.Context, operand.Mem{Base: row, Disp: word*siftRow + 4*column*r.lanes}, signs)
+			for i, add := range adders {
+				add(sums[i][column], codes)
+			}
+		}
+	}
 }
 
 func (r rater) add(sum reg.VecVirtual, codes operand.Mem, upper, lower reg.VecVirtual) {
@@ -120,7 +158,9 @@ func (r rater) write(ratings operand.Mem, row reg.Register, sums [][]reg.VecVirt
 		for column, sum := range sums[i] {
 			at := 4 * column * r.lanes
 			square := r.vector()
-			r.VPSUBD(excess, sum, sum)
+			if !onNEON(r.Context) {
+				r.VPSUBD(excess, sum, sum)
+			}
 			r.VCVTDQ2PS(sum, sum)
 			r.VMULPS(operand.Mem{Base: row, Disp: siftRow + at}, sum, sum)
 			r.VMULPS(step, sum, sum)
@@ -133,9 +173,9 @@ func (r rater) write(ratings operand.Mem, row reg.Register, sums [][]reg.VecVirt
 }
 
 // lowest emits kernel.Lowest: one pass for the least number, and one for its place.
-func lowest(c *build.Context) {
+func lowest(c *build.Context, name string) {
 	const lanes, notGreater = 8, operand.U8(0x1a) // true of a NaN too, so that the second pass ends
-	begin(c, "lowestAVX2", "func(numbers *float32, n int) int")
+	begin(c, name, "func(numbers *float32, n int) int")
 	numbers, n := c.Load(c.Param("numbers"), c.GP64()), c.Load(c.Param("n"), c.GP64())
 	at := c.GP64()
 	next := operand.Mem{Base: numbers, Index: at, Scale: 4}

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	families["complete"] = func(c *build.Context) {
-		for _, level := range []string{"AVX2", "AVX512"} {
+		for _, level := range []string{"AVX2", "AVX512", "NEON"} {
 			complete(c, "complete"+level)
 			for edits := range maxUnrolledEdits + 1 {
 				completeFew(c, edits, level)

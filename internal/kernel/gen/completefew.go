@@ -21,9 +21,13 @@ type automaton map[[2]int]operand.Op
 // as far as they fit, and so does not wait for its own stores. AVX2 takes half a block at a time.
 func completeFew(c *build.Context, edits int, level string) {
 	p := beginPlanes(c, fmt.Sprint("complete", edits, level), completeSignature)
+	registers := levelOf(level).vectors - spareVectors
+	if onNEON(c) {
+		registers-- // for the operands that x86 takes from memory
+	}
 	p.eachHalfBlock(func(half int, block reg.Register) reg.VecVirtual {
 		row, done := fmt.Sprint("row", half), fmt.Sprint("rows_done", half)
-		states := p.startAutomaton(edits, levelOf(level).vectors-spareVectors)
+		states := p.startAutomaton(edits, registers)
 		rows, columns, left := p.param("rows"), p.param("columns"), p.param("count")
 		p.Label(row)
 		alive := p.step(states, edits, block, rows, columns, half == 0)

@@ -9,7 +9,12 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { families["descent"] = descend }
+func init() {
+	families["descent"] = func(c *build.Context) {
+		descend(c, "descendAVX2")
+		descend(c, "descendNEON")
+	}
+}
 
 // These are package kernel's.
 const (
@@ -52,8 +57,7 @@ type descender struct {
 	children           groupWords // of the branch
 }
 
-func descend(context *build.Context) {
-	const name = "descendAVX2"
+func descend(context *build.Context, name string) {
 	begin(context, name, "func(query *float32, dim int, boxes, leaves *uint32, inner, nodes, term, ahead, places int, doubt, growth float32, visits int, state *int32) int")
 	c := descender{groupLoop: groupLoop{context, name, 8}}
 	c.query, c.dim = c.param("query"), c.param("dim")
@@ -229,9 +233,7 @@ func (c descender) branchOut() {
 func (c descender) nearest(node reg.GPVirtual, beyond string) reg.VecVirtual {
 	least := c.YMM()
 	c.VPMINUD(c.children[0], c.children[1], least)
-	for _, flip := range []int{4, 2, 1} {
-		c.VPMINUD(flipLanes(c.Context, least, flip), least, least)
-	}
+	spreadLeast(c.Context, least)
 	above := c.GP32()
 	c.VMOVD(least.AsX(), node.As32())
 	c.VMOVD(c.above.AsX(), above)

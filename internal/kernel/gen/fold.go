@@ -12,7 +12,9 @@ func init() {
 	families["fold"] = func(c *build.Context) {
 		fold(c, "foldAVX2", 4)
 		fold(c, "foldAVX512", 8)
-		widen(c)
+		fold(c, "foldNEON", 4)
+		widen(c, "widenAVX2")
+		widen(c, "widenNEON")
 	}
 }
 
@@ -63,8 +65,8 @@ func (e element) load(c *build.Context, from reg.Register, at int, v reg.VecVirt
 }
 
 // widen emits kernel.Widen: one loop for each kind of element, 16 at a time.
-func widen(c *build.Context) {
-	begin(c, "widenAVX2", "func(dst *float64, src *byte, n, kind int)")
+func widen(c *build.Context, name string) {
+	begin(c, name, "func(dst *float64, src *byte, n, kind int)")
 	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
 	dst, src, n, kind := param("dst"), param("src"), param("n"), param("kind")
 	label := func(e element) string { return fmt.Sprint("kind", e.kind) }

@@ -21,6 +21,15 @@ func init() {
 			c.VPCMPGTW(gaps[0], bound, k)
 			c.KMOVD(k, mask)
 		})
+		pivotGaps(c, "pivotGapsNEON", c.YMM, func(gaps []reg.VecVirtual, bound, mask reg.Register) {
+			less, high := c.YMM(), c.GP32()
+			for i, bits := range []reg.Register{mask, high} {
+				c.VPCMPGTW(gaps[i], bound, less)
+				packFlags(c, less, bits)
+			}
+			c.SHLL(operand.U8(16), high)
+			c.ORL(high, mask)
+		})
 	}
 }
 

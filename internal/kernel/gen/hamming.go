@@ -4,6 +4,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
@@ -11,6 +13,7 @@ func init() {
 		nearBits(c, "nearBitsAVX2", popcountAVX2, false)
 		nearBits(c, "nearBitsPairedAVX2", popcountAVX2, true)
 		nearBits(c, "nearBitsVPOPCNT", popcountAVX512, false)
+		nearBits(c, "nearBitsNEON", popcountNEON, false)
 	}
 }
 
@@ -19,7 +22,7 @@ type popcounter struct {
 	lanes  int
 	vector func() reg.VecVirtual
 	xor    func(...operand.Op)
-	// count replaces each lane with the number of its bits that are set.
+	// count replaces each lane with the number of its bits that are set, in a form that can be added to others.
 	count func(x reg.VecVirtual)
 	// below sets a bit of mask for each lane of the sums that is less than the bound.
 	below func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual)
@@ -102,6 +105,35 @@ func popcountAVX2(c *build.Context) popcounter {
 		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
 			c.VSHUFPS(operand.U8(0b10_00_10_00), b, a, a)
 			c.VPERMQ(operand.U8(0b11_01_10_00), a, a)
+			return a
+		},
+	}
+}
+
+// popcountNEON leaves a lane's count spread over its four fields of 16 bits, and
+// adds those up for many lanes at once. kernel.maxNEONWords keeps the sums within them.
+func popcountNEON(c *build.Context) popcounter {
+	addPairs := func(a, b reg.VecVirtual) reg.VecVirtual {
+		v := c.YMM()
+		neon.Emit(c, "addp d.8h, a.8h, A.8h | addp d.8h, b.8h, B.8h", v, a, b)
+		return v
+	}
+	less := func(sums []reg.VecVirtual, bound reg.VecVirtual) reg.VecVirtual {
+		flags, narrow := c.YMM(), c.YMM()
+		c.VPBROADCASTW(bound.AsX(), narrow)
+		c.VPCMPGTW(addPairs(addPairs(sums[0], sums[1]), addPairs(sums[2], sums[3])), narrow, flags)
+		return flags
+	}
+	return popcounter{
+		lanes:  4,
+		vector: c.YMM,
+		xor:    func(ops ...operand.Op) { c.VPXOR(ops[0], ops[1], ops[2]) },
+		count:  func(x reg.VecVirtual) { neon.Emit(c, "cnt t.16b, a.16b; uaddlp d.8h, t.16b", x, x) },
+		anyBelow: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
+			neon.Emit(c, "orr t.16b, a.16b, A.16b; xtn t.8b, t.8h; mov x, t.d[0]; ORR x>>32, x, d", mask, less(sums, bound))
+		},
+		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
+			neon.Emit(c, "uaddlp d.4s, a.8h", a, addPairs(a, b))
 			return a
 		},
 	}

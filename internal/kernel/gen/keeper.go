@@ -4,10 +4,15 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // keeper returns what appends to keys the pairs of a tag and a float32 sum whose sum is within the limit.
 func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
+	if onNEON(c) {
+		return tableKeeper(c, limit, keys, count)
+	}
 	writer := permutingWriter
 	if lanes == groupLanes {
 		writer = compressingWriter
@@ -17,6 +22,44 @@ func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.R
 		kept := write(sums, tags)
 		c.POPCNTL(kept.As32(), kept.As32())
 		c.ADDQ(kept, count)
+	}
+}
+
+// tableKeeper is the keeper for NEON, which takes four lanes at a time and looks up a shuffle of their bytes.
+func tableKeeper(c *build.Context, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
+	shuffles := make([]uint32, 16*4)
+	for mask := range 16 {
+		words := shuffles[4*mask:][:0]
+		for lane := range uint32(4) {
+			if mask>>lane&1 == 1 {
+				words = append(words, bytePlaces(lane))
+			}
+		}
+	}
+	base := c.GP64()
+	c.LEAQ(table(c, "shuffles", shuffles), base)
+	// The sum of some lanes' weights has the place of their shuffle in its low byte, and their number above.
+	weights := c.XMM()
+	c.VMOVDQU(table(c, "laneWeights", []uint32{0x110, 0x120, 0x140, 0x180}), weights)
+
+	return func(sums, tags reg.VecVirtual) {
+		for half := range operand.U8(2) {
+			fourSums, fourTags, v := c.XMM(), c.XMM(), c.XMM()
+			c.VEXTRACTI128(half, sums, fourSums)
+			c.VEXTRACTI128(half, tags, fourTags)
+			c.VCMPPS(lessOrEqualQuiet, limit.AsX(), fourSums, v)
+			weight, place := c.GP64(), c.GP64()
+			neon.Emit(c, "and t.16b, a.16b, b.16b; addv t, t.4s; mov d, t.s[0]", weight, v, weights)
+			c.MOVBLZX(weight.As8(), place.As32())
+			c.VMOVDQU(operand.Mem{Base: base, Index: place, Scale: 1}, v)
+			c.VPSHUFB(v, fourSums, fourSums)
+			c.VPSHUFB(v, fourTags, fourTags)
+			four := c.YMM()
+			neon.Emit(c, "zip1 d.4s, a.4s, b.4s | zip2 d.4s, a.4s, b.4s", four, fourTags, fourSums)
+			c.VMOVDQU(four, operand.Mem{Base: keys, Index: count, Scale: 8})
+			c.SHRQ(operand.U8(8), weight)
+			c.ADDQ(weight, count)
+		}
 	}
 }
 

@@ -5,24 +5,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // A level is what a kernel may use. It must agree with supported, in package kernel.
 type level struct {
+	arch       string
 	extensions []string // as avo names them
 	vectors    int      // the number of vector registers
 }
 
 var (
-	baseline = level{[]string{"CMOV", "MMX+", "SSE", "SSE2"}, 16}
+	baseline = level{"amd64", []string{"CMOV", "MMX+", "SSE", "SSE2"}, 16}
 	withAVX2 = baseline.with(16, "AVX", "AVX2", "FMA3", "F16C", "BMI", "BMI2", "POPCNT")
 	with512  = withAVX2.with(32, "AVX512F", "AVX512BW", "AVX512DQ", "AVX512VL", "AVX512VNNI")
+
+	// These are written in AVX2's instructions, as far as package neon has them. Their vectors are pairs of registers.
+	withNEON = level{"arm64", withAVX2.extensions, 16}.with(16, neon.Base)
+	withDot  = withNEON.with(16, neon.DotProduct)
 )
 
 func (l level) with(vectors int, extensions ...string) level {
-	return level{slices.Concat(l.extensions, extensions), vectors}
+	return level{l.arch, slices.Concat(l.extensions, extensions), vectors}
 }
 
 // levelOf reads a kernel's level from the end of its name.
@@ -34,12 +42,26 @@ func levelOf(name string) level {
 		return with512
 	case strings.HasSuffix(name, "AVX2"):
 		return withAVX2
+	case strings.HasSuffix(name, "NEONDot"):
+		return withDot
+	case strings.HasSuffix(name, "NEON"):
+		return withNEON
 	default:
 		return baseline
 	}
 }
 
-// checkLevel refuses a compiled kernel that goes beyond its level. avo hands out
+// has reports whether the kernel that is being written may use an extension.
+func has(c *build.Context, extension string) bool {
+	file, _ := c.Result()
+	kernels := file.Functions()
+	return slices.Contains(levelOf(kernels[len(kernels)-1].Name).extensions, extension)
+}
+
+// onNEON reports whether the kernel that is being written is for arm64.
+func onNEON(c *build.Context) bool { return has(c, neon.Base) }
+
+// checkLevel refuses a kernel that goes beyond its level. avo hands out
 // Y16 to Y31 once the others run out, without counting that as AVX-512.
 func checkLevel(f *ir.Function) error {
 	l := levelOf(f.Name)
@@ -50,7 +72,7 @@ func checkLevel(f *ir.Function) error {
 			}
 		}
 		for _, r := range instruction.Registers() {
-			if r.Kind() == reg.KindVector && int(r.ID().Index()) >= l.vectors {
+			if r.ID().IsPhysical() && r.Kind() == reg.KindVector && int(r.ID().Index()) >= l.vectors {
 				return fmt.Errorf("%s uses %s, but the kernel's level has %d vector registers", instruction.Opcode, r.Asm(), l.vectors)
 			}
 		}

@@ -5,8 +5,9 @@ import (
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // holding emits code that keeps so many vector registers live at once.
@@ -23,9 +24,25 @@ func holding(n int) func(*build.Context) {
 	}
 }
 
+// native emits a recipe of NEON, and uses its result.
+func native(recipe neon.Recipe) func(*build.Context) {
+	return func(c *build.Context) {
+		v, memory := c.YMM(), operand.Mem{Base: reg.RAX}
+		c.VMOVUPS(memory, v)
+		neon.Emit(c, recipe, v, v, v)
+		c.VMOVUPS(v, memory)
+	}
+}
+
 func TestKernelsKeepToTheirLevel(t *testing.T) {
 	ternary := func(c *build.Context) { c.VPTERNLOGD(operand.U8(0), reg.Y0, reg.Y1, reg.Y2) }
 	count := func(c *build.Context) { c.VPOPCNTQ(reg.Z0, reg.Z1) }
+	product := native("mov d.16b, o.16b; sdot d.4s, a.16b, b.4b[0]")
+	lostFlags := func(c *build.Context) { // arm64's ORR sets none
+		c.Label("again")
+		c.ORQ(reg.RAX, reg.RBX)
+		c.JNE(operand.LabelRef("again"))
+	}
 	for _, test := range []struct {
 		name    string
 		body    func(*build.Context)
@@ -40,19 +57,25 @@ func TestKernelsKeepToTheirLevel(t *testing.T) {
 		{"maskAVX2", func(c *build.Context) { c.KORTESTW(reg.K1, reg.K1) }, true},
 		{"countAVX512", count, true},
 		{"countVPOPCNT", count, false},
+		{"sixteenNEON", holding(16), false},
+		{"seventeenNEON", holding(17), true},
+		{"ternaryNEON", ternary, true},
+		{"untranslatedNEON", func(c *build.Context) { c.VPSADBW(reg.Y0, reg.Y1, reg.Y2) }, true},
+		{"unknownWordNEON", native("sabd d.4s, a.4s, b.4s"), true},
+		{"productNEON", product, true},
+		{"productNEONDot", product, false},
+		{"productAVX512", product, true},
+		{"lostFlagsNEON", lostFlags, true},
 	} {
 		c := build.NewContext()
 		begin(c, test.name, "func()")
 		test.body(c)
 		c.RET()
 		file, err := c.Result()
-		if err == nil {
-			err = pass.Compile.Execute(file)
-		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := checkLevel(file.Functions()[0]); (err != nil) != test.refused {
+		if _, err := backEnds[levelOf(test.name).arch](file); (err != nil) != test.refused {
 			t.Errorf("%s: got the error %v", test.name, err)
 		}
 	}

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"maps"
 	"os"
@@ -9,40 +10,126 @@ import (
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // families maps the stem of an assembly file to what fills it.
 // Each file of the generator adds its own.
 var families = map[string]func(*build.Context){}
 
+// backEnds maps each architecture to what turns its kernels into assembly.
+var backEnds = map[string]func(*ir.File) (string, error){"amd64": assembleX86, "arm64": assembleNEON}
+
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: gen FOLDER")
 	}
-	// The stand-ins let each kernel switch on the level in one function, on any CPU.
-	declarations, standIns := preamble("!purego"), preamble("!amd64 || purego")
+	kernels := map[string][]*ir.Function{}
 	for _, name := range slices.Sorted(maps.Keys(families)) {
 		c := build.NewContext()
 		c.ConstraintExpr("!purego")
 		families[name](c)
-		file, err := c.Result()
+		family, err := c.Result()
 		check(name, err)
-		check(name, pass.Compile.Execute(file))
-		for _, f := range file.Functions() {
-			check(f.Name, checkLevel(f))
-		}
-		text, err := printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
-		check(name, err)
-		write(name+"_gen_amd64.s", string(text))
-		for _, f := range file.Functions() {
-			declarations += "\n//go:noescape\n" + f.Stub() + "\n"
-			standIns += "\n" + f.Stub() + " {\n\tpanic(\"unreachable\")\n}\n"
+		for arch, assemble := range backEnds {
+			file := shareOf(arch, family)
+			if len(file.Sections) == 0 {
+				continue
+			}
+			text, err := assemble(file)
+			check(name, err)
+			write(name+"_gen_"+arch+".s", text)
+			kernels[arch] = append(kernels[arch], file.Functions()...)
 		}
 	}
-	write("stubs_gen_amd64.go", declarations)
-	write("stubs_gen_other.go", standIns)
+	for arch := range backEnds {
+		writeStubs(arch, kernels[arch])
+	}
+}
+
+// shareOf returns a family's kernels for one architecture, and the tables that they read.
+func shareOf(arch string, family *ir.File) *ir.File {
+	wanted := map[string]bool{}
+	for _, f := range family.Functions() {
+		if levelOf(f.Name).arch != arch {
+			continue
+		}
+		wanted[f.Name] = true
+		for _, instruction := range f.Instructions() {
+			for _, op := range instruction.Operands {
+				if m, ok := op.(operand.Mem); ok && m.Symbol.Static {
+					wanted[m.Symbol.Name] = true
+				}
+			}
+		}
+	}
+	file := &ir.File{Constraints: family.Constraints}
+	for _, section := range family.Sections {
+		f, isKernel := section.(*ir.Function)
+		if isKernel && wanted[f.Name] || !isKernel && wanted[section.(*ir.Global).Symbol.Name] {
+			file.AddSection(section)
+		}
+	}
+	return file
+}
+
+func assembleX86(file *ir.File) (string, error) {
+	if err := pass.Compile.Execute(file); err != nil {
+		return "", err
+	}
+	for _, f := range file.Functions() {
+		if err := checkLevel(f); err != nil {
+			return "", fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	return printFile(file)
+}
+
+// assembleNEON leaves the head of the file and its tables to avo, as they are alike on all architectures.
+func assembleNEON(file *ir.File) (string, error) {
+	tables := &ir.File{Constraints: file.Constraints, Includes: []string{"textflag.h"}}
+	for _, section := range file.Sections {
+		if table, ok := section.(*ir.Global); ok {
+			tables.AddSection(table)
+		}
+	}
+	text, err := printFile(tables)
+	if err != nil {
+		return "", err
+	}
+	for _, f := range file.Functions() {
+		if err := checkLevel(f); err != nil {
+			return "", fmt.Errorf("%s: %w", f.Name, err)
+		}
+		kernel, err := neon.Translate(f)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", f.Name, err)
+		}
+		text += "\n" + kernel
+	}
+	return text, nil
+}
+
+func printFile(file *ir.File) (string, error) {
+	text, err := printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
+	return string(text), err
+}
+
+// writeStubs declares an architecture's kernels. Their stand-ins elsewhere
+// let each kernel switch on the level in one function, on any CPU.
+func writeStubs(arch string, kernels []*ir.Function) {
+	declarations, standIns := preamble("!purego"), preamble("!"+arch+" || purego")
+	for _, f := range kernels {
+		declarations += "\n//go:noescape\n" + f.Stub() + "\n"
+		standIns += "\n" + f.Stub() + " {\n\tpanic(\"unreachable\")\n}\n"
+	}
+	write("stubs_gen_"+arch+".go", declarations)
+	write("stubs_gen_not"+arch+".go", standIns)
 }
 
 func preamble(constraint string) string {

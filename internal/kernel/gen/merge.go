@@ -8,9 +8,10 @@ import (
 
 func init() {
 	families["merge"] = func(c *build.Context) {
-		// AVX2 has no minimum of 64-bit integers, but keys compare as float64s do.
+		// AVX2 and NEON have no minimum of 64-bit integers, but keys compare as float64s do.
 		keyMerger{Context: c, lanes: 4, vector: c.YMM, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeAVX2")
 		keyMerger{Context: c, lanes: 8, vector: c.ZMM, lesser: c.VPMINUQ, greater: c.VPMAXUQ}.emit("mergeAVX512")
+		keyMerger{Context: c, lanes: 4, vector: c.YMM, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeNEON")
 	}
 }
 

@@ -7,10 +7,15 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
-	families["near64"] = func(c *build.Context) { near64(c, "near64AVX2") }
+	families["near64"] = func(c *build.Context) {
+		near64(c, "near64AVX2")
+		near64(c, "near64NEON")
+	}
 }
 
 // A variant64 is one of the loops of kernel.GapQuery.Near in float64.
@@ -151,6 +156,20 @@ func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums
 	c.VPADDQ(table(c, name+"Lanes", []uint32{0, 0, 1, 0, 2, 0, 3, 0}), tags, tags)
 	step := table(c, name+"Step", []uint32{4, 0, 4, 0, 4, 0, 4, 0})
 
+	tag := func(sums reg.VecVirtual) {
+		c.VPANDN(sums, tagBits, sums)
+		c.VPOR(tags, sums, sums)
+		c.VPADDQ(step, tags, tags)
+	}
+	if onNEON(c) {
+		return func(sums reg.VecVirtual) {
+			within := c.YMM()
+			c.VCMPPD(lessOrEqualQuiet, limit, sums, within)
+			tag(sums)
+			keepEach(c, sums, within, keys, count)
+		}
+	}
+
 	// For each mask, the words of the keys that it keeps.
 	permutations := make([]uint32, 16*8)
 	for mask := range 16 {
@@ -168,9 +187,7 @@ func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums
 		within, kept := c.YMM(), c.GP64()
 		c.VCMPPD(lessOrEqualQuiet, limit, sums, within)
 		c.VMOVMSKPD(within, kept.As32())
-		c.VPANDN(sums, tagBits, sums)
-		c.VPOR(tags, sums, sums)
-		c.VPADDQ(step, tags, tags)
+		tag(sums)
 		c.SHLL(operand.U8(5), kept.As32())
 		order := c.YMM()
 		c.VMOVDQU(operand.Mem{Base: base, Index: kept, Scale: 1}, order)
@@ -178,5 +195,16 @@ func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums
 		c.VMOVDQU(sums, operand.Mem{Base: keys, Index: count, Scale: 8})
 		c.POPCNTL(kept.As32(), kept.As32())
 		c.ADDQ(kept, count)
+	}
+}
+
+// keepEach writes four keys in turn, and moves on past those whose lanes in within are -1.
+func keepEach(c *build.Context, four, within reg.VecVirtual, keys, count reg.Register) {
+	for _, lane := range []neon.Recipe{"a.d[0]", "a.d[1]", "A.d[0]", "A.d[1]"} {
+		word := c.GP64()
+		neon.Emit(c, "mov d, "+lane, word, four)
+		c.MOVQ(word, operand.Mem{Base: keys, Index: count, Scale: 8})
+		neon.Emit(c, "mov d, "+lane, word, within)
+		c.SUBQ(word, count)
 	}
 }

@@ -13,6 +13,7 @@ func init() {
 	families["nearest"] = func(c *build.Context) {
 		near(c, "nearAVX2", 8)
 		near(c, "nearAVX512", 16)
+		near(c, "nearNEON", 8)
 	}
 }
 

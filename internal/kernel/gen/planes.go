@@ -4,6 +4,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // Sizes in bytes, as package kernel lays out bit-sliced texts.
@@ -14,7 +16,7 @@ const (
 	blocksAhead = 2
 )
 
-// planeOps emits logic on planes of 512 bits: one AVX-512 register, or two of AVX2.
+// planeOps emits logic on planes of 512 bits: one AVX-512 register, or two vectors of the other levels.
 type planeOps struct {
 	*build.Context
 	wide bool
@@ -54,7 +56,7 @@ func (p planeOps) plane() (regs []reg.VecVirtual) {
 	return regs
 }
 
-// These set their last operand, in both instruction sets.
+// These set their last operand, at every level.
 func (p planeOps) move(a, to operand.Op)      { p.VMOVUPS(a, to) }
 func (p planeOps) and(a, b, to operand.Op)    { p.VANDPS(a, b, to) }
 func (p planeOps) andNot(a, b, to operand.Op) { p.VANDNPS(a, b, to) } // a &^ b
@@ -84,16 +86,25 @@ func (p planeOps) orAnd(a, b, x operand.Op) {
 	p.or(both, x, x)
 }
 
-// orNor sets x |= ^(a | b).
-func (p planeOps) orNor(a, b, x operand.Op) {
+// orNor sets to = x | ^(a | b). It may spoil x.
+func (p planeOps) orNor(a, b, x, to operand.Op) {
+	if onNEON(p.Context) {
+		either := p.vector()
+		p.or(a, b, either)
+		neon.Emit(p.Context, "orn d.16b, a.16b, b.16b", to, x, either)
+		return
+	}
 	if p.wide {
 		p.VPTERNLOGD(operand.U8(0xf1), a, b, x)
+		if to != x {
+			p.move(x, to)
+		}
 		return
 	}
 	neither := p.vector()
 	p.xor(a, p.ones, neither)
 	p.andNot(neither, b, neither)
-	p.or(neither, x, x)
+	p.or(neither, x, to)
 }
 
 // orAndNot sets x = (x | a) &^ b.

@@ -5,10 +5,15 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-func init() { families["prefetch"] = prefetchRows }
+func init() {
+	families["prefetch"] = func(c *build.Context) {
+		prefetchRows(c, "prefetchRows")
+		prefetchRows(c, "prefetchRowsNEON")
+	}
+}
 
-func prefetchRows(c *build.Context) {
-	begin(c, "prefetchRows", "func(base *byte, size int, rows []int32)")
+func prefetchRows(c *build.Context, name string) {
+	begin(c, name, "func(base *byte, size int, rows []int32)")
 	base, size := c.Load(c.Param("base"), c.GP64()), c.Load(c.Param("size"), c.GP64())
 	rows, n := c.Load(c.Param("rows").Base(), c.GP64()), c.Load(c.Param("rows").Len(), c.GP64())
 	row, end := c.GP64(), c.GP64()

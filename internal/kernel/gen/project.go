@@ -12,6 +12,7 @@ func init() {
 	families["project"] = func(c *build.Context) {
 		project(c, "projectAVX2", 4, c.YMM)
 		project(c, "projectAVX512", 8, c.ZMM)
+		project(c, "projectNEON", 4, c.YMM)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 // These are too small a part of a search for AVX-512 to matter.
 func init() {
 	families["quantize"] = func(c *build.Context) {
-		quantize(c)
+		quantize(c, "quantizeAVX2")
+		quantize(c, "quantizeNEON")
 		heaviestLane(c)
 	}
 }
@@ -37,8 +38,8 @@ func eachStretch(c *build.Context, combine func(...operand.Op), body func(at reg
 	returnLanes(c, result, combine)
 }
 
-func quantize(c *build.Context) {
-	begin(c, "quantizeAVX2", "func(point, centre *float64, n int, codes *byte, totals *int32, factor float64) float64")
+func quantize(c *build.Context, name string) {
+	begin(c, name, "func(point, centre *float64, n int, codes *byte, totals *int32, factor float64) float64")
 	codes, totals := c.Load(c.Param("codes"), c.GP64()), c.Load(c.Param("totals"), c.GP64())
 	factor, total, ones := c.YMM(), c.XMM(), table(c, "ones", slices.Repeat([]uint32{0x00010001}, 4))
 	c.VBROADCASTSD(c.Load(c.Param("factor"), c.XMM()), factor)

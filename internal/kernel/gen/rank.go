@@ -13,8 +13,10 @@ func init() {
 	families["rank"] = func(c *build.Context) {
 		cross(c, "crossAVX2", 8, c.YMM)
 		cross(c, "crossAVX512", 16, c.ZMM)
+		cross(c, "crossNEON", 8, c.YMM)
 		rank(c, "rankAVX2", 8, c.YMM)
 		rank(c, "rankAVX512", 16, c.ZMM)
+		rank(c, "rankNEON", 8, c.YMM)
 	}
 }
 

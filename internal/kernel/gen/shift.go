@@ -6,12 +6,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { families["shift"] = shift }
+func init() {
+	families["shift"] = func(c *build.Context) {
+		shift(c, "shiftAVX2")
+		shift(c, "shiftNEON")
+	}
+}
 
 // shift emits kernel.Shift, 16 coordinates at a time. Memory bounds it, so AVX2 is enough.
-func shift(c *build.Context) {
+func shift(c *build.Context, name string) {
 	const stretch = 16 * 8 // bytes
-	begin(c, "shiftAVX2", "func(dst, point, origin *float64, n, stride int, factor float64)")
+	begin(c, name, "func(dst, point, origin *float64, n, stride int, factor float64)")
 	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
 	dst, point, origin, n, stride := param("dst"), param("point"), param("origin"), param("n"), param("stride")
 	factor := c.YMM()

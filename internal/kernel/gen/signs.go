@@ -10,6 +10,7 @@ func init() {
 	families["signs"] = func(c *build.Context) {
 		estimate(c, "estimateAVX2", 8, c.YMM)
 		estimate(c, "estimateAVX512", 16, c.ZMM)
+		estimate(c, "estimateNEON", 8, c.YMM)
 	}
 }
 

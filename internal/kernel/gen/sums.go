@@ -19,6 +19,11 @@ func init() {
 			c.VPCMPGTW(below, scores, above)
 			c.KMOVD(above, mask.As32())
 		})
+		collectSums(c, "collectSumsNEON", 16, c.YMM, c.VMOVDQU, func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
+			above := c.YMM()
+			c.VPCMPGTW(below, scores, above)
+			packFlags(c, above, mask)
+		})
 	}
 }
 
@@ -89,7 +94,7 @@ func addProducts(c *build.Context) {
 }
 
 // collectSums takes 64 sums a step, and looks at single ones only if their highest score is a hit.
-// compare sets 32/lanes bits of the mask for each lane that is above.
+// compare sets a bit of the mask for each lane that is above, or two under AVX2.
 func collectSums(c *build.Context, name string, lanes int, vector func() reg.VecVirtual, move func(from, to operand.Op), compare func(scores, below reg.VecVirtual, mask reg.GPVirtual)) {
 	const step = 64
 	begin(c, name, "func(hits *uint32, most int, sums *int16, extras *uint8, from, end, weight, below int) (found, to int)")
@@ -149,7 +154,7 @@ func collectSums(c *build.Context, name string, lanes int, vector func() reg.Vec
 	for i, score := range scores {
 		move(score, spilled.Offset(2*lanes*i))
 		compare(score, below, mask)
-		if lanes == 16 {
+		if lanes == 16 && !onNEON(c) {
 			c.MOVL(operand.U32(0x55555555), spare.As32())
 			c.PEXTL(spare.As32(), mask.As32(), mask.As32())
 		}

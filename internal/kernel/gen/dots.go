@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
+)
+
+// signedCodes loads bytes less 128, since NEON multiplies only bytes of one kind.
+func signedCodes(c *build.Context, from operand.Mem, signBits reg.VecVirtual) reg.VecVirtual {
+	v := c.YMM()
+	c.VPXOR(from, signBits, v)
+	return v
+}
+
+// signBits returns a vector of bytes that are 128.
+func signBits(c *build.Context) reg.VecVirtual {
+	v := c.YMM()
+	neon.Emit(c, "movi d.16b, #128", v)
+	return v
+}
+
+// dotsWith returns what adds to each lane of a sum the dot product of its four int8s in codes with
+// those in one word of weights. It is for NEON. No weight is -128, so two products fit 16 bits.
+func dotsWith(c *build.Context, weights reg.VecVirtual, word int) func(sum, codes reg.VecVirtual) {
+	if has(c, neon.DotProduct) {
+		recipe := neon.Recipe(fmt.Sprintf("mov d.16b, o.16b; sdot d.4s, a.16b, b.4b[%d]", word))
+		return func(sum, codes reg.VecVirtual) { neon.Emit(c, recipe, sum, codes, weights) }
+	}
+	four := c.XMM()
+	neon.Emit(c, neon.Recipe(fmt.Sprintf("dup d.4s, a.s[%d]", word)), four, weights)
+	return func(sum, codes reg.VecVirtual) {
+		pairs := c.YMM()
+		neon.Emit(c, "smull t.8h, a.8b, b.8b; smull2 u.8h, a.16b, b.16b; addp d.8h, t.8h, u.8h", pairs, codes, four)
+		neon.Emit(c, "mov d.16b, o.16b; sadalp d.4s, a.8h", sum, pairs)
+	}
+}
