@@ -2,20 +2,13 @@ package main
 
 import (
 	"cmp"
-	"runtime"
 	"strings"
 
-	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/collector"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/input"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
-	"github.com/nearby-go/nearby/dds"
-	"github.com/nearby-go/nearby/metric"
-	"github.com/nearby-go/nearby/strs"
-	"github.com/nearby-go/nearby/trees"
-	"github.com/nearby-go/nearby/vector"
 )
 
 type dataFlags struct {
@@ -65,9 +58,9 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(ballast(paths[data]))
+	putOffCollection(paths[data])
 	shown := func(column string) bool {
-		return out.needs(column) || report.MaySelect(f.alsoRead, column) && f.alsoRead != nil
+		return out.needs(column) || f.alsoRead != nil && report.MaySelect(f.alsoRead, column)
 	}
 	return out.during(o, paths, func() error {
 		j, err := files.Start(r, data, shown)
@@ -83,87 +76,18 @@ func (f dataFlags) run(out *output, o outputFlags, paths []string, data int, do 
 	})
 }
 
-// ballast returns untouched bytes, which cost no memory but put the collector off
-// in proportion to a file. Nearly all that is read and built stays in use, so collecting it is wasted.
-func ballast(path string) []byte {
+// putOffCollection gives the heap room in proportion to a file, if there is plenty.
+func putOffCollection(path string) {
+	const (
+		perByte = 32 // of memory, by the time that a list of words has its index
+		most    = 512 << 20
+	)
 	file := input.Regular(path)
 	if file == nil {
-		return nil
+		return
 	}
-	size := min(16*file.Size(), 256<<20)
-	if budget.Check(8*size) != nil { // they do count against a cap on the address space
-		return nil
+	room := min(perByte*file.Size(), most)
+	if budget.Check(4*room) == nil {
+		collector.PutOff(room)
 	}
-	return make([]byte, size)
-}
-
-// A kind makes the runner of one metric.
-type kind func(*input.Job, *output) runner
-
-var metrics = map[string]kind{
-	"levenshtein": ofText(strs.Levenshtein{}),
-	"damerau":     ofText(strs.Damerau{}),
-	"hamming":     ofText(strs.Hamming{}),
-	"indel":       ofText(strs.Indel{}),
-	"ratio":       ofText(strs.Ratio{}),
-	"normalized":  ofText(strs.Normalized{}),
-	"jarowinkler": ofText(strs.JaroWinkler{}),
-	"prefix":      ofText(strs.Prefix{}),
-	"tfidf":       func(j *input.Job, out *output) runner { return newJob(input.TFIDF(j), out) },
-	"l2":          ofVectors,
-	"l1":          ofVectors,
-	"linf":        ofVectors,
-	"cosine":      ofVectors,
-	"dot":         ofVectors,
-	"jaccard":     func(j *input.Job, out *output) runner { return newJob(input.Sets(j), out) },
-	"haversine":   func(j *input.Job, out *output) runner { return newJob(input.Places(j), out) },
-	"bits": func(j *input.Job, out *output) runner {
-		if j.Size <= input.ShortDigits {
-			return newJob(input.ShortHashes(j), out)
-		}
-		return newJob(input.LongHashes(j), out)
-	},
-}
-
-func newJob[T any](l *input.Loader[T], out *output) runner { return &job[T]{l, out} }
-
-func ofText(m metric.Metric[string]) kind {
-	return func(j *input.Job, out *output) runner { return newJob(input.Strings(j, m), out) }
-}
-
-func ofVectors(j *input.Job, out *output) runner {
-	switch {
-	case j.Element == array.Int8:
-		return newJob(input.CompactVectors(j, vectorMetric[int8](j.Metric)), out)
-	case j.Element == array.Float16:
-		return newJob(input.CompactVectors(j, vectorMetric[vector.Float16](j.Metric)), out)
-	case j.Narrow:
-		return newJob(input.Vectors(j, vectorMetric[float32](j.Metric)), out)
-	}
-	return newJob(input.Vectors(j, vectorMetric[float64](j.Metric)), out)
-}
-
-func vectorMetric[F vector.Element](name string) metric.Metric[[]F] {
-	return map[string]metric.Metric[[]F]{
-		"l2": vector.L2[F]{}, "l1": vector.L1[F]{}, "linf": vector.LInf[F]{},
-		"cosine": vector.Cosine[F]{}, "dot": vector.InnerProduct[F]{},
-	}[name]
-}
-
-var synonyms = map[string]string{"euclidean": "l2", "manhattan": "l1", "chebyshev": "linf", "edit": "levenshtein", "jaro-winkler": "jarowinkler", "tf-idf": "tfidf"}
-
-var structures = map[string]bnb.Builder{
-	"auto":       nil,
-	"dds":        dds.Scan{},
-	"linear":     trees.Linear{},
-	"kd":         trees.KD{},
-	"adaptive":   trees.Adaptive{},
-	"mvp":        trees.MVP{},
-	"bk":         trees.BK{},
-	"postoffice": trees.PostOffice{},
-	"gh":         trees.GH{},
-	"bisector":   trees.Bisector{},
-	"monotone":   trees.Bisector{Monotone: true},
-	"gnat":       trees.GNAT{},
-	"vp":         trees.VP{},
 }

@@ -4,7 +4,6 @@ package folder
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -156,17 +155,7 @@ func (f folder) read(head table.Head, paths []string, row func(path string, cont
 }
 
 func tableOf(head table.Head, rows [][]table.Cell) table.Reader {
-	s := &table.Stream{Head: head}
-	s.Unit = "file"
-	s.Fixed = true
-	next := 0
-	s.Next = func() ([]table.Cell, error) {
-		if next == len(rows) {
-			return nil, io.EOF
-		}
-		s.Place = next
-		next++
-		return rows[s.Place], nil
-	}
-	return s
+	head.Unit = "file"
+	head.Fixed = true
+	return table.Of(head, rows)
 }

@@ -3,11 +3,8 @@ package input
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
-	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
-	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
@@ -73,41 +70,6 @@ func (j *Job) asLines() string {
 	return "--input with a kind for each of the two inputs, such as lines,lines or lines,csv"
 }
 
-// checkHeader refuses a header that no name has shown to be one, if it looks like an item.
-func checkHeader(f *File) error {
-	if f.Header == 0 {
-		return nil
-	}
-	names := table.Names(f.Columns)
-	if isNumbered(names) {
-		return fmt.Errorf("%s %d seems to number the columns, as pandas does; give --columns 0-%s", f.Unit, f.Header, names[len(names)-1])
-	}
-	for _, name := range names {
-		_, err := new(records.Numbers).Parse(name, ';')
-		if metric := metricOf(name); err == nil || metric == "bits" || metric == "l2" {
-			return fmt.Errorf("%s %d looks more like data than a header; if it is an item give --no-header, and if not, name the --columns", f.Unit, f.Header)
-		}
-	}
-	return nil
-}
-
-// isNumbered reports the names 0, 1 and so on, perhaps after that of an index.
-func isNumbered(names []string) bool {
-	first := slices.Index(names, "0")
-	return (first == 0 || first == 1 && isRowName(names[0])) && counts(names[first:])
-}
-
-// counts reports whole numbers that each are one more than the one before.
-func counts(texts []string) bool {
-	first, err := strconv.Atoi(texts[0])
-	for i, text := range texts {
-		if err != nil || text != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return true
-}
-
 // chooseUnnamed takes a row's one list of numbers or one hash. Failing that it
 // takes all columns, but not of text under a header, which may be the first item.
 func (j *Job) chooseUnnamed(f *File) error {
@@ -152,45 +114,6 @@ func (j *Job) checkCoordinates(f *File) error {
 	}
 	if len(f.compared) > 1 {
 		j.Note("%s: comparing the columns %s; --columns chooses others", f.Name, suggest.List(f.comparedNames()))
-	}
-	return nil
-}
-
-// arrange checks the compared fields against the metric, and settles how they and the other columns are read.
-func (j *Job) arrange(f *File) error {
-	family, first := j.family(), f.compared[0]
-	isAlone := len(f.compared) == 1 && first.path == ""
-	_, hasArrays := f.reader.(array.Reader)
-	f.vectors = hasArrays && isAlone && f.Columns[first.column].Vector && family != texts
-	switch {
-	case family == texts && hasArrays && f.Fixed:
-		return fmt.Errorf("it holds vectors, which --metric %s does not compare", j.Metric)
-	case family == hashes && len(f.compared) > 1, family == places && len(f.compared) > 2:
-		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(f.compared), suggest.List(table.Names(f.Columns)))
-	case family == places:
-		j.orderAxes(f)
-	case family == texts && f.Caseless && !j.IgnoreCase:
-		j.Note("%s: letter case counts, as the data has no sequences; --ignore-case changes that", f.Name)
-	case family == texts && f.Lines && f.Title > 0:
-		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.reader.Sample(0)[0].Text, f.Title)
-	case family == hashes && f.Lines:
-		j.attach(f, cutPaths(f.reader))
-	}
-	// An embedding or a document is too long to show.
-	if f.vectors || isAlone && (family == vectors && !f.Lines && f.commonMetric(first) == "l2" || f.Document && first.name == f.Item) {
-		f.hidden = first.column
-	}
-	if family == hashes && !f.vectors {
-		if err := j.settleBase(f); err != nil {
-			return err
-		}
-	}
-	if pruner, ok := f.reader.(table.Pruner); ok && j.shown != nil {
-		needed := make([]bool, len(f.Columns))
-		for i, c := range f.Columns {
-			needed[i] = j.shown(c.Name) || slices.ContainsFunc(f.compared, func(f field) bool { return f.column == i })
-		}
-		pruner.Prune(func(column int) bool { return needed[column] })
 	}
 	return nil
 }

@@ -1,11 +1,8 @@
 package input
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -66,27 +63,6 @@ func (fs *Files) attach(f *File, r table.Reader) {
 	}
 }
 
-// Regular returns the facts of a path, which may be "-", or nil if it is no regular file.
-func Regular(path string) os.FileInfo {
-	info, err := os.Stat(path)
-	if path == "-" {
-		info, err = os.Stdin.Stat()
-	}
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	return info
-}
-
-// IsPipe reports a path whose bytes may be long in coming.
-func IsPipe(path string) bool {
-	info, err := os.Stat(path)
-	return (path == "-" || err == nil && !info.IsDir()) && Regular(path) == nil
-}
-
-// isTyped reports whether a path is a terminal.
-func isTyped(path string) bool { return path == "-" && console.IsTerminal(os.Stdin) }
-
 // Open opens one of the files, and reads up to its first row.
 func (fs *Files) Open(which int, o table.Options) (*File, error) {
 	path := fs.paths[which]
@@ -118,8 +94,6 @@ func (fs *Files) kind(which int) string {
 	return ""
 }
 
-const readSize = 64 << 10
-
 func (fs *Files) start(f *File, path string, o table.Options) (table.Reader, error) {
 	kind := fs.kind(f.Which)
 	if kind != "" && named(kind) == nil && !folder.IsKind(kind) {
@@ -145,60 +119,6 @@ func (fs *Files) start(f *File, path string, o table.Options) (table.Reader, err
 	return open(source, o)
 }
 
-func kindNames() []string {
-	names := []string{"photos", "documents"}
-	for _, f := range formats {
-		names = append(names, f.names[:min(len(f.names), 1)]...)
-	}
-	return names
-}
-
-func (f *File) openBytes(path string) (source table.Source, err error) {
-	f.bytes.file = os.Stdin
-	if path != "-" {
-		f.bytes.file, err = os.Open(path)
-		if err != nil {
-			return source, err
-		}
-	}
-	source = table.Source{Reader: bufio.NewReaderSize(f.bytes, readSize), Name: f.Name}
-	if info := Regular(path); info != nil {
-		f.bytes.size = info.Size()
-	}
-	plain, err := decompress(source.Reader)
-	switch {
-	case err != nil:
-		return source, err
-	case plain != nil:
-		source.Reader = bufio.NewReaderSize(plain, readSize)
-	case f.bytes.size > 0:
-		source.Size = f.bytes.size
-		if path != "-" {
-			source.File = f.bytes.file
-		}
-	}
-	return source, nil
-}
-
-// A meter reads a file's bytes, and counts them.
-type meter struct {
-	file       *os.File
-	size, done int64        // the size of a pipe is 0
-	err        error        // stays, since a terminal would wait again after its Ctrl-D
-	beforeRead func() error // if set, runs before each read, which may wait
-}
-
-func (m *meter) Read(p []byte) (n int, _ error) {
-	if m.err == nil && m.beforeRead != nil {
-		m.err = m.beforeRead()
-	}
-	if m.err == nil {
-		n, m.err = m.file.Read(p)
-	}
-	m.done += int64(n)
-	return n, m.err
-}
-
 // Done returns the share of the file that has been read, or 0 for a pipe.
 func (f *File) Done() float64 {
 	if f.Rows > 0 {
@@ -210,54 +130,4 @@ func (f *File) Done() float64 {
 // IsMissing reports a cell that has no value, or a table's mark for that.
 func (f *File) IsMissing(c table.Cell) bool {
 	return c.Text == "" || slices.Contains(f.missing, c.Text)
-}
-
-// ReadSheet reads all rows, with their cells untouched.
-func (f *File) ReadSheet() (*Sheet, error) {
-	s := &Sheet{file: f}
-	for {
-		cells, err := f.reader.Read()
-		if errors.Is(err, io.EOF) {
-			s.nameColumns()
-			return s, nil
-		}
-		if err == nil {
-			err = budget.Spend(rowCost + textCost*int64(s.add(cells)))
-		}
-		if err != nil {
-			return nil, f.Blame(err)
-		}
-		s.places = append(s.places, uint32(f.Place))
-	}
-}
-
-// Blame names the file in an error, if there is one.
-func (f *File) Blame(err error) error {
-	if err == nil {
-		return nil
-	} else if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the file is cut short")
-	} else if e, ok := errors.AsType[*os.PathError](err); ok && e.Path == f.Name {
-		err = e.Err
-	}
-	return fmt.Errorf("%s: %w", f.Name, err)
-}
-
-// A cellError blames one of the compared cells.
-type cellError struct {
-	cell int
-	error
-}
-
-// blameRow names the row that was read last, and the column.
-func (f *File) blameRow(err error) error {
-	e, ok := errors.AsType[cellError](err)
-	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.Unit, f.Place); {
-	case ok && !f.Fixed:
-		return fmt.Errorf("%s, column %q: %w", where, f.compared[e.cell].name, err)
-	case ok && f.Unit == "line" && f.Place == 1:
-		return fmt.Errorf("%s: %w; for a header give --input csv, and for a title --skip", where, err)
-	default:
-		return fmt.Errorf("%s: %w", where, err)
-	}
 }

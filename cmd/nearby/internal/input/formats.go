@@ -2,14 +2,10 @@ package input
 
 import (
 	"bufio"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/columnar"
@@ -107,17 +103,10 @@ func starts(bytes *bufio.Reader, magic string) bool {
 	return true
 }
 
-// maxWindow is the most memory that a zstd file may ask for, as in the zstd command.
-const maxWindow = 128 << 20
-
-// decompress returns nil if the bytes are not compressed.
-func decompress(bytes *bufio.Reader) (io.Reader, error) {
-	switch {
-	case starts(bytes, "\x1f\x8b\x08"):
-		return gzip.NewReader(bytes)
-	case starts(bytes, "\x28\xb5\x2f\xfd"), starts(bytes, "\x50\x2a\x4d\x18"): // the second starts what pzstd writes
-		// With no goroutine of its own, it reads only when it is asked to.
-		return zstd.NewReader(bytes, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow))
+func kindNames() []string {
+	names := []string{"photos", "documents"}
+	for _, f := range formats {
+		names = append(names, f.names[:min(len(f.names), 1)]...)
 	}
-	return nil, nil
+	return names
 }

@@ -1,11 +1,16 @@
 package input
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
@@ -103,4 +108,51 @@ func numbersRows(sample []table.Cell) bool {
 		texts = append(texts, cell.Text)
 	}
 	return len(texts) >= unlikely && counts(texts)
+}
+
+// checkHeader refuses a header that no name has shown to be one, if it looks like an item.
+func checkHeader(f *File) error {
+	if f.Header == 0 {
+		return nil
+	}
+	names := table.Names(f.Columns)
+	if isNumbered(names) {
+		return fmt.Errorf("%s %d seems to number the columns, as pandas does; give --columns 0-%s", f.Unit, f.Header, names[len(names)-1])
+	}
+	for _, name := range names {
+		_, err := new(records.Numbers).Parse(name, ';')
+		if metric := metricOf(name); err == nil || metric == "bits" || metric == "l2" {
+			return fmt.Errorf("%s %d looks more like data than a header; if it is an item give --no-header, and if not, name the --columns", f.Unit, f.Header)
+		}
+	}
+	return nil
+}
+
+// isNumbered reports the names 0, 1 and so on, perhaps after that of an index.
+func isNumbered(names []string) bool {
+	first := slices.Index(names, "0")
+	return (first == 0 || first == 1 && isRowName(names[0])) && counts(names[first:])
+}
+
+// counts reports whole numbers that each are one more than the one before.
+func counts(texts []string) bool {
+	first, err := strconv.Atoi(texts[0])
+	for i, text := range texts {
+		if err != nil || text != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (j *Job) guessMetric(f *File) error {
+	j.Metric = f.likelyMetric()
+	if j.Metric == "" {
+		return errors.New("more than one metric could suit it; give --metric levenshtein for spelling, tfidf or jaccard for records, " +
+			"bits for hashes, l2 or cosine for vectors, or haversine for places")
+	}
+	if j.Metric != "levenshtein" && console.IsTerminal(os.Stderr) {
+		j.Note("the metric is %s", j.Metric)
+	}
+	return nil
 }

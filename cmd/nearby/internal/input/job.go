@@ -12,14 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
-	"github.com/nearby-go/nearby/cmd/nearby/internal/console"
-	"github.com/nearby-go/nearby/cmd/nearby/internal/records"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
@@ -109,98 +106,41 @@ func (j *Job) settle(f *File, columns []string, named bool) error {
 	return j.settleVectors(f)
 }
 
-func (j *Job) guessMetric(f *File) error {
-	j.Metric = f.likelyMetric()
-	if j.Metric == "" {
-		return errors.New("more than one metric could suit it; give --metric levenshtein for spelling, tfidf or jaccard for records, " +
-			"bits for hashes, l2 or cosine for vectors, or haversine for places")
-	}
-	if j.Metric != "levenshtein" && console.IsTerminal(os.Stderr) {
-		j.Note("the metric is %s", j.Metric)
-	}
-	return nil
-}
-
-// settleVectors takes the type and size of the items from the first matrix.
-func (j *Job) settleVectors(f *File) error {
-	m, err := f.nextMatrix()
-	if errors.Is(err, io.EOF) {
-		return errEmpty
-	} else if err != nil {
-		return err
-	}
-	f.pending = m
-	j.Size = m.Dim
-	j.Narrow = m.Values.Narrow() && j.family() == vectors
-	if element := m.CompactType(); j.Narrow && element != "" && j.sharesType(element) {
-		j.Element = element
-	}
-	if j.family() == hashes {
-		j.Size = 2 * int(m.Values.Bytes()/int64(max(m.Len, 1)))
-	}
-	return nil
-}
-
-func (f *File) nextMatrix() (*array.Matrix, error) {
-	if m := f.pending; m != nil {
-		f.pending = nil
-		return m, nil
-	}
-	return f.reader.(array.Reader).Vectors(f.compared[0].column)
-}
-
-// Other opens the file that is not the data. Its columns are the data's, unless others are named.
-// If each row gets an answer, so does an empty line of standard input or a pipe.
-func (j *Job) Other(columns []string, answersAll bool) (*File, error) {
-	named := columns != nil
-	if !named {
-		columns = j.Columns
-	}
-	o := j.options(columns)
-	o.Prompt = true
-	o.Insist = named
-	o.KeepEmpty = answersAll && (j.paths[j.other] == "-" || IsPipe(j.paths[j.other]))
-	f, err := j.Open(j.other, o)
+// arrange checks the compared fields against the metric, and settles how they and the other columns are read.
+func (j *Job) arrange(f *File) error {
+	family, first := j.family(), f.compared[0]
+	isAlone := len(f.compared) == 1 && first.path == ""
+	_, hasArrays := f.reader.(array.Reader)
+	f.vectors = hasArrays && isAlone && f.Columns[first.column].Vector && family != texts
 	switch {
-	case err != nil:
-		return nil, err
-	case f.saved() != nil:
-		err = j.suits(f.saved().Recipe)
-	case f.Columns == nil: // an empty file
-	case f.Lines && columns != nil && j.family() == texts && j.flags.Input == nil && looksSeparated(f.reader.Sample(0)):
-		err = fmt.Errorf("it looks like a table, but no header has the columns %q; give --input csv, or --input lines to compare whole lines", columns)
-	default:
-		err = j.choose(f, columns, named)
-		if err == nil {
-			err = j.arrange(f)
+	case family == texts && hasArrays && f.Fixed:
+		return fmt.Errorf("it holds vectors, which --metric %s does not compare", j.Metric)
+	case family == hashes && len(f.compared) > 1, family == places && len(f.compared) > 2:
+		return fmt.Errorf("--metric %s does not take %d columns; choose among %s with --columns", j.Metric, len(f.compared), suggest.List(table.Names(f.Columns)))
+	case family == places:
+		j.orderAxes(f)
+	case family == texts && f.Caseless && !j.IgnoreCase:
+		j.Note("%s: letter case counts, as the data has no sequences; --ignore-case changes that", f.Name)
+	case family == texts && f.Lines && f.Title > 0:
+		j.Note("%s: %.40q is read as an item; if it is a title give --skip %d, and if not, --input lines", f.Name, f.reader.Sample(0)[0].Text, f.Title)
+	case family == hashes && f.Lines:
+		j.attach(f, cutPaths(f.reader))
+	}
+	// An embedding or a document is too long to show.
+	if f.vectors || isAlone && (family == vectors && !f.Lines && f.commonMetric(first) == "l2" || f.Document && first.name == f.Item) {
+		f.hidden = first.column
+	}
+	if family == hashes && !f.vectors {
+		if err := j.settleBase(f); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return nil, f.Blame(err)
-	}
-	return f, nil
-}
-
-// looksSeparated reports that three in four lines have a separator.
-func looksSeparated(lines []table.Cell) bool {
-	separated := 0
-	for _, line := range lines {
-		if strings.ContainsAny(line.Text, ",;\t|") {
-			separated++
+	if pruner, ok := f.reader.(table.Pruner); ok && j.shown != nil {
+		needed := make([]bool, len(f.Columns))
+		for i, c := range f.Columns {
+			needed[i] = j.shown(c.Name) || slices.ContainsFunc(f.compared, func(f field) bool { return f.column == i })
 		}
+		pruner.Prune(func(column int) bool { return needed[column] })
 	}
-	return separated >= 2 && 4*separated >= 3*len(lines)
-}
-
-// Arguments returns the queries of a command line as a file.
-func (j *Job) Arguments(queries []string) (*File, error) {
-	for _, query := range queries {
-		if !utf8.ValidString(query) {
-			return nil, fmt.Errorf("the query %q is not UTF-8", query)
-		}
-	}
-	f := j.newFile(j.other, "the arguments")
-	j.attach(f, records.FromStrings("query", queries))
-	f.compared = []field{f.fieldAt(0)}
-	return f, j.arrange(f)
+	return nil
 }

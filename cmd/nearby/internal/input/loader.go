@@ -3,16 +3,12 @@ package input
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"reflect"
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
-	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 	"github.com/nearby-go/nearby/index"
-	"github.com/nearby-go/nearby/internal/fold"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -30,16 +26,6 @@ type Loader[T any] struct {
 	fit    func([]T) error // sees each batch before refine, and the data's first
 	refine func(T) T       // follows parse, on all cores
 	keep   func() error    // completes the recipe before it is saved
-}
-
-// errBlank is what parse returns for a row with nothing to compare.
-var errBlank = errors.New("nothing to compare")
-
-// A Batch is some rows of a file, and their items.
-type Batch[T any] struct {
-	Sheet
-	Items []T
-	cost  int64 // the memory that they will take
 }
 
 // Index loads a file's index, or builds one.
@@ -94,23 +80,6 @@ func (l *Loader[T]) readWhole(f *File) (b *Batch[T], err error) {
 	return b, l.finish(b)
 }
 
-// reserve makes room for so many times the rows, as growing step by step would take longer than all the rest.
-func (b *Batch[T]) reserve(times float64) {
-	if budget.Check(int64(min(times*float64(b.cost), 1<<60))) != nil {
-		return
-	}
-	b.Items = grow(b.Items, times)
-	b.places = grow(b.places, times)
-	b.ends = grow(b.ends, times)
-	b.text = grow(b.text, times)
-}
-
-func grow[E any](s []E, times float64) []E {
-	const most = 1 << 29 // bytes that a guess may claim
-	n := min(times*float64(len(s)), most/float64(reflect.TypeFor[E]().Size()))
-	return append(make([]E, 0, int(n)), s...)
-}
-
 // Stream passes a file to visit in one batch or more. A batch of text ends after
 // limit rows, and before any wait for a pipe. If the types of the columns must be
 // known and only all the cells tell, there is one batch.
@@ -144,13 +113,6 @@ func (l *Loader[T]) Stream(f *File, limit int, needsTypes bool, visit func(*Batc
 	}
 	l.noteBlanks(f)
 	return nil
-}
-
-// clear makes the batch ready for the rows that follow.
-func (b *Batch[T]) clear() {
-	b.Sheet = Sheet{First: b.First + b.Rows, file: b.file, ends: b.ends[:0], text: b.text[:0], places: b.places[:0]}
-	b.Items = b.Items[:0]
-	b.cost = 0
 }
 
 // read adds rows to the batch until it has about limit of them, and reports whether there may be more.
@@ -188,122 +150,4 @@ func (l *Loader[T]) finish(b *Batch[T]) error {
 		})
 	}
 	return nil
-}
-
-func (l *Loader[T]) readMatrix(f *File, b *Batch[T]) error {
-	m, err := f.nextMatrix()
-	if err != nil {
-		return err
-	}
-	cost := matrixCost * m.Values.Bytes()
-	if l.family() != hashes {
-		cost = matrixCost * max(m.Values.Bytes(), 4*int64(m.Len)*int64(m.Dim))
-	}
-	cost += rowCost * int64(m.Len+len(m.Missing))
-	if err := budget.Check(cost); err != nil {
-		return err
-	}
-	b.cost += cost
-	var items []T
-	if m.Len > 0 {
-		items, err = l.convert(f, m)
-	}
-	if err != nil {
-		return err
-	}
-	for i, before := range m.Missing {
-		l.addBlank(f, b, len(b.Items)+before, f.rows+before+i, "")
-	}
-	if len(b.Items) == 0 {
-		b.Items = items
-	} else {
-		b.Items = append(b.Items, items...)
-	}
-	rows := len(items) + len(m.Missing)
-	f.rows += rows
-	if len(f.Columns) == 1 {
-		b.Rows += rows
-		return nil
-	}
-	for range rows {
-		cells, err := f.reader.Read()
-		if err != nil {
-			return err
-		}
-		added := textCost * int64(b.add(cells))
-		cost += added
-		b.cost += added
-		if err := budget.Check(cost); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *Loader[T]) readRows(f *File, b *Batch[T], limit int) error {
-	compared, family := make([]string, len(f.compared)), l.family()
-	composes := f.Plain && family != hashes // a path beside a hash must keep its bytes
-	for start := b.cost; b.Rows < limit && b.cost < start+stepCost; {
-		cells, err := f.reader.Read()
-		if err != nil {
-			return f.Blame(err)
-		}
-		f.rows++
-		for i := 0; composes && i < len(cells); i++ {
-			cells[i].Text = fold.Compose(cells[i].Text)
-		}
-		b.cost += rowCost + textCost*int64(b.add(cells))
-		size, missing, mark := f.pick(compared, cells)
-		b.cost += l.byteCost * int64(size)
-		var item T
-		err = errBlank
-		if size > 0 && (missing == 0 || family == texts) {
-			item, err = l.parse(f, compared)
-		}
-		switch {
-		case err == nil:
-			b.Items = append(b.Items, item)
-			b.places = append(b.places, uint32(f.Place))
-		case errors.Is(err, errBlank):
-			l.addBlank(f, b, len(b.Items), f.Place, mark)
-		default:
-			return f.blameRow(err)
-		}
-	}
-	return nil
-}
-
-// pick fills compared with the texts of those cells, or "" for each that is missing.
-// It returns their bytes, how many are missing, and a mark that stood for one.
-func (f *File) pick(compared []string, row []table.Cell) (size, missing int, mark string) {
-	for i, field := range f.compared {
-		cell := field.of(table.At(row, field.column))
-		if f.IsMissing(cell) {
-			missing++
-			mark = cmp.Or(mark, cell.Text)
-			cell.Text = ""
-		}
-		compared[i] = cell.Text
-		size += len(cell.Text)
-	}
-	return size, missing, mark
-}
-
-// addBlank notes a row with nothing to compare, after so many items. It tells of the file's first.
-func (l *Loader[T]) addBlank(f *File, b *Batch[T], items, place int, mark string) {
-	b.Blanks = append(b.Blanks, items)
-	f.blanks++
-	if f.blanks > 1 {
-		return
-	}
-	if mark != "" {
-		mark = fmt.Sprintf(" (%q means a missing value, unless --missing lists others)", mark)
-	}
-	l.Note("%s: %s %d has nothing to compare; such rows match nothing%s", f.Name, f.Unit, place, mark)
-}
-
-func (l *Loader[T]) noteBlanks(f *File) {
-	if f.blanks > 1 {
-		l.Note("%s: %d rows in all had nothing to compare", f.Name, f.blanks)
-	}
 }

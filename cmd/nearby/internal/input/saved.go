@@ -79,23 +79,6 @@ func IsIndex(path string) bool {
 	return starts(bufio.NewReader(file), index.Magic)
 }
 
-// otherRecipe returns nil unless the other file is a saved index. Opening it for its items tells of any error.
-func (j *Job) otherRecipe() *Recipe {
-	if len(j.paths) < 2 || j.paths[j.other] == "-" || Regular(j.paths[j.other]) == nil {
-		return nil
-	}
-	file, err := os.Open(j.paths[j.other])
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	r, err := openSaved(table.Source{Reader: bufio.NewReader(file)}, table.Options{})
-	if err != nil {
-		return nil
-	}
-	return &r.(*saved).Recipe
-}
-
 // Save writes an index with its recipe and its rows.
 func (l *Loader[T]) Save(w io.Writer, x *index.Index[T], rows *Sheet) (err error) {
 	if l.keep != nil {

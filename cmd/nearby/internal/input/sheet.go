@@ -3,16 +3,15 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/nearby-go/nearby/bnb"
+	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
-	"github.com/nearby-go/nearby/index"
 )
 
 // A Sheet keeps the rows of a file for the output. It is flat, so that it costs
@@ -77,32 +76,6 @@ func (s *Sheet) nameColumns() {
 	if hidden := s.file.hidden; hidden >= 0 {
 		s.Columns = slices.Delete(s.Columns, hidden, hidden+1)
 	}
-}
-
-// at names the place of an item in its file.
-func (s *Sheet) at(item int) string {
-	if len(s.places) == 0 {
-		return fmt.Sprint(s.file.Unit, " ", s.First+s.Row(item))
-	}
-	return fmt.Sprint(s.file.Unit, " ", s.places[item])
-}
-
-// Blame names the file and lines of the items or the query that an error from
-// the library blames. The library was given the items from first on.
-func (s *Sheet) Blame(err error, first int) error {
-	var items []int
-	if e, ok := errors.AsType[*index.QueryError](err); ok {
-		items, err = []int{e.Query}, e.Err
-	} else if e, ok := errors.AsType[*bnb.ItemError](err); ok {
-		items, err = e.Items, e.Err
-	} else {
-		return err
-	}
-	var where []string
-	for _, item := range items {
-		where = append(where, s.at(first+item))
-	}
-	return s.file.Blame(fmt.Errorf("%s: %w", strings.Join(where, " and "), err))
 }
 
 // Row returns the row of an item.
@@ -181,4 +154,23 @@ func (s *Sheet) Weights(name string) ([]float64, error) {
 		}
 	}
 	return weights, nil
+}
+
+// ReadSheet reads all rows, with their cells untouched.
+func (f *File) ReadSheet() (*Sheet, error) {
+	s := &Sheet{file: f}
+	for {
+		cells, err := f.reader.Read()
+		if errors.Is(err, io.EOF) {
+			s.nameColumns()
+			return s, nil
+		}
+		if err == nil {
+			err = budget.Spend(rowCost + textCost*int64(s.add(cells)))
+		}
+		if err != nil {
+			return nil, f.Blame(err)
+		}
+		s.places = append(s.places, uint32(f.Place))
+	}
 }

@@ -1,7 +1,9 @@
 package input
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/array"
@@ -110,4 +112,32 @@ func (r *Recipe) checkDim(f *File, dim int) error {
 		return fmt.Errorf("it has %d numbers, not a latitude and a longitude", dim)
 	}
 	return fmt.Errorf("it has %d numbers, but the data's first vector has %d", dim, r.Size)
+}
+
+// settleVectors takes the type and size of the items from the first matrix.
+func (j *Job) settleVectors(f *File) error {
+	m, err := f.nextMatrix()
+	if errors.Is(err, io.EOF) {
+		return errEmpty
+	} else if err != nil {
+		return err
+	}
+	f.pending = m
+	j.Size = m.Dim
+	j.Narrow = m.Values.Narrow() && j.family() == vectors
+	if element := m.CompactType(); j.Narrow && element != "" && j.sharesType(element) {
+		j.Element = element
+	}
+	if j.family() == hashes {
+		j.Size = 2 * int(m.Values.Bytes()/int64(max(m.Len, 1)))
+	}
+	return nil
+}
+
+func (f *File) nextMatrix() (*array.Matrix, error) {
+	if m := f.pending; m != nil {
+		f.pending = nil
+		return m, nil
+	}
+	return f.reader.(array.Reader).Vectors(f.compared[0].column)
 }

@@ -2,7 +2,6 @@ package records
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -14,20 +13,15 @@ func listHead() table.Head {
 }
 
 // FromStrings returns a list with a row for each string, numbered from 0.
-func FromStrings(unit string, rows []string) table.Reader {
-	s := &table.Stream{Head: listHead()}
-	s.Unit = unit
-	s.Plain = true
-	next := 0
-	s.Next = func() ([]table.Cell, error) {
-		if next == len(rows) {
-			return nil, io.EOF
-		}
-		s.Place = next
-		next++
-		return []table.Cell{{Text: strings.TrimSpace(rows[s.Place])}}, nil
+func FromStrings(unit string, texts []string) table.Reader {
+	head := listHead()
+	head.Unit = unit
+	head.Plain = true
+	var rows [][]table.Cell
+	for _, text := range texts {
+		rows = append(rows, []table.Cell{{Text: strings.TrimSpace(text)}})
 	}
-	return s
+	return table.Of(head, rows)
 }
 
 func openLines(t *text) (*table.Stream, error) { return newList(t.cursor(), t.Options), nil }

@@ -43,9 +43,7 @@ func textual(open func(*text) (*table.Stream, error)) table.Opener {
 	}
 }
 
-func empty() *table.Stream {
-	return &table.Stream{Next: func() ([]table.Cell, error) { return nil, io.EOF }}
-}
+func empty() *table.Stream { return table.Of(table.Head{}, nil) }
 
 // starts lists the formats that their first characters tell.
 var starts = []struct {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"io"
 	"slices"
 	"unsafe"
 )
@@ -13,6 +14,20 @@ type Stream struct {
 
 	ahead []Row
 	err   error // follows the rows ahead
+}
+
+// Of returns a stream of rows that are in memory. Their places count from 0.
+func Of(head Head, rows [][]Cell) *Stream {
+	s, next := &Stream{Head: head}, 0
+	s.Next = func() ([]Cell, error) {
+		if next == len(rows) {
+			return nil, io.EOF
+		}
+		s.Place = next
+		next++
+		return rows[s.Place], nil
+	}
+	return s
 }
 
 // A Row is cells, and their place in a file.
