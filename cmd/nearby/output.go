@@ -61,6 +61,7 @@ type output struct {
 	results    *report.Writer
 	console    *console.Console
 	unfinished atomic.Pointer[os.File] // the results, under a temporary name
+	scratch    atomic.Pointer[string]  // a folder for temporary files
 }
 
 // during runs a command that reads the paths, and keeps its output file only if it succeeds.
@@ -110,7 +111,7 @@ func isDescriptor(path string) bool {
 
 func (o *output) chooseFormat(toStdout bool) (err error) {
 	onScreen := toStdout && console.IsTerminal(os.Stdout)
-	o.options = report.Options{NoGuard: o.flags.NoGuard, Note: o.console.Note}
+	o.options = report.Options{NoGuard: o.flags.NoGuard, Note: o.console.Note, Scratch: o.makeScratch}
 	name := "tsv"
 	if onScreen {
 		name = "table"
@@ -142,11 +143,20 @@ func checkOverlap(paths []string, target os.FileInfo) error {
 	return nil
 }
 
+func (o *output) makeScratch() (string, error) {
+	folder, err := os.MkdirTemp("", "nearby-")
+	o.scratch.Store(&folder)
+	return folder, err
+}
+
 // close tidies up, however the command has ended.
 func (o *output) close() {
 	if file := o.unfinished.Load(); file != nil {
 		file.Close() // or Windows would not remove it
 		os.Remove(file.Name())
+	}
+	if folder := o.scratch.Load(); folder != nil {
+		os.RemoveAll(*folder)
 	}
 	o.console.Stage("")
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -71,7 +72,7 @@ func cellAt(a arrow.Array, i int) table.Cell {
 	case *array.Date32, *array.Date64:
 		return table.Cell{Text: a.ValueStr(i), Kind: table.Date}
 	case *array.Timestamp:
-		return table.Cell{Text: strings.Replace(a.ValueStr(i), "T", " ", 1), Kind: table.Time}
+		return timeCell(a, i)
 	case *array.Decimal128:
 		return table.Cell{Text: a.Value(i).ToString(a.DataType().(arrow.DecimalType).GetScale()), Kind: table.Float}
 	case *array.Dictionary:
@@ -99,6 +100,18 @@ func textCell(text string) table.Cell {
 		text = strings.ToValidUTF8(text, "\ufffd")
 	}
 	return table.Cell{Text: text}
+}
+
+func timeCell(a *array.Timestamp, i int) table.Cell {
+	t := a.DataType().(*arrow.TimestampType)
+	when := a.Value(i).ToTime(t.Unit)
+	if t.TimeZone != "" || when.Year() < 0 || when.Year() > 9999 {
+		return table.Cell{Text: strings.Replace(a.ValueStr(i), "T", " ", 1), Kind: table.Time}
+	}
+	var room [len(time.RFC3339Nano)]byte
+	text := when.AppendFormat(room[:0], time.RFC3339Nano) // the one layout for which package time is fast
+	text[len(time.DateOnly)] = ' '
+	return table.Cell{Text: string(text[:len(text)-len("Z")]), Kind: table.Time}
 }
 
 func floatCell(x float64, bits int) table.Cell {

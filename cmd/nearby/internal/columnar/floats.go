@@ -118,7 +118,8 @@ type progress struct{ levels, numbers int }
 const levelBatch = 1 << 14
 
 func (f *floats[F]) decode(pages file.PageReader, levels int64) error {
-	f.numbers = huge.Make[F](int(levels))
+	var await func(end int)
+	f.numbers, await = huge.MakeAhead[F](int(levels))
 	f.definitions = make([]int16, levelBatch)
 	f.repetitions = make([]int16, levelBatch)
 	for pages.Next() {
@@ -126,6 +127,7 @@ func (f *floats[F]) decode(pages file.PageReader, levels int64) error {
 		if !isData {
 			continue
 		}
+		await(f.done.numbers + int(page.NumValues()))
 		if err := f.decodePage(page); err != nil {
 			return err
 		}

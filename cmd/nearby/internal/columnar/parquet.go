@@ -211,11 +211,16 @@ func (g group) source(column int) (source, error) {
 			whole, err = arrowarray.Concatenate(chunked.Chunks(), allocator(g.name))
 		}
 		if isDuration && err == nil {
-			data := whole.Data()
-			whole = arrowarray.MakeFromData(arrowarray.NewData(declared, rows, data.Buffers(), nil, data.NullN(), data.Offset()))
+			whole = Retyped(whole, declared)
 		}
 		return whole, err
 	}, err
+}
+
+// Retyped returns an array's memory under another type of the same width.
+func Retyped(a arrow.Array, t arrow.DataType) arrow.Array {
+	data := a.Data()
+	return arrowarray.MakeFromData(arrowarray.NewData(t, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset()))
 }
 
 var errShortColumn = errors.New("the file is damaged: a column does not have a value for each row")

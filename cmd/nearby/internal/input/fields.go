@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
@@ -17,13 +15,11 @@ import (
 type field struct {
 	name   string
 	column int
-	path   string // within the cell, for gjson
+	path   table.Path
 }
 
 func (f field) of(cell table.Cell) table.Cell {
-	if f.path != "" {
-		cell = table.FromJSON(gjson.Get(cell.Text, f.path))
-	}
+	cell, _ = f.path.In(cell)
 	cell.Text = strings.TrimSpace(cell.Text)
 	return cell
 }
@@ -62,18 +58,16 @@ func (f *File) fields(names ...string) (fields []field, err error) {
 
 // nested finds a key that one of the first rows has.
 func (f *File) nested(name string) (field, bool) {
-	keys := strings.Split(name, ".")
-	for n := len(keys) - 1; n > 0; n-- {
-		column, err := locateOne(table.Names(f.Columns), strings.Join(keys[:n], "."))
+	for outer, keys := range table.Nestings(name) {
+		column, err := locateOne(table.Names(f.Columns), outer)
 		if err != nil {
 			continue
 		}
-		var path []string
-		for _, key := range keys[n:] {
-			path = append(path, gjson.Escape(key))
-		}
-		found := field{name, column, strings.Join(path, ".")}
-		return found, slices.ContainsFunc(f.reader.Sample(column), func(c table.Cell) bool { return gjson.Get(c.Text, found.path).Exists() })
+		path := table.PathOf(keys)
+		return field{name, column, path}, slices.ContainsFunc(f.reader.Sample(column), func(c table.Cell) bool {
+			_, found := path.In(c)
+			return found
+		})
 	}
 	return field{}, false
 }

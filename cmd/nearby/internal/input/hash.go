@@ -22,6 +22,9 @@ import (
 // ShortDigits is the most hexadecimal digits of a hash that [ShortHashes] reads.
 const ShortDigits = 16
 
+// decimalDigits is the most characters of a 64-bit hash in decimal.
+const decimalDigits = 20
+
 // ShortHashes reads hashes of at most 64 bits.
 func ShortHashes(j *Job) *Loader[uint64] {
 	return hashLoader(j, vector.Hamming64{}, 8, binary.BigEndian.Uint64)
@@ -139,11 +142,11 @@ func baseOf(sample []table.Cell) string {
 	for _, cell := range sample {
 		hash := cell.Text
 		_, fits := parseDecimal(hash)
-		if !fits || len(hash) > 1 && hash[0] == '0' {
+		// Of longer hashes in hexadecimal, fewer than one in a thousand has no letter.
+		isLong := ShortDigits < len(hash) && len(hash) <= decimalDigits
+		if !fits || len(hash) > 1 && hash[0] == '0' && !isLong {
 			return "hex"
 		}
-		// Of longer hashes in hexadecimal, fewer than one in a thousand has no letter.
-		isLong := len(hash) > ShortDigits
 		isDecimal = isDecimal || cell.Kind != table.Text || hash[0] == '-' || isLong || len(hash) != len(sample[0].Text)
 		isBits = isBits && cell.Kind == table.Text && len(hash) == len(sample[0].Text) && strings.Trim(hash, "01") == ""
 	}

@@ -35,9 +35,7 @@ func (r *Recipe) NeedsCounts() bool { return r.Metric == "tfidf" && r.Weights ==
 func (j *Job) Count(f *File) (*sets.TFIDF[string], error) {
 	counts := new(sets.TFIDF[string])
 	return counts, Strings(j, nil).Stream(f, stepRows, false, func(b *Batch[string]) error {
-		for _, text := range b.Items {
-			counts.Add(j.tokens(text))
-		}
+		j.count(counts, len(b.Items), func(i int) string { return b.Items[i] })
 		return nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/cases"
 
 	"github.com/nearby-go/nearby/internal/fold"
+	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 )
@@ -51,9 +52,7 @@ func TFIDF(j *Job) *Loader[sets.Weighted[string]] {
 		if j.Weights != nil {
 			return weights.UnmarshalBinary(j.Weights)
 		}
-		for _, text := range data {
-			weights.Add(j.tokens(text.Elements[0]))
-		}
+		j.count(weights, len(data), func(i int) string { return data[i].Elements[0] })
 		return nil
 	}
 	refine := func(text weighted) weighted { return weights.Weigh(j.tokens(text.Elements[0])) }
@@ -64,6 +63,21 @@ func TFIDF(j *Job) *Loader[sets.Weighted[string]] {
 		return err
 	}
 	return &Loader[weighted]{Job: j, Measure: sets.Cosine[string]{}, byteCost: j.tokenCost(), parse: parse, fit: fit, refine: refine, keep: keep}
+}
+
+// count adds the tokens of n texts to some counts, on all cores.
+func (r *Recipe) count(total *sets.TFIDF[string], n int, text func(i int) string) {
+	parts := make([]sets.TFIDF[string], parallel.Workers())
+	parallel.Each(len(parts), func(p int) {
+		var part sets.TFIDF[string] // apart from the others, as it changes with each text
+		for i := p; i < n; i += len(parts) {
+			part.Add(r.tokens(text(i)))
+		}
+		parts[p] = part
+	})
+	for p := range parts {
+		total.Merge(&parts[p])
+	}
 }
 
 const (

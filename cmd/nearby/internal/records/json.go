@@ -3,7 +3,6 @@ package records
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ const (
 
 // openJSON takes the columns from the keys of the first objects.
 func openJSON(t *text) (*table.Stream, error) {
-	r := &jsonReader{scanner: jsonScanner{text: t, line: t.Skip + 1, start: t.Skip}, places: map[string]int{}}
+	r := &jsonReader{scanner: jsonScanner{text: t, position: position{line: t.Skip + 1}, start: t.Skip}, places: map[string]int{}}
 	r.Typed = true
 	r.Next = r.row
 	if t.Prompt {
@@ -217,20 +216,31 @@ func (r *jsonReader) setMembers(object gjson.Result) error {
 }
 
 // setFeature makes cells of a GeoJSON point: its id, its properties, and "coordinates".
+// A property with the name of one of those two gets a prefix.
 func (r *jsonReader) setFeature(feature gjson.Result) error {
 	r.Item, r.Metric = "coordinates", "haversine"
 	geometry := feature.Get("geometry")
 	if kind := geometry.Get("type").Str; geometry.Type != gjson.Null && kind != "Point" {
 		return fmt.Errorf("line %d: the feature is a %.40s, but nearby reads only points", r.Place, kind)
 	}
-	var errs []error
-	if id := feature.Get("id"); id.Exists() {
-		errs = append(errs, r.set(feature, "id", id))
+	id := feature.Get("id")
+	if id.Exists() {
+		if err := r.set(feature, "id", id); err != nil {
+			return err
+		}
 	}
 	if properties := feature.Get("properties"); properties.IsObject() {
-		errs = append(errs, r.setMembers(properties))
+		for key, value := range properties.ForEach {
+			name := key.Str
+			if name == "id" && id.Exists() || name == "coordinates" {
+				name = "properties." + name
+			}
+			if err := r.set(properties, name, value); err != nil {
+				return err
+			}
+		}
 	}
-	return cmp.Or(append(errs, r.set(geometry, "coordinates", geometry.Get("coordinates")))...)
+	return r.set(geometry, "coordinates", geometry.Get("coordinates"))
 }
 
 // set fills the cell of a key. A key that is new becomes a column, unless it
@@ -255,7 +265,9 @@ func (r *jsonReader) set(object gjson.Result, key string, value gjson.Result) er
 	if cell.Kind == table.JSON {
 		cell.Text = tidy(cell.Text)
 	}
-	cell.Text = strings.TrimSpace(cell.Text)
+	if !r.scanner.Verbatim {
+		cell.Text = strings.TrimSpace(cell.Text)
+	}
 	r.cells[i] = cell
 	return nil
 }

@@ -17,13 +17,25 @@ type Numbers struct {
 	point, comma string // a number seen with each mark
 }
 
+const (
+	pointMark = 1 << iota
+	commaMark
+	goMark // of a syntax that only Go takes for a number, as in 1_000 and 0x1p4
+)
+
+var marks = [256]uint8{'.': pointMark, ',': commaMark, '_': goMark, 'x': goMark, 'X': goMark}
+
 // Parse reads a finite number from a cell of a table with the separator.
 func (n *Numbers) Parse(cell string, separator rune) (float64, error) {
 	text := cell
 	if strings.HasPrefix(text, "−") {
 		text = "-" + text[len("−"):]
 	}
-	hasPoint, hasComma := strings.Contains(text, "."), strings.Contains(text, ",")
+	var seen uint8
+	for i := range len(text) {
+		seen |= marks[text[i]]
+	}
+	hasPoint, hasComma := seen&pointMark != 0, seen&commaMark != 0
 	if hasComma {
 		text = strings.Replace(text, ",", ".", 1)
 	}
@@ -33,7 +45,7 @@ func (n *Numbers) Parse(cell string, separator rune) (float64, error) {
 		return 0, errors.New("a number is missing")
 	case math.IsNaN(x) || math.IsInf(x, 0):
 		return 0, fmt.Errorf("%.40q is not a finite number", cell)
-	case err != nil, strings.Contains(text, "_"), len(text) > 2 && (text[1]|0x20 == 'x' || text[2]|0x20 == 'x'): // Go's own syntax
+	case err != nil, seen&goMark != 0:
 		return 0, fmt.Errorf("%.40q is not a number in the form -1250.5", cell)
 	case hasComma && !n.Comma && separator != ';':
 		return 0, fmt.Errorf("%.40q has a comma; if that is a decimal mark, give --decimal-comma", cell)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"unsafe"
 
+	"github.com/nearby-go/nearby/cmd/nearby/internal/suggest"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
 )
 
@@ -32,12 +33,14 @@ type Options struct {
 	NoHeader bool                             // delimited text starts with its first row
 	NoGuard  bool                             // text that looks like a formula stays as it is
 	Note     func(format string, args ...any) // tells the user
+	Scratch  func() (string, error)           // makes a folder that is removed however the command ends
 }
 
 // A Writer writes rows, cell by cell. It keeps its first error.
 type Writer struct {
 	encoder Encoder
 	layout  *layout
+	note    func(format string, args ...any)
 	isDraft bool
 	cells   []table.Cell // of the row so far
 	digits  []byte       // of its numbers
@@ -53,7 +56,7 @@ func NewWriter(to io.Writer, format Format, o Options, selected []string, column
 		return nil, err
 	}
 	encoder, err := format(to, l.written, o)
-	return &Writer{encoder: encoder, layout: l}, err
+	return &Writer{encoder: encoder, layout: l, note: o.Note}, err
 }
 
 // Cell writes a cell, whose text must stay as it is until the row ends.
@@ -86,8 +89,8 @@ func (w *Writer) End() {
 	row := w.cells
 	if w.layout.picks != nil {
 		w.picked = w.picked[:0]
-		for _, i := range w.layout.picks {
-			w.picked = append(w.picked, w.cells[i])
+		for _, p := range w.layout.picks {
+			w.picked = append(w.picked, p.in(w.cells))
 		}
 		row = w.picked
 	}
@@ -146,6 +149,9 @@ func (w *Writer) Flush() error {
 func (w *Writer) Close() error {
 	if err := w.Flush(); err != nil {
 		return err
+	}
+	if keys := w.layout.unfound(); keys != nil && w.note != nil {
+		w.note("no row of the results has %s", suggest.List(keys))
 	}
 	return w.encoder.Close()
 }

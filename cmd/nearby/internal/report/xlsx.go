@@ -16,11 +16,15 @@ import (
 )
 
 // XLSX writes a workbook of one sheet. Text is never a formula there, so it needs no guard.
-func XLSX(to io.Writer, columns []table.Column, _ Options) (Encoder, error) {
+func XLSX(to io.Writer, columns []table.Column, o Options) (Encoder, error) {
 	if len(columns) > excelize.MaxColumns {
 		return nil, fmt.Errorf("a worksheet holds only %d columns; pick some with --select", excelize.MaxColumns)
 	}
-	w := &workbook{to: to, book: excelize.NewFile(), columns: columns}
+	scratch, err := o.Scratch() // where a large sheet waits until it is complete
+	if err != nil {
+		return nil, err
+	}
+	w := &workbook{to: to, book: excelize.NewFile(excelize.Options{TmpDir: scratch}), columns: columns}
 	var errs [3]error
 	w.sheet, errs[0] = w.book.NewStreamWriter(w.book.GetSheetName(0))
 	w.dateStyle, errs[1] = w.book.NewStyle(&excelize.Style{CustomNumFmt: new("yyyy-mm-dd")})
@@ -44,7 +48,7 @@ type workbook struct {
 func (w *workbook) Write(rows []byte, _ bool) (err error) {
 	defer func() {
 		if err != nil {
-			w.book.Close() // which removes its temporary file
+			w.book.Close() // or Windows would not remove its temporary file
 		}
 	}()
 	values := make([]any, len(w.columns))

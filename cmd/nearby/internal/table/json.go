@@ -1,6 +1,7 @@
 package table
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,39 @@ func FromJSON(value gjson.Result) Cell {
 		}
 	}
 	return Cell{value.Raw, JSON}
+}
+
+// A Path leads to a value within a cell that is an object. The empty one leads to the cell itself.
+type Path string
+
+// PathOf returns the path along some keys.
+func PathOf(keys []string) Path {
+	escaped := make([]string, len(keys))
+	for i, key := range keys {
+		escaped[i] = gjson.Escape(key)
+	}
+	return Path(strings.Join(escaped, "."))
+}
+
+// In returns the value at the path, which is null if the cell has none.
+func (p Path) In(c Cell) (_ Cell, found bool) {
+	if p == "" {
+		return c, true
+	}
+	value := gjson.Get(c.Text, string(p))
+	return FromJSON(value), value.Exists()
+}
+
+// Nestings yields the ways in which a name such as address.city may be a column and keys within it, the longest column first.
+func Nestings(name string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		keys := strings.Split(name, ".")
+		for n := len(keys) - 1; n > 0; n-- {
+			if !yield(strings.Join(keys[:n], "."), keys[n:]) {
+				return
+			}
+		}
+	}
 }
 
 // isLiteral reports whether a cell's text is JSON as it stands.
