@@ -139,7 +139,8 @@ func (t timer) converse(requests io.Writer, replies *json.Decoder, start time.Ti
 	}
 	base.startup = time.Since(start).Seconds()
 	ask := func(mode, query string, count int) (reply protocol.Reply, err error) {
-		if _, err = fmt.Fprintln(requests, mode, query, count); err == nil {
+		_, err = fmt.Fprintln(requests, mode, query, count)
+		if err == nil {
 			err = replies.Decode(&reply)
 		}
 		return reply, err

@@ -128,7 +128,8 @@ func (c *Collection[T, V]) dropDeleted(records []*record[V], serials []uint64) (
 		}
 	}
 	c.unsaved += len(deleted)
-	if c.nextID, err = c.index.InsertAll(nil); err != nil {
+	c.nextID, err = c.index.InsertAll(nil)
+	if err != nil {
 		return nil, err
 	}
 	return records, c.index.DeleteAll(deleted)

@@ -1,43 +1,10 @@
 package collection
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/nearby-go/nearby/internal/engine"
 )
-
-// A record is what memory holds of one put, besides the item, which the index has.
-type record[V any] struct {
-	key    string
-	json   []byte
-	tags   []string // until the catalog has it
-	serial uint64   // in the store; it ascends with the id
-	id     int      // in the index
-	shared atomic.Pointer[V]
-}
-
-func (r *record[V]) decode() (value V, err error) {
-	if err := json.Unmarshal(r.json, &value); err != nil {
-		return value, &KeyError{[]string{r.key}, fmt.Errorf("its value does not fit the type %T: %w", value, err)}
-	}
-	return value, nil
-}
-
-// decodeOnce is decode for filters, which ask again and again, and change nothing.
-func (r *record[V]) decodeOnce() (*V, error) {
-	if value := r.shared.Load(); value != nil {
-		return value, nil
-	}
-	value, err := r.decode()
-	if err != nil {
-		return nil, err
-	}
-	r.shared.Store(&value)
-	return &value, nil
-}
 
 // A table is records in order of their ids. It is only appended to, so a copy needs no lock.
 type table[V any] struct {
@@ -52,18 +19,23 @@ func (t *table[V]) add(r *record[V]) {
 
 // find returns the record with an id, or nil.
 func (t *table[V]) find(id int) *record[V] {
+	place, found := t.search(id)
+	if !found {
+		return nil
+	}
+	return t.records[place]
+}
+
+func (t *table[V]) search(id int) (place int, found bool) {
 	last := len(t.ids) - 1
 	if last < 0 || id < t.ids[0] || id > t.ids[last] {
-		return nil
+		return 0, false
 	}
 	// Ids rise by at least 1 a place, so in a table with few gaps there is little to search.
 	from := max(last-(t.ids[last]-id), 0)
 	to := min(id-t.ids[0], last)
-	place, found := slices.BinarySearch(t.ids[from:to+1], id)
-	if !found {
-		return nil
-	}
-	return t.records[from+place]
+	place, found = slices.BinarySearch(t.ids[from:to+1], id)
+	return from + place, found
 }
 
 // A catalog finds records by key, by id and by tag. Those that were replaced or deleted
@@ -98,6 +70,9 @@ func (c *catalog[V]) put(r *record[V]) {
 		p.set = nil
 	}
 	r.tags = nil
+	if r.shared.Load() != nil {
+		r.json = nil
+	}
 }
 
 // live yields the records that the keys have now.

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"time"
 
@@ -48,6 +49,7 @@ type Collection[T, V any] struct {
 	lock   *flock.Flock
 	codec  codec.Codec[T]
 	tagsOf func(V) []string // or nil
+	plain  bool             // an assignment copies a value
 	index  *index.Index[T]
 
 	saving sync.Mutex // held while the cache is written; taken before the turn
@@ -85,7 +87,7 @@ func Tags[V any](of func(value V) []string) Option[V] { return Option[V]{of} }
 // Open opens the collection in a folder, and creates both if need be.
 // The metric may differ from that of earlier runs, at the price of a new build.
 func Open[T, V any](dir string, m metric.Metric[T], options ...Option[V]) (*Collection[T, V], error) {
-	c := &Collection[T, V]{turn: make(chan struct{}, 1)}
+	c := &Collection[T, V]{turn: make(chan struct{}, 1), plain: isPlain(reflect.TypeFor[V]())}
 	for _, option := range options {
 		c.tagsOf = option.tagsOf
 	}
@@ -99,10 +101,12 @@ func (c *Collection[T, V]) open(dir string, m metric.Metric[T]) (err error) {
 	if dir == "" || m == nil {
 		return errors.New("it needs the name of a folder and a metric")
 	}
-	if c.codec, err = codec.For[T](); err != nil {
+	c.codec, err = codec.For[T]()
+	if err != nil {
 		return err
 	}
-	if c.dir, err = filepath.Abs(dir); err != nil { // the program may change its directory
+	c.dir, err = filepath.Abs(dir) // the program may change its directory
+	if err != nil {
 		return err
 	}
 	if err := atomicfile.MkdirAll(c.dir); err != nil {
@@ -198,62 +202,4 @@ func (c *Collection[T, V]) release() (err error) {
 		err = c.store.db.Close()
 	}
 	return errors.Join(err, c.lock.Unlock())
-}
-
-// Len returns the number of keys.
-func (c *Collection[T, V]) Len() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.catalog.byKey)
-}
-
-// Keys returns the keys, in the order of their latest puts.
-func (c *Collection[T, V]) Keys() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	keys := make([]string, 0, len(c.catalog.byKey))
-	for r := range c.catalog.live {
-		keys = append(keys, r.key)
-	}
-	return keys
-}
-
-// Get returns copies of the item and the value under a key, or an error that wraps [ErrNotFound].
-func (c *Collection[T, V]) Get(key string) (item T, value V, err error) {
-	c.mu.Lock()
-	r := c.catalog.byKey[key]
-	x, err := c.visible()
-	c.mu.Unlock()
-	if err != nil {
-		return item, value, err
-	}
-	if r == nil {
-		return item, value, notFound(key)
-	}
-	item, _ = x.Item(r.id)
-	e, err := c.entry(r, item)
-	return e.Item, e.Value, err
-}
-
-func notFound(key string) error { return &KeyError{[]string{key}, ErrNotFound} }
-
-// visible returns the index that goes with the catalog. Its caller holds mu.
-func (c *Collection[T, V]) visible() (*index.Index[T], error) {
-	switch {
-	case c.closed:
-		return nil, fs.ErrClosed
-	case c.frozen != nil:
-		return c.frozen, nil
-	}
-	return c.index.Snapshot(), nil
-}
-
-// entry returns what a caller may keep and change.
-func (c *Collection[T, V]) entry(r *record[V], item T) (Entry[T, V], error) {
-	value, err := r.decode()
-	if err != nil {
-		return Entry[T, V]{}, err
-	}
-	item, err = c.codec.Copy(item)
-	return Entry[T, V]{r.key, item, value}, err
 }

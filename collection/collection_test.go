@@ -195,6 +195,25 @@ func TestNothingIsSharedWithTheCaller(t *testing.T) {
 	}
 }
 
+func TestNoFieldOfAValueIsSharedWithTheCaller(t *testing.T) {
+	type value struct {
+		At    time.Time
+		Lists [1]struct{ Of []int }
+	}
+	c := must(collection.Open[point, value](t.TempDir(), l2))
+	defer c.Close()
+	var v value
+	v.Lists[0].Of = []int{1}
+	check(c.Put("key", point{0}, v))
+	for range 3 {
+		v.Lists[0].Of[0] = 7
+		v = must(c.Search(t.Context(), point{0}, index.Nearest(1)))[0].Value
+		if v.Lists[0].Of[0] != 1 {
+			t.Fatalf("the value has become %v", v)
+		}
+	}
+}
+
 func TestItemsOfEveryShape(t *testing.T) {
 	type person struct {
 		Name string

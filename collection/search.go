@@ -67,15 +67,7 @@ func (v View[T, V]) Search(ctx context.Context, q T, query index.Query) ([]Hit[T
 	}
 	var undecodable error
 	for _, filter := range v.filters {
-		query = query.Where(func(id int) bool {
-			r := records.find(id)
-			value, err := r.decodeOnce()
-			if err != nil {
-				undecodable = err
-				return false
-			}
-			return filter(r.key, *value)
-		})
+		query = query.Where(byID(records, filter, &undecodable))
 	}
 	neighbors, err := x.SearchContext(ctx, q, query)
 	if err := cmp.Or(err, undecodable); err != nil {
@@ -90,6 +82,32 @@ func (v View[T, V]) Search(ctx context.Context, q T, query index.Query) ([]Hit[T
 		hits[i] = Hit[T, V]{e.Key, e.Item, e.Value, n.Distance}
 	}
 	return hits, nil
+}
+
+// byID returns a filter for the ids of a table's records. A value that cannot be decoded sets failure.
+func byID[V any](t table[V], filter func(string, V) bool, failure *error) func(id int) bool {
+	gaps := 0 // before the last id, which in a scan is near the next
+	return func(id int) bool {
+		place := id - gaps
+		if uint(place) >= uint(len(t.ids)) || t.ids[place] != id {
+			var found bool
+			place, found = t.search(id)
+			if !found {
+				return false
+			}
+			gaps = id - place
+		}
+		r := t.records[place]
+		if value := r.shared.Load(); value != nil { // which spares nearly every id a call
+			return filter(r.key, *value)
+		}
+		value, err := r.decodeOnce()
+		if err != nil {
+			*failure = err
+			return false
+		}
+		return filter(r.key, *value)
+	}
 }
 
 // start returns the index and the records as they are now, and the query limited to the view's tags.

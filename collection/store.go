@@ -193,7 +193,8 @@ func readItems[T, V any](s *store, c codec.Codec[T], records []*record[V]) ([]T,
 		bucket := tx.Bucket(itemBucket)
 		for i, r := range records {
 			key := serialKey(r.serial)
-			if bodies[i], err = unseal(itemBucket, key, bucket.Get(key)); err != nil {
+			bodies[i], err = unseal(itemBucket, key, bucket.Get(key))
+			if err != nil {
 				return &KeyError{[]string{r.key}, err}
 			}
 		}
@@ -204,7 +205,8 @@ func readItems[T, V any](s *store, c codec.Codec[T], records []*record[V]) ([]T,
 	}
 	items := make([]T, len(records))
 	for i, body := range bodies {
-		if items[i], err = decodeItem(c, body); err != nil {
+		items[i], err = decodeItem(c, body)
+		if err != nil {
 			return nil, &KeyError{[]string{records[i].key}, err}
 		}
 	}
@@ -284,46 +286,4 @@ func (s *store) repeatHeader() error {
 		return nil
 	}
 	return s.update(&s.header, func(_, _ *bolt.Bucket) error { return nil })
-}
-
-// minShrink is the free bytes that are worth a new file.
-var minShrink int64 = 1 << 20
-
-// shrinkingStep is the bytes that a transaction copies, and so holds in memory.
-const shrinkingStep = 32 << 20
-
-// shrink copies the store to a new file if most of it is free pages, which bbolt reuses but never gives back.
-func (s *store) shrink() error {
-	if s.broken != nil {
-		return nil
-	}
-	var size int64
-	err := s.view(func(tx *bolt.Tx) error {
-		size = tx.Size()
-		return nil
-	})
-	stats := s.db.Stats()
-	free := int64(stats.FreePageN+stats.PendingPageN) * int64(s.db.Info().PageSize)
-	if err != nil || free < minShrink || free <= size/2 {
-		return err
-	}
-	closed := false
-	closeOld := func() error { // Windows cannot replace an open file
-		closed = true
-		return s.db.Close()
-	}
-	err = writeDB(s.path, closeOld, func(db *bolt.DB) error { return bolt.Compact(db, s.db, shrinkingStep) })
-	if !closed {
-		return err
-	}
-	db, openErr := openDB(s.path)
-	if openErr == nil {
-		s.db = db
-		s.written = true
-	}
-	// Unless the rename is known to be on disk, a write might go to a file that a power cut takes away.
-	if err := errors.Join(err, openErr); err != nil {
-		s.broken = fmt.Errorf("close the collection and open it again, as %s could not be replaced: %w", s.path, err)
-	}
-	return s.broken
 }

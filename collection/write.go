@@ -65,7 +65,7 @@ func (c *Collection[T, V]) encode(e *Entry[T, V]) (p put[V], item T, err error) 
 
 // tag decodes a record's value, and gives it its tags.
 func (c *Collection[T, V]) tag(r *record[V]) error {
-	value, err := r.decode()
+	value, err := c.valueOf(r)
 	if err == nil && c.tagsOf != nil {
 		r.tags = slices.Clone(c.tagsOf(value))
 	}

@@ -143,7 +143,8 @@ func (p *planner[T]) cut(members []member, cells, depth int) (*sketch, error) {
 	}
 	var distances [2][]float64
 	for i, pivot := range pivots {
-		if distances[i], err = p.distances(pivot, members); err != nil {
+		distances[i], err = p.distances(pivot, members)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -159,7 +160,8 @@ func (p *planner[T]) cut(members []member, cells, depth int) (*sketch, error) {
 	})
 	s := &sketch{node: node{Pivots: pivots, Base: base[0]}}
 	for i, cells := range share(cells, rows) {
-		if s.sides[i], err = p.sketch(sides[i], cells, depth+1); err != nil {
+		s.sides[i], err = p.sketch(sides[i], cells, depth+1)
+		if err != nil {
 			return nil, err
 		}
 		s.cost += s.sides[i].cost
@@ -174,7 +176,8 @@ func (p *planner[T]) choosePivots(members []member, cells int) (best [2]int, fou
 	pivots := p.some(slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.role == visitor }), candidates)
 	distances := make([][]float64, len(pivots)) // to the judges, and then to the pivots
 	for i, pivot := range pivots {
-		if distances[i], err = p.distances(int(pivot.item), slices.Concat(judges, pivots)); err != nil {
+		distances[i], err = p.distances(int(pivot.item), slices.Concat(judges, pivots))
+		if err != nil {
 			return best, false, err
 		}
 	}

@@ -87,7 +87,8 @@ func (l *library[T]) pass(r protocol.Request) protocol.Reply {
 		return l.listed(r, func(into *index.Result[T], q T) {
 			into.Neighbors = into.Neighbors[:0]
 			for hit, err := range l.x.Stream(q, index.Within(math.Inf(1))) {
-				if into.Neighbors = append(into.Neighbors, must(hit, err)); len(into.Neighbors) == int(r.Arg) {
+				into.Neighbors = append(into.Neighbors, must(hit, err))
+				if len(into.Neighbors) == int(r.Arg) {
 					break
 				}
 			}
@@ -169,7 +170,8 @@ func (l *library[T]) joined(r protocol.Request) protocol.Reply {
 		}
 		for p, err := range join.Pairs(context.Background(), l.x, r.Arg) {
 			check(err)
-			if pairs++; p.Left < step*len(lists) && p.Left%2 != p.Right%2 {
+			pairs++
+			if p.Left < step*len(lists) && p.Left%2 != p.Right%2 {
 				add(p.Left, p.Right/2, p.Distance)
 				add(p.Right, p.Left/2, p.Distance)
 			}

@@ -129,7 +129,11 @@ func Flat[F float32 | float64](m *Matrix) ([]F, error) {
 // Rows is [Flat], cut into vectors.
 func Rows[F float32 | float64](m *Matrix) ([][]F, error) {
 	values, err := Flat[F](m)
-	return slices.AppendSeq(huge.Make[[]F](m.Len)[:0], slices.Chunk(values, max(m.Dim, 1))), err
+	return cut(m, values), err
+}
+
+func cut[E any](m *Matrix, values []E) [][]E {
+	return slices.AppendSeq(huge.Make[[]E](m.Len)[:0], slices.Chunk(values, max(m.Dim, 1)))
 }
 
 func convert[F constraints.Float, E Number](values []E) []F {

@@ -3,12 +3,9 @@ package array
 import (
 	"fmt"
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/x448/float16"
-
-	"github.com/nearby-go/nearby/internal/huge"
 )
 
 // A Compact type is narrower than float32, and an index keeps it so.
@@ -43,11 +40,12 @@ func CompactRows[F Compact](m *Matrix) ([][]F, error) {
 	values, same := own.([]F)
 	if !same {
 		var err error
-		if values, err = Round[F](m.Values.float64s()); err != nil {
+		values, err = Round[F](m.Values.float64s())
+		if err != nil {
 			return nil, err
 		}
 	}
-	return slices.AppendSeq(huge.Make[[]F](m.Len)[:0], slices.Chunk(values, max(m.Dim, 1))), nil
+	return cut(m, values), nil
 }
 
 // Round returns the nearest halves, or the same numbers as int8s.
