@@ -34,6 +34,8 @@ type code struct {
 
 	// The rest serves [scaled].
 	kappa, longest float64
+	done           int     // the dimensions that have their bytes
+	squares        float64 // of their errors, in steps
 	totals         []kernel.Total
 	view           view // of the latest test
 }
@@ -56,13 +58,21 @@ func (c *coded) encode(dst *code, point []float64, slack float64, f frame) {
 
 // A coder is the arithmetic of the codes under one norm.
 type coder interface {
-	// encode sets a code's bytes, scale and error.
+	// encode sets a code's bytes, scale and error. A query's bytes may wait for a test that needs them.
 	encode(c *code)
 	// word returns an item's word for the stage that ends after so many dimensions.
 	word(c *code, dims int) kernel.Word
 	// test returns one that all items within reach pass, for a stage between two dimensions.
 	test(c *code, from, to int, reach float64) kernel.Test
-	// gap returns a lower bound, never negative, for an item from its sum and word at the
-	// last stage, which was that of the latest test.
-	gap(c *code, sum int32, word kernel.Word) float64
+	// gaps writes a lower bound, never negative, for each survivor of the last stage, which was that of the latest test.
+	gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps)
 }
+
+// positivePart rounds a gap down to float32, and a negative one up to 0. It is faster than max, which minds NaNs.
+func positivePart(gap float64) float32 {
+	bits := math.Float32bits(float32(gap * shrink))
+	return math.Float32frombits(bits &^ uint32(int32(bits)>>31))
+}
+
+// gaps has a number for each item of a kernel.Survivors.
+type gaps [len(kernel.Survivors{}.Sums)]float32

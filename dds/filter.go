@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/engine"
@@ -47,9 +46,8 @@ func (c *coded) loops(s *engine.Search) bool {
 // A mask has a bit for each slot whose id a query lists. The scan hides the other slots,
 // so that they fail no prediction. It then reads no more than it would without the list.
 type mask struct {
-	of    *engine.IDSet // nil if it hides nothing
-	bits  []uint64      // a word for each block
-	words []kernel.Word
+	of   *engine.IDSet // nil if it hides nothing
+	bits []uint64      // a word for each block
 }
 
 // maskFor returns the query's mask, which it keeps for the next search among the same ids.
@@ -86,20 +84,20 @@ func (c *coded) findSlots() []int32 {
 	return slots
 }
 
-var emptyBlock = [kernel.Block]kernel.Word(slices.Repeat([]kernel.Word{emptyWord}, kernel.Block))
-
-// hide returns the words of some blocks from a slot on, as if the hidden slots were empty.
-func (m *mask) hide(words []kernel.Word, from int) []kernel.Word {
-	kernel.Prefetch(words)
-	m.words = slices.Grow(m.words[:0], len(words))[:len(words)]
-	for i, listed := range m.bits[from/kernel.Block:][:len(words)/kernel.Block] {
-		dst := (*[kernel.Block]kernel.Word)(m.words[i*kernel.Block:])
-		src := (*[kernel.Block]kernel.Word)(words[i*kernel.Block:])
-		*dst = emptyBlock
-		for ; listed != 0; listed &= listed - 1 {
-			slot := bits.TrailingZeros64(listed) % kernel.Block
-			dst[slot] = src[slot]
+// keep returns those of some survivors, from a slot on, that have a listed item. A nil mask lists all.
+func (m *mask) keep(survivors []kernel.Survivors, from int) []kernel.Survivors {
+	if m == nil {
+		return survivors
+	}
+	n := 0
+	for i := range survivors {
+		s := &survivors[i]
+		slot := uint(from) + uint(s.First)
+		s.Mask &= uint32(m.bits[slot/kernel.Block] >> (slot % kernel.Block))
+		if s.Mask != 0 {
+			survivors[n] = *s
+			n++
 		}
 	}
-	return m.words
+	return survivors[:n]
 }

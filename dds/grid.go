@@ -2,6 +2,7 @@ package dds
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -50,7 +51,10 @@ func (grid) test(c *code, _, _ int, reach float64) kernel.Test {
 	return kernel.Test{Scale: c.scale, Limit: float32((reach/c.step + c.error) * grow)}
 }
 
-func (g grid) gap(c *code, sum int32, word kernel.Word) float64 {
-	steps := g.join(float64(sum), math.Abs(float64(word)-float64(c.scale)))
-	return max(steps-float64(word.Second())-c.error, 0) * c.step
+func (g grid) gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps) {
+	for mask := s.Mask; mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros32(mask)
+		steps := g.join(float64(s.Sums[i]), math.Abs(float64(words[i])-float64(c.scale)))
+		out[i] = positivePart((steps - float64(words[i].Second()) - c.error) * c.step)
+	}
 }

@@ -29,11 +29,14 @@ func (p *plain) String() string { return p.describe("plain coordinates") }
 // Layout implements [bnb.Flat].
 func (p *plain) Layout() (string, []any) { return "dds-plain/2", []any{&p.stages, &p.threshold} }
 
+// startAgain is the cost of a failure, which sums the terms from the first. It may stop early, so they count half.
+func startAgain(read, rest float64) float64 { return rest + (read+rest)/2 }
+
 // Expand reads the predicted dimensions of each item, and the rest where those do not reject it.
 func (p *plain) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
 	probe := s.Probe().(bnb.TermProbe)
-	predictor := p.newPredictor(float64(p.terms) / 2) // a failure starts again from the first term
+	predictor := p.newPredictor(startAgain)
 	for first := 0; first < p.items && s.Radius() >= 0; first += plainRun {
 		predicted := p.dimsAt(predictor.predict())
 		read, failures := 0, 0

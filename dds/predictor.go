@@ -51,10 +51,13 @@ func (p plan) describe(data string) string {
 // miss. Over a scan, the ratio then comes out at the threshold.
 type predictor struct {
 	plan
-	overhead  float64 // what a failure costs besides the remaining dimensions, in dimensions
+	failure   failure
 	predicted float64 // in stages
 	runs      float64 // since the first that failed too often
 }
+
+// A failure says what it costs to go on with an item that the prediction did not reject.
+type failure func(read, rest float64) (dimensions float64)
 
 const (
 	// failureShare is what failures may cost, beside the dimensions that a prediction
@@ -64,8 +67,8 @@ const (
 	leastGain = 0.03
 )
 
-func (p plan) newPredictor(overhead float64) predictor {
-	return predictor{plan: p, overhead: overhead, predicted: float64(p.last()) + 0.5}
+func (p plan) newPredictor(cost failure) predictor {
+	return predictor{plan: p, failure: cost, predicted: float64(p.last()) + 0.5}
 }
 
 // predict returns a stage.
@@ -80,7 +83,7 @@ func (p *predictor) tolerance() float64 {
 	}
 	read := float64(p.dimsAt(p.predict()))
 	rest := float64(p.dimsAt(p.last())) - read
-	return failureShare * max(min(read, rest), 1) / (rest + p.overhead)
+	return failureShare * max(min(read, rest), 1) / p.failure(read, rest)
 }
 
 // record moves the prediction after a run of items, of which it failed for some.

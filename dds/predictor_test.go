@@ -9,7 +9,7 @@ import (
 // returns the ratio of successes, and the cost of an item in dimensions.
 func play(threshold, overhead float64) (ratio, cost float64) {
 	const runs, items, dims = 2000, 2048, 256
-	p := plan{newStages(dims, 8), threshold}.newPredictor(overhead)
+	p := plan{newStages(dims, 8), threshold}.newPredictor(func(_, rest float64) float64 { return rest + overhead })
 	for range runs {
 		read := float64(p.dimsAt(p.predict()))
 		failing := math.Exp2(-read / 16)
@@ -28,7 +28,7 @@ func TestRatioMeetsThreshold(t *testing.T) {
 }
 
 func TestHugeMissPredictsAll(t *testing.T) {
-	p := plan{[]int32{16, 32}, 1 - 1e-15}.newPredictor(1)
+	p := plan{[]int32{16, 32}, 1 - 1e-15}.newPredictor(startAgain)
 	p.record(64, 0)
 	if p.record(64, 64); p.predict() != 1 { // the miss is too large for a 32-bit int
 		t.Errorf("the prediction is stage %d, want 1", p.predict())

@@ -28,6 +28,7 @@ type query struct {
 	overBudget kernel.Key   // and from this on, out of the budget
 
 	sieve  kernel.Sieve
+	later  []kernel.Test // for the stages after the sieve's, as far as they were needed
 	aimed  aim
 	framed [2]int32 // the numbers of the frames of the two codes
 	own    [2]code  // in the shared frame, and in the latest other
@@ -39,6 +40,7 @@ type query struct {
 	probe          bnb.PointProbe
 	centred, image []float64
 	length         float64 // of the centred point
+	gaps           gaps    // of the survivors that are being nominated
 	chosen         []int32 // the candidates that are being measured
 	mask           mask
 	bins           bins
@@ -144,21 +146,28 @@ func (q *query) codeIn(frame int32) *code {
 	return &q.own[i]
 }
 
-// sieveFor returns the query's sieve for a frame and a predicted stage.
-func (q *query) sieveFor(frame int32, stage int) *kernel.Sieve {
+// firstSieve returns the query's sieve for a frame and a predicted stage.
+func (q *query) firstSieve(frame int32, stage int) *kernel.Sieve {
 	wanted := aim{frame, int32(stage)}
 	if q.aimed == wanted {
 		return &q.sieve
 	}
 	code := q.codeIn(frame)
 	q.aimed = wanted
-	q.sieve.Codes = code.bytes
-	predicted, all := q.dimsAt(stage), int(q.dims)
-	if predicted == all {
-		q.sieve.Tests[0] = q.coder.test(code, 0, all, q.limit)
-	} else {
-		q.sieve.Tests[0] = q.coder.test(code, 0, predicted, q.reach)
-		q.sieve.Tests[1] = q.coder.test(code, predicted, all, q.limit)
+	reach := q.reach
+	if stage == q.last() {
+		reach = q.limit
 	}
+	q.sieve = kernel.Sieve{Codes: code.bytes, Test: q.coder.test(code, 0, q.dimsAt(stage), reach)}
+	q.later = q.later[:0]
 	return &q.sieve
+}
+
+// laterTest returns the test for a stage after that of the first sieve. They are asked for in order.
+func (q *query) laterTest(stage int) kernel.Test {
+	step := stage - int(q.aimed.stage) - 1
+	if step == len(q.later) {
+		q.later = append(q.later, q.coder.test(q.codeIn(q.aimed.frame), q.dimsAt(stage-1), q.dimsAt(stage), q.limit))
+	}
+	return q.later[step]
 }

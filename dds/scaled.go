@@ -2,6 +2,7 @@ package dds
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/nearby-go/nearby/internal/kernel"
 )
@@ -26,21 +27,44 @@ const slacksPerStep = 16
 // encode tries ever larger scales for an item until its error is within κ of them.
 func (scaled) encode(c *code) {
 	if !c.item {
-		c.quantize(float32(max(kernel.SieveScale(c.point, c.centre), slacksPerStep*c.slack)))
+		c.restart(float32(max(kernel.SieveScale(c.point, c.centre), slacksPerStep*c.slack)))
 		return
 	}
 	least := max(kernel.Fold(kernel.LargestGap, c.point, c.centre)/maxCode, slacksPerStep*c.slack)
-	c.quantize(kernel.Coarse(float32(least)))
-	for c.error > c.kappa*float64(c.scale) {
-		c.quantize(kernel.Coarse(c.scale * grow))
+	c.restart(kernel.Coarse(float32(least)))
+	for c.extend(len(c.bytes)); c.error > c.kappa*float64(c.scale); c.extend(len(c.bytes)) {
+		c.restart(kernel.Coarse(c.scale * grow))
 	}
 }
 
-func (c *code) quantize(scale float32) {
-	squares := kernel.Quantize(c.bytes, c.totals, c.point, c.centre, 1/float64(scale))
-	steps := math.Sqrt(squares) + 16*single // the kernel rounds too
+func (c *code) restart(scale float32) {
 	c.scale = scale
-	c.error = (steps*float64(scale) + c.slack) * grow
+	c.done = 0
+	c.squares = 0
+}
+
+// extend writes the bytes of at least so many dimensions, and sets the error to theirs.
+// A query meets many frames, in most of which its first dimensions reject all.
+func (c *code) extend(dims int) {
+	from, to := c.done, roundUp(dims, kernel.Stretch)
+	if to <= from {
+		return
+	}
+	totals := c.totals[from/kernel.Stretch : to/kernel.Stretch]
+	c.squares += kernel.Quantize(c.bytes[from:], totals, c.point[from:], c.centre[from:], 1/float64(c.scale))
+	before := c.total(from)
+	for i := range totals {
+		totals[i].Sum += before.Sum
+		totals[i].Squares += before.Squares
+	}
+	c.done = to
+	steps := math.Sqrt(c.squares) + 16*single // the kernel rounds too
+	c.error = (steps*float64(c.scale) + c.slack) * grow
+}
+
+// kappaAt returns the κ of an item's first dimensions. Each is off by half a step at most.
+func (c *code) kappaAt(dims int) float64 {
+	return min(c.kappa, (math.Sqrt(float64(dims))/2+1.0/slacksPerStep)*grow*grow)
 }
 
 // total returns that of a code's first dimensions.
@@ -57,7 +81,7 @@ func (c *code) squareOf(dims int) float64 {
 }
 
 func (scaled) word(c *code, dims int) kernel.Word {
-	e := c.kappa * float64(c.scale)
+	e := c.kappaAt(dims) * float64(c.scale)
 	first := c.squareOf(dims) - e*e*grow
 	const least = 0x1p-120 // a word is a normal number
 	if math.Abs(first) < least {
@@ -66,8 +90,8 @@ func (scaled) word(c *code, dims int) kernel.Word {
 	return kernel.NewWord(float32(first), c.scale)
 }
 
-// A view is what stands in the inequality for |q̂|² and error(q), and what joins 2ρκ.
-type view struct{ square, error, margin float64 }
+// A view is what stands in the inequality for |q̂|² and error(q), what joins 2ρκ, and κ itself.
+type view struct{ square, error, margin, kappa float64 }
 
 // viewOf chooses between q̂ and q, over the first dimensions. A query that is far from its frame
 // and from its neighbours has an error that would blur all the items. But |x̂| ≤ longest·s(x), so
@@ -88,22 +112,27 @@ func (c *code) viewOf(dims int, reach float64) view {
 }
 
 func (scaled) test(c *code, from, to int, reach float64) kernel.Test {
+	c.extend(to)
 	c.view = c.viewOf(to, reach)
+	c.view.kappa = c.kappaAt(to)
 	rho := (reach + c.view.error) * grow
 	return kernel.Test{
 		Offset: -128 * (c.total(to).Sum - c.total(from).Sum), // an item's bytes are its codes plus 128
 		Scale:  2 * c.scale,
-		Margin: float32(2*rho*c.kappa + c.view.margin),
+		Margin: float32(2*rho*c.view.kappa + c.view.margin),
 		Limit:  float32(rho*rho - c.view.square),
 	}
 }
 
-func (scaled) gap(c *code, sum int32, word kernel.Word) float64 {
-	scale := float64(word.Second())
-	e := c.kappa * scale
-	square := float64(word) + e*e + c.view.square - scale*(2*float64(c.scale)*float64(sum)+c.view.margin)
-	if errors := e + c.view.error; square > errors*errors {
-		return math.Sqrt(square) - errors
+func (scaled) gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps) {
+	v := c.view
+	twice := 2 * float64(c.scale)
+	for mask := s.Mask; mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros32(mask)
+		scale := float64(words[i].Second())
+		e := v.kappa * scale
+		square := float64(words[i]) + e*e + v.square - scale*(twice*float64(s.Sums[i])+v.margin)
+		root := math.Copysign(math.Sqrt(math.Abs(square)), square)
+		out[i] = positivePart(root - e - v.error)
 	}
-	return 0
 }

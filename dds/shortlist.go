@@ -14,7 +14,7 @@ import (
 
 const (
 	// roundFactor times k new candidates make it worth measuring the best k.
-	roundFactor = 6
+	roundFactor = 4
 	// mostWaiting is the most candidates that may outlast a round before ranking counts as in vain.
 	mostWaiting = 2048
 	// smallBudget times k is the budget below which none is spent in the middle of a scan.
@@ -25,29 +25,32 @@ const (
 
 // nominate makes candidates of some survivors, which lie from a slot on.
 func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kernel.Word) {
+	if q.ranked {
+		q.coder.gaps(code, s, words, &q.gaps)
+	} else {
+		q.gaps = gaps{}
+	}
+	items := q.items[min(slot, len(q.items)):]
+	candidates := q.candidates
 	for mask := s.Mask; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros32(mask)
-		if slot+i >= len(q.items) { // only in a forged file
-			return
+		if i >= len(items) { // only in a forged file
+			break
 		}
-		item := q.items[slot+i]
-		if q.filtered && !q.search.Admits(int(item)) {
-			continue
-		}
-		if len(q.primed) > 0 && q.wasPrimed(item) {
-			continue
-		}
-		bound := 0.0
-		if q.ranked {
-			bound = q.coder.gap(code, s.Sums[i], words[i]) * shrink
-		}
-		q.candidates = append(q.candidates, kernel.NewKey(float32(bound), uint32(item)))
+		candidates = append(candidates, kernel.NewKey(q.gaps[i], uint32(items[i])))
 	}
+	if q.filtered || len(q.primed) > 0 {
+		fresh := slices.DeleteFunc(candidates[len(q.candidates):], q.excludes)
+		candidates = candidates[:len(q.candidates)+len(fresh)]
+	}
+	q.candidates = candidates
 }
 
-func (q *query) wasPrimed(item int32) bool {
-	_, found := slices.BinarySearch(q.primed, item)
-	return found
+// excludes reports whether a candidate has been measured already, or is not admitted.
+func (q *query) excludes(candidate kernel.Key) bool {
+	item := int32(uint32(candidate))
+	_, primed := slices.BinarySearch(q.primed, item)
+	return primed || !q.search.Admits(int(item))
 }
 
 // narrow shrinks the reach in the middle of a scan, and keeps the candidates few.

@@ -16,15 +16,26 @@ const (
 	runLeaves  = 8
 	runDims    = 512 // in all its leaves, so that it stays in the cache
 	runQueries = 16
+	// From sharingQueries on, arithmetic takes the time, and no longer memory.
+	sharingQueries = 4
 )
 
+// A seed is read out of order, for one query alone. Beyond these numbers, the
+// tighter radius does not pay for that.
+const leastSeeds, mostSeeds = 1, 32
+
+// A failure goes on for a few items and one query. Beside a prediction, that takes
+// failureSlowdown times as long for each dimension, and an unforeseen branch and more tests
+// cost as much as so many dimensions. They count for more where a batch shares its reading.
 const (
-	// failureCost is a second test and an unforeseen branch, in dimensions of a code.
-	failureCost = 40
-	// A seed is read out of order, for one query alone. Beyond these numbers, the
-	// tighter radius does not pay for that.
-	leastSeeds, mostSeeds = 3, 32
+	failureSlowdown = 3
+	loneOverhead    = 150
+	sharedOverhead  = 1000
 )
+
+// A failure seldom reads more dimensions than the prediction has.
+func failsAlone(read, rest float64) float64  { return failureSlowdown*min(read, rest) + loneOverhead }
+func failsShared(read, rest float64) float64 { return failureSlowdown*min(read, rest) + sharedOverhead }
 
 // A sweep is one pass over the leaves, for some queries that share a predictor.
 type sweep struct {
@@ -40,8 +51,7 @@ type sweep struct {
 	takers          [][]int32              // for each group of runLeaves leaves, the numbers of the queries that may need any
 	readers         [runLeaves + 1][]int32 // the same for each leaf of a run, and for all of it
 	nearest         []kernel.Key           // for each group, one query's least key
-	sieves          [runQueries]kernel.Sieve
-	survivors       []kernel.Survivors
+	reading         reading
 }
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
@@ -75,6 +85,7 @@ func (c *coded) Sweep(searches []*engine.Search) {
 	w.touring = slices.Delete(w.touring, 0, len(w.touring))
 	w.coded = nil
 	w.mask = nil
+	w.reading.stage = kernel.Stage{}
 	w.predictor = predictor{}
 	sweeps.Put(w)
 }
@@ -130,7 +141,10 @@ func (w *sweep) scan() {
 			w.start(int32(number))
 		}
 	}
-	w.predictor = w.newPredictor(failureCost)
+	w.predictor = w.newPredictor(failsShared)
+	if len(w.queries) < sharingQueries {
+		w.predictor.failure = failsAlone
+	}
 	for group, takers := range w.takers {
 		end := min((group+1)*runLeaves, len(w.leaves))
 		for first := group * runLeaves; first < end && len(takers) > 0; {
@@ -220,44 +234,4 @@ func (w *sweep) step(leaf, n int, readers []int32) {
 	for some := range slices.Chunk(readers, runQueries) {
 		w.predictor.record(w.read(leaf, n, w.predictor.predict(), some))
 	}
-}
-
-// read reads n leaves up to a stage, and the rest where that does not reject. It
-// returns the number of pairs of a query and an item, and of those that took the rest.
-func (w *sweep) read(leaf, n, stage int, readers []int32) (pairs, failures int) {
-	frame := w.leaves[leaf]
-	last := w.last()
-	from, to := leaf*leafSize, min((leaf+n)*leafSize, w.slots())
-	for i, number := range readers {
-		w.sieves[i] = *w.queries[number].sieveFor(frame, stage)
-	}
-	stages := [2]kernel.Stage{
-		{Dims: w.bytesAt(stage), Words: w.wordsAt(stage)[from:to]},
-		{Dims: w.bytesAt(last), Words: w.wordsAt(last)[from:to]},
-	}
-	if w.mask != nil {
-		stages[0].Words = w.mask.hide(stages[0].Words, from)
-	}
-	w.survivors, failures = kernel.Sift(w.survivors[:0], w.term, w.codes[from*stages[1].Dims:], &stages, w.sieves[:len(readers)])
-	for i := range w.survivors {
-		s := &w.survivors[i]
-		q := w.queries[readers[s.Sieve]]
-		slot := from + int(s.First)
-		if q.keys[slot/leafSize] < q.unwanted() {
-			q.nominate(q.codeIn(frame), slot, s, stages[1].Words[s.First:])
-		}
-	}
-	predicted := int64(w.dimsAt(stage))
-	rest := int64(w.dimsAt(last)) - predicted
-	dimensions := int64(to-from)*predicted + int64(failures/len(readers))*rest
-	for _, number := range readers {
-		q := w.queries[number]
-		q.dimensions += dimensions
-		if len(q.candidates) >= q.due {
-			q.narrow()
-		} else if q.cancellable && q.search.Stopped() {
-			q.refresh() // after which it wants no leaf
-		}
-	}
-	return (to - from) * len(readers), failures
 }

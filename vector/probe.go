@@ -2,7 +2,6 @@ package vector
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/kernel"
@@ -74,41 +73,20 @@ func (p *probe[F]) Point() []float64 {
 	return p.point
 }
 
-const (
-	// coordinatesAhead are on their way from memory at once: too few to push each other out of the cache.
-	coordinatesAhead = 2048
-	// fewCandidates covers the usual round of candidates, whose rows are far away in memory.
-	fewCandidates = 32
-	// In a longer list, leadingBytes of a row are enough for the processor to fetch the rest by itself.
-	// Asking for all takes as long as the distance, if the row is in the cache already.
-	leadingBytes = 1280
-)
+// coordinatesAhead are on their way from memory at once: too few to push each other out of the cache.
+const coordinatesAhead = 2048
 
 func (p *probe[F]) Distances(items []int32, out []float64) {
-	lead := p.width
-	if len(items) > fewCandidates && p.picked == nil {
-		lead = min(lead, leadingBytes/int(unsafe.Sizeof(F(0))))
-	}
 	ahead := min(1+coordinatesAhead/max(p.width, 1), len(items))
-	p.prefetchLeads(items[:ahead], lead)
+	p.Prefetch(items[:ahead])
 	if p.squares != nil {
-		kernel.PrefetchRows(p.squares, 1, items[:min(len(items), fewCandidates)])
+		kernel.PrefetchRows(p.squares, 1, items)
 	}
 	for i, item := range items {
 		if i+ahead < len(items) {
-			p.prefetchLeads(items[i+ahead:][:1], lead)
+			p.Prefetch(items[i+ahead:][:1])
 		}
 		out[i] = p.Distance(int(item), 0)
-	}
-}
-
-func (p *probe[F]) prefetchLeads(items []int32, lead int) {
-	if lead == p.width {
-		p.Prefetch(items)
-		return
-	}
-	for _, item := range items {
-		kernel.Prefetch(p.flat[int(item)*p.width:][:lead])
 	}
 }
 

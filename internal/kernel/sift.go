@@ -16,11 +16,25 @@ const tile = 4
 // four dimensions of each item, then the next four.
 func CodeIndex(item, dim int) int { return dim&^3*Block + item*4 + dim&3 }
 
-// A Stage is a point at which [Sift] tests the items. The generator knows the
-// layouts of the four types here.
+// A Stage is some dimensions of some whole blocks, after which the items are tested. Its
+// start is a multiple of [Stretch]. Its end and the width are multiples of 4 for a
+// Product, and otherwise of 8. The generator knows the layouts of the four types here.
 type Stage struct {
-	Dims  int    // the codes that have been read by then
-	Words []Word // for each item
+	Codes    []byte
+	Words    []Word // for each item
+	From, To int
+	Width    int // of a whole code
+}
+
+func (s *Stage) check(sieves []Sieve) {
+	items := len(s.Words)
+	if items%Block != 0 || max(items, len(sieves)) > math.MaxUint16 || s.From < 0 || s.From >= s.To || s.To > s.Width {
+		panic("kernel: the blocks or dimensions to sift are out of range")
+	}
+	_ = s.Codes[items*s.Width-1]
+	for i := range sieves {
+		_ = sieves[i].Codes[s.To-1]
+	}
 }
 
 // A Test is passed by an item whose score is at most the limit. In float32, that is
@@ -35,74 +49,90 @@ type Test struct {
 	Scale, Margin, Limit float32
 }
 
-// A Sieve is one query's codes, and its test for each stage. For a Product the
+// A Sieve is one query's codes, and its test for a stage. For a Product the
 // codes are int8s, from [Quantize] at a scale of at least [SieveScale].
 type Sieve struct {
 	Codes []byte
-	Tests [2]Test
+	Test  Test
 }
 
-// Survivors is some items in a row, of which at least one passed a sieve.
+// Survivors is some items in a row, of which at least one passed a sieve. There are [SiftLanes] of them.
 type Survivors struct {
 	Sums         [16]int32
-	Mask         uint32 // a bit for each that passed
+	Mask         uint32 // a bit for each that passed the latest test
 	First, Sieve uint16
 }
 
-// Sift sums the terms of each sieve and each item of some whole blocks, up to the
-// first stage. It takes several pairs at a time, and if any passes, it takes them
-// on to the second stage, which is the whole code. Those pairs count as failures.
-// Sift appends to out what passes there.
-//
-// The first stage is the whole code too, or a multiple of [Stretch] dimensions. The
-// whole is a multiple of 4 for a Product, and otherwise of 8.
-func Sift(out []Survivors, term Term, codes []byte, stages *[2]Stage, sieves []Sieve) (_ []Survivors, failures int) {
-	items, dims := len(stages[0].Words), stages[1].Dims
-	if items%Block != 0 || max(items, len(sieves)) > math.MaxUint16 || stages[0].Dims > dims {
-		panic("kernel: the blocks or stages to sift are out of range")
+// SiftLanes returns the number of items in a [Survivors]: as many as have their sums in one register.
+func SiftLanes() int {
+	if active == avx2 {
+		return 8
 	}
-	_, _ = codes[items*dims-1], stages[1].Words[items-1]
+	return len(Survivors{}.Sums)
+}
+
+// Sift sums the terms of each sieve and each item, over a stage that starts at 0.
+// It appends to out what passes the test.
+func Sift(out []Survivors, term Term, stage *Stage, sieves []Sieve) []Survivors {
+	stage.check(sieves)
+	out = slices.Grow(out, len(sieves)*len(stage.Words)/SiftLanes())
 	for first, n := 0, tile; first < len(sieves); first += n {
 		if first+n > len(sieves) || active < avx2 {
 			n = 1
 		}
-		for i := range n {
-			_ = sieves[first+i].Codes[dims-1]
-		}
-		out = slices.Grow(out, n*items/8)
-		room, found, failed := out[len(out):cap(out)], 0, 0
+		room, found := out[len(out):cap(out)], 0
 		switch variant, some := int(term)<<4|n, (*byte)(unsafe.Pointer(&sieves[first])); active {
 		case avx512:
-			found, failed = siftAVX512(variant, &codes[0], &stages[0].Dims, some, first, &room[0].Sums[0])
+			found = siftAVX512(variant, (*byte)(unsafe.Pointer(stage)), some, first, &room[0].Sums[0])
 		case avx2:
-			found, failed = siftAVX2(variant, &codes[0], &stages[0].Dims, some, first, &room[0].Sums[0])
+			found = siftAVX2(variant, (*byte)(unsafe.Pointer(stage)), some, first, &room[0].Sums[0])
 		default:
-			found, failed = siftPortable(term, codes, stages, &sieves[first], first, room)
+			found = siftPortable(term, stage, sieves, first, room)
 		}
-		out, failures = out[:len(out)+found], failures+failed
+		out = out[:len(out)+found]
 	}
-	return out, failures
+	return out
 }
 
-func siftPortable(term Term, codes []byte, stages *[2]Stage, sieve *Sieve, number int, out []Survivors) (found, failures int) {
-	const width = len(Survivors{}.Sums)
-	for first, dims := 0, stages[1].Dims; first < len(stages[0].Words); first += width {
-		s, block, dim := Survivors{First: uint16(first), Sieve: uint16(number)}, codes[first&-Block*dims:], 0
-		for i, stage := range stages {
-			for ; dim < stage.Dims; dim += 4 {
-				s.add(term, (*[4 * width]byte)(block[CodeIndex(first%Block, dim):]), [4]byte(sieve.Codes[dim:]))
-			}
-			if s.test(term, sieve.Tests[i], stage.Words[first:]); s.Mask == 0 || dim == dims {
-				break
-			}
-			failures += width
+// Resift takes what [Sift] has found, for the same items and sieves, through the next stage.
+// It returns those of which any item passes, in the same memory.
+func Resift(survivors []Survivors, term Term, stage *Stage, sieves []Sieve) []Survivors {
+	stage.check(sieves)
+	if len(survivors) == 0 {
+		return survivors
+	}
+	first := (*byte)(unsafe.Pointer(&sieves[0]))
+	switch active {
+	case avx512:
+		return survivors[:resiftAVX512(int(term), (*byte)(unsafe.Pointer(stage)), first, &survivors[0].Sums[0], len(survivors))]
+	case avx2:
+		return survivors[:resiftAVX2(int(term), (*byte)(unsafe.Pointer(stage)), first, &survivors[0].Sums[0], len(survivors))]
+	}
+	return survivors[:resiftPortable(term, stage, sieves, survivors)]
+}
+
+func siftPortable(term Term, stage *Stage, sieves []Sieve, number int, out []Survivors) int {
+	out = out[:len(stage.Words)/SiftLanes()]
+	for i := range out {
+		out[i] = Survivors{First: uint16(i * SiftLanes()), Sieve: uint16(number)}
+	}
+	return resiftPortable(term, stage, sieves, out)
+}
+
+func resiftPortable(term Term, stage *Stage, sieves []Sieve, survivors []Survivors) (found int) {
+	for _, s := range survivors {
+		sieve, first := &sieves[s.Sieve], int(s.First)
+		block := stage.Codes[first&-Block*stage.Width:]
+		for dim := stage.From; dim < stage.To; dim += 4 {
+			s.add(term, (*[4 * len(s.Sums)]byte)(block[CodeIndex(first%Block, dim):]), [4]byte(sieve.Codes[dim:]))
 		}
+		s.test(term, sieve.Test, stage.Words[first:])
 		if s.Mask != 0 {
-			out[found] = s
+			survivors[found] = s
 			found++
 		}
 	}
-	return found, failures
+	return found
 }
 
 func (s *Survivors) add(term Term, row *[64]byte, q [4]byte) {

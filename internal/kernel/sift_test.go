@@ -19,7 +19,7 @@ func TestSift(t *testing.T) {
 			dims = (dims + 4) &^ 7
 		}
 		sieves, seed := make([]Sieve, rapid.IntRange(1, 2*tile+1).Draw(t, "sieves")), rapid.Uint64().Draw(t, "seed")
-		stages := [2]Stage{{Dims: min(Stretch*rapid.IntRange(1, 3).Draw(t, "predicted"), dims)}, {Dims: dims}}
+		step := Stretch * rapid.IntRange(1, 3).Draw(t, "stretches")
 		extreme := rapid.Bool().Draw(t, "extreme") // to overflow 16 bits, if anything can
 		eachLevel(func(l level) {
 			random := rand.New(rand.NewPCG(seed, 0))
@@ -32,80 +32,87 @@ func TestSift(t *testing.T) {
 				}
 				return codes
 			}
-			codes := draw(items * dims)
-			for i := range stages {
-				stages[i].Words = make([]Word, items)
-				for item := range items { // the last bit of such a word is worth 1
-					stages[i].Words[item] = NewWord(float32(1<<23+1<<22+random.IntN(1<<16)), float32(1+random.IntN(3)))
-				}
-			}
-			// An item that passes only the last test may or may not come through with a neighbour.
-			must, may, failures := map[[2]int]bool{}, map[[2]int]int32{}, 0
 			for q := range sieves {
-				s := &sieves[q]
-				if s.Codes = draw((dims + Stretch - 1) &^ (Stretch - 1)); term == Product {
-					makeSigned(s.Codes, float64(2*random.IntN(2)-1))
-				}
-				rejected, read := make([]bool, items), 0
-				for i, stage := range stages {
-					test := &s.Tests[i]
-					*test = Test{Scale: float32(1 + random.IntN(2)), Margin: float32(random.IntN(99))}
-					if term != Product {
-						test.Scale = float32(stage.Words[random.IntN(items)])
-					}
-					for ; term == Product && read < stage.Dims; read++ {
-						test.Offset -= 128 * int32(int8(s.Codes[read]))
-					}
-					sums, scores := make([]int32, items), make([]float32, items)
-					for item := range scores {
-						sums[item], scores[item] = score(term, s.Codes[:stage.Dims], test, codes[item&-Block*dims:], item%Block, stage.Words[item])
-					}
-					// Mostly few items pass, and sometimes none.
-					test.Limit = slices.Sorted(slices.Values(scores))[random.IntN(items)>>random.IntN(9)] - float32(random.IntN(2))
-					for item, score := range scores {
-						switch pair := [2]int{q, item}; {
-						case score > test.Limit:
-							rejected[item] = true
-						case stage.Dims < dims:
-							failures++
-						case !rejected[item]:
-							must[pair] = true
-							fallthrough
-						default:
-							may[pair] = sums[item]
-						}
-					}
-					if stage.Dims == dims {
-						break
-					}
+				sieves[q].Codes = draw((dims + Stretch - 1) &^ (Stretch - 1))
+				if term == Product {
+					makeSigned(sieves[q].Codes, float64(2*random.IntN(2)-1))
 				}
 			}
-
 			guard := Survivors{Sums: [16]int32{0: 1, 15: 2}, Mask: 3, First: 4, Sieve: 5}
-			room := slices.Repeat([]Survivors{guard}, 2+len(sieves)*items/8)
-			out, failed := Sift(room[:1:len(room)-1], term, codes, &stages, sieves)
-			if room[0] != guard || room[len(room)-1] != guard {
-				t.Fatalf("level %d wrote outside its room", l)
-			}
-			if failed < failures || failed > min(failures*tile*Block, len(sieves)*items) {
-				t.Fatalf("level %d counts %d failures where %d pairs pass the first test", l, failed, failures)
-			}
-			for _, s := range out[1:] {
-				for i, sum := range s.Sums {
-					if pair := [2]int{int(s.Sieve), int(s.First) + i}; s.Mask>>i&1 == 1 {
-						if want, ok := may[pair]; !ok || sum != want {
-							t.Fatalf("level %d passes the sieve and item %v with the sum %d; want %v, %d", l, pair, sum, ok, want)
-						}
-						delete(may, pair)
-						delete(must, pair)
-					}
+			room := slices.Repeat([]Survivors{guard}, 2+len(sieves)*items/SiftLanes())
+			var survivors []Survivors
+			for stage := (Stage{Codes: draw(items * dims), Width: dims}); stage.To < dims; stage.From = stage.To {
+				stage.To = min(stage.From+step, dims)
+				want := drawTests(random, term, &stage, items, sieves)
+				if stage.From == 0 {
+					survivors = Sift(room[:1:len(room)-1], term, &stage, sieves)[1:]
+				} else {
+					maps.DeleteFunc(want, func(p sifted, _ int32) bool { return !slices.ContainsFunc(survivors, p.isIn) })
+					survivors = Resift(survivors, term, &stage, sieves)
 				}
-			}
-			if len(must) > 0 {
-				t.Fatalf("level %d loses the sieves and items %v", l, slices.Collect(maps.Keys(must)))
+				if room[0] != guard || room[len(room)-1] != guard {
+					t.Fatalf("level %d wrote outside its room", l)
+				}
+				if got := passedBy(t, survivors); !maps.Equal(got, want) {
+					t.Fatalf("level %d passes %v after %d dimensions, want %v", l, got, stage.To, want)
+				}
 			}
 		})
 	})
+}
+
+// A sifted is a pair of a sieve and an item.
+type sifted struct{ sieve, item int }
+
+func (p sifted) isIn(s Survivors) bool {
+	return int(s.Sieve) == p.sieve && int(s.First) == p.item-p.item%SiftLanes()
+}
+
+// passedBy returns the sum of each pair that has its bit.
+func passedBy(t *rapid.T, survivors []Survivors) map[sifted]int32 {
+	sums := map[sifted]int32{}
+	for _, s := range survivors {
+		if s.Mask == 0 || s.Mask>>SiftLanes() != 0 {
+			t.Fatalf("a mask is %b", s.Mask)
+		}
+		for i, sum := range s.Sums {
+			if s.Mask>>i&1 == 1 {
+				sums[sifted{int(s.Sieve), int(s.First) + i}] = sum
+			}
+		}
+	}
+	return sums
+}
+
+// drawTests gives a stage its words and the sieves their tests. It returns the sum of each pair that passes.
+func drawTests(random *rand.Rand, term Term, stage *Stage, items int, sieves []Sieve) map[sifted]int32 {
+	stage.Words = make([]Word, items)
+	for item := range items { // the last bit of such a word is worth 1
+		stage.Words[item] = NewWord(float32(1<<23+1<<22+random.IntN(1<<16)), float32(1+random.IntN(3)))
+	}
+	passing := map[sifted]int32{}
+	for q := range sieves {
+		codes, test := sieves[q].Codes[:stage.To], &sieves[q].Test
+		*test = Test{Scale: float32(stage.Words[random.IntN(items)])}
+		if term == Product {
+			*test = Test{Scale: float32(1 + random.IntN(2)), Margin: float32(random.IntN(99))}
+			for _, code := range codes[stage.From:] {
+				test.Offset -= 128 * int32(int8(code))
+			}
+		}
+		sums, scores := make([]int32, items), make([]float32, items)
+		for item := range scores {
+			sums[item], scores[item] = score(term, codes, test, stage.Codes[item&-Block*stage.Width:], item%Block, stage.Words[item])
+		}
+		// Mostly few items pass, and sometimes none.
+		test.Limit = slices.Sorted(slices.Values(scores))[random.IntN(items)>>random.IntN(9)] - float32(random.IntN(2))
+		for item, score := range scores {
+			if score <= test.Limit {
+				passing[sifted{q, item}] = sums[item]
+			}
+		}
+	}
+	return passing
 }
 
 // makeSigned turns some bytes into the codes of a sieve for a Product, as fine as the level allows.

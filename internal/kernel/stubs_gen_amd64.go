@@ -158,10 +158,16 @@ func rankAVX512(best *int32, keys *int32, n int)
 func shiftAVX2(dst *float64, point *float64, origin *float64, n int, stride int, factor float64)
 
 //go:noescape
-func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)
+func siftAVX2(variant int, stage *byte, sieves *byte, first int, out *int32) int
 
 //go:noescape
-func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int)
+func resiftAVX2(term int, stage *byte, sieves *byte, survivors *int32, n int) int
+
+//go:noescape
+func siftAVX512(variant int, stage *byte, sieves *byte, first int, out *int32) int
+
+//go:noescape
+func resiftAVX512(term int, stage *byte, sieves *byte, survivors *int32, n int) int
 
 //go:noescape
 func estimateAVX2(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int

@@ -208,11 +208,19 @@ func shiftAVX2(dst *float64, point *float64, origin *float64, n int, stride int,
 	panic("unreachable")
 }
 
-func siftAVX2(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
+func siftAVX2(variant int, stage *byte, sieves *byte, first int, out *int32) int {
 	panic("unreachable")
 }
 
-func siftAVX512(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found int, failures int) {
+func resiftAVX2(term int, stage *byte, sieves *byte, survivors *int32, n int) int {
+	panic("unreachable")
+}
+
+func siftAVX512(variant int, stage *byte, sieves *byte, first int, out *int32) int {
+	panic("unreachable")
+}
+
+func resiftAVX512(term int, stage *byte, sieves *byte, survivors *int32, n int) int {
 	panic("unreachable")
 }
 

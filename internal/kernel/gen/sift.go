@@ -11,8 +11,10 @@ import (
 
 func init() {
 	families["sift"] = func(c *build.Context) {
-		sifter{Context: c, lanes: 8, vector: c.YMM}.function("siftAVX2")
-		sifter{Context: c, lanes: 16, vector: c.ZMM}.function("siftAVX512")
+		for _, s := range []sifter{{Context: c, level: "AVX2", lanes: 8, vector: c.YMM}, {Context: c, level: "AVX512", lanes: 16, vector: c.ZMM}} {
+			s.sift()
+			s.resift()
+		}
 	}
 }
 
@@ -20,83 +22,112 @@ func init() {
 const (
 	siftBlock, siftRow, tile = 64, 4 * 64, 4
 
-	stageDims, stageWords, stageItems, stageSize           = 0, 8, 16, 32
-	testOffset, testScale, testMargin, testLimit, testSize = 24, 28, 32, 36, 16 // within a sieve
-	sieveSize                                              = 56
-	survivorsMask, survivorsFirst, survivorsSize           = 64, 68, 72
+	stageCodes, stageWords, stageItems, stageFrom, stageTo, stageWidth = 0, 24, 32, 48, 56, 64
+	testOffset, testScale, testMargin, testLimit, sieveSize            = 24, 28, 32, 36, 40 // within a sieve
+	survivorsMask, survivorsFirst, survivorsSieve, survivorsSize       = 64, 68, 70, 72
 )
+
+var siftTerms = []int{product, absoluteGap, largestGap}
 
 // A sifter emits the loops of one instruction set.
 type sifter struct {
 	*build.Context
+	level  string
 	lanes  int
 	vector func() reg.VecVirtual
 
 	// The state of one loop.
-	term                                  int
-	stages, sieves, item, row, dim, stage reg.Register // stage is the offset of its test
-	queries                               []reg.Register
-	sums                                  [][]reg.VecVirtual // for each sieve, some columns of items
-	ones                                  reg.VecVirtual     // in 16 bits
-	loaded                                map[operand.Mem]reg.VecVirtual
+	term                          int
+	stage, sieves, item, row, dim reg.Register
+	ahead                         reg.Register // from a row to the one that is prefetched, if any is
+	queries                       []reg.Register
+	sums                          [][]reg.VecVirtual // for each sieve, some columns of items
+	loaded                        map[operand.Mem]reg.VecVirtual
 }
 
-// function emits one loop for each term and number of sieves, and a choice among them.
-func (s sifter) function(name string) {
-	begin(s.Context, name, "func(variant int, codes *byte, stages *int, sieves *byte, first int, out *int32) (found, failures int)")
+// sift emits one loop for each term and number of sieves, and a choice among them.
+func (s sifter) sift() {
+	begin(s.Context, "sift"+s.level, "func(variant int, stage, sieves *byte, first int, out *int32) int")
 	each := func(do func(term, sieves int, label string)) {
-		for _, term := range []int{product, absoluteGap, largestGap} {
+		for _, term := range siftTerms {
 			for _, sieves := range []int{1, tile} {
 				do(term, sieves, fmt.Sprintf("term%d_sieves%d", term, sieves))
 			}
 		}
 	}
-	s.MOVQ(operand.U32(0), s.result(0))
-	s.MOVQ(operand.U32(0), s.result(1))
+	s.MOVQ(operand.U32(0), s.result())
 	each(func(term, sieves int, label string) {
 		s.CMPQ(s.param("variant"), operand.U8(term<<4|sieves))
 		s.JEQ(operand.LabelRef(label))
 	})
-	each(s.loop)
+	each(s.siftLoop)
+}
+
+// resift emits one loop for each term, and a choice among them.
+func (s sifter) resift() {
+	begin(s.Context, "resift"+s.level, "func(term int, stage, sieves *byte, survivors *int32, n int) int")
+	for _, term := range siftTerms {
+		s.CMPQ(s.param("term"), operand.U8(term))
+		s.JEQ(operand.LabelRef(fmt.Sprint("term", term)))
+	}
+	for _, term := range siftTerms {
+		s.resiftLoop(term, fmt.Sprint("term", term))
+	}
 }
 
 func (s sifter) param(name string) reg.Register { return s.Load(s.Param(name), s.GP64()) }
 
-func (s sifter) result(i int) operand.Mem {
-	basic, _ := s.ReturnIndex(i).Resolve()
+func (s sifter) result() operand.Mem {
+	basic, _ := s.ReturnIndex(0).Resolve()
 	return basic.Addr
 }
 
-func (s sifter) ofStage(offset int) operand.Mem {
-	return operand.Mem{Base: s.stages, Index: s.stage, Scale: stageSize / testSize, Disp: offset}
-}
+func (s sifter) ofStage(offset int) operand.Mem { return operand.Mem{Base: s.stage, Disp: offset} }
 
-// field broadcasts a number from a sieve's test for the stage.
+// field broadcasts a number from a sieve's test.
 func (s sifter) field(sieve, offset int) reg.VecVirtual {
 	v := s.vector()
-	s.VPBROADCASTD(operand.Mem{Base: s.sieves, Index: s.stage, Scale: 1, Disp: sieve*sieveSize + offset}, v)
+	s.VPBROADCASTD(operand.Mem{Base: s.sieves, Disp: sieve*sieveSize + offset}, v)
 	return v
 }
 
-// loop takes as many items at a time as the registers allow: half of them hold sums.
-func (s sifter) loop(term, sieves int, label string) {
+// start returns the sifter for a loop that begins here.
+func (s sifter) start(term int, label string) sifter {
 	s.Label(label)
-	s.item, s.row, s.dim, s.stage = s.GP64(), s.GP64(), s.GP64(), s.GP64()
-	s.term, s.stages, s.sieves, s.loaded = term, s.param("stages"), s.param("sieves"), map[operand.Mem]reg.VecVirtual{}
+	s.term = term
+	s.stage = s.param("stage")
+	s.item, s.row, s.dim = s.GP64(), s.GP64(), s.GP64()
+	s.loaded = map[operand.Mem]reg.VecVirtual{}
+	return s
+}
+
+// seek points row at the item's first code.
+func (s sifter) seek() {
+	place := s.GP64()
+	s.MOVQ(s.item, s.row)
+	s.ANDQ(operand.I8(-siftBlock), s.row)
+	s.MOVQ(s.item, place)
+	s.SUBQ(s.row, place)
+	s.IMULQ(s.ofStage(stageWidth), s.row)
+	s.LEAQ(operand.Mem{Base: s.row, Index: place, Scale: 4}, s.row)
+	s.ADDQ(s.ofStage(stageCodes), s.row)
+}
+
+// siftLoop takes as many items at a time as the registers allow: half of them hold sums.
+func (s sifter) siftLoop(term, sieves int, label string) {
+	s = s.start(term, label)
+	s.sieves = s.param("sieves")
 	s.queries = pointers(s.Context, s.sieves, sieves, sieveSize)
-	columns, total := min(siftBlock/s.lanes, s.lanes/sieves), operand.Mem{Base: s.stages, Disp: stageSize + stageDims}
+	columns := min(siftBlock/s.lanes, s.lanes/sieves)
+	if sieves == 1 { // it fetches the same rows of the next block; a tile finds them in the cache
+		s.ahead = s.GP64()
+		s.IMUL3Q(operand.U32(siftBlock), s.ofStage(stageWidth), s.ahead)
+	}
 	s.XORQ(s.item, s.item)
 
 	s.Label(label + "_items")
-	s.MOVQ(s.item, s.row) // to be the address of its first code
-	s.ANDQ(operand.I8(-siftBlock), s.row)
-	s.MOVQ(s.item, s.dim)
-	s.SUBQ(s.row, s.dim)
-	s.IMULQ(total, s.row)
-	s.LEAQ(operand.Mem{Base: s.row, Index: s.dim, Scale: 4}, s.row)
-	s.ADDQ(s.param("codes"), s.row)
+	s.seek()
 	s.XORQ(s.dim, s.dim)
-	s.XORQ(s.stage, s.stage)
 	for q := range sieves {
 		s.sums = append(s.sums, []reg.VecVirtual{s.field(q, testOffset)})
 		for i := 1; i < columns; i++ {
@@ -104,73 +135,91 @@ func (s sifter) loop(term, sieves int, label string) {
 			s.VMOVAPS(s.sums[q][0], s.sums[q][i])
 		}
 	}
-
-	s.Label(label + "_stage")
-	switch {
-	case term == absoluteGap:
-		s.read(2, label, s.addGaps)
-	case term == largestGap:
-		s.read(1, label, s.keepLargest)
-	case s.lanes == 8:
-		s.ones = s.vector()
-		s.VPCMPEQW(s.sums[0][0], s.sums[0][0], s.ones)
-		s.VPABSW(s.ones, s.ones)
-		s.read(4, label, s.addProducts)
-		fallthrough
-	default:
-		s.read(1, label, s.addProducts)
-	}
+	s.readStage(label)
 	s.jumpIfNonePass(label + "_next")
-	s.CMPQ(s.dim, total)
-	s.JEQ(operand.LabelRef(label + "_write"))
-	s.ADDQ(operand.U32(sieves*columns*s.lanes), s.result(1))
-	s.MOVQ(operand.U32(testSize), s.stage)
-	for q, sums := range s.sums {
-		offset := s.field(q, testOffset)
-		for _, sum := range sums {
-			s.VPADDD(offset, sum, sum)
-		}
-	}
-	s.JMP(operand.LabelRef(label + "_stage"))
-
-	s.Label(label + "_write")
 	s.writeSurvivors()
 
 	s.Label(label + "_next")
 	s.ADDQ(operand.U8(columns*s.lanes), s.item)
-	s.CMPQ(s.item, operand.Mem{Base: s.stages, Disp: stageItems})
+	s.CMPQ(s.item, s.ofStage(stageItems))
 	s.JLT(operand.LabelRef(label + "_items"))
 	s.VZEROUPPER()
 	s.RET()
 }
 
-// read adds so many rows at a time, while they are within the stage.
-func (s sifter) read(rows int, label string, add func(column, rows int)) {
-	label = fmt.Sprintf("%s_rows%d", label, rows)
-	last, ahead := s.GP64(), s.GP64()
-	// One sieve fetches the same rows of the next block, or after a failure the next
-	// rows of this one. A tile finds them in the cache.
-	if len(s.sums) == 1 {
-		s.MOVQ(operand.Mem{Base: s.stages, Disp: stageSize + stageDims}, ahead)
-		s.SHLQ(operand.U8(6), ahead)
-		s.MOVQ(operand.U32(8*siftRow), last)
-		s.TESTQ(s.stage, s.stage)
-		s.CMOVQNE(last, ahead)
+// resiftLoop has no branch that depends on a test, so the waits for several survivors' codes overlap.
+func (s sifter) resiftLoop(term int, label string) {
+	s = s.start(term, label)
+	from, left, found := operand.Mem{Base: s.param("survivors")}, s.param("n"), s.GP64()
+	s.XORQ(found, found)
+
+	s.Label(label + "_survivors")
+	number := s.GP64()
+	s.MOVWQZX(from.Offset(survivorsSieve), number)
+	s.IMUL3Q(operand.U32(sieveSize), number, number)
+	s.sieves = s.param("sieves")
+	s.ADDQ(number, s.sieves)
+	s.queries = pointers(s.Context, s.sieves, 1, sieveSize)
+	s.MOVWQZX(from.Offset(survivorsFirst), s.item)
+	s.seek()
+	s.MOVQ(s.ofStage(stageFrom), s.dim)
+	s.IMUL3Q(operand.U32(siftBlock), s.dim, number)
+	s.ADDQ(number, s.row)
+	sum := s.field(0, testOffset)
+	s.VPADDD(from, sum, sum)
+	s.sums = [][]reg.VecVirtual{{sum}}
+	s.readStage(label)
+	s.eachScore(func(_, _ int, score reg.VecVirtual) {
+		place := s.GP64()
+		s.MOVL(from.Offset(survivorsFirst), place.As32())
+		s.keep(s.param("survivors"), found, sum, s.atMost(score, s.field(0, testLimit)), place.As32())
+	})
+
+	s.ADDQ(operand.U8(survivorsSize), from.Base)
+	s.DECQ(left)
+	s.JNE(operand.LabelRef(label + "_survivors"))
+	s.MOVQ(found, s.result())
+	s.VZEROUPPER()
+	s.RET()
+}
+
+// readStage brings the sums from dim to the stage's end.
+func (s sifter) readStage(label string) {
+	switch s.term {
+	case absoluteGap:
+		s.read(2, label, s.addGaps)
+	case largestGap:
+		s.read(1, label, s.keepLargest)
+		s.joinBytes()
+	default:
+		add := s.addProducts
+		if s.lanes == 8 {
+			add = s.addShortProducts
+		}
+		if s.lanes == 8 || s.isLone() {
+			s.read(4, label, add)
+		}
+		s.read(1, label, add)
 	}
-	s.MOVQ(s.ofStage(stageDims), last)
+}
+
+// isLone reports whether the loop has only one sum.
+func (s sifter) isLone() bool { return len(s.sums)*len(s.sums[0]) == 1 }
+
+// read adds so many rows at a time, while they are within the stage.
+func (s sifter) read(rows int, label string, add func(rows int)) {
+	label = fmt.Sprintf("%s_rows%d", label, rows)
+	last := s.GP64()
+	s.MOVQ(s.ofStage(stageTo), last)
 	s.SUBQ(operand.U8(4*rows), last)
 	s.CMPQ(s.dim, last)
 	s.JGT(operand.LabelRef(label + "_done"))
 	s.Label(label)
-	for column := range s.sums[0] {
-		if column == 0 || rows*len(s.sums) > 8 { // too many to stay in registers
-			clear(s.loaded)
-		}
-		for at, share := 0, 4*rows*s.lanes; len(s.sums) == 1 && at < share && column*share%64 == 0; at += 64 {
-			s.PREFETCHT0(operand.Mem{Base: s.row, Index: ahead, Scale: 1, Disp: column*share + at})
-		}
-		add(column, rows)
+	for at := 0; s.ahead != nil && at < rows*siftRow; at += 64 {
+		s.PREFETCHT0(operand.Mem{Base: s.row, Index: s.ahead, Scale: 1, Disp: at})
 	}
+	clear(s.loaded)
+	add(rows)
 	s.ADDQ(operand.U32(rows*siftRow), s.row)
 	s.ADDQ(operand.U8(4*rows), s.dim)
 	s.CMPQ(s.dim, last)
@@ -178,27 +227,33 @@ func (s sifter) read(rows int, label string, add func(column, rows int)) {
 	s.Label(label + "_done")
 }
 
-func (s sifter) jumpIfNonePass(label string) {
+// joinBytes leaves the largest of each lane's bytes.
+func (s sifter) joinBytes() {
 	for _, sum := range slices.Concat(s.sums...) {
-		if v := s.vector(); s.term == largestGap { // the largest of each lane's bytes
-			for _, bits := range []operand.U8{16, 8} {
-				s.VPSLLD(bits, sum, v)
-				s.VPMAXUB(v, sum, sum)
-			}
-			s.VPSRLD(operand.U8(24), sum, sum)
+		v := s.vector()
+		for _, bits := range []operand.U8{16, 8} {
+			s.VPSLLD(bits, sum, v)
+			s.VPMAXUB(v, sum, sum)
 		}
+		s.VPSRLD(operand.U8(24), sum, sum)
 	}
+}
+
+func (s sifter) jumpIfNonePass(label string) {
 	var least, excess reg.VecVirtual // among one sieve's scores, and among all less their limits
 	s.eachScore(func(q, column int, score reg.VecVirtual) {
 		if column > 0 {
 			s.VMINPS(least, score, score)
 		}
-		if least = score; column == len(s.sums[q])-1 {
-			if s.VSUBPS(s.field(q, testLimit), least, least); q > 0 {
-				s.VMINPS(excess, least, least)
-			}
-			excess = least
+		least = score
+		if column < len(s.sums[q])-1 {
+			return
 		}
+		s.VSUBPS(s.field(q, testLimit), least, least)
+		if q > 0 {
+			s.VMINPS(excess, least, least)
+		}
+		excess = least
 	})
 	zero := s.vector()
 	s.VXORPS(zero, zero, zero)
@@ -207,24 +262,29 @@ func (s sifter) jumpIfNonePass(label string) {
 	s.JEQ(operand.LabelRef(label))
 }
 
-// writeSurvivors writes every column, and moves on from those that have any.
 func (s sifter) writeSurvivors() {
-	found, out := s.GP64(), s.param("out")
-	s.MOVQ(s.result(0), found)
+	found, out, first := s.GP64(), s.param("out"), s.param("first")
+	s.MOVQ(s.result(), found)
+	s.SHLQ(operand.U8(16), first)
+	s.ADDQ(s.item, first)
 	s.eachScore(func(q, column int, score reg.VecVirtual) {
-		bits, place, v := s.atMost(score, s.field(q, testLimit)), s.GP64(), s.GP64()
-		s.IMUL3Q(operand.U32(survivorsSize), found, place)
-		to := operand.Mem{Base: out, Index: place, Scale: 1}
-		s.VMOVUPS(s.sums[q][column], to)
-		s.MOVL(bits, to.Offset(survivorsMask))
-		s.Load(s.Param("first"), v)
-		s.SHLQ(operand.U8(16), v)
-		s.LEAQ(operand.Mem{Base: v, Index: s.item, Scale: 1, Disp: q<<16 + column*s.lanes}, v)
-		s.MOVL(v.As32(), to.Offset(survivorsFirst))
-		s.CMPL(bits, operand.U8(1))
-		s.SBBQ(operand.I8(-1), found)
+		place := s.GP64()
+		s.LEAQ(operand.Mem{Base: first, Disp: q<<16 + column*s.lanes}, place)
+		s.keep(out, found, s.sums[q][column], s.atMost(score, s.field(q, testLimit)), place.As32())
 	})
-	s.MOVQ(found, s.result(0))
+	s.MOVQ(found, s.result())
+}
+
+// keep writes a kernel.Survivors after those found, and counts it if its mask has a bit. A place is its last two fields.
+func (s sifter) keep(out, found reg.Register, sums reg.VecVirtual, mask, place reg.Register) {
+	at := s.GP64()
+	s.LEAQ(operand.Mem{Base: found, Index: found, Scale: 8}, at)
+	to := operand.Mem{Base: out, Index: at, Scale: survivorsSize / 9}
+	s.VMOVUPS(sums, to)
+	s.MOVL(mask, to.Offset(survivorsMask))
+	s.MOVL(place, to.Offset(survivorsFirst))
+	s.CMPL(mask, operand.U8(1))
+	s.SBBQ(operand.I8(-1), found)
 }
 
 func (s sifter) atMost(v, limit reg.VecVirtual) (bits reg.Register) {

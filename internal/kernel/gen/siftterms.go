@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -22,83 +24,129 @@ func (s sifter) query(broadcast func(...operand.Op), sieve, row int) reg.VecVirt
 	return s.load(broadcast, operand.Mem{Base: s.queries[sieve], Index: s.dim, Scale: 1, Disp: 4 * row})
 }
 
-// addProducts stays in 16 bits for all the rows under AVX2; see kernel.SieveScale.
-func (s sifter) addProducts(column, rows int) {
-	for q, sums := range s.sums {
-		if s.lanes == 16 {
-			s.VPDPBUSD(s.query(s.VPBROADCASTD, q, 0), s.items(column, 0), sums[column])
-			continue
-		}
-		var pairs reg.VecVirtual
-		for row := range rows {
-			v := s.vector()
-			if s.VPMADDUBSW(s.query(s.VPBROADCASTD, q, row), s.items(column, row), v); row > 0 {
-				s.VPADDW(pairs, v, v)
+// addProducts is for AVX-512. A lone sum takes its rows apart, so that they do not wait for those before.
+func (s sifter) addProducts(rows int) {
+	for column := range s.sums[0] {
+		for q, sums := range s.sums {
+			sum := sums[column]
+			if rows > 1 {
+				sum = s.vector()
+				s.VXORPS(sum, sum, sum)
 			}
-			pairs = v
+			for row := range rows {
+				s.VPDPBUSD(s.query(s.VPBROADCASTD, q, row), s.items(column, row), sum)
+			}
+			if rows > 1 {
+				s.VPADDD(sum, sums[column], sums[column])
+			}
 		}
-		s.VPMADDWD(s.ones, pairs, pairs)
-		s.VPADDD(pairs, sums[column], sums[column])
+	}
+}
+
+// addShortProducts is for AVX2, and stays in 16 bits for all the rows; see kernel.SieveScale. Loads
+// bound it, and the registers that the sums leave are best spent on two sieves and two columns at a time.
+func (s sifter) addShortProducts(rows int) {
+	type pair struct{ sieve, column int }
+	var pairs []pair
+	for q, sums := range s.sums {
+		for column := range sums {
+			pairs = append(pairs, pair{q, column})
+		}
+	}
+	for some := range slices.Chunk(pairs, 4) {
+		if rows > 1 {
+			clear(s.loaded)
+		}
+		shorts := make([]reg.VecVirtual, len(some))
+		for row := range rows {
+			for i, p := range some {
+				v := s.vector()
+				s.VPMADDUBSW(s.query(s.VPBROADCASTD, p.sieve, row), s.items(p.column, row), v)
+				if row == 0 {
+					shorts[i] = v
+				} else {
+					s.VPADDW(v, shorts[i], shorts[i])
+				}
+			}
+		}
+		ones := s.load(s.VPBROADCASTD, table(s.Context, "pairs", []uint32{0x00010001}))
+		for i, p := range some {
+			sum := s.sums[p.sieve][p.column]
+			s.VPMADDWD(ones, shorts[i], shorts[i])
+			s.VPADDD(shorts[i], sum, sum)
+		}
 	}
 }
 
 // addGaps brings each item's eight codes together, as VPSADBW needs, and packs its sums back in order.
-func (s sifter) addGaps(column, _ int) {
-	low, high := s.vector(), s.vector()
-	s.VPUNPCKLDQ(s.items(column, 1), s.items(column, 0), low)
-	s.VPUNPCKHDQ(s.items(column, 1), s.items(column, 0), high)
-	for q, sums := range s.sums {
-		query, a, b := s.query(s.VPBROADCASTQ, q, 0), s.vector(), s.vector()
-		s.VPSADBW(query, low, a)
-		s.VPSADBW(query, high, b)
-		s.VPACKUSDW(b, a, a)
-		s.VPADDD(a, sums[column], sums[column])
+func (s sifter) addGaps(int) {
+	for column := range s.sums[0] {
+		low, high := s.vector(), s.vector()
+		s.VPUNPCKLDQ(s.items(column, 1), s.items(column, 0), low)
+		s.VPUNPCKHDQ(s.items(column, 1), s.items(column, 0), high)
+		for q, sums := range s.sums {
+			query, a, b := s.query(s.VPBROADCASTQ, q, 0), s.vector(), s.vector()
+			s.VPSADBW(query, low, a)
+			s.VPSADBW(query, high, b)
+			s.VPACKUSDW(b, a, a)
+			s.VPADDD(a, sums[column], sums[column])
+		}
 	}
 }
 
 // keepLargest has a largest gap in each of a lane's four bytes.
-func (s sifter) keepLargest(column, _ int) {
-	for q, sums := range s.sums {
-		query, items, high, low := s.query(s.VPBROADCASTD, q, 0), s.items(column, 0), s.vector(), s.vector()
-		s.VPMAXUB(query, items, high)
-		s.VPMINUB(query, items, low)
-		s.VPSUBB(low, high, high)
-		s.VPMAXUB(high, sums[column], sums[column])
+func (s sifter) keepLargest(int) {
+	for column := range s.sums[0] {
+		for q, sums := range s.sums {
+			query, items, high, low := s.query(s.VPBROADCASTD, q, 0), s.items(column, 0), s.vector(), s.vector()
+			s.VPMAXUB(query, items, high)
+			s.VPMINUB(query, items, low)
+			s.VPSUBB(low, high, high)
+			s.VPMAXUB(high, sums[column], sums[column])
+		}
 	}
 }
 
 // eachScore emits the arithmetic of a kernel.Test, for each sum.
 func (s sifter) eachScore(use func(sieve, column int, score reg.VecVirtual)) {
-	words, seconds := s.GP64(), make([]reg.VecVirtual, len(s.sums[0]))
-	s.MOVQ(s.ofStage(stageWords), words)
-	s.LEAQ(operand.Mem{Base: words, Index: s.item, Scale: 4}, words)
-	for at := 0; len(s.sums) == 1 && at < siftRow; at += 64 {
-		s.PREFETCHT0(operand.Mem{Base: words, Disp: 2*siftRow + at})
+	address := s.GP64()
+	s.MOVQ(s.ofStage(stageWords), address)
+	s.LEAQ(operand.Mem{Base: address, Index: s.item, Scale: 4}, address)
+	for at := 0; s.ahead != nil && at < siftRow; at += 64 {
+		s.PREFETCHT0(operand.Mem{Base: address, Disp: 2*siftRow + at})
 	}
+	seconds := make([]reg.VecVirtual, len(s.sums[0]))
 	for q, sums := range s.sums {
 		scale, margin := s.field(q, testScale), s.field(q, testMargin)
 		for column, sum := range sums {
-			v, word := s.vector(), operand.Mem{Base: words, Disp: 4 * column * s.lanes}
+			v, word := s.vector(), operand.Mem{Base: address, Disp: 4 * column * s.lanes}
 			if q == 0 {
 				seconds[column] = s.vector()
 				s.VMOVUPS(word, v)
 				s.VPSLLD(operand.U8(20), v, seconds[column])
 			}
-			if s.VCVTDQ2PS(sum, v); s.term == product {
+			s.VCVTDQ2PS(sum, v)
+			if s.term == product {
 				s.VFMADD213PS(margin, scale, v)
 				s.VFNMADD213PS(word, seconds[column], v)
 			} else {
-				gap, join := s.vector(), s.VADDPS
-				if s.term == largestGap {
-					join = s.VMAXPS
-				}
-				s.VSUBPS(word, scale, gap)
-				s.VPADDD(gap, gap, gap) // drop the sign
-				s.VPSRLD(operand.U8(1), gap, gap)
-				join(gap, v, v)
+				s.joinExcess(word, scale, v)
 				s.VSUBPS(seconds[column], v, v)
 			}
 			use(q, column, v)
 		}
+	}
+}
+
+// joinExcess adds |word - scale| to a sum of gaps, or takes the greater of the two.
+func (s sifter) joinExcess(word operand.Mem, scale, sum reg.VecVirtual) {
+	gap := s.vector()
+	s.VSUBPS(word, scale, gap)
+	s.VPADDD(gap, gap, gap) // drop the sign
+	s.VPSRLD(operand.U8(1), gap, gap)
+	if s.term == largestGap {
+		s.VMAXPS(gap, sum, sum)
+	} else {
+		s.VADDPS(gap, sum, sum)
 	}
 }
