@@ -92,7 +92,7 @@ func (r *recipe[T]) batch(ctx context.Context, parts []part[T], queries []T, que
 			for j, query := range order[from:to] {
 				numbers[j] = int(query)
 			}
-			some = parts[0].fetch(queries, numbers)
+			some = fetch(queries, numbers)
 		}
 		return r.tile(ctx, parts, some, numbers, query, visitor(numbers))
 	})

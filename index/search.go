@@ -125,11 +125,11 @@ func (s *searcher[T]) start(ctx context.Context, parts []part[T], q T, query *Qu
 func appendNeighbors[T any](dst []Neighbor[T], parts []part[T], hits []bnb.Hit) []Neighbor[T] {
 	dst = slices.Grow(dst, len(hits))
 	added := dst[len(dst):][:len(hits)]
-	for i, h := range hits {
-		n := &added[i] // field by field: a composite would take a slow way through the stack
-		n.Item = parts[h.Part].store.Item(int(h.Item))
+	for i := range hits {
+		h, n := &hits[i], &added[i] // field by field: a composite would take a slow way through the stack
 		n.ID = h.ID
 		n.Distance = h.Distance
+		n.Item = parts[h.Part].store.Item(int(h.Item))
 	}
 	return dst[:len(dst)+len(hits)]
 }

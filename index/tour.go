@@ -14,7 +14,7 @@ const (
 	// maxGridDims is the most dimensions in which so many cells tell near from far.
 	maxGridDims = 8
 	// cachedCoordinates stay in the cache, whatever the order of the queries.
-	cachedCoordinates = 1 << 18
+	cachedCoordinates = 1 << 19
 	// itemsPerQuery is the most at which neighbouring queries still share leaves.
 	itemsPerQuery = 128
 )
@@ -39,24 +39,26 @@ func (p *part[T]) tour(queries []T) []int32 {
 	return counting.Order(cells)
 }
 
-// fetch returns some scattered queries. It reads them, and what they point to,
-// in tight loops, where the waits for memory overlap.
-func (p *part[T]) fetch(queries []T, numbers []int) []T {
+// fetch returns some scattered queries. It reads them, and the usual vectors that
+// they point to, in tight loops, where the waits for memory overlap.
+func fetch[T any](queries []T, numbers []int) []T {
 	some := make([]T, len(numbers))
 	for j, i := range numbers {
 		some[j] = queries[i]
 	}
-	if vectors, ok := any(some).([][]float32); ok { // the commonest, in the tightest loop
-		for _, v := range vectors {
-			kernel.Prefetch(v)
-		}
-		return some
-	}
-	_, aim := p.store.Probe()
-	for _, q := range some {
-		_ = aim(q) // tour has accepted it
+	switch vectors := any(some).(type) {
+	case [][]float32:
+		prefetchEach(vectors)
+	case [][]float64:
+		prefetchEach(vectors)
 	}
 	return some
+}
+
+func prefetchEach[F any](vectors [][]F) {
+	for _, v := range vectors {
+		kernel.Prefetch(v)
+	}
 }
 
 // A grid spans a sample of some points. Its outer cells have no end.

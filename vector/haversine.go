@@ -112,7 +112,7 @@ func packPlaces(items []LatLon) (metric.Store[LatLon], error) {
 	}
 	probe := func() (bnb.Probe, func(LatLon) error) {
 		p := &placeProbe{places: all}
-		return p, func(query LatLon) error { query.direct(&p.query); return query.check() }
+		return p, p.aim
 	}
 	return metric.Store[LatLon]{Item: func(i int) LatLon { return all[i].LatLon }, Probe: probe, Data: all}, nil
 }
@@ -127,6 +127,11 @@ type placeProbe struct {
 	query  [3]float64
 }
 
+func (p *placeProbe) aim(query LatLon) error {
+	query.direct(&p.query)
+	return query.check()
+}
+
 // chordError covers the rounding of unit vectors and of the functions above.
 const chordError = 0x1p-44
 
@@ -136,15 +141,29 @@ func (p *placeProbe) Distance(item int, _ float64) float64 {
 
 func (p *placeProbe) Distances(items []int32, out []float64) {
 	p.places.Prefetch(items)
-	q := &p.query
-	for i, item := range items {
-		v := &p.places[item].direction
-		if square := squares(q[0]-v[0], q[1]-v[1], q[2]-v[2]); square < short*short { // as most neighbours are, without a call
-			out[i] = shortArc(square)
-		} else {
-			out[i] = greatCircle(q, v)
+	for i := 0; i < len(items); i++ {
+		i += p.shortArcs(items[i:], out[i:])
+		if i < len(items) {
+			out[i] = p.Distance(int(items[i]), 0)
 		}
 	}
+}
+
+// shortArcs measures items up to the first that is far, and counts them. Most
+// neighbours are near, and a loop without a call keeps its values in registers.
+func (p *placeProbe) shortArcs(items []int32, out []float64) int {
+	all := p.places
+	x, y, z := p.query[0], p.query[1], p.query[2]
+	out = out[:len(items)]
+	for i, item := range items {
+		v := &all[item].direction
+		square := squares(v[0]-x, v[1]-y, v[2]-z)
+		if square >= short*short {
+			return i
+		}
+		out[i] = shortArc(square)
+	}
+	return len(items)
 }
 
 func (p *placeProbe) AimAt(item int) { p.query = p.places[item].direction }

@@ -78,9 +78,20 @@ func (s *Search) appendPlain(items []int32, distances []float64) int {
 	}
 	radius := min(r.radius, math.MaxFloat64)
 	added := r.hits[len(r.hits):][:len(items)]
+	distances = distances[:len(items)]
+	number := s.number
 	n := 0
 	for ; n < len(items) && 0 <= distances[n] && distances[n] <= radius; n++ {
-		s.setHit(&added[n], items[n], distances[n])
+		h, item := &added[n], items[n]
+		h.Distance = distances[n]
+		h.ID = int(item)
+		h.Part = number
+		h.Item = item
+	}
+	if ids := s.part.IDs; ids != nil {
+		for i, item := range items[:n] {
+			added[i].ID = ids[item]
+		}
 	}
 	r.hits = r.hits[:len(r.hits)+n]
 	return n

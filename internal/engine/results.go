@@ -120,11 +120,27 @@ func (r *results) limit(worst Hit) { r.radius, r.lastID = worst.Distance, worst.
 
 // keepLeast puts the k least hits first and in order, given that those before from are in order.
 func keepLeast(hits []Hit, from, k int) {
-	for i := max(from, 1); i < len(hits); i++ {
+	for i := ascendingUntil(hits, max(from, 1)); i < len(hits); i++ {
 		if hits[i].before(hits[min(i, k)-1]) {
 			insert(hits[:min(i+1, k)], hits[i])
 		}
 	}
+}
+
+// ascendingUntil returns the first place, from one on, whose hit is no farther than the
+// one before. Most hierarchies offer their shortlists in order.
+func ascendingUntil(hits []Hit, from int) int {
+	if from >= len(hits) {
+		return from
+	}
+	last := hits[from-1].Distance
+	for i := uint(from); i < uint(len(hits)); i++ {
+		if hits[i].Distance <= last {
+			return int(i)
+		}
+		last = hits[i].Distance
+	}
+	return len(hits)
 }
 
 // insert puts h in its place among sorted hits, overwriting the last.

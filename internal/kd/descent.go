@@ -21,7 +21,6 @@ func (w *searcher) newDescent() kernel.Descent {
 		Inner:    int(w.inner),
 		Nodes:    len(w.least),
 		Prefetch: len(w.leaves) > cachedWords,
-		Growth:   float32(w.growth()),
 	}
 }
 
@@ -33,7 +32,7 @@ func (w *searcher) descend() (keys []kernel.Key, complete, ok bool) {
 		return nil, false, false
 	}
 	d.Places = w.places
-	d.Doubt = float32(w.doubt())
+	d.Linear, d.Root, d.Constant = w.beyondTerms()
 	d.Start(kernel.Sum(w.pointLimit))
 	w.visits += int64(d.Run() - 1) // the engine has counted the root
 	for d.Running() && !w.search.Stopped() {

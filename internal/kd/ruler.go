@@ -119,6 +119,16 @@ func (r *ruler) beyond(key kernel.Key) kernel.Key {
 	return r.raise((g + doubt) * growth)
 }
 
+// beyondTerms returns the factors of s, √s and 1 that add up to [ruler.beyond] for a sum s.
+func (r *ruler) beyondTerms() (linear, root, constant float32) {
+	doubt, growth := r.doubt(), r.growth()
+	if r.Term != kernel.SquaredGap {
+		return float32(growth), 0, float32(growth * doubt)
+	}
+	growth *= growth
+	return float32(growth), float32(2 * growth * doubt), float32(growth * doubt * doubt)
+}
+
 // doubt is what [ruler.beyond] adds to a root.
 func (r *ruler) doubt() float64 { return 2*r.absolute + r.blur }
 

@@ -104,12 +104,12 @@ func (t *tree) item(position uint32) int32 {
 
 // locate sets, for the tag of each key, where its [tree.row] starts and its [tree.item].
 func (t *tree) locate(keys []kernel.Key, tags kernel.Key, starts []int, items []int32) {
-	width := t.pointWords() + 1
-	itemPlanes, last := t.leaves[(width-1)*kernel.Group:], uint32(t.space.Len-1)
+	words := t.pointWords()
+	itemPlanes, last := t.leaves[words*kernel.Group:], uint32(t.space.Len-1)
+	starts, items = starts[:len(keys)], items[:len(keys)]
 	for i, key := range keys {
 		position := int(key & tags)
-		lane := position & (kernel.Group - 1)
-		start := (position-lane)*width + lane
+		start := position&-kernel.Group*words + position
 		starts[i] = start
 		items[i] = int32(min(itemPlanes[start], last))
 	}

@@ -20,6 +20,8 @@ const (
 	noShortKey = math.MaxInt32
 	// leastNormal is the bits of the least float32 that is not denormal, on which CPUs are slow.
 	leastNormal = 1 << 23
+	// rootBias, added to half the bits of a float32, gives a tangent of its root: up to 6% more, and far sooner.
+	rootBias = 127 << 22
 )
 
 // A Descent finds the points with the least sums from a query in a tree of boxes. It
@@ -29,8 +31,7 @@ const (
 // number of their first child. The root is node 0. The other nodes are the leaves.
 //
 // A sum ranks as a short key; see [Lanes]. Once Places points have been met, the limit is
-// what the greatest sum s of the last one's key becomes: (s + Doubt)·Growth,
-// or under SquaredGap the square of (√s + Doubt)·Growth.
+// at least Linear·s + Root·√s + Constant, for the greatest sum s of the last one's key.
 type Descent struct {
 	Term          Term // not Product
 	Query         []float32
@@ -38,8 +39,8 @@ type Descent struct {
 	Inner, Nodes  int
 	Prefetch      bool // each leaf while it reads the one before
 
-	Places        int // from 1 to Group
-	Doubt, Growth float32
+	Places                 int     // from 1 to Group
+	Linear, Root, Constant float32 // none is negative
 
 	*descent
 }
@@ -51,7 +52,7 @@ type descent struct {
 	tagged [maxTagged]int32      // the leaves that had a point within the limit
 	path   [MaxDepth + 1]branch  // the first has no children
 
-	above int32 // the least key beyond the limit
+	limit int32 // the greatest key within it
 	next  int32 // the node to visit, or one of the ends below
 	depth int32
 	tags  int32 // in use
@@ -61,7 +62,7 @@ type descent struct {
 type branch struct {
 	children Lanes // their keys, tagged with their lanes; noShortKey once visited
 	first    int32
-	_        [7]int32 // aligns the next
+	_        [Group - 1]int32 // makes its size a power of two
 }
 
 // The ends of a descent.
@@ -77,7 +78,7 @@ func (d *Descent) Start(limit float32) {
 	}
 	const none = noShortKey
 	d.best = Lanes{none, none, none, none, none, none, none, none, none, none, none, none, none, none, none, none}
-	d.above = int32(math.Float32bits(limit)&math.MaxInt32|(Tags-1)) + 1
+	d.limit = shortKey(limit, 0, Tags-1)
 	d.next = 0
 	d.depth = 0
 	d.tags = 0
@@ -102,13 +103,13 @@ func (d *Descent) Run() int {
 		ahead = leafWords
 	}
 	if active == neon {
-		return most - descendNEON(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Doubt, d.Growth, most, &d.best[0])
+		return most - descendNEON(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Linear, d.Root, d.Constant, most, &d.best[0])
 	}
-	return most - descendAVX2(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Doubt, d.Growth, most, &d.best[0])
+	return most - descendAVX2(&d.Query[0], dim, &d.Boxes[0], &d.Leaves[0], d.Inner, d.Nodes, int(d.Term), ahead, d.Places, d.Linear, d.Root, d.Constant, most, &d.best[0])
 }
 
 // Limit returns the limit so far.
-func (d *Descent) Limit() float32 { return math.Float32frombits(uint32(d.above - 1)) }
+func (d *Descent) Limit() float32 { return math.Float32frombits(uint32(d.limit)) }
 
 // Abandoned reports whether it has ended early, as it does if 64 leaves had points within the limit.
 func (d *Descent) Abandoned() bool { return d.next == abandoned }
@@ -118,13 +119,14 @@ func (d *Descent) Abandoned() bool { return d.next == abandoned }
 // tags count the points of all leaves.
 func (d *Descent) Keys(keys *[Group]Key) int {
 	state := d.descent
-	above := state.above
+	limit := state.limit
 	for i, key := range &state.best {
-		if key >= above {
+		if key > limit {
 			return i
 		}
-		leaf := state.tagged[key/leafPoints&(maxTagged-1)]
-		keys[i] = Key(key&^(Tags-1))<<32 | Key(uint32(leaf*leafPoints|key&(leafPoints-1)))
+		tag := uint32(key) % Tags
+		position := uint32(state.tagged[tag/leafPoints])*leafPoints + tag%leafPoints
+		keys[i] = Key(uint32(key)-tag)<<32 | Key(position)
 	}
 	return Group
 }
@@ -168,7 +170,7 @@ func (d *Descent) pick() {
 	for ; d.depth > 0; d.depth-- {
 		b := &d.path[d.depth]
 		key := slices.Min(b.children[:])
-		if key < d.above {
+		if key <= d.limit {
 			b.children[key%Group] = noShortKey
 			d.next = (b.first + key%Group) & math.MaxInt32
 			return
@@ -184,7 +186,7 @@ func (d *Descent) rank(leaf int) bool {
 	for group := range LeafGroups {
 		for lane, sum := range groupSums(d.Term, Points, d.Query, d.Leaves[(leaf*LeafGroups+group)*size:]) {
 			key := shortKey(sum, Tags-1, 0)
-			if key >= d.above {
+			if key > d.limit {
 				continue
 			}
 			if d.tags == Tags {
@@ -212,12 +214,8 @@ func (d *Descent) insert(key int32) {
 	}
 	d.best[i] = key
 
-	limit := math.Float32frombits(uint32(max(d.best[d.Places-1]|(Tags-1), leastNormal)))
-	if d.Term == SquaredGap {
-		root := (float32(math.Sqrt(float64(limit))) + d.Doubt) * d.Growth
-		limit = root * root
-	} else {
-		limit = (limit + d.Doubt) * d.Growth
-	}
-	d.above = int32(min(math.Float32bits(limit)|(Tags-1), uint32(d.above-1))) + 1 // a NaN has higher bits
+	bits := uint32(max(d.best[d.Places-1]|(Tags-1), leastNormal))
+	sum, root := math.Float32frombits(bits), math.Float32frombits(bits/2+rootBias)
+	limit := float32(sum*d.Linear) + d.Constant + float32(root*d.Root)      // the conversions forbid fusing
+	d.limit = int32(min(math.Float32bits(limit)|(Tags-1), uint32(d.limit))) // a NaN has higher bits
 }

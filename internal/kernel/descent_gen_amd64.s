@@ -4,19 +4,19 @@
 
 #include "textflag.h"
 
-// func descendAVX2(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, doubt float32, growth float32, visits int, state *int32) int
+// func descendAVX2(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, linear float32, root float32, constant float32, visits int, state *int32) int
 // Requires: AVX, AVX2, MMX+
-TEXT ·descendAVX2(SB), NOSPLIT, $0-104
+TEXT ·descendAVX2(SB), NOSPLIT, $0-112
 	MOVQ         query+0(FP), AX
 	MOVQ         dim+8(FP), CX
 	LEAQ         1(CX), DX
 	IMUL3Q       $0x40, DX, DX
-	MOVQ         state+88(FP), BX
-	MOVL         1384(BX), SI
-	IMUL3Q       $0x60, SI, SI
-	MOVL         1380(BX), DI
-	VPBROADCASTD 1376(BX), Y0
-	MOVQ         visits+80(FP), R8
+	MOVQ         state+96(FP), BX
+	MOVL         1672(BX), SI
+	SHLL         $0x07, SI
+	MOVL         1668(BX), DI
+	VPBROADCASTD 1664(BX), Y0
+	MOVQ         visits+88(FP), R8
 	TESTL        DI, DI
 	JS           done
 
@@ -42,7 +42,7 @@ visit:
 	VMOVD      X1, R10
 	VMOVD      X0, R11
 	CMPL       R10, R11
-	JGE        prefetched
+	JGT        prefetched
 	ANDL       $0x0f, R10
 	ADDL       576(BX)(SI*1), R10
 	ANDL       $0x7fffffff, R10
@@ -250,18 +250,19 @@ points_folded:
 	VPMINUD      Y7, Y8, Y11
 	VPMINUD      Y10, Y11, Y10
 	VPMINUD      Y9, Y10, Y9
-	VPCMPGTD     Y9, Y0, Y9
-	VTESTPS      Y9, Y9
+	VPCMPGTD     Y0, Y9, Y9
+	VMOVMSKPS    Y9, R11
+	CMPL         R11, $0x000000ff
 	JEQ          back
 	PREFETCHT0   (R9)
 	PREFETCHT0   (R9)(DX*1)
 	PREFETCHT0   (R9)(DX*2)
 	PREFETCHT0   (R9)(R10*1)
-	VPBROADCASTD 1388(BX), Y9
-	MOVL         1388(BX), R9
+	VPBROADCASTD 1676(BX), Y9
+	MOVL         1676(BX), R9
 	CMPL         R9, $0x00001000
 	JEQ          abandon
-	ADDL         $0x40, 1388(BX)
+	ADDL         $0x40, 1676(BX)
 	SHRL         $0x06, R9
 	MOVL         DI, 256(BX)(R9*4)
 	VPOR         numbers<>+0(SB), Y1, Y1
@@ -377,35 +378,28 @@ merge:
 	VPBROADCASTD -4(BX)(R9*4), Y1
 	VPOR         tagBits<>+0(SB), Y1, Y1
 	VPMAXUD      leastNormal<>+0(SB), Y1, Y1
-	VBROADCASTSS doubt+72(FP), Y2
-	VBROADCASTSS growth+76(FP), Y3
-	CMPQ         term+48(FP), $0x00
-	JEQ          root
-	VADDPS       Y2, Y1, Y1
+	VPSRLD       $0x01, Y1, Y2
+	VPADDD       rootBias<>+0(SB), Y2, Y2
+	VBROADCASTSS root+76(FP), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS linear+72(FP), Y3
 	VMULPS       Y3, Y1, Y1
-	JMP          widened
-
-root:
-	VSQRTPS Y1, Y1
-	VADDPS  Y2, Y1, Y1
-	VMULPS  Y3, Y1, Y1
-	VMULPS  Y1, Y1, Y1
-
-widened:
-	VPOR     tagBits<>+0(SB), Y1, Y1
-	VPADDD   minusOne<>+0(SB), Y0, Y0
-	VPMINUD  Y1, Y0, Y0
-	VPSUBD   minusOne<>+0(SB), Y0, Y0
-	CMPQ     DI, $0x000000c0
-	JEQ      back
-	VMOVDQU  64(BX)(DI*1), Y6
-	VMOVDQU  96(BX)(DI*1), Y10
-	ADDQ     $0x40, DI
-	VPMINUD  Y6, Y10, Y1
-	VPCMPGTD Y1, Y0, Y1
-	VTESTPS  Y1, Y1
-	JEQ      back
-	JMP      merge
+	VBROADCASTSS constant+80(FP), Y3
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y2, Y1, Y1
+	VPOR         tagBits<>+0(SB), Y1, Y1
+	VPMINUD      Y1, Y0, Y0
+	CMPQ         DI, $0x000000c0
+	JEQ          back
+	VMOVDQU      64(BX)(DI*1), Y6
+	VMOVDQU      96(BX)(DI*1), Y10
+	ADDQ         $0x40, DI
+	VPMINUD      Y6, Y10, Y1
+	VPCMPGTD     Y0, Y1, Y1
+	VMOVMSKPS    Y1, R9
+	CMPL         R9, $0x000000ff
+	JEQ          back
+	JMP          merge
 
 back:
 	TESTQ   SI, SI
@@ -424,7 +418,7 @@ pick:
 	VMOVD      X3, DI
 	VMOVD      X0, R9
 	CMPL       DI, R9
-	JGE        up
+	JGT        up
 	ANDL       $0x0f, DI
 	ADDL       576(BX)(SI*1), DI
 	ANDL       $0x7fffffff, DI
@@ -441,13 +435,13 @@ pick:
 	JMP        done
 
 up:
-	SUBQ $0x60, SI
+	SUBQ $0x00000080, SI
 	JMP  back
 
 branch:
-	CMPQ         SI, $0x00000300
+	CMPQ         SI, $0x00000400
 	JEQ          abandon
-	ADDQ         $0x60, SI
+	ADDQ         $0x00000080, SI
 	LEAQ         -64(DX)(DX*1), R9
 	IMULQ        DI, R9
 	ADDQ         boxes+16(FP), R9
@@ -570,12 +564,11 @@ finish:
 	MOVQ $-1, DI
 
 done:
-	MOVL   DI, 1380(BX)
-	VMOVD  X0, 1376(BX)
-	IMUL3Q $0x000002ab, SI, SI
-	SHRQ   $0x10, SI
-	MOVL   SI, 1384(BX)
-	MOVQ   R8, ret+96(FP)
+	MOVL  DI, 1668(BX)
+	VMOVD X0, 1664(BX)
+	SHRL  $0x07, SI
+	MOVL  SI, 1672(BX)
+	MOVQ  R8, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -705,15 +698,15 @@ DATA leastNormal<>+24(SB)/4, $0x00800000
 DATA leastNormal<>+28(SB)/4, $0x00800000
 GLOBL leastNormal<>(SB), RODATA|NOPTR, $32
 
-DATA minusOne<>+0(SB)/4, $0xffffffff
-DATA minusOne<>+4(SB)/4, $0xffffffff
-DATA minusOne<>+8(SB)/4, $0xffffffff
-DATA minusOne<>+12(SB)/4, $0xffffffff
-DATA minusOne<>+16(SB)/4, $0xffffffff
-DATA minusOne<>+20(SB)/4, $0xffffffff
-DATA minusOne<>+24(SB)/4, $0xffffffff
-DATA minusOne<>+28(SB)/4, $0xffffffff
-GLOBL minusOne<>(SB), RODATA|NOPTR, $32
+DATA rootBias<>+0(SB)/4, $0x1fc00000
+DATA rootBias<>+4(SB)/4, $0x1fc00000
+DATA rootBias<>+8(SB)/4, $0x1fc00000
+DATA rootBias<>+12(SB)/4, $0x1fc00000
+DATA rootBias<>+16(SB)/4, $0x1fc00000
+DATA rootBias<>+20(SB)/4, $0x1fc00000
+DATA rootBias<>+24(SB)/4, $0x1fc00000
+DATA rootBias<>+28(SB)/4, $0x1fc00000
+GLOBL rootBias<>(SB), RODATA|NOPTR, $32
 
 DATA boxSum<>+0(SB)/4, $0x7ffffff0
 DATA boxSum<>+4(SB)/4, $0x7ffffff0

@@ -110,15 +110,15 @@ DATA leastNormal<>+24(SB)/4, $0x00800000
 DATA leastNormal<>+28(SB)/4, $0x00800000
 GLOBL leastNormal<>(SB), RODATA|NOPTR, $32
 
-DATA minusOne<>+0(SB)/4, $0xffffffff
-DATA minusOne<>+4(SB)/4, $0xffffffff
-DATA minusOne<>+8(SB)/4, $0xffffffff
-DATA minusOne<>+12(SB)/4, $0xffffffff
-DATA minusOne<>+16(SB)/4, $0xffffffff
-DATA minusOne<>+20(SB)/4, $0xffffffff
-DATA minusOne<>+24(SB)/4, $0xffffffff
-DATA minusOne<>+28(SB)/4, $0xffffffff
-GLOBL minusOne<>(SB), RODATA|NOPTR, $32
+DATA rootBias<>+0(SB)/4, $0x1fc00000
+DATA rootBias<>+4(SB)/4, $0x1fc00000
+DATA rootBias<>+8(SB)/4, $0x1fc00000
+DATA rootBias<>+12(SB)/4, $0x1fc00000
+DATA rootBias<>+16(SB)/4, $0x1fc00000
+DATA rootBias<>+20(SB)/4, $0x1fc00000
+DATA rootBias<>+24(SB)/4, $0x1fc00000
+DATA rootBias<>+28(SB)/4, $0x1fc00000
+GLOBL rootBias<>(SB), RODATA|NOPTR, $32
 
 DATA boxSum<>+0(SB)/4, $0x7ffffff0
 DATA boxSum<>+4(SB)/4, $0x7ffffff0
@@ -170,22 +170,21 @@ DATA ascending1<>+24(SB)/4, $0x1f1e1d1c
 DATA ascending1<>+28(SB)/4, $0x0f0e0d0c
 GLOBL ascending1<>(SB), RODATA|NOPTR, $32
 
-// func descendNEON(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, doubt float32, growth float32, visits int, state *int32) int
-TEXT ·descendNEON(SB), NOSPLIT, $0-104
+// func descendNEON(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, linear float32, root float32, constant float32, visits int, state *int32) int
+TEXT ·descendNEON(SB), NOSPLIT, $0-112
 	MOVD query+0(FP), R0
 	MOVD dim+8(FP), R1
 	ADD $1, R1, R2
 	MOVD $0x40, R3
 	MUL R3, R2, R2
-	MOVD state+88(FP), R3
-	MOVWU 1384(R3), R4
-	MOVD $0x60, R5
-	MUL R5, R4, R4
-	MOVWU 1380(R3), R5
-	ADD $1376, R3, R6
+	MOVD state+96(FP), R3
+	MOVWU 1672(R3), R4
+	LSLW $0x07, R4, R4
+	MOVWU 1668(R3), R5
+	ADD $1664, R3, R6
 	VLD1R (R6), [V0.S4]
 	VMOV V0.B16, V1.B16
-	MOVD visits+80(FP), R6
+	MOVD visits+88(FP), R6
 	TSTW R5, R5
 	BMI done
 
@@ -213,7 +212,7 @@ visit:
 	FMOVS F2, R9
 	FMOVS F0, R10
 	CMPW R10, R9
-	BGE prefetched
+	BGT prefetched
 	ANDSW $0x0f, R9, R9
 	MOVWU 576(R8), R8
 	ADDSW R8, R9, R9
@@ -677,13 +676,17 @@ points_folded:
 	VUMIN V21.S4, V23.S4, V21.S4
 	VUMIN V18.S4, V20.S4, V18.S4
 	VUMIN V19.S4, V21.S4, V19.S4
-	WORD $0x4eb23412 // cmgt v18.4s, v0.4s, v18.4s
-	WORD $0x4eb33433 // cmgt v19.4s, v1.4s, v19.4s
-	VORR V19.B16, V18.B16, V18.B16
-	WORD $0x6eb2a652 // umaxp v18.4s, v18.4s, v18.4s
+	WORD $0x4ea03652 // cmgt v18.4s, v18.4s, v0.4s
+	WORD $0x4ea13673 // cmgt v19.4s, v19.4s, v1.4s
+	VUZP2 V19.H8, V18.H8, V18.H8
+	VUSHR $15, V18.H8, V18.H8
+	WORD $0x0e212a52 // xtn v18.8b, v18.8h
 	VMOV V18.D[0], R9
-	AND $0x8000000080000000, R9, R9
-	CMP ZR, R9
+	ORR R9>>7, R9, R9
+	ORR R9>>14, R9, R9
+	ORR R9>>28, R9, R9
+	AND $255, R9, R9
+	CMPW $0x000000ff, R9
 	BEQ back
 	PRFM 0(R7), PLDL1KEEP
 	ADD R2<<0, R7, R9
@@ -692,14 +695,14 @@ points_folded:
 	PRFM 0(R9), PLDL1KEEP
 	ADD R8<<0, R7, R7
 	PRFM 0(R7), PLDL1KEEP
-	ADD $1388, R3, R7
+	ADD $1676, R3, R7
 	VLD1R (R7), [V18.S4]
-	MOVWU 1388(R3), R7
+	MOVWU 1676(R3), R7
 	CMPW $0x00001000, R7
 	BEQ abandon
-	MOVWU 1388(R3), R8
+	MOVWU 1676(R3), R8
 	ADDSW $0x40, R8, R8
-	MOVW R8, 1388(R3)
+	MOVW R8, 1676(R3)
 	LSRW $0x06, R7, R7
 	ADD R7<<2, R3, R7
 	MOVW R5, 256(R7)
@@ -927,47 +930,35 @@ merge:
 	FLDPQ 0(R7), (F3, F4)
 	VORR V3.B16, V2.B16, V3.B16
 	VORR V4.B16, V2.B16, V2.B16
-	MOVD $leastNormal<>(SB), R7
-	FLDPQ 0(R7), (F4, F5)
+	MOVD $leastNormal<>(SB), R8
+	FLDPQ 0(R8), (F4, F5)
 	VUMAX V4.S4, V3.S4, V3.S4
 	VUMAX V5.S4, V2.S4, V2.S4
-	MOVD $doubt+72(FP), R7
-	VLD1R (R7), [V4.S4]
-	MOVD $growth+76(FP), R7
-	VLD1R (R7), [V5.S4]
-	MOVD term+48(FP), R7
-	CMP $0x00, R7
-	BEQ root
+	VUSHR $1, V3.S4, V4.S4
+	VUSHR $1, V2.S4, V5.S4
+	MOVD $rootBias<>(SB), R8
+	FLDPQ 0(R8), (F6, F7)
+	VADD V6.S4, V4.S4, V4.S4
+	VADD V7.S4, V5.S4, V5.S4
+	MOVD $root+76(FP), R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	MOVD $linear+72(FP), R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	MOVD $constant+80(FP), R8
+	VLD1R (R8), [V6.S4]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	B widened
-
-root:
-	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-
-widened:
-	MOVD $tagBits<>(SB), R7
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FLDPQ 0(R7), (F4, F5)
 	VORR V4.B16, V3.B16, V3.B16
 	VORR V5.B16, V2.B16, V2.B16
-	MOVD $minusOne<>(SB), R7
-	FLDPQ 0(R7), (F4, F5)
-	VADD V4.S4, V0.S4, V0.S4
-	VADD V5.S4, V1.S4, V1.S4
 	VUMIN V3.S4, V0.S4, V0.S4
 	VUMIN V2.S4, V1.S4, V1.S4
-	FLDPQ 0(R7), (F2, F3)
-	VSUB V2.S4, V0.S4, V0.S4
-	VSUB V3.S4, V1.S4, V1.S4
 	CMP $0x000000c0, R5
 	BEQ back
 	ADD R5<<0, R3, R7
@@ -976,13 +967,17 @@ widened:
 	ADDS $0x40, R5, R5
 	VUMIN V14.S4, V19.S4, V2.S4
 	VUMIN V17.S4, V20.S4, V3.S4
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	WORD $0x4ea33423 // cmgt v3.4s, v1.4s, v3.4s
-	VORR V3.B16, V2.B16, V2.B16
-	WORD $0x6ea2a442 // umaxp v2.4s, v2.4s, v2.4s
+	WORD $0x4ea03442 // cmgt v2.4s, v2.4s, v0.4s
+	WORD $0x4ea13463 // cmgt v3.4s, v3.4s, v1.4s
+	VUZP2 V3.H8, V2.H8, V2.H8
+	VUSHR $15, V2.H8, V2.H8
+	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	VMOV V2.D[0], R7
-	AND $0x8000000080000000, R7, R7
-	CMP ZR, R7
+	ORR R7>>7, R7, R7
+	ORR R7>>14, R7, R7
+	ORR R7>>28, R7, R7
+	AND $255, R7, R7
+	CMPW $0x000000ff, R7
 	BEQ back
 	B merge
 
@@ -1002,7 +997,7 @@ pick:
 	FMOVS F6, R5
 	FMOVS F0, R7
 	CMPW R7, R5
-	BGE up
+	BGT up
 	ANDSW $0x0f, R5, R5
 	ADD R4<<0, R3, R7
 	MOVWU 576(R7), R8
@@ -1027,13 +1022,13 @@ pick:
 	B done
 
 up:
-	SUBS $0x60, R4, R4
+	SUBS $0x00000080, R4, R4
 	B back
 
 branch:
-	CMP $0x00000300, R4
+	CMP $0x00000400, R4
 	BEQ abandon
-	ADDS $0x60, R4, R4
+	ADDS $0x00000080, R4, R4
 	ADD R2<<0, R2, R7
 	ADD $-64, R7, R7
 	MUL R5, R7, R7
@@ -1267,11 +1262,9 @@ finish:
 	MOVD $-1, R5
 
 done:
-	MOVW R5, 1380(R3)
-	FMOVS F0, 1376(R3)
-	MOVD $0x000002ab, R0
-	MUL R0, R4, R4
-	LSR $0x10, R4, R4
-	MOVW R4, 1384(R3)
-	MOVD R6, ret+96(FP)
+	MOVW R5, 1668(R3)
+	FMOVS F0, 1664(R3)
+	LSRW $0x07, R4, R4
+	MOVW R4, 1672(R3)
+	MOVD R6, ret+104(FP)
 	RET

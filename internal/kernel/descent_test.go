@@ -69,8 +69,9 @@ func TestDescent(t *testing.T) {
 			Query:    rapid.SliceOfN(rapid.Map(rapid.IntRange(0, 20), func(i int) float32 { return float32(i) }), 1, 6).Draw(t, "query"),
 			Prefetch: rapid.Bool().Draw(t, "prefetch"),
 			Places:   rapid.IntRange(1, Group).Draw(t, "places"),
-			Doubt:    rapid.SampledFrom([]float32{0, 0.25, 100}).Draw(t, "doubt"),
-			Growth:   1.001,
+			Linear:   1.001,
+			Root:     rapid.SampledFrom([]float32{0, 0.5}).Draw(t, "root"),
+			Constant: rapid.SampledFrom([]float32{0, 0.25, 100}).Draw(t, "constant"),
 		}
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 1))
 		sums := plantTree(d, random, rapid.IntRange(1, 100).Draw(t, "leaves"), rapid.IntRange(1, 12).Draw(t, "spread"))
@@ -86,11 +87,9 @@ func TestDescent(t *testing.T) {
 			return
 		}
 		want := slices.Sorted(slices.Values(sums))
-		last := float64(want[d.Places-1]) + float64(d.Doubt)
-		if d.Term == SquaredGap {
-			last = math.Pow(math.Sqrt(float64(want[d.Places-1]))+float64(d.Doubt), 2)
-		}
-		if last = min(last, float64(limit)); float64(o.limit) < last || float64(o.limit) > 1.01*last+1e-30 {
+		sum := want[d.Places-1]
+		last := min(d.Linear*sum+d.Root*float32(math.Sqrt(float64(sum)))+d.Constant, limit)
+		if o.limit < last || o.limit > 1.07*last+1e-15 {
 			t.Fatalf("the limit is %v, want just above %v", o.limit, last)
 		}
 		want = slices.DeleteFunc(want[:Group], func(sum float32) bool { return sum > o.limit })
@@ -113,7 +112,7 @@ func TestDescentAbandons(t *testing.T) {
 		"a loop":             func(d *Descent) { d.Boxes[groupWords(Boxes, 1)-1] = 0 },
 		"no such child":      func(d *Descent) { d.Boxes[groupWords(Boxes, 1)-1] = math.MaxUint32 },
 	} {
-		d := &Descent{Query: []float32{0}, Places: 1, Growth: 1, Prefetch: true}
+		d := &Descent{Query: []float32{0}, Places: 1, Linear: 1, Prefetch: true}
 		plantTree(d, rand.New(rand.NewPCG(1, 1)), maxTagged+1, 1)
 		spoil(d)
 		eachLevel(func(l level) {

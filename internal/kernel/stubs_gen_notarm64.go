@@ -60,7 +60,7 @@ func complete4NEON(planes *uint64, columns *int64, block int, end int, rows *uin
 	panic("unreachable")
 }
 
-func descendNEON(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, doubt float32, growth float32, visits int, state *int32) int {
+func descendNEON(query *float32, dim int, boxes *uint32, leaves *uint32, inner int, nodes int, term int, ahead int, places int, linear float32, root float32, constant float32, visits int, state *int32) int {
 	panic("unreachable")
 }
 

@@ -23,6 +23,7 @@ const (
 	maxDepth    = 8
 	shortTags   = 1 << 12
 	leastNormal = 1 << 23
+	rootBias    = 127 << 22
 	finished    = -1
 	abandoned   = -2
 )
@@ -30,14 +31,15 @@ const (
 // The layout of a kernel.descent, in bytes.
 const (
 	branchFirst = planeBytes
-	branchBytes = 96
+	branchShift = 7
+	branchBytes = 1 << branchShift
 
 	descentBest   = 0
 	descentRounds = descentBest + planeBytes
 	descentTagged = descentRounds + (leafGroups-1)*planeBytes
 	descentPath   = descentTagged + 4*shortTags/leafPoints
-	descentAbove  = descentPath + (maxDepth+1)*branchBytes
-	descentNext   = descentAbove + 4
+	descentLimit  = descentPath + (maxDepth+1)*branchBytes
+	descentNext   = descentLimit + 4
 	descentDepth  = descentNext + 4
 	descentTags   = descentDepth + 4
 )
@@ -53,12 +55,12 @@ type descender struct {
 	state              operand.Mem
 	branch             reg.GPVirtual // the deepest on the path
 	node               reg.GPVirtual
-	above              reg.VecVirtual
+	limit              reg.VecVirtual
 	children           groupWords // of the branch
 }
 
 func descend(context *build.Context, name string) {
-	begin(context, name, "func(query *float32, dim int, boxes, leaves *uint32, inner, nodes, term, ahead, places int, doubt, growth float32, visits int, state *int32) int")
+	begin(context, name, "func(query *float32, dim int, boxes, leaves *uint32, inner, nodes, term, ahead, places int, linear, root, constant float32, visits int, state *int32) int")
 	c := descender{groupLoop: groupLoop{context, name, 8}}
 	c.query, c.dim = c.param("query"), c.param("dim")
 	c.stride = c.GP64()
@@ -67,10 +69,10 @@ func descend(context *build.Context, name string) {
 	c.state = operand.Mem{Base: c.param("state")}
 	c.branch, c.node = c.GP64(), c.GP64()
 	c.MOVL(c.state.Offset(descentDepth), c.branch.As32())
-	c.IMUL3Q(operand.U8(branchBytes), c.branch, c.branch)
+	c.SHLL(operand.U8(branchShift), c.branch.As32())
 	c.MOVL(c.state.Offset(descentNext), c.node.As32())
-	c.above = c.YMM()
-	c.VPBROADCASTD(c.state.Offset(descentAbove), c.above)
+	c.limit = c.YMM()
+	c.VPBROADCASTD(c.state.Offset(descentLimit), c.limit)
 	c.children = groupWords{c.YMM(), c.YMM()}
 	visits := c.param("visits")
 	c.TESTL(c.node.As32(), c.node.As32())
@@ -95,7 +97,7 @@ func descend(context *build.Context, name string) {
 	c.JMP(operand.LabelRef("done"))
 
 	c.Label("up")
-	c.SUBQ(operand.U8(branchBytes), c.branch)
+	c.SUBQ(operand.U32(branchBytes), c.branch)
 	c.JMP(operand.LabelRef("back"))
 
 	c.Label("branch")
@@ -109,9 +111,8 @@ func descend(context *build.Context, name string) {
 	c.MOVQ(operand.I32(finished), c.node)
 	c.Label("done")
 	c.MOVL(c.node.As32(), c.state.Offset(descentNext))
-	c.VMOVD(c.above.AsX(), c.state.Offset(descentAbove))
-	c.IMUL3Q(operand.U32(1<<16/branchBytes+1), c.branch, c.branch) // divides, with the shift
-	c.SHRQ(operand.U8(16), c.branch)
+	c.VMOVD(c.limit.AsX(), c.state.Offset(descentLimit))
+	c.SHRL(operand.U8(branchShift), c.branch.As32())
 	c.MOVL(c.branch.As32(), c.state.Offset(descentDepth))
 	c.Store(visits, c.ReturnIndex(0))
 	c.VZEROUPPER()
@@ -213,7 +214,7 @@ func (c descender) foldGaps(label string, sides int, sums []reg.VecVirtual, plan
 func (c descender) branchOut() {
 	c.CMPQ(c.branch, operand.U32(maxDepth*branchBytes))
 	c.JEQ(operand.LabelRef("abandon"))
-	c.ADDQ(operand.U8(branchBytes), c.branch)
+	c.ADDQ(operand.U32(branchBytes), c.branch)
 	boxes := c.GP64()
 	c.LEAQ(operand.Mem{Base: c.stride, Index: c.stride, Scale: 1, Disp: -planeBytes}, boxes)
 	c.IMULQ(c.node, boxes)
@@ -234,11 +235,11 @@ func (c descender) nearest(node reg.GPVirtual, beyond string) reg.VecVirtual {
 	least := c.YMM()
 	c.VPMINUD(c.children[0], c.children[1], least)
 	spreadLeast(c.Context, least)
-	above := c.GP32()
+	limit := c.GP32()
 	c.VMOVD(least.AsX(), node.As32())
-	c.VMOVD(c.above.AsX(), above)
-	c.CMPL(node.As32(), above)
-	c.JGE(operand.LabelRef(beyond))
+	c.VMOVD(c.limit.AsX(), limit)
+	c.CMPL(node.As32(), limit)
+	c.JGT(operand.LabelRef(beyond))
 	c.ANDL(operand.U8(groupLanes-1), node.As32())
 	c.ADDL(c.inBranch(branchFirst), node.As32())
 	c.ANDL(operand.U32(math.MaxInt32), node.As32())
@@ -287,9 +288,10 @@ func (c descender) prefetchSibling() {
 
 // jumpUnlessWithin jumps if no word of a vector is within the limit.
 func (c descender) jumpUnlessWithin(words reg.VecVirtual, label string) {
-	within := c.YMM()
-	c.VPCMPGTD(words, c.above, within)
-	c.VTESTPS(within, within)
+	beyond, lanes := c.YMM(), c.GP32()
+	c.VPCMPGTD(c.limit, words, beyond)
+	c.VMOVMSKPS(beyond, lanes)
+	c.CMPL(lanes, operand.U32(math.MaxUint8))
 	c.JEQ(operand.LabelRef(label))
 }
 
@@ -385,28 +387,17 @@ func (c descender) mergeRounds(keys groupWords, tags reg.VecVirtual) {
 
 // lowerLimit follows the key in the last place.
 func (c descender) lowerLimit() {
-	limit := c.YMM()
+	sum, root := c.YMM(), c.YMM()
 	tagBits := c.every("tagBits", shortTags-1)
-	c.VPBROADCASTD(operand.Mem{Base: c.state.Base, Index: c.param("places"), Scale: 4, Disp: descentBest - 4}, limit)
-	c.VPOR(tagBits, limit, limit)
-	c.VPMAXUD(c.every("leastNormal", leastNormal), limit, limit)
-	doubt, growth := c.broadcast("doubt", c.YMM()), c.broadcast("growth", c.YMM())
-	widen := func() {
-		c.VADDPS(doubt, limit, limit)
-		c.VMULPS(growth, limit, limit)
-	}
-	c.CMPQ(c.argument("term"), operand.U8(squaredGap))
-	c.JEQ(operand.LabelRef("root"))
-	widen()
-	c.JMP(operand.LabelRef("widened"))
-	c.Label("root")
-	c.VSQRTPS(limit, limit)
-	widen()
-	c.VMULPS(limit, limit, limit)
-	c.Label("widened")
-	c.VPOR(tagBits, limit, limit)
-	minusOne := c.every("minusOne", math.MaxUint32)
-	c.VPADDD(minusOne, c.above, c.above)
-	c.VPMINUD(limit, c.above, c.above)
-	c.VPSUBD(minusOne, c.above, c.above)
+	c.VPBROADCASTD(operand.Mem{Base: c.state.Base, Index: c.param("places"), Scale: 4, Disp: descentBest - 4}, sum)
+	c.VPOR(tagBits, sum, sum)
+	c.VPMAXUD(c.every("leastNormal", leastNormal), sum, sum)
+	c.VPSRLD(operand.U8(1), sum, root)
+	c.VPADDD(c.every("rootBias", rootBias), root, root)
+	c.VMULPS(c.broadcast("root", c.YMM()), root, root)
+	c.VMULPS(c.broadcast("linear", c.YMM()), sum, sum)
+	c.VADDPS(c.broadcast("constant", c.YMM()), sum, sum)
+	c.VADDPS(root, sum, sum)
+	c.VPOR(tagBits, sum, sum)
+	c.VPMINUD(sum, c.limit, c.limit)
 }
