@@ -48,6 +48,7 @@ def test_keywords_are_flags() -> None:
     assert result["right_name"].to_pylist() == ["Nunez, Jose"]
     negative = nearby.join(pa.table({"v": [[1.0], [2.0], [3.0]]}), metric="dot", within=-5)
     assert negative["distance"].to_pylist() == [-6]
+    assert len(nearby.join(pa.table({"v": [[1.0], [2.0], [3.0]]}), nearest=2)) == 6
 
 
 def test_cells_come_back_as_they_went() -> None:
@@ -59,6 +60,18 @@ def test_cells_come_back_as_they_went() -> None:
     assert list(result["left_id"]) == [10, 20]
     assert result["right_id"][0] == large and result["right_id"][1] is pd.NA
     assert list(result.loc[0, ["right_note", "right_when", "right_zip"]]) == ['=1+1\t"\n', when, "007"]
+
+
+def test_the_types_of_pandas_come_back() -> None:
+    frame = pd.DataFrame(
+        {
+            "name": ["tea", "xylophone"],
+            "month": pd.period_range("2020-01", periods=2, freq="M"),
+            "span": pd.interval_range(0, 2),
+            "took": pd.to_timedelta([1, None]),
+        }
+    )
+    pd.testing.assert_frame_equal(nearby.dedupe(frame, columns="name", keep="first"), frame)
 
 
 def test_no_match_still_has_columns() -> None:
@@ -89,6 +102,10 @@ def test_errors_have_the_message_of_the_command(arguments: dict[str, Any], messa
 def test_wrong_arguments() -> None:
     with pytest.raises(TypeError, match="list is not a pandas"):
         nearby.join(["tea"])
+    with pytest.raises(TypeError, match="to_frame"):
+        nearby.join(pd.Series(["tea"]))
+    with pytest.raises(TypeError, match=r"column zip .* one type"):
+        nearby.join(pd.DataFrame({"zip": [1234, "N1 9GU"]}))
     with pytest.raises(TypeError, match="output"):
         nearby.join(pd.DataFrame(STORES), output="result.csv")
 

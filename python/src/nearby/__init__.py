@@ -38,7 +38,7 @@ def join(
     ``right_id``, which count rows from 0, then ``distance``, and then the fields of both rows.
     """
     tables = {"left": left} if right is None else {"left": left, "right": right}
-    options |= {"columns": columns, "metric": metric, "nearest": k, "within": within}
+    options = {"columns": columns, "metric": metric, "nearest": k, "within": within} | options
     return _run("join", left, tables, options)
 
 

@@ -31,7 +31,7 @@ def flags(options: Mapping[str, Option]) -> list[str]:
     """Spell keyword arguments as flags."""
     spelled = []
     for name, value in options.items():
-        if name in ("output", "format", "help"):
+        if name in ("output", "format", "help", "version"):
             raise TypeError(f"{name} is no argument, as the result is returned")
         flag = "--" + name.replace("_", "-")
         if value is True:

@@ -9,16 +9,17 @@ import pyarrow as pa
 Table = TypeVar("Table")
 
 
-def _is_frame(table: object, library: str) -> bool:
-    return library in sys.modules and isinstance(table, sys.modules[library].DataFrame)
+def _is_of(table: object, library: str, kind: str = "DataFrame") -> bool:
+    return library in sys.modules and isinstance(table, getattr(sys.modules[library], kind))
 
 
 def to_arrow(table: Any) -> pa.Table:
-    if _is_frame(table, "pandas"):
-        named = any(name is not None and name not in table.columns for name in table.index.names)
-        return pa.Table.from_pandas(table, preserve_index=named)
-    if _is_frame(table, "polars"):
+    if _is_of(table, "pandas"):
+        return _from_pandas(table)
+    if _is_of(table, "polars"):
         return table.to_arrow()
+    if _is_of(table, "pandas", "Series") or _is_of(table, "polars", "Series"):
+        raise TypeError("a Series is no table; call its to_frame()")
     if hasattr(table, "__arrow_c_stream__"):
         return pa.table(table)
     raise TypeError(
@@ -27,15 +28,24 @@ def to_arrow(table: Any) -> pa.Table:
     )
 
 
+def _from_pandas(frame: Any) -> pa.Table:
+    named = any(name is not None and name not in frame.columns for name in frame.index.names)
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=named)
+    except pa.ArrowException as error:
+        cause = "; ".join(map(str, reversed(error.args)))
+        raise TypeError(f'{cause}; give the column one type, as astype("string") does') from error
+
+
 def read(file: Path) -> pa.Table:
     with pa.OSFile(str(file)) as source:
         return pa.ipc.open_stream(source).read_all()
 
 
 def from_arrow(result: pa.Table, like: Table) -> Table:
-    if _is_frame(like, "pandas"):
+    if _is_of(like, "pandas"):
         return cast(Table, _to_pandas(result))
-    if _is_frame(like, "polars"):
+    if _is_of(like, "polars"):
         return cast(Table, sys.modules["polars"].from_arrow(result, rechunk=False))
     return cast(Table, result)
 

@@ -73,6 +73,8 @@ def join(
 
     spark = left.sparkSession
     cells = 2 * spark.sparkContext.defaultParallelism if cells is None else cells
+    if unfit := options.keys() & {"nearest", "radius"}:
+        raise TypeError(f"{unfit.pop()} is no argument; give k or within")
     k = 1 if k is None and within is None else k
     sizes = [table.rows.count() for table in tables]
     if min(sizes) == 0 or k == 0:

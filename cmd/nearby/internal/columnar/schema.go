@@ -13,6 +13,9 @@ func columnsOf(schema *arrow.Schema) []table.Column {
 	columns := make([]table.Column, schema.NumFields())
 	for i, f := range schema.Fields() {
 		columns[i] = table.Column{Name: textCell(f.Name).Text, Type: plainType(f.Type)}
+		if f.Metadata.FindKey(ipc.ExtensionTypeKeyName) >= 0 && arrow.TypeEqual(f.Type, columns[i].Type) {
+			columns[i].Extension = f.Metadata
+		}
 		if list, ok := f.Type.(arrow.ListLikeType); ok {
 			columns[i].Vector = arrow.IsInteger(list.Elem().ID()) || arrow.IsFloating(list.Elem().ID())
 		}
@@ -24,7 +27,7 @@ func columnsOf(schema *arrow.Schema) []table.Column {
 func Schema(columns []table.Column) *arrow.Schema {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: c.Type, Nullable: true}
+		fields[i] = arrow.Field{Name: c.Name, Type: c.Type, Nullable: true, Metadata: c.Extension}
 		if c.Type == nil {
 			fields[i].Type = arrow.BinaryTypes.String
 		}

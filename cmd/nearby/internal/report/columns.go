@@ -114,7 +114,7 @@ func (l *layout) add(place int, c table.Column, keys []string) bool {
 	for _, key := range keys {
 		c.Name += "." + key
 		if c.Type == nil || c.Type.ID() == arrow.STRING { // either may hold JSON
-			c.Type = nil
+			c.Retype(nil)
 			continue
 		}
 		outer, isStruct := c.Type.(*arrow.StructType)
@@ -125,7 +125,7 @@ func (l *layout) add(place int, c table.Column, keys []string) bool {
 		if !found {
 			return false
 		}
-		c.Type = inner.Type
+		c.Retype(inner.Type)
 	}
 	path := table.PathOf(keys)
 	if !slices.ContainsFunc(l.picks, func(p *pick) bool { return p.column == place && p.path == path }) {

@@ -27,10 +27,10 @@ func Parquet(to io.Writer, columns []table.Column, _ Options) (Encoder, error) {
 			stored[i].Type = arrow.PrimitiveTypes.Int64
 			continue
 		case *arrow.FixedSizeListType: // readers fail on a null in one, and Parquet does not have them
-			columns[i].Type = arrow.ListOf(t.Elem())
+			columns[i].Retype(arrow.ListOf(t.Elem()))
 		}
 		if _, err := pqarrow.ToParquet(columnar.Schema(columns[i:i+1]), nil, pqarrow.DefaultWriterProps()); err != nil {
-			columns[i].Type = nil // a type that Parquet lacks, such as a list of durations, is written as text
+			columns[i].Retype(nil) // a type that Parquet lacks, such as a list of durations, is written as text
 		}
 		stored[i] = columns[i]
 	}

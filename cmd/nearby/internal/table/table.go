@@ -51,6 +51,15 @@ type Column struct {
 	Type     arrow.DataType // nil if only the kinds of its cells tell
 	Vector   bool           // each cell is a list of numbers
 	Computed bool           // its numbers are results of the command
+
+	// Extension says what another program makes of Type, as pandas makes periods of integers.
+	Extension arrow.Metadata
+}
+
+// Retype gives the column another type, which may be nil.
+func (c *Column) Retype(t arrow.DataType) {
+	c.Type = t
+	c.Extension = arrow.Metadata{}
 }
 
 // Columns returns columns with no declared type.

@@ -1,28 +1,25 @@
-"""Measures the figures of docs/spark.md and docs/python.md, with the package installed.
+"""Measures the figures of docs/spark.md, with the package installed.
 
-PYTHONPATH=tests python bench/measure.py DATA FIGURE...
+PYTHONPATH=tests python bench/on_spark.py DATA FIGURE...
 
 DATA is the folder of workloads that the Go benchmarks write.
 """
 
-import argparse
 import contextlib
 import functools
 import json
 import math
-import re
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
@@ -33,6 +30,7 @@ from pyspark.sql import DataFrame, SparkSession
 import cluster
 import nearby
 import nearby.spark
+from figures import main, places, timed, titles, vectors
 from nearby import _command
 
 RECALL = 0.95
@@ -45,32 +43,9 @@ def session() -> SparkSession:
     return RUNNING.enter_context(cluster.start("2g")).spark
 
 
-def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work(*arguments, **keywords)
-    return time.perf_counter() - start, result
-
-
-def places(data: Path, rows: int) -> pa.Table:
-    """Scatter places by some 5 km around real towns."""
-    random = np.random.default_rng(rows)
-    points = random.choice(np.load(data / "cities.base.npy"), rows) + random.normal(0, 0.05, (rows, 2))
-    return pa.table({"id": np.arange(rows), "lat": points[:, 0].clip(-90, 90), "lon": points[:, 1]})
-
-
 def radius_for(rows: int) -> float:
     """Keep the pairs of a place the same at every size."""
     return 0.3 * math.sqrt(1e7 / rows)
-
-
-def vectors(data: Path, rows: int) -> pa.Table:
-    numbers = np.load(data / "embed.base.npy")[:rows]
-    return pa.table({"id": np.arange(rows), "v": pa.FixedSizeListArray.from_arrays(numbers.ravel(), numbers.shape[1])})
-
-
-def titles(data: Path, rows: int) -> pa.Table:
-    lines = (re.sub("[^a-z0-9]+", " ", line).strip() for line in (data / "titles.base.txt").read_text().splitlines())
-    return pa.table({"id": np.arange(rows), "title": [line for line in lines if len(line) > 5][:rows]})
 
 
 def saved(table: pa.Table, folder: Path) -> str:
@@ -215,38 +190,6 @@ def lsh(data: Path, folder: Path) -> Iterator[str]:
             theirs, found = timed(approximate, race, ready)
 
 
-def pandas(data: Path, folder: Path) -> Iterator[str]:
-    """Time a DataFrame in and out, beside the command from one Arrow file to another."""
-    jobs: list[tuple[str, pa.Table, dict[str, Any]]] = [
-        ("500,000 places", places(data, 500_000), {"columns": ["lat", "lon"], "nearest": 1}),
-        ("20,000 vectors", vectors(data, 20_000), {"columns": "v", "nearest": 5}),
-        ("50,000 titles", titles(data, 50_000), {"columns": "title", "metric": "jaccard", "nearest": 1}),
-    ]
-    for name, table, options in jobs:
-        frame: pd.DataFrame = table.to_pandas()
-        with pa.ipc.new_file(folder / "in.arrow", table.schema) as writer:
-            writer.write_table(table, max_chunksize=1 << 16)
-        command = [_command.path(), "join", folder / "in.arrow", "--format=arrows", *_command.flags(options)]
-        options["k"] = options.pop("nearest")
-        ours, plain = [], []
-        for _ in range(3):
-            ours.append(timed(nearby.join, frame, **options)[0])
-            with (folder / "out.arrows").open("wb") as output:
-                plain.append(timed(subprocess.check_call, command, stdout=output)[0])
-        yield f"{name}: {min(ours):.3f} s, and the command {min(plain):.3f} s"
-
-
-def main() -> None:
-    figures = {figure.__name__: figure for figure in (scale, memory, lsh, pandas)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("figure", choices=figures, nargs="+")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, RUNNING:
-        for figure in arguments.figure:
-            for line in figures[figure](arguments.data, Path(folder)):
-                print(line, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    with RUNNING:
+        main(__doc__, scale, memory, lsh)
