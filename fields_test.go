@@ -45,7 +45,7 @@ var (
 	partialPersonMetric = metric.Sum(
 		metric.Optional(2, func(p person) (string, bool) { return p.Name, p.Name != "" }, metric.Capped(4, strs.Levenshtein{})),
 		metric.Optional(1.5, func(p person) (int, bool) { return p.Born, p.Born%7 != 0 }, metric.Func(yearsApart)),
-		metric.NonMetric(func(a, b person) float64 { return float64(len(a.Street)) / float64(1+len(b.Street)) }))
+		metric.NonNegative(func(a, b person) float64 { return float64(len(a.Street)) / float64(1+len(b.Street)) }))
 )
 
 // dearerEdits is no metric, but is never below the edit distance.
@@ -65,7 +65,7 @@ func someFormula(t *rapid.T, depth int) metric.Metric[person] {
 		metric.By(func(p person) sets.Set[string] { return sets.Grams(p.Street, 2) }, sets.Jaccard[string]{}),
 		metric.By(func(p person) []float64 { return []float64{float64(p.Born) / 30, p.Home.Lat / 90} }, vector.InnerProduct[float64]{}),
 		metric.NonMetric(func(a, b person) float64 { return float64(a.Born%5*(b.Born%3)) / 3 }),
-		metric.NonMetric(func(a, b person) float64 { return 1 / float64((a.Born+b.Born)%4) }), // often +Inf
+		metric.NonNegative(func(a, b person) float64 { return 1 / float64((a.Born+b.Born)%4) }), // often +Inf
 		metric.NonMetric(func(a, b person) int { return a.Born%4 - b.Born%3 }),
 		metric.Similarity(func(a, b person) int { return max(a.Born+b.Born-170, 0) }),
 	}
@@ -125,6 +125,7 @@ func TestBadFormulas(t *testing.T) {
 		"at least one":   metric.Sum[person](),
 		"that is nil":    metric.Bounded(byName, nil),
 		"not a metric":   metric.Capped(1e9, metric.Sum(byName, metric.Func(func(a, b person) int { return (a.Born - b.Born) * (a.Born - b.Born) }))),
+		"be negative":    metric.Sum(byName, metric.NonNegative(func(a, b person) int { return a.Born - b.Born })),
 		"lower bound is": metric.Bounded(byName, byBirth),
 	} {
 		if _, err := nearby.New(sample(1, 100, somePerson), m); err == nil || !strings.Contains(err.Error(), want) {
@@ -199,7 +200,7 @@ func TestABadBoundIsNamedByItsID(t *testing.T) {
 // A part that is only measured takes nothing from the other parts' structures.
 func TestSumsMeasureFewItems(t *testing.T) {
 	var calls atomic.Int64
-	unindexed := metric.NonMetric(func(a, b person) float64 { calls.Add(1); return float64(a.Born%2 + b.Born%2) })
+	unindexed := metric.NonNegative(func(a, b person) float64 { calls.Add(1); return float64(a.Born%2 + b.Born%2) })
 	items := sample(1, 20_000, func(r *rand.Rand) person {
 		return person{Name: fmt.Sprint(r.Uint32()), Street: fmt.Sprint(r.Uint32()), Born: r.IntN(90)}
 	})
@@ -211,6 +212,27 @@ func TestSumsMeasureFewItems(t *testing.T) {
 		if hits, err := x.Nearest(q, 1); err != nil || hits[0].ID != id || calls.Load() > 200 {
 			t.Errorf("%v found %v, %v in %d calls", q, hits, err, calls.Load())
 		}
+	}
+}
+
+// No sample shows that the part can be negative, and the other part rules the item out.
+func TestARareNegativePartIsFound(t *testing.T) {
+	const stranger, favourite = -1, 1234
+	var calls atomic.Int64
+	bonus := metric.NonMetric(func(a, b int) int {
+		if a == stranger && b == favourite {
+			return -2 * favourite
+		}
+		return 0
+	})
+	gap := metric.Func(func(a, b int) int { calls.Add(1); return yearsApart(a, b) })
+	x, err := nearby.New(rand.New(rand.NewPCG(1, 1)).Perm(2000), metric.Sum(gap, bonus))
+	if err != nil {
+		t.Fatal(err)
+	}
+	calls.Store(0)
+	if hits, err := x.Nearest(stranger, 1); err != nil || hits[0].Item != favourite || calls.Load() > 200 {
+		t.Errorf("found %v, %v, in %d calls of the other part", hits, err, calls.Load())
 	}
 }
 

@@ -33,7 +33,6 @@ func (m bounded[T]) Traits() Traits[T] {
 		Owner: m, Name: nameOf("bounded", exact.Name, lower.Name), Builder: lower.Builder,
 		Integer: exact.Integer, Symmetric: exact.Symmetric, NoTriangle: true,
 		NonNegative: exact.NonNegative, Proven: exact.Proven && lower.Proven,
-		signed: exact.signed,
 	}
 	if lower.Builder == nil && !lower.NoTriangle {
 		t.Builder = bound.Builder{} // for its tree, which the whole would not get
@@ -90,7 +89,7 @@ func (p *boundedProbe) Distance(item int, limit float64) float64 {
 		return least
 	}
 	d := p.exact.Distance(item, limit)
-	if d < least {
+	if d < least && d <= limit { // past the limit, d may stand for any greater distance
 		p.fault = falseBound("its distance from the query", d, estimate)
 		return math.NaN()
 	}

@@ -2,7 +2,8 @@
 //
 // Any function becomes a [Metric] through [Func], and [By] measures records by
 // one of their fields. [Sum], [Scaled], [Capped] and [Optional] weigh several fields,
-// and [Bounded] gives a costly distance the structure of a cheap one. Packages vector, strs and sets have ready-made metrics.
+// and [Bounded] gives a costly distance the structure of a cheap one.
+// Packages vector, strs and sets have ready-made metrics.
 package metric
 
 import (
@@ -39,6 +40,12 @@ func NonMetric[T any, D Number](f func(a, b T) D) Metric[T] {
 	return function[T, D]{f: f, sign: 1, noTriangle: true}
 }
 
+// NonNegative is [NonMetric] for a function that is never below 0.
+// A [Sum] then need not measure it for the items that its other parts rule out.
+func NonNegative[T any, D Number](f func(a, b T) D) Metric[T] {
+	return function[T, D]{f: f, sign: 1, noTriangle: true, nonNegative: true}
+}
+
 // Similarity is [NonMetric] for a score that is higher for closer items.
 // A score s is the distance -s, so the radius -3 finds scores of 3 and more.
 func Similarity[T any, D Number](f func(a, b T) D) Metric[T] {
@@ -46,9 +53,10 @@ func Similarity[T any, D Number](f func(a, b T) D) Metric[T] {
 }
 
 type function[T any, D Number] struct {
-	f          func(a, b T) D
-	sign       float64
-	noTriangle bool
+	f           func(a, b T) D
+	sign        float64
+	noTriangle  bool
+	nonNegative bool
 }
 
 func (m function[T, D]) Distance(a, b T) float64 {
@@ -56,8 +64,9 @@ func (m function[T, D]) Distance(a, b T) float64 {
 }
 
 func (m function[T, D]) Traits() Traits[T] {
-	t := Traits[T]{Owner: m, Integer: D(1)/2 == 0, NoTriangle: m.noTriangle, signed: m.sign < 0}
-	t.NonNegative = m.sign > 0 && D(0)-1 > 0 // an unsigned result
+	t := Traits[T]{Owner: m, Integer: D(1)/2 == 0, NoTriangle: m.noTriangle}
+	unsigned := D(0)-1 > 0
+	t.NonNegative = m.nonNegative || unsigned && m.sign > 0
 	if f, ok := any(m.f).(func(a, b T) float64); ok && m.sign > 0 {
 		t.Pack = plain(f) // one call less for each distance
 	}

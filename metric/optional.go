@@ -58,6 +58,7 @@ func (m optional[T, K]) Traits() Traits[T] {
 // absent is the place among the keys of an item that has none.
 const absent = -1
 
+// pack gives the formula a field of the items that lack the key, and then those of the keys' metric.
 func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 	var keys []K
 	having, lacking := []int32{}, []int32{}
@@ -77,11 +78,14 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 		return Store[T]{}, drive.Renumber(err, func(place int) int { return int(having[place]) })
 	}
 	part := termOf(inner, store, len(keys))
-	formula := &bound.Formula{
-		Fields: []bound.Field{{Items: lacking, Cost: m.cost}},
-		Value:  func(distances []float64) float64 { return min(distances[0], part.Value(distances[1:])) },
-		Loose:  part.Loose,
+	value := func(distances []float64) float64 {
+		if math.IsNaN(distances[0]) { // the query lacks the key
+			return m.cost
+		}
+		return min(distances[0], part.Value(distances[1:]))
 	}
+	cost := bound.Constant(m.cost)
+	formula := &bound.Formula{Fields: []bound.Field{cost.Field(lacking)}, Value: value, Loose: part.Loose}
 	for _, field := range part.Fields {
 		formula.Fields = append(formula.Fields, field.Among(having))
 	}
@@ -93,7 +97,7 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 	}
 	probe := func() (*bound.Probe, func(T) error) {
 		own, aimAtKey := part.probe()
-		p := &optionalProbe{inner: own, places: places, cost: m.cost}
+		p := &optionalProbe{inner: own, places: places, cost: cost}
 		aim := func(query T) error {
 			var key K
 			key, p.present = m.key(query)
@@ -111,7 +115,7 @@ func (m optional[T, K]) pack(inner *Traits[K], items []T) (Store[T], error) {
 type optionalProbe struct {
 	inner   *bound.Probe
 	places  []int32
-	cost    float64
+	cost    bnb.Probe
 	present bool // the query has the field
 }
 
@@ -119,12 +123,12 @@ func (p *optionalProbe) Distance(item int, limit float64) float64 {
 	if place := p.places[item]; p.present && place != absent {
 		return p.inner.Distance(int(place), limit)
 	}
-	return p.cost
+	return p.cost.Distance(item, limit)
 }
 
 func (p *optionalProbe) fields(dst []bnb.Probe) []bnb.Probe {
 	from := len(dst)
-	dst = p.inner.Fields(append(dst, p))
+	dst = p.inner.Fields(append(dst, p.cost))
 	if !p.present {
 		clear(dst[from:])
 	}

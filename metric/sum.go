@@ -13,8 +13,8 @@ import (
 // under [By], weighed by [Scaled] and limited by [Capped]. A sum of true metrics is one.
 //
 // An index gives each part its own structure, and works out which to search and how far.
-// A part that has none, such as a [NonMetric], is only measured. Such a part must not
-// be negative: declare one that can be with [Similarity].
+// A part that has none is only measured: for the other parts' candidates if it is
+// [NonNegative], and else for every item, as it could bring any of them near.
 func Sum[T any](parts ...Metric[T]) Metric[T] { return sum[T](slices.Clone(parts)) }
 
 type sum[T any] []Metric[T]
@@ -56,7 +56,6 @@ func (m sum[T]) Traits() Traits[T] {
 		t.NonNegative = t.NonNegative && part.NonNegative
 		t.Proven = t.Proven && part.Proven
 		t.NoTriangle = t.NoTriangle || part.NoTriangle
-		t.signed = t.signed || part.signed
 		if !part.NonNegative {
 			growsFrom = i
 		}

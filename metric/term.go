@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync/atomic"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/bound"
@@ -37,18 +36,14 @@ func termOf[T any](t *Traits[T], store Store[T], n int) term[T] {
 
 // fieldOf returns the formula that is just a store's distance.
 func fieldOf[T any](t *Traits[T], store Store[T], n int) term[T] {
-	field := bound.Field{Space: t.Space(store, n), Builder: t.Builder, Signed: t.signed}
+	field := bound.Field{Space: t.Space(store, n), Builder: t.Builder}
 	if !t.NonNegative {
-		field.Negative = new(atomic.Bool)
+		field.Floor = bound.NoFloor
 	}
 	probe := func() (*bound.Probe, func(T) error) {
 		own, aim := store.Probe()
-		p := &bound.Probe{Probe: own, Fields: func(dst []bnb.Probe) []bnb.Probe { return append(dst, own) }}
-		p.Parts = []bnb.Probe{own}
-		if field.Negative != nil {
-			p.Probe = signWatcher{own, field.Negative}
-		}
-		return p, aim
+		fields := func(dst []bnb.Probe) []bnb.Probe { return append(dst, own) }
+		return &bound.Probe{Probe: own, Fields: fields, Parts: []bnb.Probe{own}}, aim
 	}
 	formula := &bound.Formula{
 		Fields:    []bound.Field{field},
@@ -71,20 +66,6 @@ func someDistances(sp *bnb.Space, pairs int) (distances []float64) {
 		distances = append(distances, drive.Between(sp, a, b))
 	}
 	return distances
-}
-
-// A signWatcher notes a negative distance.
-type signWatcher struct {
-	bnb.Probe
-	negative *atomic.Bool
-}
-
-func (p signWatcher) Distance(item int, limit float64) float64 {
-	d := p.Probe.Distance(item, limit)
-	if d < 0 && !p.negative.Load() {
-		p.negative.Store(true)
-	}
-	return d
 }
 
 // keysOf returns what a structure on the store may hold a copy of, if anything.

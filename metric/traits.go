@@ -43,8 +43,6 @@ type Traits[T any] struct {
 	// Builder is the structure that suits the metric best. It finds the items
 	// in [bnb.Space.Data].
 	Builder bnb.Builder
-
-	signed bool // negative distances are the rule, as under Similarity
 }
 
 // A Store holds items, numbered from 0, and never changes.
@@ -135,7 +133,7 @@ func inherit[T, K any](owner Metric[T], from Traits[K]) Traits[T] {
 	return Traits[T]{
 		Owner: owner, Builder: from.Builder,
 		Integer: from.Integer, FourPoint: from.FourPoint, NoTriangle: from.NoTriangle,
-		Symmetric: from.Symmetric, NonNegative: from.NonNegative, Proven: from.Proven, signed: from.signed,
+		Symmetric: from.Symmetric, NonNegative: from.NonNegative, Proven: from.Proven,
 	}
 }
 

@@ -2,8 +2,6 @@ package bound
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
@@ -40,8 +38,6 @@ func Unindexed(sp *bnb.Space) bnb.Hierarchy {
 func (b Builder) builderOf(f *Field) bnb.Builder {
 	_, nested := f.Builder.(Builder)
 	switch {
-	case f.Space == nil:
-		return drive.Linear{}
 	case b.chosen != nil:
 		return Through(b.chosen, f.Space)
 	case nested:
@@ -64,9 +60,7 @@ func (b Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 	fields := make([]indexed, len(formula.Fields))
 	for i := range fields {
 		f := &formula.Fields[i]
-		if f.Space != nil {
-			f.Space.Spill = sp.Spill
-		}
+		f.Space.Spill = sp.Spill
 		h, err := b.builderOf(f).Build(f.Space)
 		if err != nil {
 			return nil, drive.Renumber(err, f.item)
@@ -74,6 +68,9 @@ func (b Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 		fields[i] = index(f, h)
 	}
 	if len(fields) == 1 {
+		if !sp.NoTriangle { // a join may rest on the triangles of the whole, which nothing has checked
+			sp.Noise = formula.Value([]float64{fields[0].Space.Noise})
+		}
 		return newSingle(sp, fields), nil
 	}
 	t := newThreshold(sp, fields)
@@ -87,7 +84,7 @@ func (b Builder) Build(sp *bnb.Space) (bnb.Hierarchy, error) {
 }
 
 // layoutPrefix is followed by the fields' layouts, as a JSON array.
-const layoutPrefix = "fields/1"
+const layoutPrefix = "fields/2"
 
 // Blank is the method by which [drive.Blank] gets a hierarchy whose layouts are too many to list.
 func (b Builder) Blank(sp *bnb.Space, layout string) bnb.Flat {
@@ -116,42 +113,4 @@ func (b Builder) Blank(sp *bnb.Space, layout string) bnb.Flat {
 		return newSingle(sp, fields)
 	}
 	return newThreshold(sp, fields)
-}
-
-// A composite is the indexed fields of a formula.
-type composite struct {
-	space   *bnb.Space
-	formula *Formula
-	fields  []indexed
-}
-
-// Layout implements [bnb.Flat]. It has no name if a field's structure cannot be saved.
-func (c *composite) Layout() (string, []any) {
-	var layouts []string
-	var numbers []any
-	for i := range c.fields {
-		f := &c.fields[i]
-		layout, own := drive.Layout(f.hierarchy)
-		if layout == "" {
-			return "", nil
-		}
-		layouts = append(layouts, layout)
-		numbers = append(append(numbers, own...), &f.rungs)
-		if f.Space != nil {
-			numbers = append(numbers, &f.Space.Noise)
-		}
-	}
-	list, _ := json.Marshal(layouts) // of strings
-	return layoutPrefix + string(list), numbers
-}
-
-// Validate checks what was loaded.
-func (c *composite) Validate() error {
-	for i := range c.fields {
-		f := &c.fields[i]
-		if err := errors.Join(drive.Validate(f.hierarchy), f.validateRungs()); err != nil {
-			return fmt.Errorf("field %d: %w", i, err)
-		}
-	}
-	return nil
 }

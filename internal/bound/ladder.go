@@ -2,6 +2,7 @@ package bound
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -41,11 +42,11 @@ const (
 func (t *threshold) survey() error {
 	for i := range t.fields {
 		f := &t.fields[i]
-		if f.Space == nil {
-			f.rungs = []rung{{f.Cost, 1 + float64(len(f.Items))}}
+		if f.constant {
+			f.rungs = []rung{{math.Inf(1), 1 + float64(f.Space.Len)}}
 			continue
 		}
-		distances, least, err := sample(f.Space)
+		distances, least, err := f.sample()
 		if err != nil {
 			return drive.Renumber(err, f.item)
 		}
@@ -56,7 +57,8 @@ func (t *threshold) survey() error {
 
 // sample returns some finite distances between different items, ascending, and the
 // least of those, of 0, and of some items' distances to themselves.
-func sample(sp *bnb.Space) (distances []float64, least float64, err error) {
+func (f *Field) sample() (distances []float64, least float64, err error) {
+	sp := f.Space
 	if sp.Len < 2 {
 		return nil, 0, nil
 	}
@@ -73,6 +75,10 @@ func sample(sp *bnb.Space) (distances []float64, least float64, err error) {
 			return nil, 0, err
 		}
 		least = min(least, slices.Min(some))
+		if least < f.Floor {
+			pair := []int{query, int(items[slices.Index(some, least)])}
+			return nil, 0, &bnb.ItemError{Items: pair, Err: fmt.Errorf("a part of their distance is %v, but promises never to be negative", least)}
+		}
 		distances = append(distances, some[1:]...)
 	}
 	distances = slices.DeleteFunc(distances, func(d float64) bool { return d > math.MaxFloat64 })
@@ -85,6 +91,9 @@ func (f *indexed) ladder(distances []float64, least float64) (rungs []rung) {
 	radii, median := []float64{least}, least
 	if len(distances) > 0 {
 		median = distances[len(distances)/2]
+	}
+	if f.Floor == NoFloor { // a radius that proposes next to nothing, and so gives the field a floor
+		radii = append(radii, math.Nextafter(least, NoFloor))
 	}
 	for i := range evenRungs {
 		share := float64(i+1) / evenRungs
@@ -101,8 +110,7 @@ func (f *indexed) ladder(distances []float64, least float64) (rungs []rung) {
 	step := 0.0 // the cost at which the last rung began
 	for _, radius := range slices.Compact(radii) {
 		r := rung{radius, f.cost(radius, distances, least, median)}
-		// A negative first radius is how a search knows that the field is signed.
-		if len(rungs) == 0 || r.Cost > step*rungRatio || least < 0 && len(rungs) == 1 {
+		if len(rungs) == 0 || r.Cost > step*rungRatio || f.Floor == NoFloor && len(rungs) == 1 {
 			rungs = append(rungs, r)
 			step = r.Cost
 		}
@@ -124,17 +132,12 @@ func (f *indexed) cost(radius float64, distances []float64, least, median float6
 	return cost
 }
 
-// signed reports whether the field's distances have no floor that a search could rely on.
-func (f *indexed) signed() bool {
-	return f.Signed || f.Space != nil && len(f.rungs) > 0 && f.rungs[0].Radius < 0
-}
-
 func (f *indexed) validateRungs() error {
 	if len(f.rungs) > maxRungs {
 		return errors.New("it has too many radii")
 	}
 	for _, r := range f.rungs {
-		if !engine.Valid(r.Radius, f.Space != nil && f.Space.NoTriangle) || !engine.Valid(r.Cost, false) {
+		if !engine.Valid(r.Radius, f.Space.NoTriangle) || !engine.Valid(r.Cost, false) {
 			return errors.New("a radius or its cost is out of range")
 		}
 	}

@@ -24,16 +24,12 @@ type planner struct {
 // fieldBound returns the least distance in a field of the items that it has not proposed.
 func (p *planner) fieldBound(field, height int) float64 {
 	switch f := &p.fields[field]; {
-	case f.Space == nil && height == 0:
-		return f.Cost
-	case f.Space == nil || p.probes[field] == nil:
-		return math.Inf(1)
-	case height > 0:
-		return f.beyond(f.rungs[height-1].Radius)
-	case f.signed():
-		return -math.MaxFloat64 // unlike -Inf, it can be added to anything
+	case p.probes[field] == nil:
+		return math.NaN()
+	case height == 0:
+		return f.Floor
 	default:
-		return 0
+		return f.beyond(f.rungs[height-1].Radius)
 	}
 }
 
@@ -70,7 +66,7 @@ func (p *planner) bound(heights []int) float64 {
 func (p *planner) plan() (stages []stage) {
 	heights := make([]int, len(p.fields))
 	for field := range heights {
-		if p.fields[field].signed() { // no other field helps until this one has a floor
+		if p.fields[field].Floor == NoFloor { // no other field helps until this one has been searched
 			heights[field] = min(1, p.top(field))
 		}
 	}
@@ -91,6 +87,12 @@ func (p *planner) plan() (stages []stage) {
 	}
 }
 
+// A step that gains nothing by itself may count for a token, so that it is taken after all that do.
+const (
+	tokenShare = 0x1p-30  // of the bound
+	tokenGain  = 0x1p-900 // at a bound of 0; divided by any cost, it is still positive
+)
+
 // bestStep returns the field to raise and its new height, or -1 if none can be raised to any use.
 func (p *planner) bestStep(heights []int, bound float64) (best, bestHeight int) {
 	best = -1
@@ -99,9 +101,9 @@ func (p *planner) bestStep(heights []int, bound float64) (best, bestHeight int) 
 		for height := now + 1; height <= p.top(field); height++ {
 			heights[field] = height
 			gain := p.bound(heights) - bound
-			if p.fields[field].Space == nil {
+			if p.fields[field].constant {
 				// Listing the items without a value may gain nothing until their field is raised too.
-				gain = max(gain, math.Abs(bound)*0x1p-30, 0x1p-900)
+				gain = max(gain, math.Abs(bound)*tokenShare, tokenGain)
 			}
 			if rate := gain / (p.fieldCost(field, height) - p.fieldCost(field, now)); rate > bestRate {
 				best, bestHeight = field, height

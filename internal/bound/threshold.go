@@ -26,7 +26,7 @@ func newThreshold(sp *bnb.Space, fields []indexed) *threshold {
 func (t *threshold) String() string {
 	var names []string
 	for i := range t.fields {
-		if f := &t.fields[i]; f.Space != nil {
+		if f := &t.fields[i]; !f.constant {
 			names = append(names, drive.Describe(f.hierarchy))
 		}
 	}
@@ -63,7 +63,7 @@ func (t *threshold) Expand(search *bnb.Search, _ bnb.Node) {
 	s := (*engine.Search)(search)
 	c := engine.Scratch[progress](s)
 	stages := c.begin(t, s)
-	if t.sawNegative() || len(stages) == 0 {
+	if len(stages) == 0 {
 		c.spent = scanCost * float64(t.space.Len)
 		s.ScanEvery()
 		return
@@ -85,23 +85,10 @@ func (t *threshold) Expand(search *bnb.Search, _ bnb.Node) {
 		}
 	}
 	bound := c.bound(c.reached)
-	if t.sawNegative() {
-		bound = math.Inf(-1)
-	}
 	if bound < s.Radius() {
 		c.spent += scanCost * float64(t.space.Len)
 	}
 	t.scanRest(s, bound)
-}
-
-// sawNegative reports whether a field that the plans take to be never negative has been.
-func (t *threshold) sawNegative() bool {
-	for i := range t.fields {
-		if f := &t.fields[i]; f.Negative != nil && f.Negative.Load() && !f.signed() {
-			return true
-		}
-	}
-	return false
 }
 
 // begin returns the plan for the fields that the query has.
@@ -168,21 +155,17 @@ func (c *progress) cheapest() int {
 // raise scans the items that a field proposes at its target.
 func (c *progress) raise(s *engine.Search, field int) {
 	f, height := &c.fields[field], c.target[field]
+	goal := engine.Everything()
+	goal.Radius = f.rungs[height-1].Radius
+	inner := &c.inner[field]
+	inner.Start(s.Context(), &goal)
+	inner.Add(&f.part, c.probes[field])
+	if inner.Run() {
+		engine.Sweep(inner)
+	}
 	c.items = c.items[:0]
-	if f.Space == nil {
-		c.items = append(c.items, f.Items...)
-	} else {
-		goal := engine.Everything()
-		goal.Radius = f.rungs[height-1].Radius
-		inner := &c.inner[field]
-		inner.Start(s.Context(), &goal)
-		inner.Add(&f.part, c.probes[field])
-		if inner.Run() {
-			engine.Sweep(inner)
-		}
-		for _, hit := range f.results(s, inner) {
-			c.items = append(c.items, int32(f.item(hit.ID)))
-		}
+	for _, hit := range f.results(s, inner) {
+		c.items = append(c.items, int32(f.item(hit.ID)))
 	}
 	s.ScanAll(s.Unseen(c.items))
 	c.reached[field] = height
