@@ -19,6 +19,7 @@ import (
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/sets"
 	"github.com/nearby-go/nearby/strs"
+	"github.com/nearby-go/nearby/trees"
 	"github.com/nearby-go/nearby/vector"
 )
 
@@ -287,6 +288,14 @@ func TestLoadNoticesOtherFields(t *testing.T) {
 		was := over(along(0))
 		proptest.Index(t, loaded(t, saved(t, indexOf(t, cells, was, nearby.Auto(was))), over(along(1))), cells[500:503])
 	}
+}
+
+// The whole has no name, so nothing else tells the two bounds apart.
+func TestLoadNoticesAnotherBuiltInBound(t *testing.T) {
+	points, l1 := sample(1, 1000, someVector[float64](3)), vector.L1[float64]{}
+	was := metric.Bounded(metric.Func(l1.Distance), vector.L2[float64]{})
+	file := saved(t, indexOf(t, points, was, trees.VP{}))
+	proptest.Index(t, loaded(t, file, metric.Bounded(metric.Func(l1.Distance), l1)), points[500:503])
 }
 
 // eager is the distance between numbers, with a probe that gives up with the largest number there is.

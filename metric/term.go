@@ -51,8 +51,9 @@ func fieldOf[T any](t *Traits[T], store Store[T], n int) term[T] {
 		Reach:     func(radius float64) float64 { return radius },
 		Witnesses: bound.Witnesses(store.Data),
 	}
-	keys := keysOf(store, n)
-	if !t.Proven || store.Data == nil { // a user's function may have changed where the whole distance does not show it
+	// The field's metric may have changed where the whole distance does not show it, and the whole may have no name.
+	keys := append(keysOf(store, n), func() any { return []string{t.Name} })
+	if !t.Proven || store.Data == nil {
 		keys = append(keys, func() any { return someDistances(field.Space, keyPairs) })
 	}
 	return term[T]{Formula: formula, item: store.Item, probe: probe, keys: keys, scale: store.Scale}
