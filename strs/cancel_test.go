@@ -92,3 +92,31 @@ func TestAContextStopsTheWorkOnLongStrings(t *testing.T) {
 		}
 	}
 }
+
+// A countdown is a context that ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// Only a search that asks within the distance asks often enough.
+func TestAContextStopsOneLongDistance(t *testing.T) {
+	const looks = 30
+	w := writer{rand.New(rand.NewPCG(11, 11)), alphabets[2]}
+	item, query := w.word(2*looks*pollRows), w.word(2*looks*pollRows)
+	for _, m := range []metric.Metric[string]{Damerau{}, Prefix{}, JaroWinkler{}, metric.Bounded(Levenshtein{}, metric.Capped(1, Levenshtein{}))} {
+		ctx := &countdown{Context: t.Context()}
+		ctx.left.Store(looks)
+		x := must(nearby.New([]string{item}, m))
+		if _, err := x.SearchContext(ctx, query, index.Nearest(1)); !errors.Is(err, context.Canceled) {
+			t.Errorf("%T gives the error %v", m, err)
+		}
+	}
+}

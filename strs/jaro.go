@@ -120,7 +120,7 @@ func matchLong[S byte | rune](p *pattern, text []S, reach int) (pairs, prefix in
 		prefix++
 	}
 	clear(p.taken)
-	for j := prefix; j < len(text); j++ {
+	for j := prefix; j < len(text) && !p.givesUp(j); j++ {
 		if p.take(rune(text[j]), max(j-reach, prefix), min(j+reach, len(p.symbols)-1)) {
 			p.paired[pairs] = rune(text[j])
 			pairs++

@@ -51,6 +51,7 @@ type joiner struct {
 func newJoiner(d *dictionary, radius float64) *joiner {
 	j := &joiner{finder: finder{dictionary: d}, radius: radius}
 	j.aligner.Job = j
+	j.prepared.stopped = j.Stopped
 	return j
 }
 

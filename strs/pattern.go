@@ -10,6 +10,8 @@ type pattern struct {
 	symbols []rune
 	strips  []strip // at least one; all zero beyond their length
 
+	stopped func() bool // if not nil, a long distance may give up once this reports true
+
 	// Working memory.
 	decoded []rune   // a text
 	carries []carry  // for each of its columns
@@ -43,6 +45,15 @@ func (p *pattern) topRow(n int) []carry {
 	p.carries = slices.Grow(p.carries[:0], n)[:n]
 	clear(p.carries)
 	return p.carries
+}
+
+// pollRows is how many rows of a long distance lie between two looks at stopped.
+// Against a million symbols they take about ten milliseconds.
+const pollRows = 4 * stripRows
+
+// givesUp reports whether a distance that has come to a row may end with any value.
+func (p *pattern) givesUp(row int) bool {
+	return p.stopped != nil && row > 0 && row%pollRows == 0 && p.stopped()
 }
 
 // A query is a pattern that is measured against many texts.
@@ -86,5 +97,6 @@ func (q *query) trim(text string, head, tail, limit int) (*pattern, string) {
 		q.core.set(core)
 		q.head, q.tail = head, tail
 	}
+	q.core.stopped = q.stopped
 	return &q.core, text[q.head : len(text)-q.tail]
 }

@@ -101,7 +101,7 @@ func nearestPrefix[S byte | rune](p *pattern, text []S, fill stripFiller[S], lim
 	m, n := len(p.symbols), len(text)
 	carries := p.topRow(n)
 	from, corner := 0, 0 // corner is D[top][from]
-	for top := 0; top < m && least <= limit; top += stripRows {
+	for top := 0; top < m && least <= limit && !p.givesUp(top); top += stripRows {
 		bottom := top + stripRows
 		to := min(bottom+limit, n)
 		fill(&p.strips[top/stripRows], text[from:to], carries[from:to])

@@ -106,7 +106,7 @@ func banded[S byte | rune](p *pattern, text []S, fill stripFiller[S], limit int)
 		from = next
 		// D never falls along a diagonal, and this one ends in the distance.
 		column := bottom - (m - n)
-		if column >= 0 && corner+rise(carries[from:column]) > limit {
+		if column >= 0 && corner+rise(carries[from:column]) > limit || p.givesUp(top) {
 			return limit + 1
 		}
 	}

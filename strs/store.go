@@ -67,8 +67,12 @@ type probe struct {
 
 func (p *probe) aim(query string) error {
 	p.query.set(query)
+	p.query.stopped = nil
 	return p.check(query)
 }
+
+// StopWith implements [engine.SlowProbe].
+func (p *probe) StopWith(stopped func() bool) { p.query.stopped = stopped }
 
 // Distance implements [bnb.Probe].
 func (p *probe) Distance(item int, limit float64) float64 {

@@ -134,7 +134,7 @@ func (h *single) start(s *engine.Search, inner *engine.Engine, k int) {
 	}
 	r.part = h.field.part
 	s.Restrict(&goal, &r.part)
-	inner.Start(s.Context(), &goal)
+	s.StartInner(inner, &goal)
 	inner.Add(&r.part, r.probes[0])
 }
 

@@ -158,7 +158,7 @@ func (c *progress) raise(s *engine.Search, field int) {
 	goal := engine.Everything()
 	goal.Radius = f.rungs[height-1].Radius
 	inner := &c.inner[field]
-	inner.Start(s.Context(), &goal)
+	s.StartInner(inner, &goal)
 	inner.Add(&f.part, c.probes[field])
 	if inner.Run() {
 		engine.Sweep(inner)

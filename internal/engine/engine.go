@@ -20,6 +20,7 @@ type Engine struct {
 
 	goal     Goal
 	ctx      context.Context // nil unless it can end
+	isInner  bool            // its probes stop with the outer search, which outlasts it
 	searches []*Search       // beyond its length lie those of earlier queries
 	frontier frontier
 	results  results
@@ -67,7 +68,7 @@ func (e *Engine) Add(part *Part, probe Probe) {
 	s.part = part
 	s.probe = probe
 	s.bulk, _ = probe.(BulkProbe)
-	if e.ctx != nil {
+	if e.ctx != nil && !e.isInner {
 		s.lendStopped()
 	}
 	s.deferred = math.NaN()

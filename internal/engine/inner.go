@@ -8,12 +8,18 @@ import (
 
 // A hierarchy may search others, each in an inner engine.
 
-// Context returns the query's context, for a search that this one starts.
+// Context returns the query's context.
 func (s *Search) Context() context.Context {
 	if s.engine.ctx == nil {
 		return context.Background()
 	}
 	return s.engine.ctx
+}
+
+// StartInner is [Engine.Start] for a search that this one makes, with parts of its own probe.
+func (s *Search) StartInner(inner *Engine, goal *Goal) {
+	inner.Start(s.Context(), goal)
+	inner.isInner = true
 }
 
 // InnerGoal returns a goal for a search whose calls count as this one's: it has

@@ -20,6 +20,7 @@ type Search struct {
 	scratch  any
 	seen     marks
 	lent     *loan
+	stopped  func() bool // Stopped, allocated once
 }
 
 // Radius returns the distance beyond which nothing is wanted any more.
@@ -111,9 +112,14 @@ func (s *Search) Stats() *Stats { return &s.engine.Stats }
 func (s *Search) Stopped() bool { return s.engine.stopped() }
 
 func (s *Search) lendStopped() {
-	if slow, ok := s.probe.(SlowProbe); ok {
-		slow.StopWith(s.Stopped)
+	slow, ok := s.probe.(SlowProbe)
+	if !ok {
+		return
 	}
+	if s.stopped == nil {
+		s.stopped = s.Stopped
+	}
+	slow.StopWith(s.stopped)
 }
 
 // Fail ends the query with an error.
