@@ -71,3 +71,17 @@ func TestCancellingStopsTheCalls(t *testing.T) {
 		}
 	}
 }
+
+// A batch builds an index of the few items that its filter passes.
+func TestCancellingStopsABatchThatIsNarrowed(t *testing.T) {
+	cells := sample(1, 50_000, someCell)
+	m := metric.NonMetric(blocks)
+	x := indexOf(t, cells, m, nearby.Auto(m))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	asked := 0
+	_, err := x.Batch(ctx, cells[:1000], index.Nearest(10).Where(func(id int) bool { asked++; return id%500 == 0 }))
+	if !errors.Is(err, context.Canceled) || asked > len(cells)/10 {
+		t.Errorf("the filter was asked %d times, and the error is %v", asked, err)
+	}
+}

@@ -36,7 +36,7 @@ func (x *Index[T]) Batch(ctx context.Context, queries []T, query Query) ([][]Nei
 	if err != nil {
 		return nil, err
 	}
-	parts = x.narrow(parts, len(queries), &query)
+	parts = x.narrow(ctx, parts, len(queries), &query)
 	answers := make([][]Neighbor[T], len(queries))
 	err = x.batch(ctx, parts, queries, &query, func(numbers []int) func(int, []bnb.Hit) {
 		for _, i := range numbers {
@@ -70,7 +70,7 @@ func (x *Index[T]) Each(ctx context.Context, queries []T, query Query, visit fun
 	if err != nil {
 		return err
 	}
-	return x.batch(ctx, x.narrow(parts, len(queries), &query), queries, &query, func([]int) func(int, []bnb.Hit) { return visit })
+	return x.batch(ctx, x.narrow(ctx, parts, len(queries), &query), queries, &query, func([]int) func(int, []bnb.Hit) { return visit })
 }
 
 // batch cuts the queries into equal tiles, the same number for each core, and

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -115,8 +116,7 @@ func (s *saver[T]) overRows(data []byte, n, width int, arrays *spill) (p part[T]
 	}()
 	p = s.newPart(store, n, nil)
 	p.Space.Spill = arrays.reserve
-	err = s.organize(&p, nil)
-	return p, err
+	return s.organize(context.Background(), p, nil)
 }
 
 // A spill keeps a builder's arrays in temporary files, which the system pages in and out.

@@ -41,6 +41,9 @@ type fileHeader struct {
 	Parts    int             `json:"parts"`
 }
 
+// maxParts is more than parts that shrink geometrically can number.
+const maxParts = 64
+
 // A savedPart is a part's sections, in their order.
 type savedPart struct {
 	items *section.Section
@@ -90,9 +93,10 @@ func Peek(r io.Reader) (Header, io.Reader, error) {
 }
 
 func (h *fileHeader) read(in *section.Reader) (err error) {
-	if err = readRecord(in, h); err == nil {
-		h.Note, err = in.Bytes()
+	if err := readRecord(in, h); err != nil {
+		return err
 	}
+	h.Note, err = in.Bytes()
 	return err
 }
 
@@ -102,28 +106,18 @@ func (s *savedPart) read(in *section.Reader) (err error) {
 	if err != nil {
 		return err
 	}
-	var ids []int64
-	for _, array := range []any{&ids, &s.pairs} {
-		if data, err := in.Bytes(); err != nil {
-			return err
-		} else if !codec.Fill(array, data) {
-			return errLength
-		}
+	s.ids, err = readIDs(in)
+	if err != nil {
+		return err
+	}
+	if err := readNumbers(in, &s.pairs); err != nil {
+		return err
 	}
 	if err := readRecord(in, &s.partRecord); err != nil {
 		return err
 	}
-	if s.Len < 0 || s.Len > math.MaxInt32 || ids != nil && len(ids) != s.Len {
+	if s.Len < 0 || s.Len > math.MaxInt32 || s.ids != nil && len(s.ids) != s.Len {
 		return section.Damaged("its items and ids differ in number")
-	}
-	if ids != nil {
-		s.ids = make([]int, len(ids))
-	}
-	for i, id := range ids {
-		s.ids[i] = int(id)
-		if int64(s.ids[i]) != id {
-			return fmt.Errorf("id %d does not fit this machine's int", id)
-		}
 	}
 	for s.Cache != nil && len(s.fields) < len(s.Cache.Fields) {
 		field, err := in.Next()
@@ -133,6 +127,30 @@ func (s *savedPart) read(in *section.Reader) (err error) {
 		s.fields = append(s.fields, field)
 	}
 	return nil
+}
+
+func readIDs(in *section.Reader) ([]int, error) {
+	var wide []int64
+	if err := readNumbers(in, &wide); err != nil || wide == nil {
+		return nil, err
+	}
+	ids := make([]int, len(wide))
+	for i, id := range wide {
+		ids[i] = int(id)
+		if int64(ids[i]) != id {
+			return nil, fmt.Errorf("id %d does not fit this machine's int", id)
+		}
+	}
+	return ids, nil
+}
+
+// readNumbers fills the slice that array points to from the next section.
+func readNumbers(in *section.Reader, array any) error {
+	data, err := in.Bytes()
+	if err == nil && !codec.Fill(array, data) {
+		return errLength
+	}
+	return err
 }
 
 func readRecord(in *section.Reader, record any) error {

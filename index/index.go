@@ -7,7 +7,6 @@
 package index
 
 import (
-	"context"
 	"errors"
 	"iter"
 	"sync"
@@ -40,8 +39,7 @@ type recipe[T any] struct {
 	traits      metric.Traits[T]
 	builder     bnb.Builder
 	searchers   sync.Pool
-	wasSearched atomic.Bool     // since the last write that planned a rebuild
-	building    context.Context // while a subset is first built
+	wasSearched atomic.Bool // since the last write that planned a rebuild
 }
 
 func newRecipe[T any](m metric.Metric[T], b bnb.Builder) (*recipe[T], error) {

@@ -14,7 +14,7 @@ func (x inside[T]) Subset(ctx context.Context, ids []int) (any, error) {
 
 // interruptCalls has a space stop calling a user's function once a context has ended, until it is restored.
 func interruptCalls(ctx context.Context, sp *bnb.Space) (restore func()) {
-	if ctx == nil || ctx.Done() == nil || sp.Data != nil { // a builder may assert the type of a packed store's probe
+	if ctx.Done() == nil || sp.Data != nil { // a builder may assert the type of a packed store's probe
 		return func() {}
 	}
 	from := sp.From

@@ -6,16 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
-	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/codec"
-	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/section"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -69,47 +64,54 @@ func (l *loader[T]) stream(r io.Reader, m metric.Metric[T], b bnb.Builder, known
 	return l.load(in, m, b, known)
 }
 
-func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (x *Index[T], err error) {
+func (l *loader[T]) load(in *section.Reader, m metric.Metric[T], b bnb.Builder, known []bnb.Builder) (*Index[T], error) {
 	var h fileHeader
 	if err := h.read(in); err != nil {
 		return nil, err
 	}
-	l.recipe, err = newRecipe(m, h.builder(b, known))
-	if err != nil {
+	if err := l.accept(&h.Header, m, h.builder(b, known)); err != nil {
 		return nil, err
 	}
-	l.codec, err = codec.For[T]()
-	if err != nil {
-		return nil, err
+	if h.Parts < 1 || h.Parts > maxParts {
+		return nil, section.Damaged("it has %d parts", h.Parts)
 	}
-	if !l.itemsOnly {
-		err = l.checkName(h.Metric)
-	}
-	if h.Item != l.codec.Name() {
-		err = errors.Join(fmt.Errorf("the saved items are of type %s, not %s", h.Item, l.codec.Name()), err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	st := new(state[T])
-	var first *bnb.Space
-	for range h.Parts {
-		p, err := l.part(in, first)
+	st := &state[T]{parts: make([]part[T], h.Parts)}
+	for i := range st.parts {
+		p, err := l.part(in, st.parts[0].Space)
 		if err != nil {
 			return nil, err
 		}
-		st.parts = append(st.parts, p)
-		first = st.parts[0].Space
+		st.parts[i] = p
 	}
 	var footer fileFooter
 	if err := readRecord(in, &footer); err != nil {
 		return nil, err
 	}
 	st.nextID = footer.NextID
-	if !st.distinct() {
+	if !st.validIDs() {
 		return nil, section.Damaged("its ids are not in order")
 	}
 	return newIndex(l.recipe, st), nil
+}
+
+// accept readies the loader for a file, unless that has other items or another metric.
+func (l *loader[T]) accept(h *Header, m metric.Metric[T], b bnb.Builder) (err error) {
+	l.recipe, err = newRecipe(m, b)
+	if err != nil {
+		return err
+	}
+	l.codec, err = codec.For[T]()
+	if err != nil {
+		return err
+	}
+	var wrongItem, wrongMetric error
+	if h.Item != l.codec.Name() {
+		wrongItem = fmt.Errorf("the saved items are of type %s, not %s", h.Item, l.codec.Name())
+	}
+	if !l.itemsOnly {
+		wrongMetric = l.checkName(h.Metric)
+	}
+	return errors.Join(wrongItem, wrongMetric)
 }
 
 // builder returns the builder that made the file, if it is known, or else b.
@@ -128,147 +130,29 @@ func (h *fileHeader) builder(b bnb.Builder, known []bnb.Builder) bnb.Builder {
 	return b
 }
 
-// part reads the next part. The larger space, which may be nil, is for [bnb.Space.Check].
-func (l *loader[T]) part(in *section.Reader, larger *bnb.Space) (p part[T], err error) {
-	var s savedPart
-	if err := s.read(in); err != nil {
-		return p, err
-	}
-	inPlace := l.file != nil && codec.InPlace
-	for i, field := range s.fields {
-		if inPlace && strings.HasPrefix(s.Cache.Fields[i], "[]") { // not read before the first search
-			l.file.Postpone(field.Check)
-		} else if err := field.Check(); err != nil {
-			return p, err
-		}
-	}
-	// Rows that stay on disk are not measured, so the metric's name must vouch for it.
-	onDisk := inPlace && s.Width > 0 && s.Len > 0 && s.Cache != nil && l.traits.Adopt != nil && l.traits.Name != ""
-	store, err := l.store(&s, onDisk)
-	if err != nil {
-		return p, blame(err, s.ids)
-	}
-	p = l.newPart(store, s.Len, s.ids)
-	if l.itemsOnly {
-		return p, nil
-	}
-	trusted := onDisk
-	if !onDisk {
-		trusted, err = l.trusts(&p, &s)
-	}
-	if trusted {
-		err = l.restore(&p, &s)
-	}
-	if err == nil && p.Hierarchy == nil {
-		err = l.organize(&p, larger)
-	}
-	return p, err
-}
-
-// store decodes a part's items. A metric that can adopt them spares a copy.
-func (l *loader[T]) store(s *savedPart, onDisk bool) (none metric.Store[T], err error) {
-	data, adopts := s.items.Data, l.traits.Adopt != nil && l.codec.Joins(s.Width)
-	if !onDisk {
-		if err := s.items.Check(); err != nil {
-			return none, err
-		}
-	}
-	if l.file != nil && (s.Width == 0 || !adopts) {
-		// A string may outlive the map, and so may a row that a user's function sees.
-		data = slices.Clone(data)
-	}
-	if !adopts {
-		items, err := l.codec.Decode(s.Len, s.Width, data)
-		if err != nil {
-			return none, err
-		}
-		return l.traits.Pack(items)
-	}
-	joined, err := l.codec.Join(s.Len, s.Width, data)
-	if err != nil {
-		return none, err
-	}
-	if onDisk {
-		joined.Touch, joined.Scale = l.file.Toucher(s.items, len(data)/s.Len), math.Float64frombits(s.Cache.Scale)
-	}
-	return l.traits.Adopt(joined)
-}
-
-// restore gives a part its cached hierarchy, if the builder knows the layout.
-func (l *loader[T]) restore(p *part[T], s *savedPart) error {
-	if s.Cache.Promises != l.promises() {
-		return nil
-	}
-	layout, collapsed := strings.CutPrefix(s.Cache.Layout, overCopies)
-	shapes, sections := s.Cache.Fields, s.fields
-	if last := len(sections) - 1; collapsed {
-		var items []int32
-		if last < 0 || sections[last].Check() != nil || !codec.Fill(&items, sections[last].Data) || len(items) != s.Len || s.Len == 0 || !countsUp(items) {
-			return section.Damaged("its list of copies is wrong")
-		}
-		if err := l.collapse(p, items); err != nil {
-			return err
-		}
-		shapes, sections = shapes[:last], sections[:last]
-	}
-	p.Space.Noise = math.Float64frombits(s.Cache.Noise)
-	blank := drive.Blank(bound.Through(l.builder, p.Space), p.Space, layout)
-	if blank == nil {
-		return nil
-	}
-	_, fields := blank.Layout()
-	if own, err := codec.Shapes(fields); err != nil || !slices.Equal(own, shapes) {
-		return nil
-	}
-	for i, field := range fields {
-		if !codec.Fill(field, sections[i].Data) {
-			return errLength
-		}
-	}
-	p.setHierarchy(blank)
-	return l.soon(func() error {
-		if err := drive.Validate(blank); err != nil {
-			return section.Damaged("its structure is unsound: %v", err)
-		}
-		return nil
-	})
-}
-
-// soon makes a check now, or in a mapped file before the first search.
-func (l *loader[T]) soon(check func() error) error {
-	if l.file == nil {
-		return check()
-	}
-	l.file.Postpone(check)
-	return nil
-}
-
-// distinct reports whether a loaded state has parts, and in them ids that
-// ascend, stay below nextID and do not repeat.
-func (st *state[T]) distinct() bool {
-	const maxParts = 64 // more than parts that shrink geometrically can number
-	if len(st.parts) == 0 || len(st.parts) > maxParts {
-		return false
-	}
+// validIDs reports whether a loaded state's ids ascend in each part, stay below nextID and do not repeat.
+func (st *state[T]) validIDs() bool {
 	highest := -1 // in the parts so far
 	for i := range st.parts {
-		p, last := &st.parts[i], -1
+		p := &st.parts[i]
 		if i == 0 && p.IDs == nil {
 			highest = p.Slots() - 1
 			continue
 		}
+		last := -1
 		for slot := range p.Slots() {
 			id := p.ID(slot)
-			if id <= last {
+			if id <= last || id <= highest && st.firstHolder(id) != i {
 				return false
 			}
 			last = id
-			if id > highest {
-				highest = id
-			} else if holder, _ := st.find(id); holder != i {
-				return false
-			}
 		}
+		highest = max(highest, last)
 	}
 	return highest < st.nextID
+}
+
+func (st *state[T]) firstHolder(id int) int {
+	part, _ := st.find(id)
+	return part
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/nearby-go/nearby/internal/bound"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
+	"github.com/nearby-go/nearby/internal/interrupt"
 	"github.com/nearby-go/nearby/internal/recall"
 	"github.com/nearby-go/nearby/metric"
 )
@@ -67,6 +69,12 @@ type probe[T any] struct {
 // build makes a part of items with ascending ids. Nil ids count from 0.
 // The larger space, which may be nil, is for [bnb.Space.Check].
 func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], error) {
+	return r.buildContext(context.Background(), items, ids, larger)
+}
+
+// buildContext is build that returns as soon as the items are packed and the context has ended.
+// The builder then winds down in the background.
+func (r *recipe[T]) buildContext(ctx context.Context, items []T, ids []int, larger *bnb.Space) (part[T], error) {
 	if len(ids) == 0 || ids[len(ids)-1] == len(ids)-1 {
 		ids = nil
 	}
@@ -74,29 +82,28 @@ func (r *recipe[T]) build(items []T, ids []int, larger *bnb.Space) (part[T], err
 	if err != nil {
 		return p, err
 	}
-	err = r.organize(&p, larger)
-	return p, err
+	return interrupt.Call(ctx, func() (part[T], error) { return r.organize(ctx, p, larger) })
 }
 
 // boundPairs is how many pairs a build tries a lower bound on. Each is a call of the costly distance.
 const boundPairs = 16
 
-// organize gives a packed part its hierarchy.
-func (r *recipe[T]) organize(p *part[T], larger *bnb.Space) error {
+// organize returns a packed part with its hierarchy.
+func (r *recipe[T]) organize(ctx context.Context, p part[T], larger *bnb.Space) (part[T], error) {
 	if p.Copies == nil {
-		if items := r.findCopies(p); items != nil {
-			if err := r.collapse(p, items); err != nil {
-				return err
+		if items := r.findCopies(&p); items != nil {
+			if err := r.collapse(&p, items); err != nil {
+				return p, err
 			}
 		}
 	}
-	defer interruptCalls(r.building, p.Space)()
-	if err := cmp.Or(checkProbe(p), bound.Check(p.Space, larger, boundPairs)); err != nil {
-		return drive.Renumber(err, p.FirstID)
+	defer interruptCalls(ctx, p.Space)()
+	if err := cmp.Or(checkProbe(&p), bound.Check(p.Space, larger, boundPairs)); err != nil {
+		return p, drive.Renumber(err, p.FirstID)
 	}
 	h, err := bound.Through(r.builder, p.Space).Build(p.Space)
 	p.setHierarchy(h)
-	return drive.Renumber(err, p.FirstID)
+	return p, drive.Renumber(err, p.FirstID)
 }
 
 // checkProbe reports a probe that lacks what its store's data calls for.

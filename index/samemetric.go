@@ -97,6 +97,9 @@ func (s *saver[T]) rehearse(p *part[T], was []samplePair) (now []samplePair, sam
 
 // trusts measures a part's pairs again, and reports whether it has a cache that still holds.
 func (l *loader[T]) trusts(p *part[T], s *savedPart) (bool, error) {
+	if l.staysOnDisk(s) {
+		return true, nil
+	}
 	was := s.pairs
 	if slices.ContainsFunc(was, func(pair samplePair) bool { return max(pair.A, pair.B) >= uint32(s.Len) }) {
 		return false, section.Damaged("a sample pair is out of range")

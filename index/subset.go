@@ -37,11 +37,10 @@ func (x *Index[T]) subset(ctx context.Context, ids []int) (*Index[T], error) {
 		}
 	}
 	st := x.state.Load()
-	r := &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder, building: ctx}
-	p, err := r.build(items, ids, st.parts[0].Space)
+	r := &recipe[T]{metric: x.metric, traits: x.traits, builder: x.builder}
+	p, err := r.buildContext(ctx, items, ids, st.parts[0].Space)
 	if err != nil {
 		return nil, err
 	}
-	r.building = nil
 	return newIndex(r, &state[T]{parts: []part[T]{p}, nextID: st.nextID}), nil
 }
