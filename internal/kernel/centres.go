@@ -3,8 +3,6 @@ package kernel
 import (
 	"math"
 	"unsafe"
-
-	"golang.org/x/sys/cpu"
 )
 
 // MaxWeight is the greatest size of a [Rounded] coordinate. Four of them add up
@@ -46,7 +44,7 @@ func Rate(ratings []float32, centres []uint32, points []Rounded) {
 			rateAVX512(&ratings[0], &centres[0], blocks, dims, some, n)
 		case active == avx2:
 			rateAVX2(&ratings[0], &centres[0], blocks, dims, some, n)
-		case active == neon && cpu.ARM64.HasASIMDDP:
+		case hasDot():
 			rateNEONDot(&ratings[0], &centres[0], blocks, dims, some, n)
 		case active == neon:
 			rateNEON(&ratings[0], &centres[0], blocks, dims, some, n)

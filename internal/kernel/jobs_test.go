@@ -39,6 +39,13 @@ var jobs = []job{
 	{"`Merge`: 16 keys into 16", mergeJob},
 	{"`Cross`: 64 points, 3-d", crossJob},
 	{"`Rank`: 32 keys into 16", rankJob},
+	{"`Sift`: products, 256 items, 64-d", siftJob(Product, 1)},
+	{"`Sift`: products, 4 queries", siftJob(Product, tile)},
+	{"`Sift`: sums of gaps", siftJob(AbsoluteGap, 1)},
+	{"`Sift`: sums of gaps, 4 queries", siftJob(AbsoluteGap, tile)},
+	{"`Sift`: largest gaps", siftJob(LargestGap, 1)},
+	{"`Resift`: products, 256 items, 64-d", resiftJob(Product)},
+	{"`Resift`: sums of gaps", resiftJob(AbsoluteGap)},
 	{"`Rate`: 128 centres, 128-d", rateJob(1)},
 	{"`Rate`: 4 queries", rateJob(tile)},
 	{"`Lowest`: 1,024", lowestJob},
@@ -245,6 +252,63 @@ func rankJob(in input) (func(), func() any) {
 	best := fill(in, RankBlock*in.size(2), func() Lanes { return Lanes(slices.Repeat([]int32{math.MaxInt32}, Group)) })
 	keys := fill(in, in.size(32), func() Lanes { return Lanes(fill(input{}, Group, in.Int32)) })
 	return func() { Rank(best, keys) }, func() any { return best }
+}
+
+// stage returns one whose scores are whole numbers, since the levels may round differently. A few items pass its tests.
+func (in input) stage(term Term, queries int) (*Stage, []Sieve) {
+	items, dims := Block*in.size(4), 8*in.size(8)
+	stage := &Stage{
+		Codes: fill(in, items*dims, func() byte { return byte(in.Uint32()) }),
+		Words: fill(in, items, func() Word { return NewWord(1<<23, 1) }),
+		To:    dims,
+		Width: dims,
+	}
+	sieves := make([]Sieve, queries)
+	for i := range sieves {
+		codes := fill(in, dims, func() byte { return byte(in.IntN(17) - 8) }) // so small that AVX2 takes them
+		limit := map[Term]int{Product: 1<<23 - 100*dims, AbsoluteGap: 105 * dims, LargestGap: 240}[term]
+		test := Test{Scale: float32(stage.Words[0]), Limit: float32(limit)}
+		if term == Product {
+			test.Scale = 1
+			for _, code := range codes {
+				test.Offset -= 128 * int32(int8(code))
+			}
+		}
+		sieves[i] = Sieve{codes, test}
+	}
+	return stage, placed(in, sieves)
+}
+
+// passed lists the sieve, item and sum of each pair that has its bit.
+func passed(survivors []Survivors) (pairs [][3]int) {
+	for _, s := range survivors {
+		for i, sum := range s.Sums {
+			if s.Mask>>i&1 == 1 {
+				pairs = append(pairs, [3]int{int(s.Sieve), int(s.First) + i, int(sum)})
+			}
+		}
+	}
+	slices.SortFunc(pairs, func(a, b [3]int) int { return slices.Compare(a[:], b[:]) })
+	return pairs
+}
+
+func siftJob(term Term, queries int) func(input) (func(), func() any) {
+	return func(in input) (func(), func() any) {
+		stage, sieves := in.stage(term, queries)
+		out := room[Survivors](in, queries*len(stage.Words)/SiftLanes())[:0]
+		return func() { out = Sift(out, term, stage, sieves) }, func() any { return passed(out) }
+	}
+}
+
+func resiftJob(term Term) func(input) (func(), func() any) {
+	return func(in input) (func(), func() any) {
+		stage, sieves := in.stage(term, 1)
+		out := room[Survivors](in, len(stage.Words)/SiftLanes())
+		for i := range out {
+			out[i].First = uint16(i * SiftLanes())
+		}
+		return func() { out = Resift(out, term, stage, sieves) }, func() any { return passed(out) }
+	}
 }
 
 func (in input) rounded(dims int) Rounded {

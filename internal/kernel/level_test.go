@@ -3,15 +3,13 @@ package kernel
 import (
 	"flag"
 	"testing"
-
-	"golang.org/x/sys/cpu"
 )
 
 var wantedLevel = flag.String("level", "", "fail unless this `level` is the CPU's: portable, neon, neon+dot, avx2 or avx512")
 
 // levelName names the level in use.
 func levelName() string {
-	if active == neon && cpu.ARM64.HasASIMDDP {
+	if hasDot() {
 		return "neon+dot"
 	}
 	return [...]string{portable: "portable", neon: "neon", avx2: "avx2", avx512: "avx512"}[active]

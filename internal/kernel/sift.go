@@ -45,7 +45,9 @@ func (s *Stage) check(sieves []Sieve) {
 //
 // Levels differ in the last bits of the first, as some fuse the arithmetic.
 type Test struct {
-	Offset               int32 // joins the sum, along with the stage's terms
+	// Offset joins the sum. For a Product it must be -128 times the sum of the sieve's codes in
+	// the stage, which takes an item's bytes less 128; NEON does that to the bytes instead.
+	Offset               int32
 	Scale, Margin, Limit float32
 }
 
@@ -63,9 +65,9 @@ type Survivors struct {
 	First, Sieve uint16
 }
 
-// SiftLanes returns the number of items in a [Survivors]: as many as have their sums in one register.
+// SiftLanes returns the number of items in a [Survivors]: as many as have their sums in one vector.
 func SiftLanes() int {
-	if active == avx2 {
+	if active == avx2 || active == neon {
 		return 8
 	}
 	return len(Survivors{}.Sums)
@@ -77,15 +79,21 @@ func Sift(out []Survivors, term Term, stage *Stage, sieves []Sieve) []Survivors 
 	stage.check(sieves)
 	out = slices.Grow(out, len(sieves)*len(stage.Words)/SiftLanes())
 	for first, n := 0, tile; first < len(sieves); first += n {
-		if first+n > len(sieves) || active < avx2 {
+		if first+n > len(sieves) || active == portable {
 			n = 1
 		}
 		room, found := out[len(out):cap(out)], 0
-		switch variant, some := int(term)<<4|n, (*byte)(unsafe.Pointer(&sieves[first])); active {
-		case avx512:
-			found = siftAVX512(variant, (*byte)(unsafe.Pointer(stage)), some, first, &room[0].Sums[0])
-		case avx2:
-			found = siftAVX2(variant, (*byte)(unsafe.Pointer(stage)), some, first, &room[0].Sums[0])
+		variant := int(term)<<4 | n
+		layout, some := (*byte)(unsafe.Pointer(stage)), (*byte)(unsafe.Pointer(&sieves[first]))
+		switch {
+		case active == avx512:
+			found = siftAVX512(variant, layout, some, first, &room[0].Sums[0])
+		case active == avx2:
+			found = siftAVX2(variant, layout, some, first, &room[0].Sums[0])
+		case hasDot():
+			found = siftNEONDot(variant, layout, some, first, &room[0].Sums[0])
+		case active == neon:
+			found = siftNEON(variant, layout, some, first, &room[0].Sums[0])
 		default:
 			found = siftPortable(term, stage, sieves, first, room)
 		}
@@ -101,12 +109,16 @@ func Resift(survivors []Survivors, term Term, stage *Stage, sieves []Sieve) []Su
 	if len(survivors) == 0 {
 		return survivors
 	}
-	first := (*byte)(unsafe.Pointer(&sieves[0]))
-	switch active {
-	case avx512:
-		return survivors[:resiftAVX512(int(term), (*byte)(unsafe.Pointer(stage)), first, &survivors[0].Sums[0], len(survivors))]
-	case avx2:
-		return survivors[:resiftAVX2(int(term), (*byte)(unsafe.Pointer(stage)), first, &survivors[0].Sums[0], len(survivors))]
+	layout, first := (*byte)(unsafe.Pointer(stage)), (*byte)(unsafe.Pointer(&sieves[0]))
+	switch sums := &survivors[0].Sums[0]; {
+	case active == avx512:
+		return survivors[:resiftAVX512(int(term), layout, first, sums, len(survivors))]
+	case active == avx2:
+		return survivors[:resiftAVX2(int(term), layout, first, sums, len(survivors))]
+	case hasDot():
+		return survivors[:resiftNEONDot(int(term), layout, first, sums, len(survivors))]
+	case active == neon:
+		return survivors[:resiftNEON(int(term), layout, first, sums, len(survivors))]
 	}
 	return survivors[:resiftPortable(term, stage, sieves, survivors)]
 }

@@ -92,6 +92,18 @@ func rankNEON(best *int32, keys *int32, n int)
 func shiftNEON(dst *float64, point *float64, origin *float64, n int, stride int, factor float64)
 
 //go:noescape
+func siftNEON(variant int, stage *byte, sieves *byte, first int, out *int32) int
+
+//go:noescape
+func resiftNEON(term int, stage *byte, sieves *byte, survivors *int32, n int) int
+
+//go:noescape
+func siftNEONDot(variant int, stage *byte, sieves *byte, first int, out *int32) int
+
+//go:noescape
+func resiftNEONDot(term int, stage *byte, sieves *byte, survivors *int32, n int) int
+
+//go:noescape
 func estimateNEON(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int
 
 //go:noescape

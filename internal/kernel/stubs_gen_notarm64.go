@@ -120,6 +120,22 @@ func shiftNEON(dst *float64, point *float64, origin *float64, n int, stride int,
 	panic("unreachable")
 }
 
+func siftNEON(variant int, stage *byte, sieves *byte, first int, out *int32) int {
+	panic("unreachable")
+}
+
+func resiftNEON(term int, stage *byte, sieves *byte, survivors *int32, n int) int {
+	panic("unreachable")
+}
+
+func siftNEONDot(variant int, stage *byte, sieves *byte, first int, out *int32) int {
+	panic("unreachable")
+}
+
+func resiftNEONDot(term int, stage *byte, sieves *byte, survivors *int32, n int) int {
+	panic("unreachable")
+}
+
 func estimateNEON(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int {
 	panic("unreachable")
 }

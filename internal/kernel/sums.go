@@ -12,16 +12,19 @@ const ProductBits = 14
 // of its sum in the low bits and a factor in the high half. The product is (factor·weight)>>[ProductBits] + 2.
 // That makes up for the shift, and for factors and weights of up to 1<<ProductBits that were rounded to the nearest.
 func AddProducts(sums *[Sums]int16, postings []int32, weight int16) {
-	if active >= avx2 {
-		const most = 1 << 18 // in one call, which the runtime cannot preempt
-		for ; len(postings) > most; postings = postings[most:] {
-			addProductsAVX2(sums, postings[:most], int(weight))
-		}
-		addProductsAVX2(sums, postings, int(weight))
-		return
+	const most = 1 << 18 // in one call, which the runtime cannot preempt
+	for ; len(postings) > most; postings = postings[most:] {
+		AddProducts(sums, postings[:most], weight)
 	}
-	for _, p := range postings {
-		sums[p&(Sums-1)] += int16(p>>16*int32(weight)>>ProductBits + 2)
+	switch active {
+	case avx2, avx512:
+		addProductsAVX2(sums, postings, int(weight))
+	case neon:
+		addProductsNEON(sums, postings, int(weight))
+	default:
+		for _, p := range postings {
+			sums[p&(Sums-1)] += int16(p>>16*int32(weight)>>ProductBits + 2)
+		}
 	}
 }
 
@@ -65,8 +68,5 @@ func CollectSums(hits []uint32, sums []int16, extras []uint8, from, weight, leas
 
 // SumsAtOnce returns the number of sums that [CollectSums] passes in the time that a loop takes for one.
 func SumsAtOnce() int {
-	if active == portable {
-		return 1
-	}
-	return 32
+	return [levels]int{portable: 1, neon: 16, avx2: 32, avx512: 32}[active] // NEON's is from a count of instructions
 }

@@ -114,18 +114,7 @@ func (r rater) addSignedRows(sums [][]reg.VecVirtual, row reg.Register, weights 
 		eights[i] = r.XMM()
 		r.VMOVQ(eight, eights[i])
 	}
-	for word := range 2 {
-		var adders []func(sum, codes reg.VecVirtual)
-		for _, eight := range eights {
-			adders = append(adders, dotsWith(r.Context, eight, word))
-		}
-		for column := range sums[0] {
-			codes := signedCodes(r.Context, operand.Mem{Base: row, Disp: word*siftRow + 4*column*r.lanes}, signs)
-			for i, add := range adders {
-				add(sums[i][column], codes)
-			}
-		}
-	}
+	addDots(r.Context, sums, eights, row, 2, signs)
 }
 
 func (r rater) add(sum reg.VecVirtual, codes operand.Mem, upper, lower reg.VecVirtual) {

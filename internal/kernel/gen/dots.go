@@ -10,11 +10,22 @@ import (
 	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
-// signedCodes loads bytes less 128, since NEON multiplies only bytes of one kind.
-func signedCodes(c *build.Context, from operand.Mem, signBits reg.VecVirtual) reg.VecVirtual {
-	v := c.YMM()
-	c.VPXOR(from, signBits, v)
-	return v
+// addDots is for NEON. It adds to sums[i] the products of weights[i], four int8s for each row, with some columns
+// of a block's rows. NEON multiplies only bytes of one kind, so it takes the block's less 128, by their signBits.
+func addDots(c *build.Context, sums [][]reg.VecVirtual, weights []reg.VecVirtual, block reg.Register, rows int, signBits reg.VecVirtual) {
+	for row := range rows {
+		var adders []func(sum, codes reg.VecVirtual)
+		for _, v := range weights {
+			adders = append(adders, dotsWith(c, v, row))
+		}
+		for column := range sums[0] {
+			codes := c.YMM()
+			c.VPXOR(operand.Mem{Base: block, Disp: row*siftRow + 32*column}, signBits, codes)
+			for i, add := range adders {
+				add(sums[i][column], codes)
+			}
+		}
+	}
 }
 
 // signBits returns a vector of bytes that are 128.
@@ -25,7 +36,7 @@ func signBits(c *build.Context) reg.VecVirtual {
 }
 
 // dotsWith returns what adds to each lane of a sum the dot product of its four int8s in codes with
-// those in one word of weights. It is for NEON. No weight is -128, so two products fit 16 bits.
+// those in one word of weights. No weight is -128, so two products fit 16 bits.
 func dotsWith(c *build.Context, weights reg.VecVirtual, word int) func(sum, codes reg.VecVirtual) {
 	if has(c, neon.DotProduct) {
 		recipe := neon.Recipe(fmt.Sprintf("mov d.16b, o.16b; sdot d.4s, a.16b, b.4b[%d]", word))

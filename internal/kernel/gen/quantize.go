@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // These are too small a part of a search for AVX-512 to matter.
@@ -51,8 +53,13 @@ func quantize(c *build.Context, name string) {
 			whole[i] = c.XMM()
 			c.VMULPD(factor, x, x)
 			c.VCVTPD2DQY(x, whole[i])
-			c.VCVTDQ2PD(whole[i], rounded)
-			if c.VSUBPD(rounded, x, x); i == 0 {
+			if onNEON(c) {
+				neon.Emit(c, "frintn d.2d, a.2d", rounded, x)
+			} else {
+				c.VCVTDQ2PD(whole[i], rounded)
+			}
+			c.VSUBPD(rounded, x, x)
+			if i == 0 {
 				c.VMULPD(x, x, x)
 			} else {
 				c.VFMADD231PD(x, x, gaps[0])

@@ -7,11 +7,18 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
 	families["sift"] = func(c *build.Context) {
-		for _, s := range []sifter{{Context: c, level: "AVX2", lanes: 8, vector: c.YMM}, {Context: c, level: "AVX512", lanes: 16, vector: c.ZMM}} {
+		for _, s := range []sifter{
+			{Context: c, level: "AVX2", lanes: 8, vector: c.YMM},
+			{Context: c, level: "AVX512", lanes: 16, vector: c.ZMM},
+			{Context: c, level: "NEON", lanes: 8, vector: c.YMM},
+			{Context: c, level: "NEONDot", lanes: 8, vector: c.YMM},
+		} {
 			s.sift()
 			s.resift()
 		}
@@ -91,6 +98,16 @@ func (s sifter) field(sieve, offset int) reg.VecVirtual {
 	return v
 }
 
+// offset returns what a sieve's sums start from. NEON's products need none; see addDots.
+func (s sifter) offset(sieve int) reg.VecVirtual {
+	if s.term != product || !onNEON(s.Context) {
+		return s.field(sieve, testOffset)
+	}
+	zero := s.vector()
+	s.VXORPS(zero, zero, zero)
+	return zero
+}
+
 // start returns the sifter for a loop that begins here.
 func (s sifter) start(term int, label string) sifter {
 	s.Label(label)
@@ -129,7 +146,7 @@ func (s sifter) siftLoop(term, sieves int, label string) {
 	s.seek()
 	s.XORQ(s.dim, s.dim)
 	for q := range sieves {
-		s.sums = append(s.sums, []reg.VecVirtual{s.field(q, testOffset)})
+		s.sums = append(s.sums, []reg.VecVirtual{s.offset(q)})
 		for i := 1; i < columns; i++ {
 			s.sums[q] = append(s.sums[q], s.vector())
 			s.VMOVAPS(s.sums[q][0], s.sums[q][i])
@@ -165,7 +182,7 @@ func (s sifter) resiftLoop(term int, label string) {
 	s.MOVQ(s.ofStage(stageFrom), s.dim)
 	s.IMUL3Q(operand.U32(siftBlock), s.dim, number)
 	s.ADDQ(number, s.row)
-	sum := s.field(0, testOffset)
+	sum := s.offset(0)
 	s.VPADDD(from, sum, sum)
 	s.sums = [][]reg.VecVirtual{{sum}}
 	s.readStage(label)
@@ -185,6 +202,10 @@ func (s sifter) resiftLoop(term int, label string) {
 
 // readStage brings the sums from dim to the stage's end.
 func (s sifter) readStage(label string) {
+	if onNEON(s.Context) {
+		s.readStageNEON(label)
+		return
+	}
 	switch s.term {
 	case absoluteGap:
 		s.read(2, label, s.addGaps)
@@ -243,7 +264,7 @@ func (s sifter) jumpIfNonePass(label string) {
 	var least, excess reg.VecVirtual // among one sieve's scores, and among all less their limits
 	s.eachScore(func(q, column int, score reg.VecVirtual) {
 		if column > 0 {
-			s.VMINPS(least, score, score)
+			s.lower(score, least)
 		}
 		least = score
 		if column < len(s.sums[q])-1 {
@@ -251,7 +272,7 @@ func (s sifter) jumpIfNonePass(label string) {
 		}
 		s.VSUBPS(s.field(q, testLimit), least, least)
 		if q > 0 {
-			s.VMINPS(excess, least, least)
+			s.lower(least, excess)
 		}
 		excess = least
 	})
@@ -260,6 +281,15 @@ func (s sifter) jumpIfNonePass(label string) {
 	bits := s.atMost(excess, zero)
 	s.TESTL(bits, bits)
 	s.JEQ(operand.LabelRef(label))
+}
+
+// lower sets v to the least of it and another. Under NEON's usual minimum, a NaN would hide the other.
+func (s sifter) lower(v, other reg.VecVirtual) {
+	if onNEON(s.Context) {
+		neon.Emit(s.Context, "fminnm d.4s, a.4s, b.4s", v, v, other)
+	} else {
+		s.VMINPS(other, v, v)
+	}
 }
 
 func (s sifter) writeSurvivors() {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // load emits a move, unless its result is still in a register.
@@ -141,9 +143,13 @@ func (s sifter) eachScore(use func(sieve, column int, score reg.VecVirtual)) {
 // joinExcess adds |word - scale| to a sum of gaps, or takes the greater of the two.
 func (s sifter) joinExcess(word operand.Mem, scale, sum reg.VecVirtual) {
 	gap := s.vector()
-	s.VSUBPS(word, scale, gap)
-	s.VPADDD(gap, gap, gap) // drop the sign
-	s.VPSRLD(operand.U8(1), gap, gap)
+	if onNEON(s.Context) {
+		neon.Emit(s.Context, "fabd d.4s, a.4s, b.4s", gap, scale, word)
+	} else {
+		s.VSUBPS(word, scale, gap)
+		s.VPADDD(gap, gap, gap) // drop the sign
+		s.VPSRLD(operand.U8(1), gap, gap)
+	}
 	if s.term == largestGap {
 		s.VMAXPS(gap, sum, sum)
 	} else {

@@ -8,7 +8,8 @@ import (
 
 func init() {
 	families["sums"] = func(c *build.Context) {
-		addProducts(c)
+		addProducts(c, "addProductsAVX2")
+		addProducts(c, "addProductsNEON")
 		collectSums(c, "collectSumsAVX2", 16, c.YMM, c.VMOVDQU, func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
 			above := c.YMM()
 			c.VPCMPGTW(below, scores, above)
@@ -28,14 +29,14 @@ func init() {
 }
 
 // addProducts multiplies eight postings at once, and adds them one by one, which beats a scatter.
-func addProducts(c *build.Context) {
+func addProducts(c *build.Context, name string) {
 	const (
 		lanes       = 8
 		sums        = 1 << 14
 		productBits = 14
 		ahead       = 512 // bytes; the next block's postings often lie that close
 	)
-	begin(c, "addProductsAVX2", "func(sums *[16384]int16, postings []int32, weight int)")
+	begin(c, name, "func(sums *[16384]int16, postings []int32, weight int)")
 	base, weight := c.Load(c.Param("sums"), c.GP64()), c.Load(c.Param("weight"), c.GP64())
 	at, left := c.Load(c.Param("postings").Base(), c.GP64()), c.Load(c.Param("postings").Len(), c.GP64())
 	place, product := c.GP64(), c.GP64()

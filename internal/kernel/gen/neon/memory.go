@@ -3,6 +3,7 @@ package neon
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -13,10 +14,34 @@ const linkSlot = 8
 
 // place returns a memory operand that any load or store takes.
 func (t *translator) place(m operand.Mem) string {
-	if m.Base == reg.FramePointer {
+	switch m.Base {
+	case reg.FramePointer:
 		return m.Asm()
+	case reg.StackPointer:
+		if m.Index == nil {
+			return fmt.Sprintf("%d(RSP)", linkSlot+m.Disp)
+		}
 	}
 	return fmt.Sprintf("%d(%s)", m.Disp, t.base(m))
+}
+
+// element is place for an integer of some size, which may also be found by an index.
+func (t *translator) element(m operand.Mem, size int) string {
+	if m.Index == nil || m.Disp != 0 || int(m.Scale) != size || size == 1 {
+		return t.place(m)
+	}
+	return fmt.Sprintf("(%s)(%s<<%d)", t.base(operand.Mem{Base: m.Base}), t.home(m.Index, 0), bits.TrailingZeros8(m.Scale))
+}
+
+// integerSizes has the size that each load moves. A store has no U.
+var integerSizes = map[string]int{"MOVD": 8, "MOVW": 4, "MOVWU": 4, "MOVH": 2, "MOVHU": 2, "MOVBU": 1}
+
+func (t *translator) loadInteger(move string, from operand.Mem, to register) {
+	t.emit(1, "%s %s, %s", move, t.element(from, integerSizes[move]), to)
+}
+
+func (t *translator) storeInteger(move string, from register, to operand.Mem) {
+	t.emit(0, "%s %s, %s", strings.TrimSuffix(move, "U"), from, t.element(to, integerSizes[move]))
 }
 
 // base returns a register with an address, less its displacement.

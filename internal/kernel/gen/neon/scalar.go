@@ -39,7 +39,8 @@ var arithmetic = map[string]struct {
 
 // integerMoves has the loads, of which those that do not widen also store.
 var integerMoves = map[string]string{
-	"MOVQ": "MOVD", "MOVL": "MOVWU", "MOVLQZX": "MOVWU", "MOVLQSX": "MOVW", "MOVWLZX": "MOVHU", "MOVWQSX": "MOVH", "MOVBLZX": "MOVBU",
+	"MOVQ": "MOVD", "MOVL": "MOVWU", "MOVLQZX": "MOVWU", "MOVLQSX": "MOVW",
+	"MOVWLZX": "MOVHU", "MOVWQZX": "MOVHU", "MOVWQSX": "MOVH", "MOVBLZX": "MOVBU",
 }
 
 // scalarInstruction translates a jump, or an instruction on integer registers. It reports whether it could.
@@ -55,6 +56,12 @@ func (t *translator) scalarInstruction(i *ir.Instruction) bool {
 		t.move(t.address(i.Operands[0].(operand.Mem)), t.home(i.Operands[1], 0))
 	case integerMoves[i.Opcode] != "":
 		t.moveInteger(integerMoves[i.Opcode], i.Operands[0], i.Operands[1])
+	case i.Opcode == "ADDW" && operand.IsMem(i.Operands[1]):
+		sum, m := t.fresh(integers), i.Operands[1].(operand.Mem)
+		t.loadInteger("MOVHU", m, sum)
+		t.emit(1, "ADD %s, %s, %[2]s", t.source(i.Operands[0], ""), sum)
+		t.storeInteger("MOVHU", sum, m)
+		t.conditions = nil
 	case strings.HasPrefix(i.Opcode, "CMOVQ"):
 		condition := strings.TrimPrefix(i.Opcode, "CMOVQ")
 		to := t.home(i.Operands[1], 0)
@@ -85,9 +92,9 @@ func (t *translator) moveInteger(mnemonic string, from, to operand.Op) {
 	destination, stores := to.(operand.Mem)
 	switch {
 	case loads:
-		t.emit(1, "%s %s, %s", mnemonic, t.place(source), t.home(to, 0))
+		t.loadInteger(mnemonic, source, t.home(to, 0))
 	case stores:
-		t.emit(0, "%s %s, %s", strings.TrimSuffix(mnemonic, "U"), t.integer(from, ""), t.place(destination))
+		t.storeInteger(mnemonic, t.integer(from, ""), destination)
 	case mnemonic == "MOVD":
 		t.move(t.integer(from, ""), t.home(to, 0))
 	default:
@@ -105,7 +112,7 @@ func (t *translator) integer(op operand.Op, width string) register {
 	}
 	r := t.fresh(integers)
 	if m, ok := op.(operand.Mem); ok {
-		t.emit(1, "%s %s, %s", moveOf[width], t.place(m), r)
+		t.loadInteger(moveOf[width], m, r)
 	} else {
 		t.emit(1, "MOVD %s, %s", op.Asm(), r)
 	}
@@ -175,7 +182,7 @@ func (t *translator) update(name, width string, by, target operand.Op) bool {
 	}
 	t.emit(1, "%s%s %s, %s, %[4]s", form.mnemonic, width, t.source(by, width), r)
 	if m, ok := target.(operand.Mem); ok {
-		t.emit(0, "%s %s, %s", strings.TrimSuffix(moveOf[width], "U"), r, t.place(m))
+		t.storeInteger(moveOf[width], r, m)
 	}
 	return true
 }
