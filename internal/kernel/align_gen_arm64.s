@@ -80,8 +80,7 @@ started:
 
 column:
 	MOVD columns_base+8(FP), R6
-	ADD R3<<3, R6, R5
-	MOVD 0(R5), R6
+	MOVD (R6)(R3<<3), R6
 	ADD R6<<3, R4, R6
 	MOVD rows+56(FP), R7
 	ADD R3<<1, R7, R7
@@ -297,8 +296,7 @@ started:
 
 column:
 	MOVD columns_base+8(FP), R7
-	ADD R3<<3, R7, R5
-	MOVD 0(R5), R7
+	MOVD (R7)(R3<<3), R7
 	ADD R7<<3, R4, R7
 	MOVD rows+56(FP), R8
 	ADD R3<<1, R8, R8
@@ -578,8 +576,7 @@ started:
 
 column:
 	MOVD columns_base+8(FP), R6
-	ADD R3<<3, R6, R5
-	MOVD 0(R5), R6
+	MOVD (R6)(R3<<3), R6
 	ADD R6<<3, R4, R6
 	MOVD rows+56(FP), R7
 	ADD R3<<1, R7, R7

@@ -204,7 +204,7 @@ func pivotsJob(in input) (func(), func() any) {
 
 func descentJob(dim int) func(input) (func(), func() any) {
 	return func(in input) (func(), func() any) {
-		d := &Descent{Query: fill(in, in.size(dim), func() float32 { return 60 * in.Float32() }), Places: in.size(10), Doubt: 1e-6, Growth: 1.001}
+		d := &Descent{Query: fill(in, in.size(dim), func() float32 { return 60 * in.Float32() }), Places: in.size(10), Linear: 1.001, Root: 1e-6}
 		plantTree(d, in.Rand, in.size(32), 40)
 		d.Boxes = placed(in, d.Boxes)
 		d.Leaves = placed(in, d.Leaves)

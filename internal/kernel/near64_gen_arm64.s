@@ -141,23 +141,19 @@ term0_sides1_words2_axis:
 	VADD V14.D2, V4.D2, V4.D2
 	VADD V15.D2, V3.D2, V3.D2
 	VMOV V0.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V0.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e65e420 // fcmge v0.2d, v1.2d, v5.2d
@@ -170,23 +166,19 @@ term0_sides1_words2_axis:
 	VADD V12.D2, V4.D2, V4.D2
 	VADD V13.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e68e420 // fcmge v0.2d, v1.2d, v8.2d
@@ -199,23 +191,19 @@ term0_sides1_words2_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e420 // fcmge v0.2d, v1.2d, v9.2d
@@ -228,23 +216,19 @@ term0_sides1_words2_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V6.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -350,23 +334,19 @@ term0_sides2_words2_axis:
 	VADD V14.D2, V4.D2, V4.D2
 	VADD V15.D2, V3.D2, V3.D2
 	VMOV V0.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V0.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e65e420 // fcmge v0.2d, v1.2d, v5.2d
@@ -379,23 +359,19 @@ term0_sides2_words2_axis:
 	VADD V12.D2, V4.D2, V4.D2
 	VADD V13.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e68e420 // fcmge v0.2d, v1.2d, v8.2d
@@ -408,23 +384,19 @@ term0_sides2_words2_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e420 // fcmge v0.2d, v1.2d, v9.2d
@@ -437,23 +409,19 @@ term0_sides2_words2_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V6.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -527,23 +495,19 @@ term0_sides1_words1_axis:
 	VADD V14.D2, V4.D2, V4.D2
 	VADD V15.D2, V3.D2, V3.D2
 	VMOV V0.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V0.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e420 // fcmge v0.2d, v1.2d, v6.2d
@@ -556,23 +520,19 @@ term0_sides1_words1_axis:
 	VADD V12.D2, V4.D2, V4.D2
 	VADD V13.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e68e420 // fcmge v0.2d, v1.2d, v8.2d
@@ -585,23 +545,19 @@ term0_sides1_words1_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae420 // fcmge v0.2d, v1.2d, v10.2d
@@ -614,23 +570,19 @@ term0_sides1_words1_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V6.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -732,23 +684,19 @@ term0_sides2_words1_axis:
 	VADD V14.D2, V4.D2, V4.D2
 	VADD V15.D2, V3.D2, V3.D2
 	VMOV V0.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V0.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V12.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e420 // fcmge v0.2d, v1.2d, v6.2d
@@ -761,23 +709,19 @@ term0_sides2_words1_axis:
 	VADD V12.D2, V4.D2, V4.D2
 	VADD V13.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e68e420 // fcmge v0.2d, v1.2d, v8.2d
@@ -790,23 +734,19 @@ term0_sides2_words1_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V0.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae420 // fcmge v0.2d, v1.2d, v10.2d
@@ -819,23 +759,19 @@ term0_sides2_words1_axis:
 	VADD V8.D2, V4.D2, V4.D2
 	VADD V9.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V6.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V0.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -911,23 +847,19 @@ term1_sides1_words2_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e425 // fcmge v5.2d, v1.2d, v6.2d
@@ -940,23 +872,19 @@ term1_sides1_words2_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -969,23 +897,19 @@ term1_sides1_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V11.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae425 // fcmge v5.2d, v1.2d, v10.2d
@@ -998,23 +922,19 @@ term1_sides1_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -1120,23 +1040,19 @@ term1_sides2_words2_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e425 // fcmge v5.2d, v1.2d, v6.2d
@@ -1149,23 +1065,19 @@ term1_sides2_words2_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -1178,23 +1090,19 @@ term1_sides2_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V11.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae425 // fcmge v5.2d, v1.2d, v10.2d
@@ -1207,23 +1115,19 @@ term1_sides2_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -1297,23 +1201,19 @@ term1_sides1_words1_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e67e425 // fcmge v5.2d, v1.2d, v7.2d
@@ -1326,23 +1226,19 @@ term1_sides1_words1_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -1355,23 +1251,19 @@ term1_sides1_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6be425 // fcmge v5.2d, v1.2d, v11.2d
@@ -1384,23 +1276,19 @@ term1_sides1_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -1502,23 +1390,19 @@ term1_sides2_words1_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e67e425 // fcmge v5.2d, v1.2d, v7.2d
@@ -1531,23 +1415,19 @@ term1_sides2_words1_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -1560,23 +1440,19 @@ term1_sides2_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6be425 // fcmge v5.2d, v1.2d, v11.2d
@@ -1589,23 +1465,19 @@ term1_sides2_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -1681,23 +1553,19 @@ term2_sides1_words2_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e425 // fcmge v5.2d, v1.2d, v6.2d
@@ -1710,23 +1578,19 @@ term2_sides1_words2_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -1739,23 +1603,19 @@ term2_sides1_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V11.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae425 // fcmge v5.2d, v1.2d, v10.2d
@@ -1768,23 +1628,19 @@ term2_sides1_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -1890,23 +1746,19 @@ term2_sides2_words2_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e66e425 // fcmge v5.2d, v1.2d, v6.2d
@@ -1919,23 +1771,19 @@ term2_sides2_words2_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V7.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -1948,23 +1796,19 @@ term2_sides2_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V11.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6ae425 // fcmge v5.2d, v1.2d, v10.2d
@@ -1977,23 +1821,19 @@ term2_sides2_words2_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -2067,23 +1907,19 @@ term2_sides1_words1_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e67e425 // fcmge v5.2d, v1.2d, v7.2d
@@ -2096,23 +1932,19 @@ term2_sides1_words1_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -2125,23 +1957,19 @@ term2_sides1_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6be425 // fcmge v5.2d, v1.2d, v11.2d
@@ -2154,23 +1982,19 @@ term2_sides1_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP
@@ -2272,23 +2096,19 @@ term2_sides2_words1_axis:
 	VADD V15.D2, V4.D2, V4.D2
 	VADD V16.D2, V3.D2, V3.D2
 	VMOV V5.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V5.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V13.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V6.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V14.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e67e425 // fcmge v5.2d, v1.2d, v7.2d
@@ -2301,23 +2121,19 @@ term2_sides2_words1_axis:
 	VADD V13.D2, V4.D2, V4.D2
 	VADD V14.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e69e425 // fcmge v5.2d, v1.2d, v9.2d
@@ -2330,23 +2146,19 @@ term2_sides2_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V7.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V5.D[1], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[0], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[0], R7
 	SUBS R7, R4, R4
 	VMOV V8.D[1], R7
-	ADD R4<<3, R5, R8
-	MOVD R7, 0(R8)
+	MOVD R7, (R5)(R4<<3)
 	VMOV V6.D[1], R7
 	SUBS R7, R4, R4
 	WORD $0x6e6be425 // fcmge v5.2d, v1.2d, v11.2d
@@ -2359,23 +2171,19 @@ term2_sides2_words1_axis:
 	VADD V9.D2, V4.D2, V4.D2
 	VADD V10.D2, V3.D2, V3.D2
 	VMOV V7.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V7.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V5.D[1], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[0], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[0], R6
 	SUBS R6, R4, R4
 	VMOV V8.D[1], R6
-	ADD R4<<3, R5, R7
-	MOVD R6, 0(R7)
+	MOVD R6, (R5)(R4<<3)
 	VMOV V6.D[1], R6
 	SUBS R6, R4, R4
 	PRFM 0(R2), PLDL1KEEP

@@ -48,10 +48,8 @@ stretch:
 	WORD $0x4e61a88c // fcvtns v12.2d, v4.2d
 	WORD $0x4e61a8ad // fcvtns v13.2d, v5.2d
 	VUZP1 V13.S4, V12.S4, V12.S4
-	WORD $0x0f20a58d // sxtl v13.2d, v12.2s
-	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
-	WORD $0x4f20a58e // sxtl2 v14.2d, v12.4s
-	WORD $0x4e61d9ce // scvtf v14.2d, v14.2d
+	WORD $0x4e61888d // frintn v13.2d, v4.2d
+	WORD $0x4e6188ae // frintn v14.2d, v5.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
@@ -61,10 +59,8 @@ stretch:
 	WORD $0x4e61a8cd // fcvtns v13.2d, v6.2d
 	WORD $0x4e61a8ee // fcvtns v14.2d, v7.2d
 	VUZP1 V14.S4, V13.S4, V13.S4
-	WORD $0x0f20a5ae // sxtl v14.2d, v13.2s
-	WORD $0x4e61d9ce // scvtf v14.2d, v14.2d
-	WORD $0x4f20a5af // sxtl2 v15.2d, v13.4s
-	WORD $0x4e61d9ef // scvtf v15.2d, v15.2d
+	WORD $0x4e6188ce // frintn v14.2d, v6.2d
+	WORD $0x4e6188ef // frintn v15.2d, v7.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
 	VFMLA V6.D2, V6.D2, V4.D2
@@ -74,10 +70,8 @@ stretch:
 	WORD $0x4e61a8c8 // fcvtns v8.2d, v6.2d
 	WORD $0x4e61a8e9 // fcvtns v9.2d, v7.2d
 	VUZP1 V9.S4, V8.S4, V8.S4
-	WORD $0x0f20a509 // sxtl v9.2d, v8.2s
-	WORD $0x4e61d929 // scvtf v9.2d, v9.2d
-	WORD $0x4f20a50e // sxtl2 v14.2d, v8.4s
-	WORD $0x4e61d9ce // scvtf v14.2d, v14.2d
+	WORD $0x4e6188c9 // frintn v9.2d, v6.2d
+	WORD $0x4e6188ee // frintn v14.2d, v7.2d
 	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
 	WORD $0x4eeed4e7 // fsub v7.2d, v7.2d, v14.2d
 	VFMLA V6.D2, V6.D2, V4.D2
@@ -87,10 +81,8 @@ stretch:
 	WORD $0x4e61a8c9 // fcvtns v9.2d, v6.2d
 	WORD $0x4e61a8ea // fcvtns v10.2d, v7.2d
 	VUZP1 V10.S4, V9.S4, V9.S4
-	WORD $0x0f20a52a // sxtl v10.2d, v9.2s
-	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
-	WORD $0x4f20a52b // sxtl2 v11.2d, v9.4s
-	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4e6188ca // frintn v10.2d, v6.2d
+	WORD $0x4e6188eb // frintn v11.2d, v7.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
 	VFMLA V6.D2, V6.D2, V4.D2

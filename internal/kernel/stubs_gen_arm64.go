@@ -107,4 +107,7 @@ func resiftNEONDot(term int, stage *byte, sieves *byte, survivors *int32, n int)
 func estimateNEON(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int
 
 //go:noescape
+func addProductsNEON(sums *[16384]int16, postings []int32, weight int)
+
+//go:noescape
 func collectSumsNEON(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int)

@@ -140,6 +140,10 @@ func estimateNEON(keys *uint64, signs *uint32, groups int, tables *byte, rows in
 	panic("unreachable")
 }
 
+func addProductsNEON(sums *[16384]int16, postings []int32, weight int) {
+	panic("unreachable")
+}
+
 func collectSumsNEON(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int) {
 	panic("unreachable")
 }

@@ -14,6 +14,111 @@ DATA laneBits<>+24(SB)/4, $0x20001000
 DATA laneBits<>+28(SB)/4, $0x80004000
 GLOBL laneBits<>(SB), RODATA|NOPTR, $32
 
+// func addProductsNEON(sums *[16384]int16, postings []int32, weight int)
+TEXT ·addProductsNEON(SB), NOSPLIT, $32-40
+	MOVD sums+0(FP), R0
+	MOVD weight+32(FP), R1
+	MOVD postings_base+8(FP), R2
+	MOVD postings_len+16(FP), R3
+	MOVD R1, R4
+	LSL $0x10, R4, R4
+	FMOVD R4, F0
+	VDUP V0.S[0], V0.S4
+	MOVD $0x00000002, R4
+	MOVWU R4, R4
+	FMOVD R4, F1
+	VDUP V1.S[0], V1.S4
+	SUBS $0x08, R3, R3
+	BLT rest
+
+eight:
+	PRFM 512(R2), PLDL1KEEP
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x0e62c004 // smull v4.4s, v0.4h, v2.4h
+	WORD $0x4e62c002 // smull2 v2.4s, v0.8h, v2.8h
+	VADDP V2.S4, V4.S4, V2.S4
+	WORD $0x0e63c004 // smull v4.4s, v0.4h, v3.4h
+	WORD $0x4e63c003 // smull2 v3.4s, v0.8h, v3.8h
+	VADDP V3.S4, V4.S4, V3.S4
+	WORD $0x4f320442 // sshr v2.4s, v2.4s, #14
+	WORD $0x4f320463 // sshr v3.4s, v3.4s, #14
+	VADD V1.S4, V2.S4, V2.S4
+	VADD V1.S4, V3.S4, V3.S4
+	FSTPQ (F2, F3), 8(RSP)
+	MOVWU 0(R2), R5
+	MOVWU 8(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 4(R2), R5
+	MOVWU 12(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 8(R2), R5
+	MOVWU 16(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 12(R2), R5
+	MOVWU 20(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 16(R2), R5
+	MOVWU 24(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 20(R2), R5
+	MOVWU 28(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 24(R2), R5
+	MOVWU 32(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	MOVWU 28(R2), R5
+	MOVWU 36(RSP), R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	ADDS $0x20, R2, R2
+	SUBS $0x08, R3, R3
+	BGE eight
+
+rest:
+	ADDS $0x08, R3, R3
+	BEQ done
+	PRFM 128(R2), PLDL1KEEP
+
+one:
+	MOVWU 0(R2), R5
+	MOVH 2(R2), R4
+	MUL R1, R4, R4
+	ASR $0x0e, R4, R4
+	ADDSW $0x02, R4, R4
+	ANDSW $0x00003fff, R5, R5
+	MOVHU (R0)(R5<<1), R6
+	ADD R4, R6, R6
+	MOVH R6, (R0)(R5<<1)
+	ADDS $0x04, R2, R2
+	SUBS $0x01, R3, R3
+	BNE one
+
+done:
+	RET
+
 // func collectSumsNEON(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int)
 TEXT ·collectSumsNEON(SB), NOSPLIT, $128-80
 	MOVD hits+0(FP), R0
@@ -103,12 +208,11 @@ next:
 
 hits:
 	MOVD ZR, R9
-	ADD $8, RSP, R10
-	FSTPQ (F5, F4), 0(R10)
+	FSTPQ (F5, F4), 8(RSP)
 	WORD $0x4e6134a5 // cmgt v5.8h, v5.8h, v1.8h
 	WORD $0x4e613484 // cmgt v4.8h, v4.8h, v1.8h
-	MOVD $laneBits<>(SB), R11
-	FLDPQ 0(R11), (F12, F13)
+	MOVD $laneBits<>(SB), R10
+	FLDPQ 0(R10), (F12, F13)
 	VAND V12.B16, V5.B16, V5.B16
 	VAND V13.B16, V4.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
@@ -116,10 +220,10 @@ hits:
 	VMOV V4.H[0], R8
 	LSL $0x00, R8, R8
 	ORR R8, R9, R9
-	FSTPQ (F7, F6), 32(R10)
+	FSTPQ (F7, F6), 40(RSP)
 	WORD $0x4e6134e4 // cmgt v4.8h, v7.8h, v1.8h
 	WORD $0x4e6134c5 // cmgt v5.8h, v6.8h, v1.8h
-	FLDPQ 0(R11), (F6, F7)
+	FLDPQ 0(R10), (F6, F7)
 	VAND V6.B16, V4.B16, V4.B16
 	VAND V7.B16, V5.B16, V5.B16
 	VORR V5.B16, V4.B16, V4.B16
@@ -127,10 +231,10 @@ hits:
 	VMOV V4.H[0], R8
 	LSL $0x10, R8, R8
 	ORR R8, R9, R9
-	FSTPQ (F9, F8), 64(R10)
+	FSTPQ (F9, F8), 72(RSP)
 	WORD $0x4e613524 // cmgt v4.8h, v9.8h, v1.8h
 	WORD $0x4e613505 // cmgt v5.8h, v8.8h, v1.8h
-	FLDPQ 0(R11), (F6, F7)
+	FLDPQ 0(R10), (F6, F7)
 	VAND V6.B16, V4.B16, V4.B16
 	VAND V7.B16, V5.B16, V5.B16
 	VORR V5.B16, V4.B16, V4.B16
@@ -138,10 +242,10 @@ hits:
 	VMOV V4.H[0], R8
 	LSL $0x20, R8, R8
 	ORR R8, R9, R9
-	FSTPQ (F11, F10), 96(R10)
+	FSTPQ (F11, F10), 104(RSP)
 	WORD $0x4e613564 // cmgt v4.8h, v11.8h, v1.8h
 	WORD $0x4e613545 // cmgt v5.8h, v10.8h, v1.8h
-	FLDPQ 0(R11), (F6, F7)
+	FLDPQ 0(R10), (F6, F7)
 	VAND V6.B16, V4.B16, V4.B16
 	VAND V7.B16, V5.B16, V5.B16
 	VORR V5.B16, V4.B16, V4.B16
@@ -155,14 +259,12 @@ hit:
 	RBIT R9, R8
 	CLZ R8, R10
 	ADD $8, RSP, R8
-	ADD R10<<1, R8, R8
-	MOVHU 0(R8), R8
+	MOVHU (R8)(R10<<1), R8
 	LSLW $0x10, R8, R8
 	ADD R10<<0, R4, R10
 	ADD $-64, R10, R10
 	ORRW R10, R8, R8
-	ADD R6<<2, R0, R10
-	MOVW R8, 0(R10)
+	MOVW R8, (R0)(R6<<2)
 	ADDS $0x01, R6, R6
 	SUB $1, R9, R8
 	ANDS R8, R9, R9
