@@ -7,6 +7,7 @@ import (
 
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/index/join"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 )
@@ -41,6 +42,22 @@ func BenchmarkJaccard(b *testing.B) {
 
 func BenchmarkCosine(b *testing.B) {
 	benchmarkQueries(b, weighed(documents(100_000, 80, 20_000), 0), cosine, usualQueries)
+}
+
+// BenchmarkJoin has radii on both sides of the choice between prefixes and searches.
+func BenchmarkJoin(b *testing.B) {
+	x, err := nearby.New(documents(20_000, 80, 20_000), jaccard)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, radius := range []float64{0.1, 0.3, 0.45, 0.46} {
+		b.Run(fmt.Sprint(radius), func(b *testing.B) {
+			for b.Loop() {
+				for range join.Pairs(b.Context(), x, radius) {
+				}
+			}
+		})
+	}
 }
 
 // awkward returns sets of 40 elements, of which all have the same first few. The others are drawn from so many.

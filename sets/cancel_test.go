@@ -87,7 +87,7 @@ func TestHausdorffStopsWithinADistance(t *testing.T) {
 
 func wantJoinsToStop[T any](t *testing.T, x *index.Index[T]) {
 	t.Helper()
-	tasks, _ := hooks.Of(x).SelfJoin(0.5)
+	tasks, _ := hooks.Of(x).SelfJoin(0.6)
 	yields := 0
 	tasks[0](func(p bnb.Pair) bool {
 		yields++

@@ -10,6 +10,8 @@ import (
 const (
 	// pollWords is the number of words of bitmaps to add between two looks at the context, in under a millisecond.
 	pollWords = 1 << 21
+	// prefetchedWords of each bitmap are fetched while the lists are counted. The kernel asks for the rest.
+	prefetchedWords = 32
 	// countSlack is far more than rounding can add to a number of shared elements.
 	countSlack = 0x1p-10
 )
@@ -39,6 +41,12 @@ func (w *search) count() {
 // add counts the query's lists and bitmaps, and reports false if the query has ended meanwhile.
 func (w *search) add(in window) bool {
 	w.reset(in.from, in.to, len(w.query.tokens))
+	w.addends = w.addends[:0]
+	for _, token := range w.common {
+		bitmap := w.bitmap(token)[w.first:]
+		w.addends = append(w.addends, bitmap)
+		kernel.Prefetch(bitmap[:min(w.width, prefetchedWords)])
+	}
 	for _, r := range w.rare {
 		if w.Stopped() {
 			return false
@@ -46,10 +54,6 @@ func (w *search) add(in window) bool {
 		for _, rank := range between(w.list(r.token()), in.from, in.to) {
 			w.increment(int(rank))
 		}
-	}
-	w.addends = w.addends[:0]
-	for _, token := range w.common {
-		w.addends = append(w.addends, w.bitmap(token)[w.first:])
 	}
 	passes := 1 + pollWords/kernel.BitmapsAtOnce/w.width
 	for some := range slices.Chunk(w.addends, passes*kernel.BitmapsAtOnce) {

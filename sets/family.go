@@ -7,8 +7,7 @@ import (
 	"github.com/nearby-go/nearby/metric"
 )
 
-// A family is some sets whose elements have been replaced by tokens: numbers
-// from 0, in the order of their first appearance.
+// A family is some sets whose elements have been replaced by the tokens of a [vocabulary].
 type family struct {
 	tokens   []int32 // of one set after another
 	starts   []int32 // where each set begins, and the last one ends
@@ -35,7 +34,7 @@ func (st *store[E]) probe() (bnb.Probe, func(Set[E]) error) {
 		}
 		p.reset(len(query))
 		for _, e := range query {
-			if token, ok := st.tokenOf[e]; ok {
+			if token, ok := st.find(e); ok {
 				p.add(token)
 			}
 		}

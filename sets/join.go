@@ -65,13 +65,18 @@ func (j *joiner) search(part *engine.Part, goal *engine.Goal, i int, yield func(
 	return len(hits) > 0 || yield(bnb.Pair{})
 }
 
-// Join takes the sets by rank, so that each is searched among the smaller ones.
+// Join takes the sets by rank, so that each is compared with the smaller ones.
 func (x *inverted) Join(radius float64) []iter.Seq[bnb.Pair] {
-	return selfJoin(x.space, x, radius, func() joinProbe {
-		p := x.family.newProbe()
-		p.byRank = x.items
-		return p
-	})
+	if tasks := x.prefixTasks(radius); tasks != nil {
+		return tasks
+	}
+	return selfJoin(x.space, x, radius, func() joinProbe { return x.joinProbe() })
+}
+
+func (x *inverted) joinProbe() *probe {
+	p := x.family.newProbe()
+	p.byRank = x.items
+	return p
 }
 
 func (p *probe) aimAtTurn(rank int) (item int) {

@@ -52,7 +52,7 @@ func (st *store[E]) cosineProbe(m *matrix) (bnb.Probe, func(Weighted[E]) error) 
 		}
 		p.reset(squaredLength(query.Weights))
 		for i, e := range query.Elements {
-			if token, ok := st.tokenOf[e]; ok {
+			if token, ok := st.find(e); ok {
 				p.add(token, query.Weights[i])
 			}
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"reflect"
-	"strings"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/huge"
@@ -16,9 +14,8 @@ import (
 // A store is a family with the elements that its tokens stand for.
 type store[E cmp.Ordered] struct {
 	family
-	tokenOf  map[E]int32
-	elements []E // of each token
-	spelled  []E // of each place in tokens, so that a result needs no memory of its own
+	vocabulary[E]
+	spelled []E // of each place in tokens, so that a result needs no memory of its own
 }
 
 const (
@@ -73,9 +70,8 @@ func countElements[E cmp.Ordered](items []Set[E]) (total int64) {
 // storeStretch takes the sets from some item on, and has room for so many tokens.
 func storeStretch[E cmp.Ordered](items []Set[E], first, room int) (store[E], error) {
 	st := store[E]{
-		family:   family{tokens: huge.Make[int32](room)[:0], starts: make([]int32, 1, len(items)+1)},
-		tokenOf:  make(map[E]int32, min(room, firstTokens)),
-		elements: make([]E, 0, min(room, firstTokens)),
+		family:     family{tokens: huge.Make[int32](room)[:0], starts: make([]int32, 1, len(items)+1)},
+		vocabulary: newVocabulary[E](min(room, firstTokens)),
 	}
 	var spare Set[E]
 	for i, set := range items {
@@ -89,25 +85,6 @@ func storeStretch[E cmp.Ordered](items []Set[E], first, room int) (store[E], err
 		st.starts = append(st.starts, int32(len(st.tokens)))
 	}
 	return st, nil
-}
-
-// token returns an element's token, which may be a new one.
-func (st *store[E]) token(e E) int32 {
-	if token, ok := st.tokenOf[e]; ok {
-		return token
-	}
-	token := int32(len(st.elements))
-	st.elements = append(st.elements, detached(e))
-	st.tokenOf[st.elements[token]] = token
-	return token
-}
-
-// detached lets go of the text, or the loaded file, that a string of any type is cut from.
-func detached[E cmp.Ordered](e E) E {
-	if v := reflect.ValueOf(&e).Elem(); v.Kind() == reflect.String {
-		v.SetString(strings.Clone(v.String()))
-	}
-	return e
 }
 
 // append gives the same tokens as one store of both stretches would have.

@@ -3,7 +3,6 @@ package sets
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -20,8 +19,8 @@ import (
 // as long as none calls Add, Merge or UnmarshalBinary.
 type TFIDF[E cmp.Ordered] struct {
 	documents int
-	places    map[E]int // in tallies
-	tallies   []tally
+	known     vocabulary[E]
+	tallies   []tally // of each known token
 }
 
 // A tally counts the documents that have a token.
@@ -54,20 +53,18 @@ func (t *TFIDF[E]) Add(tokens []E) {
 // Merge fits the documents that another has fitted, for a collection that is counted in parts.
 func (t *TFIDF[E]) Merge(other *TFIDF[E]) {
 	t.documents += other.documents
-	for token, place := range other.places {
+	for place, token := range other.known.elements {
 		t.tally(token).documents += other.tallies[place].documents
 	}
 }
 
 // tally returns a token's tally, which may be a new one.
 func (t *TFIDF[E]) tally(token E) *tally {
-	place, ok := t.places[token]
-	if !ok {
-		if t.places == nil {
-			t.places = map[E]int{}
-		}
-		place = len(t.tallies)
-		t.places[detached(token)] = place
+	if t.tallies == nil {
+		t.known = newVocabulary[E](0)
+	}
+	place := t.known.token(token)
+	if int(place) == len(t.tallies) {
 		t.tallies = append(t.tallies, tally{})
 	}
 	return &t.tallies[place]
@@ -97,15 +94,19 @@ func (t *TFIDF[E]) Weigh(tokens []E) Weighted[E] {
 }
 
 func (t *TFIDF[E]) weight(token E, count int) float32 {
-	documents := 0
-	if place, ok := t.places[token]; ok {
-		documents = t.tallies[place].documents
-	}
-	weight := 1 + math.Log(float64(1+t.documents)/float64(1+documents))
+	weight := 1 + math.Log(float64(1+t.documents)/float64(1+t.documentsWith(token)))
 	if count > 1 {
 		weight *= 1 + math.Log(float64(count))
 	}
 	return float32(weight)
+}
+
+func (t *TFIDF[E]) documentsWith(token E) int {
+	place, ok := t.known.find(token)
+	if !ok {
+		return 0
+	}
+	return t.tallies[place].documents
 }
 
 // savedTFIDF is the form in which a [TFIDF] is marshalled.
@@ -123,12 +124,12 @@ func (t TFIDF[E]) MarshalBinary() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved := savedTFIDF[E]{Form: c.Name(), Documents: t.documents, Tokens: slices.Sorted(maps.Keys(t.places))}
+	saved := savedTFIDF[E]{Form: c.Name(), Documents: t.documents, Tokens: slices.Sorted(slices.Values(t.known.elements))}
 	if hasNaN(saved.Tokens) {
 		return nil, errNaN
 	}
 	for _, token := range saved.Tokens {
-		saved.Counts = append(saved.Counts, t.tallies[t.places[token]].documents)
+		saved.Counts = append(saved.Counts, t.documentsWith(token))
 	}
 	list, err := c.Encode(1, func(int) savedTFIDF[E] { return saved })
 	return slices.Concat(slices.Collect(list.Pieces)...), err
@@ -145,7 +146,7 @@ func (t *TFIDF[E]) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("the data is damaged, or is not a TF-IDF of %T tokens; fit it again", *new(E))
 	}
 	saved := decoded[0]
-	*t = TFIDF[E]{documents: saved.Documents, places: make(map[E]int, len(saved.Tokens))}
+	*t = TFIDF[E]{documents: saved.Documents}
 	for i, token := range saved.Tokens {
 		t.tally(token).documents = saved.Counts[i]
 	}

@@ -7,40 +7,38 @@
 // func addEightAVX2(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·addEightAVX2(SB), NOSPLIT, $0-40
-	MOVQ counts+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ planes+16(FP), DX
-	MOVQ rows+24(FP), BX
-	MOVQ words+32(FP), SI
-	XORL DI, DI
+	MOVQ stride+8(FP), AX
+	MOVQ rows+24(FP), CX
+	XORL DX, DX
+	MOVQ (CX), BX
+	MOVQ 24(CX), SI
+	MOVQ 48(CX), DI
+	MOVQ 72(CX), R8
+	MOVQ 96(CX), R9
+	MOVQ 120(CX), R10
+	MOVQ 144(CX), R11
+	MOVQ 168(CX), CX
 
-vector:
-	MOVQ       (BX), R8
-	VMOVDQU    (R8)(DI*8), Y0
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       24(BX), R8
-	VMOVDQU    (R8)(DI*8), Y1
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       48(BX), R8
-	VMOVDQU    (R8)(DI*8), Y2
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       72(BX), R8
-	VMOVDQU    (R8)(DI*8), Y3
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       96(BX), R8
-	VMOVDQU    (R8)(DI*8), Y4
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       120(BX), R8
-	VMOVDQU    (R8)(DI*8), Y5
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       144(BX), R8
-	VMOVDQU    (R8)(DI*8), Y6
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       168(BX), R8
-	VMOVDQU    (R8)(DI*8), Y7
-	PREFETCHT0 512(R8)(DI*8)
-	LEAQ       (AX)(DI*8), R8
-	VMOVDQU    (R8), Y8
+line:
+	PREFETCHT0 512(BX)(DX*8)
+	PREFETCHT0 512(SI)(DX*8)
+	PREFETCHT0 512(DI)(DX*8)
+	PREFETCHT0 512(R8)(DX*8)
+	PREFETCHT0 512(R9)(DX*8)
+	PREFETCHT0 512(R10)(DX*8)
+	PREFETCHT0 512(R11)(DX*8)
+	PREFETCHT0 512(CX)(DX*8)
+	MOVQ       counts+0(FP), R12
+	LEAQ       (R12)(DX*8), R12
+	VMOVDQU    (BX)(DX*8), Y0
+	VMOVDQU    (SI)(DX*8), Y1
+	VMOVDQU    (DI)(DX*8), Y2
+	VMOVDQU    (R8)(DX*8), Y3
+	VMOVDQU    (R9)(DX*8), Y4
+	VMOVDQU    (R10)(DX*8), Y5
+	VMOVDQU    (R11)(DX*8), Y6
+	VMOVDQU    (CX)(DX*8), Y7
+	VMOVDQU    (R12), Y8
 	VPXOR      Y0, Y1, Y9
 	VPAND      Y0, Y1, Y0
 	VPAND      Y8, Y9, Y1
@@ -61,9 +59,9 @@ vector:
 	VPAND      Y8, Y1, Y7
 	VPXOR      Y8, Y1, Y8
 	VPOR       Y6, Y7, Y6
-	VMOVDQU    Y8, (R8)
-	LEAQ       (R8)(CX*8), R8
-	VMOVDQU    (R8), Y1
+	VMOVDQU    Y8, (R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU    (R12), Y1
 	VPXOR      Y0, Y2, Y3
 	VPAND      Y0, Y2, Y0
 	VPAND      Y1, Y3, Y2
@@ -74,73 +72,127 @@ vector:
 	VPAND      Y1, Y2, Y6
 	VPXOR      Y1, Y2, Y1
 	VPOR       Y4, Y6, Y4
-	VMOVDQU    Y1, (R8)
-	LEAQ       (R8)(CX*8), R8
-	VMOVDQU    (R8), Y1
+	VMOVDQU    Y1, (R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU    (R12), Y1
 	VPXOR      Y0, Y4, Y2
 	VPAND      Y0, Y4, Y0
 	VPAND      Y1, Y2, Y4
 	VPXOR      Y1, Y2, Y1
 	VPOR       Y0, Y4, Y0
-	VMOVDQU    Y1, (R8)
-	LEAQ       (R8)(CX*8), R8
-	LEAQ       -3(DX), R9
+	VMOVDQU    Y1, (R12)
+	LEAQ       (R12)(AX*8), R12
+	MOVQ       counts+0(FP), R12
+	LEAQ       (R12)(DX*8), R12
+	VMOVDQU    32(BX)(DX*8), Y1
+	VMOVDQU    32(SI)(DX*8), Y2
+	VMOVDQU    32(DI)(DX*8), Y3
+	VMOVDQU    32(R8)(DX*8), Y4
+	VMOVDQU    32(R9)(DX*8), Y5
+	VMOVDQU    32(R10)(DX*8), Y6
+	VMOVDQU    32(R11)(DX*8), Y7
+	VMOVDQU    32(CX)(DX*8), Y8
+	VMOVDQU    32(R12), Y9
+	VPXOR      Y1, Y2, Y10
+	VPAND      Y1, Y2, Y1
+	VPAND      Y9, Y10, Y2
+	VPXOR      Y9, Y10, Y9
+	VPOR       Y1, Y2, Y1
+	VPXOR      Y3, Y4, Y2
+	VPAND      Y3, Y4, Y3
+	VPAND      Y9, Y2, Y4
+	VPXOR      Y9, Y2, Y9
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y5, Y6, Y2
+	VPAND      Y5, Y6, Y5
+	VPAND      Y9, Y2, Y6
+	VPXOR      Y9, Y2, Y9
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y7, Y8, Y2
+	VPAND      Y7, Y8, Y7
+	VPAND      Y9, Y2, Y8
+	VPXOR      Y9, Y2, Y9
+	VPOR       Y7, Y8, Y7
+	VMOVDQU    Y9, 32(R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU    32(R12), Y2
+	VPXOR      Y1, Y3, Y4
+	VPAND      Y1, Y3, Y1
+	VPAND      Y2, Y4, Y3
+	VPXOR      Y2, Y4, Y2
+	VPOR       Y1, Y3, Y1
+	VPXOR      Y5, Y7, Y3
+	VPAND      Y5, Y7, Y5
+	VPAND      Y2, Y3, Y7
+	VPXOR      Y2, Y3, Y2
+	VPOR       Y5, Y7, Y5
+	VMOVDQU    Y2, 32(R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU    32(R12), Y2
+	VPXOR      Y1, Y5, Y3
+	VPAND      Y1, Y5, Y1
+	VPAND      Y2, Y3, Y5
+	VPXOR      Y2, Y3, Y2
+	VPOR       Y1, Y5, Y1
+	VMOVDQU    Y2, 32(R12)
+	LEAQ       (R12)(AX*8), R12
+	MOVQ       planes+16(FP), R13
+	SUBQ       $0x03, R13
 
 plane:
-	VPXOR   X10, X10, X10
-	VMOVDQU (R8), Y1
-	VPXOR   Y0, Y10, Y2
-	VPAND   Y0, Y10, Y0
-	VPAND   Y1, Y2, Y10
-	VPXOR   Y1, Y2, Y1
-	VPOR    Y0, Y10, Y0
-	VMOVDQU Y1, (R8)
-	LEAQ    (R8)(CX*8), R8
-	DECQ    R9
+	VMOVDQU (R12), Y2
+	VXORPS  Y2, Y0, Y3
+	VANDPS  Y2, Y0, Y0
+	VMOVDQU Y3, (R12)
+	VMOVDQU 32(R12), Y2
+	VXORPS  Y2, Y1, Y3
+	VANDPS  Y2, Y1, Y1
+	VMOVDQU Y3, 32(R12)
+	LEAQ    (R12)(AX*8), R12
+	DECQ    R13
 	JNE     plane
-	ADDQ    $0x04, DI
-	CMPQ    DI, SI
-	JLT     vector
+	ADDQ    $0x08, DX
+	MOVQ    words+32(FP), R12
+	CMPQ    DX, R12
+	JLT     line
 	VZEROUPPER
 	RET
 
 // func addEightAVX512(counts *uint64, stride int, planes int, rows *[8][]uint64, words int)
-// Requires: AVX, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·addEightAVX512(SB), NOSPLIT, $0-40
-	MOVQ counts+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ planes+16(FP), DX
-	MOVQ rows+24(FP), BX
-	MOVQ words+32(FP), SI
-	XORL DI, DI
+	MOVQ stride+8(FP), AX
+	MOVQ rows+24(FP), CX
+	XORL DX, DX
+	MOVQ (CX), BX
+	MOVQ 24(CX), SI
+	MOVQ 48(CX), DI
+	MOVQ 72(CX), R8
+	MOVQ 96(CX), R9
+	MOVQ 120(CX), R10
+	MOVQ 144(CX), R11
+	MOVQ 168(CX), CX
 
-vector:
-	MOVQ       (BX), R8
-	VMOVDQU64  (R8)(DI*8), Z0
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       24(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z1
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       48(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z2
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       72(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z3
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       96(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z4
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       120(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z5
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       144(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z6
-	PREFETCHT0 512(R8)(DI*8)
-	MOVQ       168(BX), R8
-	VMOVDQU64  (R8)(DI*8), Z7
-	PREFETCHT0 512(R8)(DI*8)
-	LEAQ       (AX)(DI*8), R8
-	VMOVDQU64  (R8), Z8
+line:
+	PREFETCHT0 512(BX)(DX*8)
+	PREFETCHT0 512(SI)(DX*8)
+	PREFETCHT0 512(DI)(DX*8)
+	PREFETCHT0 512(R8)(DX*8)
+	PREFETCHT0 512(R9)(DX*8)
+	PREFETCHT0 512(R10)(DX*8)
+	PREFETCHT0 512(R11)(DX*8)
+	PREFETCHT0 512(CX)(DX*8)
+	MOVQ       counts+0(FP), R12
+	LEAQ       (R12)(DX*8), R12
+	VMOVDQU64  (BX)(DX*8), Z0
+	VMOVDQU64  (SI)(DX*8), Z1
+	VMOVDQU64  (DI)(DX*8), Z2
+	VMOVDQU64  (R8)(DX*8), Z3
+	VMOVDQU64  (R9)(DX*8), Z4
+	VMOVDQU64  (R10)(DX*8), Z5
+	VMOVDQU64  (R11)(DX*8), Z6
+	VMOVDQU64  (CX)(DX*8), Z7
+	VMOVDQU64  (R12), Z8
 	VPTERNLOGQ $0x96, Z1, Z0, Z8
 	VPTERNLOGQ $0xd4, Z8, Z1, Z0
 	VPTERNLOGQ $0x96, Z3, Z2, Z8
@@ -149,33 +201,34 @@ vector:
 	VPTERNLOGQ $0xd4, Z8, Z5, Z4
 	VPTERNLOGQ $0x96, Z7, Z6, Z8
 	VPTERNLOGQ $0xd4, Z8, Z7, Z6
-	VMOVDQU64  Z8, (R8)
-	LEAQ       (R8)(CX*8), R8
-	VMOVDQU64  (R8), Z1
+	VMOVDQU64  Z8, (R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU64  (R12), Z1
 	VPTERNLOGQ $0x96, Z2, Z0, Z1
 	VPTERNLOGQ $0xd4, Z1, Z2, Z0
 	VPTERNLOGQ $0x96, Z6, Z4, Z1
 	VPTERNLOGQ $0xd4, Z1, Z6, Z4
-	VMOVDQU64  Z1, (R8)
-	LEAQ       (R8)(CX*8), R8
-	VMOVDQU64  (R8), Z1
+	VMOVDQU64  Z1, (R12)
+	LEAQ       (R12)(AX*8), R12
+	VMOVDQU64  (R12), Z1
 	VPTERNLOGQ $0x96, Z4, Z0, Z1
 	VPTERNLOGQ $0xd4, Z1, Z4, Z0
-	VMOVDQU64  Z1, (R8)
-	LEAQ       (R8)(CX*8), R8
-	LEAQ       -3(DX), R9
+	VMOVDQU64  Z1, (R12)
+	LEAQ       (R12)(AX*8), R12
+	MOVQ       planes+16(FP), R13
+	SUBQ       $0x03, R13
 
 plane:
-	VPXOR      X9, X9, X9
-	VMOVDQU64  (R8), Z1
-	VPTERNLOGQ $0x96, Z9, Z0, Z1
-	VPTERNLOGQ $0xd4, Z1, Z9, Z0
-	VMOVDQU64  Z1, (R8)
-	LEAQ       (R8)(CX*8), R8
-	DECQ       R9
-	JNE        plane
-	ADDQ       $0x08, DI
-	CMPQ       DI, SI
-	JLT        vector
+	VMOVDQU64 (R12), Z1
+	VXORPS    Z1, Z0, Z2
+	VANDPS    Z1, Z0, Z0
+	VMOVDQU64 Z2, (R12)
+	LEAQ      (R12)(AX*8), R12
+	DECQ      R13
+	JNE       plane
+	ADDQ      $0x08, DX
+	MOVQ      words+32(FP), R12
+	CMPQ      DX, R12
+	JLT       line
 	VZEROUPPER
 	RET

@@ -33,10 +33,23 @@ TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-88
 	XORL           R12, R12
 
 prefetch:
-	MOVL       (BX)(R12*8), R10
-	PREFETCHT0 (CX)(R10*8)
-	PREFETCHT0 64(CX)(R10*8)
-	PREFETCHT0 120(CX)(R10*8)
+	MOVL (BX)(R12*8), R10
+	MOVL 4(BX)(R12*8), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  short
+	MOVL $0x00000100, R11
+
+short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        lines
 	INCQ       R12
 	CMPQ       R12, SI
 	JLT        prefetch
@@ -524,10 +537,23 @@ TEXT ·nearBitsPairedAVX2(SB), NOSPLIT, $0-88
 	XORL           R12, R12
 
 prefetch:
-	MOVL       (BX)(R12*8), R10
-	PREFETCHT0 (CX)(R10*8)
-	PREFETCHT0 64(CX)(R10*8)
-	PREFETCHT0 120(CX)(R10*8)
+	MOVL (BX)(R12*8), R10
+	MOVL 4(BX)(R12*8), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  short
+	MOVL $0x00000100, R11
+
+short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        lines
 	INCQ       R12
 	CMPQ       R12, SI
 	JLT        prefetch
@@ -794,10 +820,23 @@ TEXT ·nearBitsVPOPCNT(SB), NOSPLIT, $0-88
 	XORL         R12, R12
 
 prefetch:
-	MOVL       (BX)(R12*8), R10
-	PREFETCHT0 (CX)(R10*8)
-	PREFETCHT0 64(CX)(R10*8)
-	PREFETCHT0 120(CX)(R10*8)
+	MOVL (BX)(R12*8), R10
+	MOVL 4(BX)(R12*8), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  short
+	MOVL $0x00000100, R11
+
+short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        lines
 	INCQ       R12
 	CMPQ       R12, SI
 	JLT        prefetch

@@ -31,46 +31,62 @@ func init() {
 }
 
 // addEight is a tree of full adders. Each adds a and b to sum, leaves the carry in a and spoils b.
+// A step takes a cache line of each bitmap, in vectors of some size.
 func addEight(c *build.Context, name string, size int, vector func() reg.VecVirtual, move func(from, to operand.Op), add func(sum, a, b reg.VecVirtual)) {
+	const line = 64
 	begin(c, name, "func(counts *uint64, stride, planes int, rows *[8][]uint64, words int)")
 	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	counts, stride, planes, rows, words := load("counts"), load("stride"), load("planes"), load("rows"), load("words")
-	at, plane, row, left := c.GP64(), c.GP64(), c.GP64(), c.GP64()
+	stride, all := load("stride"), load("rows")
+	rows := make([]operand.Mem, 8)
+	at := c.GP64()
 	c.XORL(at.As32(), at.As32())
+	for i := range rows {
+		rows[i] = operand.Mem{Base: c.GP64(), Index: at, Scale: 8}
+		c.MOVQ(operand.Mem{Base: all, Disp: 24 * i}, rows[i].Base)
+	}
 
-	c.Label("vector")
-	carries := make([]reg.VecVirtual, 8)
-	for i := range carries {
-		carries[i] = vector()
-		c.MOVQ(operand.Mem{Base: rows, Disp: 24 * i}, row)
-		move(operand.Mem{Base: row, Index: at, Scale: 8}, carries[i])
-		c.PREFETCHT0(operand.Mem{Base: row, Index: at, Scale: 8, Disp: 512}) // eight streams are too short for the processor to see
+	c.Label("line")
+	for _, row := range rows {
+		c.PREFETCHT0(row.Offset(8 * line)) // eight streams are too short for the processor to see
 	}
-	c.LEAQ(operand.Mem{Base: counts, Index: at, Scale: 8}, plane)
-	addToPlane := func(pairs ...reg.VecVirtual) {
-		sum := vector()
-		move(operand.Mem{Base: plane}, sum)
-		for i := 0; i < len(pairs); i += 2 {
-			add(sum, pairs[i], pairs[i+1])
-			carries[i/2] = pairs[i]
+	plane := c.GP64()
+	var eights []reg.VecVirtual
+	for offset := 0; offset < line; offset += size {
+		c.LEAQ(operand.Mem{Base: load("counts"), Index: at, Scale: 8}, plane)
+		carries := make([]reg.VecVirtual, len(rows))
+		for i, row := range rows {
+			carries[i] = vector()
+			move(row.Offset(offset), carries[i])
 		}
-		move(sum, operand.Mem{Base: plane})
-		c.LEAQ(operand.Mem{Base: plane, Index: stride, Scale: 8}, plane)
+		for n := len(rows); n > 1; n /= 2 {
+			sum, counts := vector(), operand.Mem{Base: plane, Disp: offset}
+			move(counts, sum)
+			for i := 0; i < n; i += 2 {
+				add(sum, carries[i], carries[i+1])
+				carries[i/2] = carries[i]
+			}
+			move(sum, counts)
+			c.LEAQ(operand.Mem{Base: plane, Index: stride, Scale: 8}, plane)
+		}
+		eights = append(eights, carries[0])
 	}
-	for n := 8; n > 1; n /= 2 {
-		addToPlane(carries[:n]...)
+	left := load("planes")
+	c.SUBQ(operand.U8(3), left)
+	c.Label("plane") // half adders
+	for i, carry := range eights {
+		old, sum, counts := vector(), vector(), operand.Mem{Base: plane, Disp: i * size}
+		move(counts, old)
+		c.VXORPS(old, carry, sum)
+		c.VANDPS(old, carry, carry)
+		move(sum, counts)
 	}
-	c.LEAQ(operand.Mem{Base: planes, Disp: -3}, left)
-	c.Label("plane")
-	zero := vector()
-	c.VPXOR(zero.AsX(), zero.AsX(), zero.AsX())
-	addToPlane(carries[0], zero)
+	c.LEAQ(operand.Mem{Base: plane, Index: stride, Scale: 8}, plane)
 	c.DECQ(left)
 	c.JNE(operand.LabelRef("plane"))
 
-	c.ADDQ(operand.U8(size/8), at)
-	c.CMPQ(at, words)
-	c.JLT(operand.LabelRef("vector"))
+	c.ADDQ(operand.U8(line/8), at)
+	c.CMPQ(at, load("words"))
+	c.JLT(operand.LabelRef("line"))
 	c.VZEROUPPER()
 	c.RET()
 }
