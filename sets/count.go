@@ -69,27 +69,32 @@ func (w *search) add(in window) bool {
 func (w *search) collect(size, from, to int) {
 	enough := w.enough(size)
 	for quad := from / quadRanks; quad*quadRanks < to; quad++ {
-		a, b, c, d := w.atLeast(quad, enough)
-		if a|b|c|d == 0 {
-			continue
+		if a, b, c, d := w.atLeast(quad, enough); a|b|c|d != 0 {
+			first := quad * quadRanks
+			enough = w.collectQuad(size, enough, max(from, first), min(to, first+quadRanks), [...]uint64{a, b, c, d})
 		}
-		for i, found := range [...]uint64{a, b, c, d} {
-			first := quad*quadRanks + 64*i
-			for found &= lowBits(to-first) &^ lowBits(from-first); found != 0; found &= found - 1 {
-				rank := first + bits.TrailingZeros64(found)
-				shared := w.at(rank)
-				if shared < enough {
-					continue
-				}
-				// The items of one size ascend, so if this one loses, even on a tie, later ones must share more.
-				if w.offer(rank, size, shared) {
-					enough = max(enough, w.enough(size))
-				} else {
-					enough = shared + 1
-				}
+	}
+}
+
+// collectQuad is collect for ranks within a quad, given which share enough. It returns what is enough afterwards.
+func (w *search) collectQuad(size, enough, from, to int, words [4]uint64) int {
+	for first := from &^ 63; first < to; first += 64 {
+		word := &words[uint(first)/64%4]
+		for found := *word & lowBits(to-first) &^ lowBits(from-first); found != 0; found &= (found - 1) & *word {
+			rank := first + bits.TrailingZeros64(found)
+			shared := w.at(rank)
+			// The items of one size ascend, so if this one loses, even on a tie, later ones must share more.
+			needed := shared + 1
+			if w.offer(rank, size, shared) {
+				needed = w.enough(size)
+			}
+			if needed > enough {
+				enough = needed
+				words[0], words[1], words[2], words[3] = w.atLeast(from/quadRanks, enough)
 			}
 		}
 	}
+	return enough
 }
 
 // lowBits returns a word whose lowest n bits are set, for any n.
@@ -138,12 +143,14 @@ func (c *counters) at(rank int) (count int) {
 // quadRanks is the number of counters in four words, which fill the processor better than one.
 const quadRanks = 4 * 64
 
-// atLeast returns a bit for each counter of four words that is n or more.
+// atLeast returns a bit for each counter of four words that is n or more, for a positive n.
 func (c *counters) atLeast(quad, n int) (w, x, y, z uint64) {
 	const all = ^uint64(0)
 	w, x, y, z = all, all, all, all // judging by the low bits alone
 	planes := c.planes
-	for i := 4*quad - c.first; i < len(planes); i += c.width {
+	zeros := bits.TrailingZeros(uint(n)) // any counter has as much there
+	n >>= zeros
+	for i := 4*quad - c.first + zeros*c.width; i < len(planes); i += c.width {
 		p := planes[i : i+4 : i+4]
 		if n&1 == 1 {
 			w, x, y, z = w&p[0], x&p[1], y&p[2], z&p[3]

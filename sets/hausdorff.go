@@ -59,6 +59,7 @@ func (m hausdorff[T]) Traits() metric.Traits[[]T] {
 	inner := metric.TraitsOf(m.inner)
 	t := metric.Traits[[]T]{
 		Owner: m, Integer: inner.Integer, NoTriangle: inner.NoTriangle, Symmetric: inner.Symmetric, Proven: inner.Proven,
+		NonNegative: inner.NonNegative,
 	}
 	if inner.Name != "" {
 		t.Name = fmt.Sprintf("hausdorff(%s)", inner.Name)

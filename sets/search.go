@@ -143,7 +143,7 @@ const (
 	elementCost = 0.3 // to look up one of its elements
 
 	// gamble is the share of a count's cost that a walk may spend in the hope that the radius shrinks.
-	gamble = 0.125
+	gamble = 0.04
 )
 
 // walk is a prefix filter. It measures the sets in the shortest lists, and reports
