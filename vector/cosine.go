@@ -33,7 +33,7 @@ func (m Cosine[F]) Traits() metric.Traits[[]F] {
 // cosine is given the vectors' squares.
 func cosine[F Element](a, b []F, aa, bb float64) float64 {
 	if ordinary(aa) && ordinary(bb) {
-		return min(max(1-kernel.Fold(kernel.Product, a, b)/math.Sqrt(aa*bb), 0), 2)
+		return cosineOf(kernel.Fold(kernel.Product, a, b), aa, bb)
 	}
 	x, y := widen(nil, a), widen(nil, b)
 	if !normalize(x) || !normalize(y) {
@@ -41,6 +41,8 @@ func cosine[F Element](a, b []F, aa, bb float64) float64 {
 	}
 	return cosine(x, y, square(x), square(y))
 }
+
+func cosineOf(ab, aa, bb float64) float64 { return min(max(1-ab/math.Sqrt(aa*bb), 0), 2) }
 
 // spherical returns the gauge for points on the unit sphere. The distance's sums,
 // and each point's length, are off by about dim units, and gap²/2 is at most 2.

@@ -49,6 +49,67 @@ func Fold[F Element](term Term, a, b []F) float64 {
 	return sum
 }
 
+// bytesAhead of rows are on their way from memory at once: too few to push each other out of the cache.
+const bytesAhead = 8192
+
+// FoldRows sets out[i] to the [Fold] of a query, which has been through [Widen], and flat[rows[i]*len(query):].
+// It fetches each row while it folds those before.
+func FoldRows[F Element](term Term, query []float64, flat []F, rows []int32, out []float64) {
+	width := len(query)
+	whole := width &^ (foldLanes - 1)
+	out = out[:len(rows)]
+	for _, row := range rows {
+		_ = flat[int(row)*width:][width-1]
+	}
+	size := width * int(unsafe.Sizeof(F(0)))
+	ahead := min(1+bytesAhead/max(size, 64), len(rows))
+	PrefetchRows(flat, width, rows[:ahead])
+	if whole == 0 || len(rows) == 0 {
+		clear(out)
+	} else {
+		first := (*byte)(unsafe.Pointer(&flat[0]))
+		switch variant := int(term)<<4 | kindOf[F](); active {
+		case avx512:
+			foldRowsAVX512(&query[0], first, size, whole, &rows[0], len(rows), ahead, variant, &out[0])
+		case avx2:
+			foldRowsAVX2(&query[0], first, size, whole, &rows[0], len(rows), ahead, variant, &out[0])
+		case neon:
+			foldRowsNEON(&query[0], first, size, whole, &rows[0], len(rows), ahead, variant, &out[0])
+		default:
+			for i, row := range rows {
+				out[i] = foldPortable(term, query[:whole], flat[int(row)*width:])
+			}
+		}
+	}
+	if whole < width {
+		foldRests(term, query[whole:], flat, width, rows, out)
+	}
+}
+
+// foldRests adds the terms of the rows' last dimensions.
+func foldRests[F Element](term Term, rest []float64, flat []F, width int, rows []int32, out []float64) {
+	for i, row := range rows {
+		end := (int(row) + 1) * width
+		b := flat[end-len(rest) : end][:len(rest)]
+		sum := out[i]
+		switch term { // the commonest have loops of their own
+		case SquaredGap:
+			for j, a := range rest {
+				sum = SquaredGap.add(sum, a, Value(b[j]))
+			}
+		case Product:
+			for j, a := range rest {
+				sum = Product.add(sum, a, Value(b[j]))
+			}
+		default:
+			for j, a := range rest {
+				sum = term.add(sum, a, Value(b[j]))
+			}
+		}
+		out[i] = sum
+	}
+}
+
 // ShortFold is the greatest length of which [Fold] sums the terms in their order.
 const ShortFold = foldLanes - 1
 
@@ -78,7 +139,7 @@ func (t Term) add(sum, a, b float64) float64 {
 	}
 }
 
-func foldPortable[F Element](term Term, a, b []F) float64 {
+func foldPortable[A, B Element](term Term, a []A, b []B) float64 {
 	var sums [foldLanes]float64
 	for i, x := range a {
 		sums[i&(foldLanes-1)] = term.add(sums[i&(foldLanes-1)], Value(x), Value(b[i]))

@@ -6,13 +6,12 @@
 
 // func foldNEON(a *byte, b *byte, n int, variant int) float64
 TEXT ·foldNEON(SB), NOSPLIT, $0-40
+	MOVD $0x7fffffffffffffff, R0
+	FMOVD R0, F0
+	VDUP V0.D[0], V0.D2
 	MOVD a+0(FP), R0
 	MOVD b+8(FP), R1
 	MOVD n+16(FP), R2
-	MOVD variant+24(FP), R3
-	MOVD $0x7fffffffffffffff, R4
-	FMOVD R4, F0
-	VDUP V0.D[0], V0.D2
 	VMOVI $0, V1.B16
 	VMOV V1.B16, V2.B16
 	VMOVI $0, V3.B16
@@ -21,6 +20,7 @@ TEXT ·foldNEON(SB), NOSPLIT, $0-40
 	VMOV V5.B16, V6.B16
 	VMOVI $0, V7.B16
 	VMOV V7.B16, V8.B16
+	MOVD variant+24(FP), R3
 	CMP $0x04, R3
 	BEQ term0_kind4
 	CMP $0x08, R3
@@ -115,7 +115,17 @@ term0_kind4:
 	ADDS $0x00000040, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term0_kind4
-	B reduce0
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term0_kind8:
 	FLDPQ 0(R0), (F0, F9)
@@ -154,7 +164,17 @@ term0_kind8:
 	ADDS $0x00000080, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term0_kind8
-	B reduce0
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term0_kind1:
 	FMOVS 0(R0), F0
@@ -241,7 +261,17 @@ term0_kind1:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term0_kind1
-	B reduce0
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term0_kind3:
 	FMOVS 0(R0), F0
@@ -328,7 +358,17 @@ term0_kind3:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term0_kind3
-	B reduce0
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term0_kind2:
 	FMOVD 0(R0), F0
@@ -391,9 +431,6 @@ term0_kind2:
 	ADDS $0x00000020, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term0_kind2
-	B reduce0
-
-reduce0:
 	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
 	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
 	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
@@ -459,7 +496,17 @@ term1_kind4:
 	ADDS $0x00000040, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term1_kind4
-	B reduce1
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term1_kind8:
 	FLDPQ 0(R0), (F9, F10)
@@ -498,7 +545,17 @@ term1_kind8:
 	ADDS $0x00000080, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term1_kind8
-	B reduce1
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term1_kind1:
 	FMOVS 0(R0), F9
@@ -585,7 +642,17 @@ term1_kind1:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term1_kind1
-	B reduce1
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term1_kind3:
 	FMOVS 0(R0), F9
@@ -672,7 +739,17 @@ term1_kind3:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term1_kind3
-	B reduce1
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term1_kind2:
 	FMOVD 0(R0), F9
@@ -735,9 +812,6 @@ term1_kind2:
 	ADDS $0x00000020, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term1_kind2
-	B reduce1
-
-reduce1:
 	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
 	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
 	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
@@ -803,7 +877,17 @@ term2_kind4:
 	ADDS $0x00000040, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term2_kind4
-	B reduce2
+	WORD $0x4e65f420 // fmax v0.2d, v1.2d, v5.2d
+	WORD $0x4e66f441 // fmax v1.2d, v2.2d, v6.2d
+	WORD $0x4e67f462 // fmax v2.2d, v3.2d, v7.2d
+	WORD $0x4e68f483 // fmax v3.2d, v4.2d, v8.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term2_kind8:
 	FLDPQ 0(R0), (F9, F10)
@@ -842,7 +926,17 @@ term2_kind8:
 	ADDS $0x00000080, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term2_kind8
-	B reduce2
+	WORD $0x4e65f420 // fmax v0.2d, v1.2d, v5.2d
+	WORD $0x4e66f441 // fmax v1.2d, v2.2d, v6.2d
+	WORD $0x4e67f462 // fmax v2.2d, v3.2d, v7.2d
+	WORD $0x4e68f483 // fmax v3.2d, v4.2d, v8.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term2_kind1:
 	FMOVS 0(R0), F9
@@ -929,7 +1023,17 @@ term2_kind1:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term2_kind1
-	B reduce2
+	WORD $0x4e65f420 // fmax v0.2d, v1.2d, v5.2d
+	WORD $0x4e66f441 // fmax v1.2d, v2.2d, v6.2d
+	WORD $0x4e67f462 // fmax v2.2d, v3.2d, v7.2d
+	WORD $0x4e68f483 // fmax v3.2d, v4.2d, v8.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term2_kind3:
 	FMOVS 0(R0), F9
@@ -1016,7 +1120,17 @@ term2_kind3:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term2_kind3
-	B reduce2
+	WORD $0x4e65f420 // fmax v0.2d, v1.2d, v5.2d
+	WORD $0x4e66f441 // fmax v1.2d, v2.2d, v6.2d
+	WORD $0x4e67f462 // fmax v2.2d, v3.2d, v7.2d
+	WORD $0x4e68f483 // fmax v3.2d, v4.2d, v8.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term2_kind2:
 	FMOVD 0(R0), F9
@@ -1079,9 +1193,6 @@ term2_kind2:
 	ADDS $0x00000020, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term2_kind2
-	B reduce2
-
-reduce2:
 	WORD $0x4e65f420 // fmax v0.2d, v1.2d, v5.2d
 	WORD $0x4e66f441 // fmax v1.2d, v2.2d, v6.2d
 	WORD $0x4e67f462 // fmax v2.2d, v3.2d, v7.2d
@@ -1139,7 +1250,17 @@ term3_kind4:
 	ADDS $0x00000040, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term3_kind4
-	B reduce3
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term3_kind8:
 	FLDPQ 0(R0), (F0, F9)
@@ -1170,7 +1291,17 @@ term3_kind8:
 	ADDS $0x00000080, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term3_kind8
-	B reduce3
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term3_kind1:
 	FMOVS 0(R0), F0
@@ -1249,7 +1380,17 @@ term3_kind1:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term3_kind1
-	B reduce3
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term3_kind3:
 	FMOVS 0(R0), F0
@@ -1328,7 +1469,17 @@ term3_kind3:
 	ADDS $0x00000010, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term3_kind3
-	B reduce3
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+32(FP)
+	RET
 
 term3_kind2:
 	FMOVD 0(R0), F0
@@ -1383,9 +1534,6 @@ term3_kind2:
 	ADDS $0x00000020, R1, R1
 	SUBS $0x10, R2, R2
 	BGT term3_kind2
-	B reduce3
-
-reduce3:
 	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
 	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
 	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
@@ -1396,6 +1544,1910 @@ reduce3:
 	VZIP2 V0.D2, V0.D2, V1.D2
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVD F0, ret+32(FP)
+	RET
+
+// func foldRowsNEON(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
+TEXT ·foldRowsNEON(SB), NOSPLIT, $0-72
+	MOVD $0x7fffffffffffffff, R0
+	FMOVD R0, F0
+	VDUP V0.D[0], V0.D2
+	MOVD flat+8(FP), R0
+	MOVD size+16(FP), R1
+	MOVD rows+32(FP), R2
+	MOVD count+40(FP), R3
+	MOVD out+64(FP), R4
+	MOVD variant+56(FP), R5
+	CMP $0x04, R5
+	BEQ term0_kind4
+	CMP $0x08, R5
+	BEQ term0_kind8
+	CMP $0x01, R5
+	BEQ term0_kind1
+	CMP $0x03, R5
+	BEQ term0_kind3
+	CMP $0x02, R5
+	BEQ term0_kind2
+	CMP $0x14, R5
+	BEQ term1_kind4
+	CMP $0x18, R5
+	BEQ term1_kind8
+	CMP $0x11, R5
+	BEQ term1_kind1
+	CMP $0x13, R5
+	BEQ term1_kind3
+	CMP $0x12, R5
+	BEQ term1_kind2
+	CMP $0x24, R5
+	BEQ term2_kind4
+	CMP $0x28, R5
+	BEQ term2_kind8
+	CMP $0x21, R5
+	BEQ term2_kind1
+	CMP $0x23, R5
+	BEQ term2_kind3
+	CMP $0x22, R5
+	BEQ term2_kind2
+	CMP $0x34, R5
+	BEQ term3_kind4
+	CMP $0x38, R5
+	BEQ term3_kind8
+	CMP $0x31, R5
+	BEQ term3_kind1
+	CMP $0x33, R5
+	BEQ term3_kind3
+	CMP $0x32, R5
+	BEQ term3_kind2
+
+term0_kind4:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term0_kind4_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000040, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVQ 0(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVQ 16(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVQ 32(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVQ 48(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000040, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term0_kind4_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $60, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term0_kind4
+	RET
+
+term0_kind8:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term0_kind8_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADDS $0x00000080, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FLDPQ 32(R6), (F10, F11)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FLDPQ 64(R6), (F10, F11)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FLDPQ 96(R6), (F10, F11)
+	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000080, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term0_kind8_stretch
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 120(R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term0_kind8
+	RET
+
+term0_kind1:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term0_kind1_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVS 0(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVS 4(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVS 8(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVS 12(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term0_kind1_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term0_kind1
+	RET
+
+term0_kind3:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term0_kind3_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVS 0(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVS 4(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVS 8(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVS 12(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term0_kind3_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term0_kind3
+	RET
+
+term0_kind2:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term0_kind2_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000020, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVD 0(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVD 8(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVD 16(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVD 24(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000020, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term0_kind2_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $30, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term0_kind2
+	RET
+
+term1_kind4:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term1_kind4_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000040, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVQ 0(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVQ 16(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVQ 32(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVQ 48(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000040, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term1_kind4_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $60, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term1_kind4
+	RET
+
+term1_kind8:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term1_kind8_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADDS $0x00000080, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000080, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term1_kind8_stretch
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 120(R5), PLDL1KEEP
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term1_kind8
+	RET
+
+term1_kind1:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term1_kind1_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVS 0(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVS 4(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVS 8(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVS 12(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term1_kind1_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term1_kind1
+	RET
+
+term1_kind3:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term1_kind3_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVS 0(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVS 4(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVS 8(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVS 12(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term1_kind3_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term1_kind3
+	RET
+
+term1_kind2:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term1_kind2_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000020, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVD 0(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVD 8(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVD 16(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVD 24(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000020, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term1_kind2_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $30, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term1_kind2
+	RET
+
+term2_kind4:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term2_kind4_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000040, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVQ 0(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVQ 16(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVQ 32(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVQ 48(R6), F11
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000040, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term2_kind4_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $60, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term2_kind4
+	RET
+
+term2_kind8:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term2_kind8_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADDS $0x00000080, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FLDPQ 64(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000080, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term2_kind8_stretch
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 120(R5), PLDL1KEEP
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term2_kind8
+	RET
+
+term2_kind1:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term2_kind1_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVS 0(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVS 4(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVS 8(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVS 12(R6), F11
+	VUXTL V11.B8, V11.H8
+	VUXTL V11.H4, V11.S4
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term2_kind1_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term2_kind1
+	RET
+
+term2_kind3:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term2_kind3_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVS 0(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVS 4(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVS 8(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVS 12(R6), F11
+	WORD $0x0f08a56b // sxtl v11.8h, v11.8b
+	WORD $0x0f10a56b // sxtl v11.4s, v11.4h
+	WORD $0x0f20a56c // sxtl v12.2d, v11.2s
+	WORD $0x4e61d98c // scvtf v12.2d, v12.2d
+	WORD $0x4f20a56b // sxtl2 v11.2d, v11.4s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term2_kind3_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term2_kind3
+	RET
+
+term2_kind2:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term2_kind2_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000020, R5, R5
+	FLDPQ 0(R7), (F9, F10)
+	FMOVD 0(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f421 // fmax v1.2d, v1.2d, v9.2d
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R7), (F9, F10)
+	FMOVD 8(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f463 // fmax v3.2d, v3.2d, v9.2d
+	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R7), (F9, F10)
+	FMOVD 16(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
+	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R7), (F9, F10)
+	FMOVD 24(R6), F11
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
+	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	VAND V0.B16, V9.B16, V9.B16
+	VAND V0.B16, V10.B16, V10.B16
+	WORD $0x4e69f4e7 // fmax v7.2d, v7.2d, v9.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000020, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term2_kind2_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $30, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
+	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
+	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	VZIP2 V1.D2, V1.D2, V2.D2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVD F1, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term2_kind2
+	RET
+
+term3_kind4:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term3_kind4_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000040, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVQ 0(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVQ 16(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVQ 32(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVQ 48(R6), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000040, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term3_kind4_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $60, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term3_kind4
+	RET
+
+term3_kind8:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term3_kind8_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADDS $0x00000080, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FLDPQ 32(R6), (F10, F11)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FLDPQ 64(R6), (F10, F11)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FLDPQ 96(R6), (F10, F11)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000080, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term3_kind8_stretch
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 120(R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term3_kind8
+	RET
+
+term3_kind1:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term3_kind1_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVS 0(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVS 4(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVS 8(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVS 12(R6), F10
+	VUXTL V10.B8, V10.H8
+	VUXTL V10.H4, V10.S4
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term3_kind1_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term3_kind1
+	RET
+
+term3_kind3:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term3_kind3_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000010, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVS 0(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVS 4(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVS 8(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVS 12(R6), F10
+	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
+	WORD $0x0f10a54a // sxtl v10.4s, v10.4h
+	WORD $0x0f20a54b // sxtl v11.2d, v10.2s
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4f20a54a // sxtl2 v10.2d, v10.4s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000010, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term3_kind3_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $15, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term3_kind3
+	RET
+
+term3_kind2:
+	MOVD ahead+48(FP), R5
+	SUBS $0x01, R3, R3
+	CMP R5, R3
+	CSEL LT, R3, R5, R5
+	ADD R5<<2, R2, R5
+	MOVW 0(R5), R5
+	MOVW 0(R2), R6
+	MUL R1, R6, R6
+	ADDS R0, R6, R6
+	MUL R1, R5, R5
+	ADDS R0, R5, R5
+	MOVD query+0(FP), R7
+	MOVD n+24(FP), R8
+	VMOVI $0, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOVI $0, V3.B16
+	VMOV V3.B16, V4.B16
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+
+term3_kind2_stretch:
+	PRFM 0(R5), PLDL1KEEP
+	ADDS $0x00000020, R5, R5
+	FLDPQ 0(R7), (F0, F9)
+	FMOVD 0(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FLDPQ 32(R7), (F0, F9)
+	FMOVD 8(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	FLDPQ 64(R7), (F0, F9)
+	FMOVD 16(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FLDPQ 96(R7), (F0, F9)
+	FMOVD 24(R6), F10
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x4e60d4e7 // fadd v7.2d, v7.2d, v0.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADDS $0x00000080, R7, R7
+	ADDS $0x00000020, R6, R6
+	SUBS $0x10, R8, R8
+	BGT term3_kind2_stretch
+	PRFM 0(R5), PLDL1KEEP
+	ADD $30, R5, R5
+	PRFM (R5), PLDL1KEEP
+	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
+	WORD $0x4e66d441 // fadd v1.2d, v2.2d, v6.2d
+	WORD $0x4e67d462 // fadd v2.2d, v3.2d, v7.2d
+	WORD $0x4e68d483 // fadd v3.2d, v4.2d, v8.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R4)
+	ADDS $0x08, R4, R4
+	ADDS $0x04, R2, R2
+	TST R3, R3
+	BNE term3_kind2
 	RET
 
 // func widenNEON(dst *float64, src *byte, n int, kind int)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/x448/float16"
@@ -59,7 +60,26 @@ func foldProperty[F Element](element *rapid.Generator[F], guard F) func(*rapid.T
 				if got != twin || !(math.Abs(got-want[term]) <= tolerance+1e-300) {
 					t.Fatalf("term %d at level %d is %v; the twin has %v, a loop %v", term, l, got, twin, want[term])
 				}
+				if n > 0 {
+					checkFoldRows(t, term, a, b)
+				}
 			})
+		}
+	}
+}
+
+// checkFoldRows lists two rows more often than are fetched ahead.
+func checkFoldRows[F Element](t *rapid.T, term Term, a, b []F) {
+	query := make([]float64, len(a))
+	Widen(query, a)
+	rows := slices.Repeat([]int32{1, 1, 0}, 50)
+	for _, n := range []int{0, 1, len(rows)} {
+		out := slices.Repeat([]float64{-1}, n+1)
+		FoldRows(term, query, slices.Concat(a, b), rows[:n], out)
+		for i, row := range rows[:n] {
+			if want := Fold(term, a, [2][]F{a, b}[row]); out[i] != want || out[n] != -1 {
+				t.Fatalf("term %d in place %d of %d is %v, want %v; past the end lies %v", term, i, n, out[i], want, out[n])
+			}
 		}
 	}
 }

@@ -89,6 +89,12 @@ func foldAVX2(a *byte, b *byte, n int, variant int) float64
 func foldAVX512(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
+func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
+
+//go:noescape
+func foldRowsAVX512(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
+
+//go:noescape
 func widenAVX2(dst *float64, src *byte, n int, kind int)
 
 //go:noescape

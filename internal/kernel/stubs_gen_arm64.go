@@ -53,6 +53,9 @@ func descendNEON(query *float32, dim int, boxes *uint32, leaves *uint32, inner i
 func foldNEON(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
+func foldRowsNEON(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
+
+//go:noescape
 func widenNEON(dst *float64, src *byte, n int, kind int)
 
 //go:noescape

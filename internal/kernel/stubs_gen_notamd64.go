@@ -116,6 +116,14 @@ func foldAVX512(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
 
+func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64) {
+	panic("unreachable")
+}
+
+func foldRowsAVX512(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64) {
+	panic("unreachable")
+}
+
 func widenAVX2(dst *float64, src *byte, n int, kind int) {
 	panic("unreachable")
 }

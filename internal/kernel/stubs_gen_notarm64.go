@@ -68,6 +68,10 @@ func foldNEON(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
 
+func foldRowsNEON(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64) {
+	panic("unreachable")
+}
+
 func widenNEON(dst *float64, src *byte, n int, kind int) {
 	panic("unreachable")
 }

@@ -13,6 +13,9 @@ func init() {
 		fold(c, "foldAVX2", 4)
 		fold(c, "foldAVX512", 8)
 		fold(c, "foldNEON", 4)
+		foldRows(c, "foldRowsAVX2", 4)
+		foldRows(c, "foldRowsAVX512", 8)
+		foldRows(c, "foldRowsNEON", 4)
 		widen(c, "widenAVX2")
 		widen(c, "widenNEON")
 	}
@@ -88,72 +91,151 @@ func widen(c *build.Context, name string) {
 	}
 }
 
-// fold emits one loop for each term and kind of element, and a choice among them.
-func fold(c *build.Context, name string, lanes int) {
-	begin(c, name, "func(a, b *byte, n, variant int) float64")
-	a, b := c.Load(c.Param("a"), c.GP64()), c.Load(c.Param("b"), c.GP64())
-	n, variant := c.Load(c.Param("n"), c.GP64()), c.Load(c.Param("variant"), c.GP64())
-	vector := c.ZMM
-	if lanes == 4 {
-		vector = c.YMM
-	}
-	magnitude, bits := vector(), c.GP64()
-	c.MOVQ(operand.U64(1<<63-1), bits)
-	c.VMOVQ(bits, magnitude.AsX())
-	c.VBROADCASTSD(magnitude.AsX(), magnitude)
+// A folder emits the arithmetic of kernel.Fold, whose 16 sums lie in some vectors.
+type folder struct {
+	*build.Context
+	lanes     int
+	vector    func() reg.VecVirtual
+	magnitude reg.VecVirtual // all bits but the sign
+	sums      []reg.VecVirtual
+}
 
+func beginFold(c *build.Context, name, signature string, lanes int) folder {
+	begin(c, name, signature)
+	f := folder{Context: c, lanes: lanes, vector: c.ZMM}
+	if lanes == 4 {
+		f.vector = c.YMM
+	}
+	f.magnitude = f.vector()
+	bits := c.GP64()
+	c.MOVQ(operand.U64(1<<63-1), bits)
+	c.VMOVQ(bits, f.magnitude.AsX())
+	c.VBROADCASTSD(f.magnitude.AsX(), f.magnitude)
+	for range 16 / lanes {
+		f.sums = append(f.sums, f.vector())
+	}
+	return f
+}
+
+func (f folder) param(name string) reg.Register { return f.Load(f.Param(name), f.GP64()) }
+
+// eachVariant emits a loop for each term and kind of element, and a choice among them.
+func (f folder) eachVariant(loop func(term int, e element, label string)) {
 	label := func(term int, e element) string { return fmt.Sprintf("term%d_kind%d", term, e.kind) }
-	sums := make([]reg.VecVirtual, 16/lanes)
-	for i := range sums {
-		sums[i] = vector()
-		c.VXORPD(sums[i], sums[i], sums[i])
+	variant := f.param("variant")
+	for term := range terms {
+		for _, e := range elements {
+			f.CMPQ(variant, operand.U8(term<<4|e.kind))
+			f.JEQ(operand.LabelRef(label(term, e)))
+		}
 	}
 	for term := range terms {
 		for _, e := range elements {
-			c.CMPQ(variant, operand.U8(term<<4|e.kind))
-			c.JEQ(operand.LabelRef(label(term, e)))
+			f.Label(label(term, e))
+			loop(term, e, label(term, e))
 		}
-	}
-	for term := range terms {
-		combine := c.VADDPD
-		if term == largestGap {
-			combine = c.VMAXPD
-		}
-		reduce := fmt.Sprintf("reduce%d", term)
-		for _, e := range elements {
-			c.Label(label(term, e))
-			for i, sum := range sums {
-				x, y := e.load(c, a, i*lanes, vector()), e.load(c, b, i*lanes, vector())
-				switch term {
-				case product:
-					c.VMULPD(y, x, x)
-				case squaredGap:
-					c.VSUBPD(y, x, x)
-					c.VMULPD(x, x, x)
-				default:
-					c.VSUBPD(y, x, x)
-					c.VANDPD(magnitude, x, x)
-				}
-				combine(x, sum, sum)
-			}
-			c.ADDQ(operand.U32(16*e.size), a)
-			c.ADDQ(operand.U32(16*e.size), b)
-			c.SUBQ(operand.U8(16), n)
-			c.JGT(operand.LabelRef(label(term, e)))
-			c.JMP(operand.LabelRef(reduce))
-		}
-		c.Label(reduce)
-		for half := len(sums) / 2; half > 0; half /= 2 {
-			for i := range half {
-				combine(sums[i+half], sums[i], sums[i])
-			}
-		}
-		returnLanes(c, sums[0], combine)
 	}
 }
 
-// returnLanes combines the halves of a vector of float64s until one is left, and returns it.
-func returnLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) {
+func (f folder) clear() {
+	for _, sum := range f.sums {
+		f.VXORPD(sum, sum, sum)
+	}
+}
+
+func (f folder) combine(term int, operands ...operand.Op) {
+	if term == largestGap {
+		f.VMAXPD(operands...)
+	} else {
+		f.VADDPD(operands...)
+	}
+}
+
+// add takes in 16 elements of two vectors, and moves past them.
+func (f folder) add(term int, first, second element, a, b reg.Register) {
+	for i, sum := range f.sums {
+		x, y := first.load(f.Context, a, i*f.lanes, f.vector()), second.load(f.Context, b, i*f.lanes, f.vector())
+		switch term {
+		case product:
+			f.VMULPD(y, x, x)
+		case squaredGap:
+			f.VSUBPD(y, x, x)
+			f.VMULPD(x, x, x)
+		default:
+			f.VSUBPD(y, x, x)
+			f.VANDPD(f.magnitude, x, x)
+		}
+		f.combine(term, x, sum, sum)
+	}
+	f.ADDQ(operand.U32(16*first.size), a)
+	f.ADDQ(operand.U32(16*second.size), b)
+}
+
+// reduce combines the halves of the sums until one is left.
+func (f folder) reduce(term int) reg.Register {
+	for half := len(f.sums) / 2; half > 0; half /= 2 {
+		for i := range half {
+			f.combine(term, f.sums[i+half], f.sums[i], f.sums[i])
+		}
+	}
+	return reduceLanes(f.Context, f.sums[0], func(operands ...operand.Op) { f.combine(term, operands...) })
+}
+
+// fold emits kernel.Fold.
+func fold(c *build.Context, name string, lanes int) {
+	f := beginFold(c, name, "func(a, b *byte, n, variant int) float64", lanes)
+	a, b, n := f.param("a"), f.param("b"), f.param("n")
+	f.clear()
+	f.eachVariant(func(term int, e element, label string) {
+		f.add(term, e, e, a, b)
+		f.SUBQ(operand.U8(16), n)
+		f.JGT(operand.LabelRef(label))
+		returnFloat(c, f.reduce(term))
+	})
+}
+
+// foldRows emits kernel.FoldRows. While it folds a row, it fetches the one that is so many ahead, or else the last.
+func foldRows(c *build.Context, name string, lanes int) {
+	const signature = "func(query *float64, flat *byte, size, n int, rows *int32, count, ahead, variant int, out *float64)"
+	f := beginFold(c, name, signature, lanes)
+	flat, size, rows, left, out := f.param("flat"), f.param("size"), f.param("rows"), f.param("count"), f.param("out")
+	f.eachVariant(func(term int, e element, label string) {
+		row, coming := f.GP64(), f.param("ahead")
+		f.DECQ(left)
+		f.CMPQ(left, coming)
+		f.CMOVQLT(left, coming)
+		f.MOVLQSX(operand.Mem{Base: rows, Index: coming, Scale: 4}, coming)
+		f.MOVLQSX(operand.Mem{Base: rows}, row)
+		for _, r := range []reg.Register{row, coming} {
+			f.IMULQ(size, r)
+			f.ADDQ(flat, r)
+		}
+		query, n := f.param("query"), f.param("n")
+		f.clear()
+
+		f.Label(label + "_stretch")
+		for at := 0; at < 16*e.size; at += 64 {
+			f.PREFETCHT0(operand.Mem{Base: coming, Disp: at})
+		}
+		f.ADDQ(operand.U32(16*e.size), coming)
+		f.add(term, float64s, e, query, row)
+		f.SUBQ(operand.U8(16), n)
+		f.JGT(operand.LabelRef(label + "_stretch"))
+
+		f.PREFETCHT0(operand.Mem{Base: coming}) // the rest, which may lie across two lines
+		f.PREFETCHT0(operand.Mem{Base: coming, Disp: 15 * e.size})
+		f.VMOVQ(f.reduce(term), operand.Mem{Base: out})
+		f.ADDQ(operand.U8(8), out)
+		f.ADDQ(operand.U8(4), rows)
+		f.TESTQ(left, left)
+		f.JNE(operand.LabelRef(label))
+		f.VZEROUPPER()
+		f.RET()
+	})
+}
+
+// reduceLanes combines the halves of a vector of float64s until one is left.
+func reduceLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) reg.Register {
 	upper := c.YMM()
 	if v.Size() == 64 {
 		c.VEXTRACTF64X4(operand.U8(1), v, upper)
@@ -163,7 +245,16 @@ func returnLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)
 	combine(upper.AsX(), v.AsX(), v.AsX())
 	c.VUNPCKHPD(v.AsX(), v.AsX(), upper.AsX())
 	combine(upper.AsX(), v.AsX(), v.AsX())
+	return v.AsX()
+}
+
+func returnFloat(c *build.Context, v reg.Register) {
 	c.VZEROUPPER()
-	c.Store(v.AsX(), c.ReturnIndex(0))
+	c.Store(v, c.ReturnIndex(0))
 	c.RET()
+}
+
+// returnLanes returns what [reduceLanes] leaves.
+func returnLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) {
+	returnFloat(c, reduceLanes(c, v, combine))
 }
