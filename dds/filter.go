@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/engine"
@@ -11,11 +12,12 @@ import (
 // BenchmarkFilters shows where the two cross.
 const (
 	askTime        = 1.1      // a call of a simple filter
-	measureTime    = 15       // a distance, besides its coordinates
-	coordinateTime = 1.0 / 6  // of a row that comes from memory
+	measureTime    = 4        // a distance, besides its coordinates
+	coordinateTime = 1.0 / 7  // of a row that comes from memory
 	codeTime       = 1.0 / 75 // a byte of the scan's work
 	// A filter widens the radius, and the items that it turns down still fail their predictions.
-	filteredSlowdown = 2
+	// The scan takes about √(slowShare/share) times as long, for the share of items that pass.
+	slowShare = 0.25
 	// cellsSpeedup is how much faster than the exact scan a filtered search of the cells is.
 	cellsSpeedup = 3
 	// Below leastShare of the items, hardly any prediction succeeds.
@@ -37,8 +39,8 @@ func (c *coded) loops(s *engine.Search) bool {
 		return true
 	}
 	share := leastShare
-	if s.Among() == nil {
-		share = max((filteredSlowdown*scan-askTime)/measure, leastShare)
+	for s.Among() == nil && share < slowShare && askTime+share*measure < scan*math.Sqrt(slowShare/share) {
+		share *= math.Sqrt2
 	}
 	return s.ScanIfSparse(share * float64(c.n) / float64(s.K()))
 }
@@ -64,9 +66,11 @@ func (q *query) maskFor() *mask {
 	m.bits = slices.Grow(m.bits[:0], q.slots()/kernel.Block)[:q.slots()/kernel.Block]
 	clear(m.bits)
 	slots := q.slotOf()
-	listed := q.search.EachAmong(func(item int) {
-		slot := uint(slots[item])
-		m.bits[slot/kernel.Block] |= 1 << (slot % kernel.Block)
+	listed := q.search.EachAmong(func(items []int32) {
+		for _, item := range items {
+			slot := uint(slots[item])
+			m.bits[slot/kernel.Block] |= 1 << (slot % kernel.Block)
+		}
 	})
 	if !listed {
 		return nil

@@ -25,32 +25,37 @@ const (
 
 // nominate makes candidates of some survivors, which lie from a slot on.
 func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kernel.Word) {
+	items := q.items[min(slot, len(q.items)):]
+	s.Mask &= 1<<min(len(items), len(s.Sums)) - 1 // an empty slot survives only in a forged file
+	if q.filtered || len(q.primed) > 0 {
+		q.exclude(s, items)
+	}
 	if q.ranked {
 		q.coder.gaps(code, s, words, &q.gaps)
 	} else {
 		q.gaps = gaps{}
 	}
-	items := q.items[min(slot, len(q.items)):]
 	candidates := q.candidates
 	for mask := s.Mask; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros32(mask)
-		if i >= len(items) { // only in a forged file
-			break
-		}
 		candidates = append(candidates, kernel.NewKey(q.gaps[i], uint32(items[i])))
-	}
-	if q.filtered || len(q.primed) > 0 {
-		fresh := slices.DeleteFunc(candidates[len(q.candidates):], q.excludes)
-		candidates = candidates[:len(q.candidates)+len(fresh)]
 	}
 	q.candidates = candidates
 }
 
-// excludes reports whether a candidate has been measured already, or is not admitted.
-func (q *query) excludes(candidate kernel.Key) bool {
-	item := int32(uint32(candidate))
-	_, primed := slices.BinarySearch(q.primed, item)
-	return primed || !q.search.Admits(int(item))
+// exclude takes out the survivors that are not admitted, or have been measured already.
+func (q *query) exclude(s *kernel.Survivors, items []int32) {
+	for mask := s.Mask; mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros32(mask)
+		if !q.search.Admits(int(items[i])) || q.wasPrimed(items[i]) {
+			s.Mask &^= 1 << i
+		}
+	}
+}
+
+func (q *query) wasPrimed(item int32) bool {
+	_, found := slices.BinarySearch(q.primed, item)
+	return found
 }
 
 // narrow shrinks the reach in the middle of a scan, and keeps the candidates few.

@@ -24,6 +24,9 @@ const (
 // tighter radius does not pay for that.
 const leastSeeds, mostSeeds = 1, 32
 
+// seedNeighbours is about how many items of a near leaf are among a query's nearest.
+const seedNeighbours = leafSize / 4
+
 // A failure goes on for a few items and one query. Beside a prediction, that takes
 // failureSlowdown times as long for each dimension, and an unforeseen branch and more tests
 // cost as much as so many dimensions. They count for more where a batch shares its reading.
@@ -165,7 +168,12 @@ func (w *sweep) seeds(q *query) int {
 	if k >= len(w.items) || k <= len(q.primed) { // the radius will hardly shrink
 		return 0
 	}
-	return min(leastSeeds+k/(leafSize/4), mostSeeds) // a near leaf is about a quarter neighbours
+	if w.mask == nil {
+		return min(leastSeeds+k/seedNeighbours, mostSeeds)
+	}
+	// The k-th listed item has about half this rank among all. The others cost a seed little, so it takes twice as many.
+	rank := 2 * float64(k) * float64(w.n) / float64(w.mask.of.Len()+1)
+	return int(min(leastSeeds+rank/seedNeighbours, mostSeeds))
 }
 
 // start reads a query's nearest leaves in full. Then it signs the query up for the groups that it still needs.

@@ -35,7 +35,15 @@ func TestAmong(t *testing.T) {
 		}
 		query := index.Nearest(rapid.SampledFrom([]int{1, 10, math.MaxInt}).Draw(t, "k"))
 		want := must(x.Search(3, query.Where(func(id int) bool { return slices.Contains(first, id) && slices.Contains(second, id) })))
-		for _, among := range []index.Query{query.Among(first).Among(second), query.Among(second).Among(first)} {
+		inSecond := func(id int) bool { return slices.Contains(second, id) }
+		both := slices.DeleteFunc(slices.Clone(first), func(id int) bool { return !inSecond(id) })
+		for _, among := range []index.Query{
+			query.Among(both),
+			query.Among(first).Among(second),
+			query.Among(second).Among(first),
+			query.Among(first).Where(inSecond),
+			query.Where(inSecond).Among(first),
+		} {
 			if got := must(x.Search(3, among)); !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}

@@ -38,6 +38,7 @@ func (q Query) Where(filter func(id int) bool) Query {
 		q.goal.Where = filter
 	} else if filter != nil {
 		q.goal.Where = func(id int) bool { return earlier(id) && filter(id) }
+		q.goal.AmongAlone = false
 	}
 	return q
 }
@@ -49,6 +50,7 @@ func (q Query) Among(ids []int) Query { return q.among(engine.NewIDSet(ids)) }
 
 func (q Query) among(ids *engine.IDSet) Query {
 	q.goal.Among = ids
+	q.goal.AmongAlone = q.goal.Where == nil
 	return q.Where(q.goal.Among.Has)
 }
 

@@ -3,14 +3,15 @@ package engine
 import (
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // An IDSet is the ids that a query is limited to. It never changes.
 type IDSet struct {
 	n      int
-	first  int      // the id of the first bit
-	bits   []uint64 // if the ids are dense
-	sorted []int    // if they are not
+	first  int          // the id of the first bit
+	bits   []uint64     // if the ids are dense
+	sorted func() []int // made once it is needed, which a large set seldom is
 }
 
 // bitsPerID is the most that a bitmap may take for each id. A sparser set is
@@ -20,7 +21,7 @@ const bitsPerID = 1024
 // NewIDSet returns the set of some ids, in any order and with any repeats.
 func NewIDSet(ids []int) *IDSet {
 	if len(ids) == 0 {
-		return &IDSet{}
+		return sortedSet(nil)
 	}
 	low, high := ids[0], ids[0]
 	for _, id := range ids {
@@ -28,10 +29,7 @@ func NewIDSet(ids []int) *IDSet {
 		high = max(high, id)
 	}
 	if low < 0 || (high-low)/bitsPerID > len(ids) {
-		sorted := slices.Clone(ids)
-		slices.Sort(sorted)
-		sorted = slices.Compact(sorted)
-		return &IDSet{n: len(sorted), sorted: sorted}
+		return sortedSet(slices.Compact(slices.Sorted(slices.Values(ids))))
 	}
 	words := make([]uint64, (high-low)/64+1)
 	at, word := uint(0), uint64(0) // ascending ids fill a word in a register
@@ -48,7 +46,21 @@ func NewIDSet(ids []int) *IDSet {
 	for _, word := range words {
 		set.n += bits.OnesCount64(word)
 	}
+	set.sorted = sync.OnceValue(set.list)
 	return set
+}
+
+func sortedSet(ids []int) *IDSet { return &IDSet{n: len(ids), sorted: func() []int { return ids }} }
+
+// list returns the ids of the bits.
+func (s *IDSet) list() []int {
+	ids := make([]int, 0, s.n)
+	for at, word := range s.bits {
+		for ; word != 0; word &= word - 1 {
+			ids = append(ids, s.first+64*at+bits.TrailingZeros64(word))
+		}
+	}
+	return ids
 }
 
 // Len returns the number of ids.
@@ -57,81 +69,75 @@ func (s *IDSet) Len() int { return s.n }
 // Has reports whether an id is in the set.
 func (s *IDSet) Has(id int) bool {
 	if s.bits == nil {
-		_, found := slices.BinarySearch(s.sorted, id)
+		_, found := slices.BinarySearch(s.sorted(), id)
 		return found
 	}
 	place := uint(id - s.first)
 	return place/64 < uint(len(s.bits)) && s.bits[place/64]>>(place%64)&1 != 0
 }
 
-// between yields the ids from low to high, both included, ascending.
-func (s *IDSet) between(low, high int, yield func(id int) bool) {
-	from, _ := slices.BinarySearch(s.sorted, low)
-	for _, id := range s.sorted[from:] {
-		if id > high || !yield(id) {
-			return
-		}
+// between returns the ids from low to high, both included, ascending.
+func (s *IDSet) between(low, high int) []int {
+	ids := s.sorted()
+	if len(ids) == 0 || low <= ids[0] && ids[len(ids)-1] <= high {
+		return ids
 	}
-	for at := max(low-s.first, 0) / 64; at < len(s.bits); at++ {
-		for word := s.bits[at]; word != 0; word &= word - 1 {
-			id := s.first + 64*at + bits.TrailingZeros64(word)
-			if id > high || id >= low && !yield(id) {
-				return
-			}
-		}
+	from, _ := slices.BinarySearch(ids, low)
+	to, found := slices.BinarySearch(ids, high)
+	if found {
+		to++
 	}
+	return ids[from:to]
 }
 
 // fewIDs are scanned whatever the structure, as none is faster.
 const fewIDs = 32
 
-// scanAmong scans the slots whose ids are in the query's set.
-func (s *Search) scanAmong() {
+// Among returns the ids that the query lists, or nil.
+func (s *Search) Among() *IDSet { return s.engine.goal.Among }
+
+// eachListed visits runs of the slots whose ids the query lists, admitted or not, until it has stopped.
+func (s *Search) eachListed(visit func(slots []int32)) {
 	e, p := s.engine, s.part
 	if p.Slots() == 0 {
 		return
 	}
-	run := e.run[:0]
+	ids := e.goal.Among.between(p.ID(0), p.ID(p.Slots()-1))
 	slot := 0
-	e.goal.Among.between(p.ID(0), p.ID(p.Slots()-1), func(id int) bool {
-		slot = p.seek(slot, id)
-		if p.ID(slot) != id || !p.passes(e.goal.Where, slot) {
-			return true
+	for len(ids) > 0 && !e.stopped() {
+		some := ids[:min(len(ids), len(e.run))]
+		ids = ids[len(some):]
+		n := 0
+		for _, id := range some {
+			slot = p.seek(slot, id)
+			e.run[n] = int32(slot)
+			if p.ID(slot) == id {
+				n++
+			}
 		}
-		if p.Copies != nil {
-			s.scanCopy(slot)
-			return !e.stopped()
-		}
-		run = append(run, int32(slot))
-		if len(run) < cap(run) {
-			return true
-		}
-		s.scanAdmitted(run)
-		run = run[:0]
-		return !e.stopped()
-	})
-	s.scanAdmitted(run)
+		visit(e.run[:n])
+	}
 }
 
-// Among returns the ids that the query lists, or nil.
-func (s *Search) Among() *IDSet { return s.engine.goal.Among }
-
-// EachAmong visits the items whose ids the query lists, admitted or not. It reports
-// false if it cannot, as the part has copies, or if the query has stopped.
-func (s *Search) EachAmong(visit func(item int)) bool {
-	p := s.part
-	if p.Copies != nil || p.Items == 0 {
-		return false
+// scanListed scans the slots whose ids the query lists.
+func (s *Search) scanListed() {
+	g, p := &s.engine.goal, s.part
+	where := g.Where
+	if g.AmongAlone {
+		where = nil
 	}
-	slot, seen := 0, 0
-	s.Among().between(p.ID(0), p.ID(p.Items-1), func(id int) bool {
-		slot = p.seek(slot, id)
-		if p.ID(slot) == id {
-			visit(slot)
+	s.eachListed(func(slots []int32) {
+		if where != nil || p.Dead != nil {
+			slots = slices.DeleteFunc(slots, func(slot int32) bool { return !p.passes(where, int(slot)) })
 		}
-		seen++
-		return seen%maxStride != 0 || !s.Stopped()
+		s.scanSlots(slots)
 	})
+}
+
+// EachAmong visits runs of the items that have an id which the query lists, admitted or not.
+// An item may come more than once. It reports false if the query has stopped.
+func (s *Search) EachAmong(visit func(items []int32)) bool {
+	s.eachListed(func(slots []int32) { visit(s.itemsOf(slots)) })
 	return !s.Stopped()
 }
 
@@ -140,6 +146,10 @@ func (p *Part) seek(from, id int) int {
 	if p.IDs == nil {
 		return id
 	}
+	return p.seekID(from, id)
+}
+
+func (p *Part) seekID(from, id int) int {
 	// Ids rise by at least 1 a slot, and by little more in most parts.
 	to := from + min(id-p.IDs[from], len(p.IDs)-1-from)
 	if to <= from || p.IDs[to] == id {

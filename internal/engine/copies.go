@@ -65,26 +65,41 @@ func (s *Search) admitsCopy(item int) bool {
 	return false
 }
 
-// scanCopy scans one admitted slot, and none of its copies.
-func (s *Search) scanCopy(slot int) {
-	e := s.engine
-	if d := s.measure(int(s.part.Copies.Items[slot]), e.results.radius); d <= min(e.results.radius, math.MaxFloat64) {
-		e.results.add(Hit{d, s.part.ID(slot), s.number, int32(slot)})
-		e.shrink()
+// itemsOf returns the items of a run of slots.
+func (s *Search) itemsOf(slots []int32) []int32 {
+	if s.part.Copies == nil {
+		return slots
 	}
+	items := s.engine.copied[:len(slots)]
+	for i, slot := range slots {
+		items[i] = s.part.Copies.Items[slot]
+	}
+	return items
 }
 
-// scanPassingCopies scans by slot, which under a sparse filter spares looking up each item's slots.
-func (s *Search) scanPassingCopies() {
-	p, where := s.part, s.engine.goal.Where
-	passes := where
-	if p.IDs != nil || p.Dead != nil {
-		passes = func(slot int) bool { return p.passes(where, slot) }
+// scanCopies scans a run of admitted slots, and none of their copies.
+func (s *Search) scanCopies(slots []int32) {
+	e, r := s.engine, &s.engine.results
+	items := s.itemsOf(slots)
+	inBulk := s.scansInBulk(len(items))
+	if inBulk {
+		s.measureBulk(items)
+		e.Stats.Calls += int64(len(items))
 	}
-	for from := 0; from < p.Slots() && !s.Stopped(); from += maxStride {
-		to := min(from+maxStride, p.Slots())
-		for slot := nextPassing(passes, from, to); slot < to; slot = nextPassing(passes, slot+1, to) {
-			s.scanCopy(slot)
+	for i, item := range items {
+		var d float64
+		if inBulk {
+			d = e.distances[i]
+		} else {
+			d = s.measure(int(item), r.radius)
+		}
+		switch {
+		case r.beyond(d):
+		case !Valid(d, s.part.Signed):
+			s.reject(int(item), d)
+		case d <= math.MaxFloat64:
+			r.add(Hit{d, s.part.ID(int(slots[i])), s.number, slots[i]})
+			e.shrink()
 		}
 	}
 }

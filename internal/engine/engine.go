@@ -29,10 +29,11 @@ type Engine struct {
 	budget   int64
 	err      error
 
-	tile      []*Search // for Sweep
-	distances []float64 // for ScanAll
-	run       [64]int32 // items on their way to a bulk probe
-	fetched   int32     // keeps the compiler from dropping the first reads of offerCopies
+	tile      []*Search  // for Sweep
+	distances []float64  // for ScanAll
+	run       [128]int32 // items on their way to a bulk probe
+	copied    [128]int32 // the items of a run of slots
+	fetched   int32      // keeps the compiler from dropping the first reads of offerCopies
 }
 
 // Start begins a query, which fails with the context's error once that ends.
@@ -86,7 +87,7 @@ func (e *Engine) Run() (deferred bool) {
 	}
 	for _, s := range e.searches {
 		if among := e.goal.Among; among != nil && among.n <= fewIDs && !s.part.Costly {
-			s.scanAmong()
+			s.scanListed()
 		} else {
 			e.expand(s, Root, math.Inf(-1))
 		}

@@ -27,7 +27,7 @@ const (
 	// Where more pass, a loop spends its time on their distances.
 	minSparse = 8
 	// sampleHits is how many passing slots make a sample say that a filter is not sparse.
-	sampleHits = 3
+	sampleHits = 4
 	// sampleShare keeps the sample to one slot in so many, and so cheap beside a loop.
 	sampleShare = 16
 	// measureCost is what a distance costs at least, in tests of a filter.
@@ -61,11 +61,7 @@ func (p *Part) Sparse(where func(id int) bool, k int, rejectCost float64) bool {
 // whether it did. A hierarchy calls it at its root, if the radius prunes nothing yet.
 func (s *Search) ScanIfSparse(rejectCost float64) bool {
 	sparse := s.HasWhere() && s.part.Items > 0 && s.sparse(rejectCost)
-	switch {
-	case !sparse:
-	case s.part.Copies != nil && s.Among() == nil:
-		s.scanPassingCopies()
-	default:
+	if sparse {
 		s.ScanEvery()
 	}
 	return sparse

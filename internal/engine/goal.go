@@ -8,6 +8,7 @@ type Goal struct {
 	Radius     float64
 	Where      func(id int) bool // nil admits all
 	Among      *IDSet            // if not nil, Where passes no other ids
+	AmongAlone bool              // and Where passes all of those
 	DepthFirst bool
 	Epsilon    float64 // prune as if the radius were smaller by a factor of 1+Epsilon
 	Budget     int64   // the most distances to measure

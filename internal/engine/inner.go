@@ -57,6 +57,7 @@ func (s *Search) Restrict(goal *Goal, part *Part) {
 	case s.part.Copies == nil:
 		part.IDs, part.Dead = s.part.IDs, s.part.Dead
 		goal.Where, goal.Among = outer.Where, outer.Among
+		goal.AmongAlone = outer.AmongAlone
 	case s.HasWhere():
 		goal.Where = s.lent.admits
 	case s.Filtered():

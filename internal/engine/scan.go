@@ -63,20 +63,35 @@ func (s *Search) scanLive(items []int32) {
 
 // scanAdmitted scans a run of items that have passed the filter.
 func (s *Search) scanAdmitted(items []int32) {
-	if s.scansInBulk(len(items)) {
-		s.scanBulk(items)
+	if !s.scansInBulk(len(items)) {
+		for _, item := range items {
+			s.scan(int(item))
+		}
 		return
 	}
-	for _, item := range items {
-		s.scan(int(item))
+	filtered := s.filtered
+	s.filtered = filtered && s.part.Copies != nil // only their slots need asking about again
+	s.scanBulk(items)
+	s.filtered = filtered
+}
+
+// scanSlots scans a run of slots that have passed the filter.
+func (s *Search) scanSlots(slots []int32) {
+	if s.part.Copies != nil {
+		s.scanCopies(slots)
+	} else {
+		s.scanAdmitted(slots)
 	}
 }
 
-func (s *Search) scanBulk(items []int32) {
+func (s *Search) scanBulk(items []int32) { s.OfferAll(items, s.measureBulk(items)) }
+
+// measureBulk returns the distances to some items, and does not count them.
+func (s *Search) measureBulk(items []int32) []float64 {
 	e := s.engine
 	e.distances = slices.Grow(e.distances[:0], len(items))[:len(items)]
 	s.bulk.Distances(items, e.distances)
-	s.OfferAll(items, e.distances)
+	return e.distances
 }
 
 func (s *Search) scansInBulk(n int) bool {
@@ -91,25 +106,31 @@ func (s *Search) scansInBulk(n int) bool {
 	return !isFunction && !e.stopped()
 }
 
-// ScanEvery scans every item.
+// ScanEvery scans every item. Under a filter it goes by slot, which spares looking up each item's slots.
 func (s *Search) ScanEvery() {
-	if s.engine.goal.Among != nil {
-		s.scanAmong()
-	} else {
+	switch {
+	case s.Among() != nil:
+		s.scanListed()
+	case s.HasWhere():
+		s.inStrides(0, s.part.Slots(), s.scanPassing)
+	default:
 		s.ScanRange(0, s.part.Items)
 	}
 }
 
 // ScanRange scans the items from one up to another, as fast as a loop of the user's own would.
-func (s *Search) ScanRange(from, to int) {
+func (s *Search) ScanRange(from, to int) { s.inStrides(from, to, s.scanRange) }
+
+// inStrides calls scan for the pieces of a range, and looks at the context between them.
+func (s *Search) inStrides(from, to int, scan func(from, to int)) {
 	if s.engine.ctx == nil {
-		s.scanRange(from, to)
+		scan(from, to)
 		return
 	}
 	last := time.Now()
 	for stride := 1; from < to && !s.Stopped(); {
 		end := from + min(stride, to-from)
-		s.scanRange(from, end)
+		scan(from, end)
 		from = end
 		now := time.Now()
 		if now.Sub(last) < strideTime {
@@ -136,7 +157,7 @@ func (s *Search) scanRange(from, to int) {
 			}
 			s.ScanAll(run)
 		}
-	case where != nil && p.IDs == nil && p.Dead == nil && p.Copies == nil:
+	case where != nil && p.Copies == nil:
 		s.scanPassing(from, to)
 	default:
 		for item := from; item < to; item++ {
@@ -145,18 +166,27 @@ func (s *Search) scanRange(from, to int) {
 	}
 }
 
-// scanPassing gathers the items that pass the filter, so that their waits for memory overlap.
+// scanPassing gathers the slots that pass the filter, so that their waits for memory overlap.
 func (s *Search) scanPassing(from, to int) {
-	e := s.engine
+	e, p := s.engine, s.part
+	where := e.goal.Where
+	passes := where
+	if p.IDs != nil || p.Dead != nil {
+		passes = func(slot int) bool { return p.passes(where, slot) }
+	}
 	run := e.run[:0]
-	for item := nextPassing(e.goal.Where, from, to); item < to; item = nextPassing(e.goal.Where, item+1, to) {
-		run = append(run, int32(item))
-		if len(run) == cap(run) {
-			s.scanAdmitted(run)
-			run = run[:0]
+	for slot := nextPassing(passes, from, to); slot < to; slot = nextPassing(passes, slot+1, to) {
+		run = append(run, int32(slot))
+		if len(run) < cap(run) {
+			continue
+		}
+		s.scanSlots(run)
+		run = run[:0]
+		if e.stopped() {
+			return
 		}
 	}
-	s.scanAdmitted(run)
+	s.scanSlots(run)
 }
 
 // scanWithin measures all of some items, and only then asks whether the near ones are live.
