@@ -119,12 +119,12 @@ func sortedPairs[T any](ctx context.Context, x *index.Index[T], radius float64, 
 // writeWithin writes sorted pairs within one sheet, and among them the rows with
 // no match if they are wanted. A mutual pair is a match for both its rows.
 func (p *pairs) writeWithin(w *report.Writer, found iter.Seq2[join.Pair, error], unmatched, mutual bool) error {
-	rows := p.left.Sheet
+	rows, q := p.left.Sheet, p.newQueue(w)
 	matched, next := make([]bool, rows.Rows), 0
 	catchUp := func(end int) {
 		for ; unmatched && next < end; next++ {
 			if !matched[next] {
-				p.writeLone(w, next)
+				q.add(match{left: next, right: -1})
 			}
 		}
 	}
@@ -134,11 +134,12 @@ func (p *pairs) writeWithin(w *report.Writer, found iter.Seq2[join.Pair, error],
 		}
 		left, right := rows.Row(pair.Left), rows.Row(pair.Right)
 		catchUp(left)
-		p.writeMatch(w, pair)
+		q.add(match{left, right, pair.Distance})
 		matched[left] = true
 		matched[right] = matched[right] || mutual
 	}
 	catchUp(rows.Rows)
+	q.flush()
 	return w.Flush()
 }
 

@@ -61,6 +61,10 @@ func cellAt(a arrow.Array, i int) table.Cell {
 		return textCell(a.Value(i))
 	case *array.Float64:
 		return floatCell(a.Value(i), 64)
+	case *array.Int64: // ValueStr takes several times as long
+		return table.Cell{Text: strconv.FormatInt(a.Value(i), 10), Kind: table.Int}
+	case *array.Int32:
+		return table.Cell{Text: strconv.Itoa(int(a.Value(i))), Kind: table.Int}
 	case *array.Float32:
 		return floatCell(float64(a.Value(i)), 32)
 	case *array.Float16:

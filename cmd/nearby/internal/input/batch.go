@@ -13,8 +13,17 @@ type Batch[T any] struct {
 	cost  int64 // the memory that they will take
 }
 
-// reserve makes room for so many times the rows, as growing step by step would take longer than all the rest.
-func (b *Batch[T]) reserve(times float64) {
+// reserve makes room for the rest of the file, unless there is room for another
+// step. Growing as append does would take longer than all the rest.
+func (b *Batch[T]) reserve() {
+	if b.Rows+stepRows <= cap(b.ends) {
+		return
+	}
+	const spare = 1.3 // as later rows may be longer
+	times := 2.0
+	if rows := b.file.likelyRows(); rows > 0 {
+		times = max(times, spare*rows/float64(b.Rows))
+	}
 	if budget.Check(int64(min(times*float64(b.cost), 1<<60))) != nil {
 		return
 	}
@@ -27,6 +36,9 @@ func (b *Batch[T]) reserve(times float64) {
 func grow[E any](s []E, times float64) []E {
 	const most = 1 << 29 // bytes that a guess may claim
 	n := min(times*float64(len(s)), most/float64(reflect.TypeFor[E]().Size()))
+	if int(n) <= cap(s) {
+		return s
+	}
 	return append(make([]E, 0, int(n)), s...)
 }
 

@@ -29,13 +29,13 @@ type cellError struct {
 	error
 }
 
-// blameRow names the row that was read last, and the column.
-func (f *File) blameRow(err error) error {
+// blameRow names a row by its place, and the column.
+func (f *File) blameRow(err error, place int) error {
 	e, ok := errors.AsType[cellError](err)
-	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.Unit, f.Place); {
+	switch where := fmt.Sprintf("%s: %s %d", f.Name, f.Unit, place); {
 	case ok && !f.Fixed:
 		return fmt.Errorf("%s, column %q: %w", where, f.compared[e.cell].name, err)
-	case ok && f.Unit == "line" && f.Place == 1:
+	case ok && f.Unit == "line" && place == 1:
 		return fmt.Errorf("%s: %w; for a header give --input csv, and for a title --skip", where, err)
 	default:
 		return fmt.Errorf("%s: %w", where, err)

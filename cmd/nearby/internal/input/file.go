@@ -48,6 +48,7 @@ type File struct {
 	pending  *array.Matrix
 	lonFirst bool // the compared cell has a longitude, and then a latitude
 	decimal  bool // the compared cell is a hash in decimal
+	signBits int  // above the width of its type, into which its sign must not spread
 	blanks   int  // rows so far with nothing to compare
 }
 
@@ -125,6 +126,14 @@ func (f *File) Done() float64 {
 		return float64(f.rows) / float64(f.Rows)
 	}
 	return float64(min(f.bytes.done, f.bytes.size)) / float64(max(f.bytes.size, 1))
+}
+
+// likelyRows estimates the rows of the whole file, or returns 0 if too little of it tells.
+func (f *File) likelyRows() float64 {
+	if f.Done() == 0 || f.Rows == 0 && f.bytes.done < 4*readSize { // the buffer is ahead of the rows
+		return 0
+	}
+	return float64(f.rows) / f.Done()
 }
 
 // IsMissing reports a cell that has no value, or a table's mark for that.

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +43,7 @@ func hashLoader[T any](j *Job, m metric.Metric[T], size int, item func([]byte) T
 			if !ok {
 				return none, cellError{0, fmt.Errorf("%.70q is not a 64-bit hash in decimal; if the hashes are in hexadecimal, give --hashes hex", cells[0])}
 			}
-			return item(binary.BigEndian.AppendUint64(hash[:0], n&f.hashMask())), nil
+			return item(binary.BigEndian.AppendUint64(hash[:0], n<<f.signBits>>f.signBits)), nil
 		}
 		digits := hexDigits(cells[0])
 		if len(digits) == j.Size {
@@ -101,14 +100,6 @@ func parseDecimal(hash string) (uint64, bool) {
 	return n, err == nil
 }
 
-// hashMask has the bits of the compared column's type, beyond which a sign must not spread.
-func (f *File) hashMask() uint64 {
-	if t, ok := f.Columns[f.compared[0].column].Type.(arrow.FixedWidthDataType); ok && t.BitWidth() < 64 {
-		return 1<<t.BitWidth() - 1
-	}
-	return math.MaxUint64
-}
-
 // settleBase finds how a file writes its hashes, and their size if it is the data.
 func (j *Job) settleBase(f *File) error {
 	sample := f.sample(f.compared[0])
@@ -124,6 +115,9 @@ func (j *Job) settleBase(f *File) error {
 		base = "decimal"
 	}
 	f.decimal = base == "decimal"
+	if t, ok := f.Columns[f.compared[0].column].Type.(arrow.FixedWidthDataType); ok {
+		f.signBits = max(64-t.BitWidth(), 0)
+	}
 	if !f.isData {
 		return nil
 	}

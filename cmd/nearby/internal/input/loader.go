@@ -56,24 +56,24 @@ func (l *Loader[T]) ReadAll(f *File) (*Batch[T], error) {
 }
 
 const (
-	stepRows = 1024     // that are read between two looks at the memory and the progress
-	stepCost = 64 << 20 // ends a step or a batch of long rows
+	stepRows = 4096     // that are read between two looks at the memory and the progress
+	stepCost = 64 << 20 // ends a batch of long rows
 )
 
 func (l *Loader[T]) readWhole(f *File) (b *Batch[T], err error) {
 	b = &Batch[T]{Sheet: Sheet{file: f}}
-	for more, reserved := true, false; more; l.Progress(f.Done()) {
+	step := func() (bool, error) { return l.read(f, b, stepRows) }
+	if f.saved() == nil && !f.vectors {
+		step = l.readAhead(f, b)
+	}
+	for more := true; more; l.Progress(f.Done()) {
 		before := b.cost
-		more, err = l.read(f, b, b.Rows+stepRows)
+		more, err = step()
 		if err != nil {
 			return nil, err
 		}
 		if err := budget.Spend(b.cost - before); err != nil {
 			return nil, f.Blame(err)
-		}
-		if more && !reserved && !f.vectors && f.Done() > 0 && b.Rows >= stepRows && (f.Rows > 0 || f.bytes.done >= 4*readSize) {
-			b.reserve(1.3 / f.Done())
-			reserved = true
 		}
 	}
 	l.noteBlanks(f)

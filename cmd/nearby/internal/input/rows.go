@@ -64,36 +64,48 @@ func (l *Loader[T]) readMatrix(f *File, b *Batch[T]) error {
 }
 
 func (l *Loader[T]) readRows(f *File, b *Batch[T], limit int) error {
-	compared, family := make([]string, len(f.compared)), l.family()
-	composes := f.Plain && family != hashes // a path beside a hash must keep its bytes
+	add := l.adder(f, b)
 	for start := b.cost; b.Rows < limit && b.cost < start+stepCost; {
 		cells, err := f.reader.Read()
 		if err != nil {
 			return f.Blame(err)
 		}
 		f.rows++
-		for i := 0; composes && i < len(cells); i++ {
-			cells[i].Text = fold.Compose(cells[i].Text)
+		if err := add(table.Row{Cells: cells, Place: f.Place}); err != nil {
+			return err
 		}
-		b.cost += rowCost + textCost*int64(b.add(cells))
-		size, missing, mark := f.pick(compared, cells)
+	}
+	return nil
+}
+
+// adder returns the function that adds a row and its item to a batch. That
+// uses nothing that the file's reader changes, so it may run beside it.
+func (l *Loader[T]) adder(f *File, b *Batch[T]) func(table.Row) error {
+	compared, family := make([]string, len(f.compared)), l.family()
+	composes := f.Plain && family != hashes // a path beside a hash must keep its bytes
+	return func(row table.Row) error {
+		for i := 0; composes && i < len(row.Cells); i++ {
+			row.Cells[i].Text = fold.Compose(row.Cells[i].Text)
+		}
+		b.cost += rowCost + textCost*int64(b.add(row.Cells))
+		size, missing, mark := f.pick(compared, row.Cells)
 		b.cost += l.byteCost * int64(size)
 		var item T
-		err = errBlank
+		err := errBlank
 		if size > 0 && (missing == 0 || family == texts) {
 			item, err = l.parse(f, compared)
 		}
 		switch {
 		case err == nil:
 			b.Items = append(b.Items, item)
-			b.places = append(b.places, uint32(f.Place))
+			b.places = append(b.places, uint32(row.Place))
 		case errors.Is(err, errBlank):
-			l.addBlank(f, b, len(b.Items), f.Place, mark)
+			l.addBlank(f, b, len(b.Items), row.Place, mark)
 		default:
-			return f.blameRow(err)
+			return f.blameRow(err, row.Place)
 		}
+		return nil
 	}
-	return nil
 }
 
 // pick fills compared with the texts of those cells, or "" for each that is missing.

@@ -95,6 +95,14 @@ func (s *Sheet) packed(row int) []byte {
 	return s.text[s.ends[row-1]:s.ends[row]]
 }
 
+// Longest returns the bytes of the longest row.
+func (s *Sheet) Longest() (bytes int) {
+	for row := range s.ends {
+		bytes = max(bytes, len(s.packed(row)))
+	}
+	return bytes
+}
+
 // AppendCells appends a cell for each column of a row. Their text shares the sheet's memory.
 func (s *Sheet) AppendCells(cells []table.Cell, row int) []table.Cell {
 	rest := s.packed(row)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/columnar"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
+	"github.com/nearby-go/nearby/internal/parallel"
 )
 
 // Arrow writes Arrow's IPC format: as a file (also called Feather) to a file, and else as a stream.
@@ -41,8 +42,8 @@ type batches struct {
 	packed
 	buffered *bufio.Writer
 	builder  *array.RecordBuilder
-	held     int  // bytes of the rows in the builder
-	prompt   bool // a flush ends a batch
+	held     []byte // the rows of the next batch
+	prompt   bool   // a flush ends a batch
 	file     interface {
 		Write(arrow.RecordBatch) error
 		Close() error
@@ -53,29 +54,48 @@ func newBatches(to io.Writer, columns []table.Column) *batches {
 	return &batches{buffered: bufio.NewWriterSize(to, 64<<10), builder: array.NewRecordBuilder(memory.DefaultAllocator, columnar.Schema(columns))}
 }
 
-func (b *batches) Write(rows []byte, flush bool) (err error) {
-	defer columnar.BlameDamage(&err) // the cells of a saved index may not suit their types
-	b.held += len(rows)
-	for len(rows) > 0 {
-		for i, column := range b.builder.Fields() {
-			var cell table.Cell
-			cell, rows = table.Unpack(rows)
-			if err := columnar.Append(column, cell); err != nil {
-				return fmt.Errorf("column %q: %w", b.builder.Schema().Field(i).Name, err)
-			}
-		}
-	}
-	if b.held < batchBytes && (!flush || !b.prompt) {
+func (b *batches) Write(rows []byte, flush bool) error {
+	b.held = append(b.held, rows...)
+	if len(b.held) < batchBytes && (!flush || !b.prompt) {
 		return nil
 	}
 	return b.writeBatch()
 }
 
-func (b *batches) writeBatch() error {
-	if b.held == 0 {
+// maxBuilders is the most cores that share the columns of a batch. Each must pass over all its cells.
+const maxBuilders = 4
+
+// build appends the cells of every step-th column, from the first.
+func (b *batches) build(first, step int) error {
+	columns := b.builder.Fields()
+	for rows := b.held; len(rows) > 0; {
+		next := first
+		for i, column := range columns {
+			var cell table.Cell
+			cell, rows = table.Unpack(rows)
+			if i != next {
+				continue
+			}
+			next += step
+			if err := columnar.Append(column, cell); err != nil {
+				return fmt.Errorf("column %q: %w", b.builder.Schema().Field(i).Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *batches) writeBatch() (err error) {
+	defer columnar.BlameDamage(&err) // the cells of a saved index may not suit their types
+	if len(b.held) == 0 {
 		return nil
 	}
-	b.held = 0
+	builders := min(parallel.Workers(), maxBuilders)
+	err = parallel.TryChunks(builders, 1, func(first, _ int) error { return b.build(first, builders) })
+	if err != nil {
+		return err
+	}
+	b.held = b.held[:0]
 	batch := b.builder.NewRecordBatch()
 	defer batch.Release()
 	if err := b.file.Write(batch); err != nil {
