@@ -35,7 +35,7 @@ func (d *dictionary) ranked(rank int32) string { return d.item(int(d.order[rank]
 
 // Layout implements [bnb.Flat].
 func (d *dictionary) Layout() (string, []any) {
-	return "dictionary/4", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.entries, &d.letters}
+	return "dictionary/5", []any{&d.alphabet, &d.groups, &d.order, &d.planes, &d.columns, &d.buckets, &d.entries, &d.letters}
 }
 
 func (d *dictionary) String() string {

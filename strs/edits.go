@@ -128,6 +128,9 @@ func (e *edits) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius
 		return dst, none(ranks)
 	}
 	band := kernel.Band{Edits: e.table, Last: m - n, Growth: (r - abs(m-n)) / e.substitution}
+	if most := abs(m-n) + band.Growth*e.substitution; e.of(most, m, n) <= f.covered { // the radius has grown, but by no edit
+		return dst, none(ranks)
+	}
 	if !e.inPlace {
 		band.Low, band.High = diagonals(band.Last, r)
 	}
@@ -140,10 +143,7 @@ func (e *edits) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius
 	if band.Growth >= min(m-head-tail, len(texts.Columns)) {
 		return f.pass(dst, ranks)
 	}
-	found := len(dst)
-	dst, ranks = f.aligner.Next(dst, texts, ranks, f.sliced()[head:m-tail], &band)
-	f.toItems(dst[found:])
-	return dst, ranks
+	return f.aligner.Next(dst, texts, ranks, f.sliced()[head:m-tail], &band)
 }
 
 // maxWidth is the most diagonals whose state, of 192 bytes each, stays in the cache.

@@ -10,7 +10,8 @@ import (
 // They only reject: what they let through is measured.
 type finder struct {
 	*dictionary
-	growing bool // the radius may grow, and a group be scanned again
+	growing bool    // the radius may grow, and a group be scanned again
+	covered float64 // the radius within which the earlier rounds have found every item; negative if none has
 
 	// The query, and the forms of it that a filter has asked for.
 	query    string
@@ -37,6 +38,7 @@ type sharedEnds struct {
 }
 
 func (f *finder) aim(query string, symbols []rune) {
+	f.covered = -1
 	f.query = query
 	f.symbols = symbols
 	f.outline = f.outline[:0]
@@ -99,7 +101,10 @@ const overlap = 128
 // pass is the scan that lets every item through.
 func (f *finder) pass(dst []int32, ranks kernel.Span) ([]int32, kernel.Span) {
 	to := ranks.From + min(ranks.To-ranks.From, overlap)
-	return append(dst, f.order[ranks.From:to]...), kernel.Span{From: to, To: ranks.To}
+	for rank := ranks.From; rank < to; rank++ {
+		dst = append(dst, rank)
+	}
+	return dst, kernel.Span{From: to, To: ranks.To}
 }
 
 // none returns the end of some ranks, for a scan that rejects them all.

@@ -15,7 +15,7 @@ import (
 // each of up to 4 runes of a common prefix takes a tenth off the distance. These are RapidFuzz's defaults.
 type JaroWinkler struct{}
 
-var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound}
+var jaroWinkler = &score{exact: (*pattern).jaroWinkler, bound: jaroWinklerBound, reach: jaroReach}
 
 // Distance implements [metric.Metric].
 func (JaroWinkler) Distance(a, b string) float64 {
@@ -81,11 +81,14 @@ func jaroWinklerTo[S byte | rune](p *pattern, text []S, limit float64) float64 {
 	return fromPairs(m, n, pairs, p.unordered()/2, prefix)
 }
 
+// jaroReach returns how far apart the symbols of a pair may be: less than half the greater length.
+func jaroReach(m, n int) int { return max(max(m, n)/2-1, 0) }
+
 // match pairs each symbol of a text with the first free one of the pattern that equals it,
-// and is less than half the greater length away. It leaves their order to [pattern.unordered].
+// and is within reach. It leaves their order to [pattern.unordered].
 func match[S byte | rune](p *pattern, text []S) (pairs, prefix int) {
 	m, n := len(p.symbols), len(text)
-	reach := max(max(m, n)/2-1, 0)
+	reach := jaroReach(m, n)
 	text = text[:min(n, m+reach)]
 	p.paired = slices.Grow(p.paired[:0], m+1)[:m+1]
 	p.taken = slices.Grow(p.taken[:0], len(p.strips))[:len(p.strips)]

@@ -110,9 +110,11 @@ func (j *joiner) propose(rank int) {
 		if j.measure.lookUp(&j.finder, g, lowest, j.radius) {
 			continue
 		}
+		scanned := len(j.right)
 		for rest.From < rest.To && !j.Stopped() {
 			j.right, rest = j.measure.scan(&j.finder, j.right, g, rest, j.radius)
 		}
+		j.toItems(j.right[scanned:])
 	}
 	found := j.sift()
 	slices.Sort(found)

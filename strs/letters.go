@@ -16,11 +16,14 @@ type score struct {
 	exact func(p *pattern, text string, limit float64) float64
 	// bound does not rise with common or prefix. Neither exceeds m or n, nor prefix maxPrefix.
 	bound func(m, n, common, prefix int) float64
+	// reach is how far apart the places of two symbols may be, if they are to count as common.
+	reach func(m, n int) int
 }
 
 // A string is the set of its (class, occurrence) pairs, so that two strings have as many
 // symbols in common as their sets have elements, or fewer. The dictionary has a row
-// for each pair, with a bit for each rank. Further rows stand for the prefixes.
+// for each pair, with a bit for each rank. Further rows stand for the prefixes,
+// and for the classes that occur in an item's ends, such as its first or last two thirds.
 const (
 	// maxRepeats is how many occurrences of a class have a row. Later ones take the last row again.
 	// Names and titles seldom have more, and long strings have most symbols in common anyway.
@@ -29,22 +32,32 @@ const (
 	maxPrefix = 4
 	// prefixBits is the size of a prefix's hash. One stranger in 32 passes for having the prefix.
 	prefixBits = 5
+	// endSizes is the number of sizes of an end, evenly between half of an item and all of it.
+	// Two spare two in five of the distances among names, and more spare few others.
+	endSizes = 2
 
 	firstPrefixRow = classes * maxRepeats
-	letterRows     = firstPrefixRow + maxPrefix<<prefixBits
+	firstHeadRow   = firstPrefixRow + maxPrefix<<prefixBits
+	firstTailRow   = firstHeadRow + endSizes*classes
+	letterRows     = firstTailRow + endSizes*classes
 )
+
+// endLength returns the number of symbols in an end of an item.
+func endLength(size, n int) int { return n - (endSizes-size)*n/(2*endSizes+2) }
 
 // A letterSet is the rows of a string.
 type letterSet struct {
-	pairs    []int
-	prefixes []int // by length, from 1
+	pairs    []int           // by place
+	prefixes []int           // by length, from 1
+	lasts    [classSlots]int // the last place of each class that occurs
 }
 
 func (l *letterSet) set(a *alphabet, symbols []rune) {
 	l.pairs = l.pairs[:0]
 	var seen [classSlots]uint8
-	for _, c := range symbols {
+	for i, c := range symbols {
 		class := a.class(c)
+		l.lasts[class] = i
 		l.pairs = append(l.pairs, int(class)*maxRepeats+int(seen[class]))
 		seen[class] = min(seen[class]+1, maxRepeats-1)
 	}
@@ -55,6 +68,46 @@ func (l *letterSet) set(a *alphabet, symbols []rune) {
 		hash = (hash + uint64(c)) * base
 		l.prefixes = append(l.prefixes, firstPrefixRow+i<<prefixBits+int(hash>>(64-prefixBits)))
 	}
+}
+
+// eachRow visits the rows of an item, some more than once.
+func (l *letterSet) eachRow(visit func(row int)) {
+	for _, row := range l.prefixes {
+		visit(row)
+	}
+	n := len(l.pairs)
+	for place, row := range l.pairs {
+		visit(row)
+		class := row / maxRepeats
+		for size := range endSizes {
+			end := endLength(size, n)
+			if place < end {
+				visit(firstHeadRow + size*classes + class)
+			}
+			if place >= n-end {
+				visit(firstTailRow + size*classes + class)
+			}
+		}
+	}
+}
+
+// rowFor returns the row that an item of n symbols has if the query's symbol in a place counts as common.
+// For the first of a class, that is the shortest end which holds all that the class can reach.
+func (l *letterSet) rowFor(place, n, reach int) int {
+	row := l.pairs[place]
+	if row%maxRepeats > 0 {
+		return row
+	}
+	class := row / maxRepeats
+	for size := range endSizes {
+		switch end := endLength(size, n); {
+		case l.lasts[class]+reach < end:
+			return firstHeadRow + size*classes + class
+		case place-reach >= n-end:
+			return firstTailRow + size*classes + class
+		}
+	}
+	return row
 }
 
 // rowWords returns the size of a row.
@@ -79,16 +132,12 @@ func (s *score) build(d *dictionary) {
 	d.letters = huge.Make[uint64](letterRows * words)
 	d.fill(func(w *worker, _ *group, rank int) {
 		w.letters.set(&d.alphabet, w.symbols)
-		for _, rows := range [][]int{w.letters.pairs, w.letters.prefixes} {
-			for _, row := range rows {
-				d.letters[row*words+rank/64] |= 1 << (rank % 64)
-			}
-		}
+		w.letters.eachRow(func(row int) { d.letters[row*words+rank/64] |= 1 << (rank % 64) })
 	})
 }
 
-// The radius grows by only a third, since many items pass that are beyond it.
-func (s *score) nextRound(edits int64) int64 { return edits + 1 + edits/3 }
+// Each round counts the letters of most items, but a wide one lets many pass that are beyond it.
+func (s *score) nextRound(edits int64) int64 { return edits + max(2, edits/2) }
 
 func (s *score) lookUp(*finder, *group, int32, float64) bool { return false }
 
@@ -134,26 +183,31 @@ func (s *score) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius
 	c := &f.counter
 	c.rows = c.rows[:0]
 	add := func(row int) { c.rows = append(c.rows, f.letters[row*f.rowWords()+first:][:words]) }
-	for _, row := range query.pairs {
-		add(row)
+	reach := s.reach(m, n)
+	for place := range query.pairs {
+		add(query.rowFor(place, n, reach))
 	}
 	for i, row := range query.prefixes {
 		for range needs[i] - needs[i+1] {
 			add(row)
 		}
 	}
-	found := len(dst)
-	for i, enough := range c.atLeast(need, words) {
-		for ; enough != 0; enough &= enough - 1 {
-			rank := 64*(first+i) + bits.TrailingZeros64(enough)
+	dst = appendRanks(dst, c.atLeast(need, words), first, ranks)
+	ranks.From = int32(min(64*int64(first+words), int64(ranks.To)))
+	return dst, ranks
+}
+
+// appendRanks appends those of some ranks that are set in a stretch of a row, which starts at the word first.
+func appendRanks(dst []int32, words []uint64, first int, ranks kernel.Span) []int32 {
+	for i, word := range words {
+		for ; word != 0; word &= word - 1 {
+			rank := 64*(first+i) + bits.TrailingZeros64(word)
 			if int(ranks.From) <= rank && rank < int(ranks.To) {
 				dst = append(dst, int32(rank))
 			}
 		}
 	}
-	f.toItems(dst[found:])
-	ranks.From = int32(min(64*int64(first+words), int64(ranks.To)))
-	return dst, ranks
+	return dst
 }
 
 // A counter adds up some rows, bit by bit.

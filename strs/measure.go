@@ -28,13 +28,13 @@ type measure interface {
 type filter interface {
 	// build adds what the filter reads to a dictionary that has its groups.
 	build(d *dictionary)
-	// nextRound returns the edits to search within next, if some were too few.
+	// nextRound returns the edits to search within next, if some were too few. The first round follows 0.
 	nextRound(edits int64) int64
 	// lookUp notes, for [finder.sift], where the items from the lowest on are.
 	// It returns false instead if the group is to be scanned.
 	lookUp(f *finder, g *group, lowest int32, radius float64) bool
 	// scan takes the first of some ranks, for well under a millisecond.
-	// It appends their items that pass to dst, and returns the ranks that are left.
+	// It appends those that pass to dst, and returns those that are left.
 	scan(f *finder, dst []int32, g *group, ranks kernel.Span, radius float64) ([]int32, kernel.Span)
 }
 

@@ -51,7 +51,7 @@ func (completion) build(d *dictionary) {
 	d.fill(func(w *worker, _ *group, rank int) { d.slice(w.symbols, rank) })
 }
 
-func (completion) nextRound(edits int64) int64 { return 2 * edits }
+func (completion) nextRound(edits int64) int64 { return max(2*edits, 1) }
 
 func (completion) lookUp(*finder, *group, int32, float64) bool { return false }
 
@@ -73,10 +73,7 @@ func (completion) scan(f *finder, dst []int32, g *group, ranks kernel.Span, radi
 	if rows <= r || len(texts.Columns) == 0 {
 		return f.pass(dst, ranks)
 	}
-	found := len(dst)
-	dst, ranks = f.completer.Next(dst, texts, ranks, f.sliced()[head:][:rows], r)
-	f.toItems(dst[found:])
-	return dst, ranks
+	return f.completer.Next(dst, texts, ranks, f.sliced()[head:][:rows], r)
 }
 
 // toPrefix returns the distance to the nearest prefix of a text, or any value above limit if it is above that.

@@ -44,7 +44,7 @@ func (d *dictionary) begin(s *engine.Search, f *finder) {
 	switch {
 	case s.Radius() >= f.farthest() && d.scanIfCheaper(s):
 	case f.growing:
-		f.round(s, 1)
+		f.round(s, f.measure.nextRound(0))
 	default:
 		f.visit(s, s.Radius())
 	}
@@ -77,6 +77,7 @@ func (d *dictionary) scanIfCheaper(s *engine.Search) bool {
 func (f *finder) round(s *engine.Search, edits int64) {
 	radius := float64(edits) / f.measure.scale(len(f.symbols))
 	f.visit(s, min(radius, s.Radius()))
+	f.covered = radius
 	if radius < f.farthest() {
 		s.Push(bnb.Node(f.measure.nextRound(edits)), f.above(radius))
 	}
@@ -126,8 +127,11 @@ func (f *finder) sweep(s *engine.Search, g *group, radius, limit float64) {
 		}
 		f.found = f.found[:0]
 		for rest.From < rest.To && len(f.found) < enough && !s.Stopped() {
+			before := len(f.found)
 			f.found, rest = f.measure.scan(f, f.found, g, rest, radius)
+			kernel.PrefetchRows(f.order, 1, f.found[before:])
 		}
+		f.toItems(f.found)
 		f.verify(s, f.found, limit)
 		from = rest.From
 	}
@@ -136,7 +140,7 @@ func (f *finder) sweep(s *engine.Search, g *group, radius, limit float64) {
 // tiesEnd returns the first of some ranks from which an item at exactly this
 // radius would lose the tie, or one up to a block later.
 func (f *finder) tiesEnd(s *engine.Search, from, to int32, radius float64) int32 {
-	if s.Wants(int(f.order[to-1]), radius) {
+	if radius < s.Radius() || s.Wants(int(f.order[to-1]), radius) { // the first spares a wait for memory
 		return to
 	}
 	blocks := sort.Search(ceil.Div(int(to-from), kernel.TextBlock), func(i int) bool {

@@ -543,7 +543,7 @@ done:
 	RET
 
 // func narrowIndelAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·narrowIndelAVX2(SB), NOSPLIT, $0-96
 	VPCMPEQD     X0, X0, X0
 	VPBROADCASTD X0, Y0
@@ -574,17 +574,25 @@ block:
 	MOVQ         columns_len+16(FP), R8
 
 column0:
-	MOVQ    (DI), R9
-	LEAQ    (BX)(R9*8), R9
-	ADDQ    $0x02, SI
-	VXORPS  Y0, Y0, Y14
-	MOVBLZX (SI), R10
-	MOVBLZX 1(SI), R11
-	VMOVUPS (R9)(R10*8), Y15
-	VANDPS  (R9)(R11*8), Y15, Y15
-	VMOVUPS Y15, Y15
-	CMPQ    AX, $0x00
-	JEQ     last0_0
+	MOVQ       (DI), R9
+	LEAQ       (BX)(R9*8), R9
+	PREFETCHT0 1024(R9)
+	PREFETCHT0 1088(R9)
+	PREFETCHT0 1152(R9)
+	PREFETCHT0 1216(R9)
+	PREFETCHT0 1280(R9)
+	PREFETCHT0 1344(R9)
+	PREFETCHT0 1408(R9)
+	PREFETCHT0 1472(R9)
+	ADDQ       $0x02, SI
+	VXORPS     Y0, Y0, Y14
+	MOVBLZX    (SI), R10
+	MOVBLZX    1(SI), R11
+	VMOVUPS    (R9)(R10*8), Y15
+	VANDPS     (R9)(R11*8), Y15, Y15
+	VMOVUPS    Y15, Y15
+	CMPQ       AX, $0x00
+	JEQ        last0_0
 
 cell0_0:
 	CMPQ    CX, $0x01
@@ -1426,7 +1434,7 @@ done:
 	RET
 
 // func narrowIndelAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·narrowIndelAVX512(SB), NOSPLIT, $0-96
 	VPCMPEQD     X0, X0, X0
 	VPBROADCASTD X0, Z0
@@ -1465,17 +1473,25 @@ block:
 	MOVQ         columns_len+16(FP), R8
 
 column0:
-	MOVQ    (DI), R9
-	LEAQ    (BX)(R9*8), R9
-	ADDQ    $0x02, SI
-	VXORPS  Z0, Z0, Z22
-	MOVBLZX (SI), R10
-	MOVBLZX 1(SI), R11
-	VMOVUPS (R9)(R10*8), Z23
-	VANDPS  (R9)(R11*8), Z23, Z23
-	VMOVUPS Z23, Z23
-	CMPQ    AX, $0x00
-	JEQ     last0_0
+	MOVQ       (DI), R9
+	LEAQ       (BX)(R9*8), R9
+	PREFETCHT0 1024(R9)
+	PREFETCHT0 1088(R9)
+	PREFETCHT0 1152(R9)
+	PREFETCHT0 1216(R9)
+	PREFETCHT0 1280(R9)
+	PREFETCHT0 1344(R9)
+	PREFETCHT0 1408(R9)
+	PREFETCHT0 1472(R9)
+	ADDQ       $0x02, SI
+	VXORPS     Z0, Z0, Z22
+	MOVBLZX    (SI), R10
+	MOVBLZX    1(SI), R11
+	VMOVUPS    (R9)(R10*8), Z23
+	VANDPS     (R9)(R11*8), Z23, Z23
+	VMOVUPS    Z23, Z23
+	CMPQ       AX, $0x00
+	JEQ        last0_0
 
 cell0_0:
 	CMPQ       CX, $0x01

@@ -35,6 +35,9 @@ func narrowIndel(c *build.Context, level string) {
 		column := p.GP64()
 		p.MOVQ(operand.Mem{Base: columns}, column)
 		p.LEAQ(operand.Mem{Base: block, Index: column, Scale: 8}, column)
+		for at := 0; at < blockSize && half == 0; at += planeSize { // a band reads most of a column's planes
+			p.PREFETCHT0(operand.Mem{Base: column, Disp: blocksAhead*blockSize + at})
+		}
 		p.ADDQ(operand.U8(2), row)
 		hn := p.vector()
 		p.zero(hn)
