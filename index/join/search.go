@@ -44,12 +44,14 @@ const (
 	headroom  = 4  // a batch's quota is so many times the longest answer of the batch before,
 	minQuota  = 16 // but no less than this
 	quotaStep = 32 // an item that fills its quota is asked again, with so many times more
+	longShare = 8  // if more than one answer in so many is long, asking twice costs more than small batches
 )
 
 // each visits, in order, the neighbours of some items.
 //
 // To bound its memory, a batch asks for at most a quota of neighbours of each
 // item. Where answers are short the quota falls, so batches grow to fill many cores.
+// Where many are long it rises, to twice the longest.
 func (s search[T]) each(ctx context.Context, ids []int, visit visitor) error {
 	room := spareAnswers.Get().(*answers)
 	defer spareAnswers.Put(room)
@@ -57,15 +59,21 @@ func (s search[T]) each(ctx context.Context, ids []int, visit visitor) error {
 		quota = min(quota, s.most())
 		batch := ids[:min(batchSize(quota), len(ids))]
 		ids = ids[len(batch):]
-		longest := 0
+		longest, long := 0, 0
 		err := s.batch(ctx, batch, quota, room, func(id int, hits []bnb.Hit) {
 			longest = max(longest, len(hits))
+			if len(hits) >= limits.quota {
+				long++
+			}
 			visit(id, hits)
 		})
 		if err != nil {
 			return err
 		}
 		quota = min(max(headroom*min(longest, limits.quota), minQuota), limits.quota)
+		if long > len(batch)/longShare {
+			quota = longest + min(longest, s.most()-longest)
+		}
 	}
 	return nil
 }

@@ -72,11 +72,11 @@ func BenchmarkLeafSize(b *testing.B) {
 	}
 }
 
-// BenchmarkNearest has a k on both sides of maxPrimed and maxSorted. A step
+// BenchmarkNearest has a k on both sides of maxDescentPlaces and maxSorted. A step
 // there shows that the constant should move.
 func BenchmarkNearest(b *testing.B) {
 	x := uniformTree(3, 0)
-	for _, k := range []int{1, 10, 14, 15, 50, 256, 257, 1000} {
+	for _, k := range []int{1, 10, 13, 14, 50, 256, 257, 1000} {
 		b.Run(fmt.Sprint(k), func(b *testing.B) { timeSearches(b, x, 3, k) })
 	}
 }

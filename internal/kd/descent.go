@@ -24,7 +24,7 @@ func (w *searcher) newDescent() kernel.Descent {
 	}
 }
 
-// descend is [searcher.walkSorted] in one kernel, in a third of the instructions. It
+// descend is [searcher.walkSorted] in one kernel, in under half the instructions. It
 // reports whether it could: the kernel keeps a short list, and asks no filter.
 func (w *searcher) descend() (keys []kernel.Key, complete, ok bool) {
 	d := &w.descent

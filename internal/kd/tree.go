@@ -4,8 +4,8 @@
 // gaps from a query to 16 boxes or points at a time, and a [ruler] says what those
 // rounded sums prove. They only reject: each result goes through the metric's own distance.
 //
-// Searches and joins share one [walk]. The k-nearest graph has a second, which
-// takes 16 queries at once.
+// Searches and joins share one [walk]. A search for a few neighbours leaves it to
+// [kernel.Descent], and the k-nearest graph has a walk that takes 16 queries at once.
 package kd
 
 import (
