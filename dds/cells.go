@@ -132,26 +132,15 @@ func (c *coded) residuals(sp *bnb.Space, centres *centres) *residuals {
 	return r
 }
 
-// set codes an item, and spoils its sketch.
+// set codes an item.
 func (r *residuals) set(item int, s *sketch, centre []float64) {
 	square := kernel.Fold(kernel.SquaredGap, s.point, centre)
 	size := kernel.Fold(kernel.AbsoluteGap, s.point, centre)
-	residual := s.point
-	kernel.Shift(residual, s.point, centre, 1)
-	signs := r.signsOf(item)
-	for i := range signs {
-		var negative uint64
-		for j, x := range (*[8]float64)(residual[8*i:]) {
-			sign := math.Float64bits(x) & (1 << 63)
-			negative |= sign >> (63 - j)
-			s.spare[8*i+j] = math.Float64frombits(math.Float64bits(1) | sign)
-		}
-		signs[i] = ^byte(negative)
-	}
+	product := kernel.TakeSigns(r.signsOf(item), s.point, centre)
 	factor := 2 * square / max(size, underflow)
 	r.lengths[item] = float32(math.Sqrt(square))
 	r.factors[item] = float32(factor)
-	r.offsets[item] = float32(square + factor*dot(s.spare, centre))
+	r.offsets[item] = float32(square + factor*product)
 }
 
 // group lays the items out cell by cell. A place in a cell's last group that has none is infinitely far.

@@ -78,7 +78,7 @@ func (c *coded) String() string {
 
 // Layout implements [bnb.Flat].
 func (c *coded) Layout() (string, []any) {
-	return "dds-codes/8", []any{
+	return "dds-codes/9", []any{
 		&c.stages, &c.threshold, &c.origin, &c.unit, &c.gain, &c.dims, &c.axes, &c.groups, &c.leads,
 		&c.items, &c.boxes, &c.leaves, &c.frames, &c.codes, &c.words, &c.longest,
 		&c.flips, &c.centres, &c.sizes, &c.starts, &c.signs, &c.promise,

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// lloydRounds is where further rounds no longer make a search faster.
-	lloydRounds = 6
+	// The rough rounds take the parts of the sample in turn, and the fine ones take all.
+	// Further rounds no longer make a search faster.
+	roughRounds, roughParts = 4, 3
+	fineRounds              = 2
 	// A cell with less than starvedShare of the mean size costs every query its
 	// centre, and serves few. It starts again as half of the largest cell.
 	starvedShare = 0.2
@@ -39,21 +41,28 @@ func kMeans(sample []kernel.Rounded, k int, s *sketch) *centres {
 		addRounded(centre, 1, sample[cell])
 	}
 	cells := make([]int32, len(sample))
-	for round := range lloydRounds {
-		c.pack(s)
-		parallel.Chunks(len(sample), pointsPerTask, func(from, to int) {
-			ratings := c.newRatings()
-			for first := from; first < to; first += pointsAtOnce {
-				c.assign(cells[first:], sample[first:min(first+pointsAtOnce, to)], ratings)
-			}
-		})
-		sizes := c.average(sample, cells)
-		if round < lloydRounds-2 { // the halves need two rounds to settle
-			c.replaceStarved(sample, cells, sizes)
-		}
+	part := len(sample) / roughParts
+	for round := 1; round <= roughRounds; round++ {
+		some := sample[round%roughParts*part:][:part]
+		c.replaceStarved(some, cells[:part], c.improve(some, cells[:part], s))
+	}
+	for range fineRounds {
+		c.improve(sample, cells, s)
 	}
 	c.pack(s)
 	return c
+}
+
+// improve is one round. It sets each point's cell, and returns the sizes of the cells.
+func (c *centres) improve(sample []kernel.Rounded, cells []int32, s *sketch) (sizes []int) {
+	c.pack(s)
+	parallel.Chunks(len(sample), pointsPerTask, func(from, to int) {
+		ratings := c.newRatings()
+		for first := from; first < to; first += pointsAtOnce {
+			c.assign(cells[first:], sample[first:min(first+pointsAtOnce, to)], ratings)
+		}
+	})
+	return c.average(sample, cells)
 }
 
 // addRounded adds a multiple of a point to a sum.

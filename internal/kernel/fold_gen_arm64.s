@@ -1603,8 +1603,7 @@ term0_kind4:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -1692,8 +1691,7 @@ term0_kind8:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -1773,8 +1771,7 @@ term0_kind1:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -1878,8 +1875,7 @@ term0_kind3:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -1983,8 +1979,7 @@ term0_kind2:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2076,8 +2071,7 @@ term1_kind4:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2165,8 +2159,7 @@ term1_kind8:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2246,8 +2239,7 @@ term1_kind1:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2351,8 +2343,7 @@ term1_kind3:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2456,8 +2447,7 @@ term1_kind2:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2549,8 +2539,7 @@ term2_kind4:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2638,8 +2627,7 @@ term2_kind8:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2719,8 +2707,7 @@ term2_kind1:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2824,8 +2811,7 @@ term2_kind3:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -2929,8 +2915,7 @@ term2_kind2:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -3022,8 +3007,7 @@ term3_kind4:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -3103,8 +3087,7 @@ term3_kind8:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -3176,8 +3159,7 @@ term3_kind1:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -3273,8 +3255,7 @@ term3_kind3:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6
@@ -3370,8 +3351,7 @@ term3_kind2:
 	SUBS $0x01, R3, R3
 	CMP R5, R3
 	CSEL LT, R3, R5, R5
-	ADD R5<<2, R2, R5
-	MOVW 0(R5), R5
+	MOVW (R2)(R5<<2), R5
 	MOVW 0(R2), R6
 	MUL R1, R6, R6
 	ADDS R0, R6, R6

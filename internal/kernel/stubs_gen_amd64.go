@@ -125,6 +125,12 @@ func mergeAVX2(best *uint64, size int, keys *uint64, n int)
 func mergeAVX512(best *uint64, size int, keys *uint64, n int)
 
 //go:noescape
+func mixAVX2(dst *float64, src *float64, factors *float64, n int)
+
+//go:noescape
+func takeSignsAVX2(signs *byte, n int, point *float64, centre *float64) float64
+
+//go:noescape
 func near64AVX2(query *float64, dim int, rows *uint32, groups int, variant int, limit float64, first uint64, tagBits uint64, keys *uint64) int
 
 //go:noescape
