@@ -22,6 +22,8 @@ const (
 	// firstWave is the number of cells after those. Each later wave is waveGrowth times the last.
 	firstWave  = 4
 	waveGrowth = 3
+	// mostWaves, with the first cell as one, read mostCells.
+	mostWaves = 9
 	// wordsAtOnce of signs are read between two looks at the context.
 	wordsAtOnce = 1 << 14
 	// wordsAhead of the next cell are fetched before one is read. The kernel fetches the rest.
@@ -103,6 +105,19 @@ func (t *tour) aim(queries []*query) {
 
 // squareTo returns the squared gap to a cell's centre.
 func (b *bins) squareTo(cell int) float64 { return max(float64(b.ratings[cell])+b.square, 0) }
+
+// waveOf returns the wave that would read a cell, counting the nearest cell as wave 0.
+func (b *bins) waveOf(cell int) (wave int) {
+	nearer, own := 0, b.ratings[cell]
+	for _, rating := range b.ratings {
+		nearer += int(math.Float32bits(rating-own) >> 31)
+	}
+	for read, n := 1, firstWave; read <= nearer; n *= waveGrowth {
+		read += n
+		wave++
+	}
+	return wave
+}
 
 func (q *query) horizon() horizon { return q.bins.at(q.bins.nearest, q.reach) }
 

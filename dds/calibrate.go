@@ -45,6 +45,9 @@ func (c *coded) calibrate(sp *bnb.Space, items []int32, r *residuals) {
 		// With less than the median, filters that pass only far items get less than their recall.
 		ratio := quantile(alike, 0.5, func(l lesson) float64 { return l.nearest / l.square(k-1) })
 		p.Ratios[class] = min(ratio, mostRatio)
+		for i := range alike {
+			alike[i].findRadii(k)
+		}
 		for level := range levels {
 			miss := missAt(level)
 			r := rule{ratio: p.Ratios[class], deviations: deviationsFor(miss)}
@@ -70,6 +73,23 @@ func quantile(lessons []lesson, share float64, of func(lesson) float64) float64 
 
 // square returns the squared gap of the neighbour in a place.
 func (l lesson) square(place int) float64 { return l.neighbours[place].gap * l.neighbours[place].gap }
+
+// findRadii sets the radius with which a search for k neighbours starts each wave. It knows
+// only the neighbours of the waves before. Where those are too few, the radius is at least the last gap.
+func (l *lesson) findRadii(k int) {
+	for wave := range l.radii {
+		found := 0
+		for _, n := range l.neighbours {
+			l.radii[wave] = n.gap
+			if n.wave < wave {
+				found++
+			}
+			if found == k {
+				break
+			}
+		}
+	}
+}
 
 // loses reports whether the signs would rule out one of k neighbours, in favour of the next.
 func (l lesson) loses(n neighbour, k int, r rule) bool {
@@ -97,11 +117,10 @@ func depthFor(lessons []lesson, k int, miss float64, r rule) float64 {
 	allowed := allowance(lessons, k, miss)
 	var needs []float64
 	for _, l := range lessons {
-		h := r.at(l.nearest, l.neighbours[k-1].gap)
 		for _, n := range l.neighbours[:k] {
 			if l.loses(n, k, r) {
 				allowed--
-			} else if !h.holds(n.centre, n.size) {
+			} else if h := r.at(l.nearest, l.radii[n.wave]); !h.holds(n.centre, n.size) {
 				needs = append(needs, (n.centre-h.near)/h.square)
 			}
 		}

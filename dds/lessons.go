@@ -133,10 +133,12 @@ func (t *teacher) searchAll(exercises []*exercise, k int, miss float64) []*engin
 type lesson struct {
 	nearest    float64 // the squared gap to the nearest centre
 	neighbours []neighbour
+	radii      [mostWaves]float64 // see [lesson.findRadii]
 }
 
 type neighbour struct {
 	gap                 float64
+	wave                int     // in which its cell would be read
 	centre, size        float64 // the squared gap to its cell's centre, and the cell's size
 	estimate, deviation float64 // of its squared gap
 }
@@ -168,6 +170,7 @@ func (t *teacher) see(b *bins, hit engine.Hit) neighbour {
 	cell := t.residuals.cells[hit.Item]
 	n := neighbour{gap: max(hit.Distance, underflow), centre: b.squareTo(int(cell)), size: float64(t.sizes[cell])}
 	n.deviation = signError * float64(t.residuals.factors[hit.Item]) * math.Sqrt(n.centre)
+	n.wave = b.waveOf(int(cell))
 	var keys [kernel.Group]kernel.Key
 	group := t.residuals.groups[hit.Item]
 	gauge := b.gauge(n.centre, 0)
