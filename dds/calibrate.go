@@ -18,8 +18,10 @@ const (
 	itemQueries = 896
 	// unlikeQueries, of each kind, are harder than most that users ask.
 	unlikeQueries = 64
-	// doubt is the number of standard errors by which a sample's recall must exceed the promised one.
-	doubt = 0.5
+	// A sample's recall must exceed the promised one by leastDoubt standard errors. That of the
+	// items must also lie doubt of them above what the promise tolerates, which counts where k is small.
+	leastDoubt, doubt = 0.5, 2.5
+	tolerance         = 0.005
 	// mostRatio bounds the ratio where items have near copies, whose gaps say nothing of other queries'.
 	mostRatio = 2
 	// usualShare of the items count as usual queries. The rest pay little for being wary.
@@ -96,11 +98,11 @@ func (l lesson) loses(n neighbour, k int, r rule) bool {
 	return n.estimate-r.deviations*n.deviation > l.square(k)
 }
 
-// allowance returns how many of some lessons' neighbours may be lost.
-func allowance(lessons []lesson, k int, miss float64) int {
+// allowance returns how many of some lessons' neighbours may be lost, to be sure by so many standard errors.
+func allowance(lessons []lesson, k int, miss, errors float64) int {
 	expected := miss * float64(len(lessons)*k)
 	variance := min(float64(k), 2) * expected // misses come about two to a query
-	return int(expected - doubt*math.Sqrt(variance))
+	return int(expected - errors*math.Sqrt(variance))
 }
 
 // leastFor returns the least setting that meets all but so many of some needs.
@@ -114,7 +116,7 @@ func leastFor(needs []float64, allowed int) float64 {
 
 // depthFor returns the least depth that a rule needs, or +Inf if the lessons vouch for none.
 func depthFor(lessons []lesson, k int, miss float64, r rule) float64 {
-	allowed := allowance(lessons, k, miss)
+	allowed := min(allowance(lessons, k, miss, leastDoubt), allowance(lessons, k, miss+tolerance, doubt))
 	var needs []float64
 	for _, l := range lessons {
 		for _, n := range l.neighbours[:k] {
@@ -133,7 +135,7 @@ func depthFor(lessons []lesson, k int, miss float64, r rule) float64 {
 
 // cosineFor returns the least cosine that a rule needs besides its depth.
 func (p *promise) cosineFor(lessons []lesson, k int, miss float64, r rule) float64 {
-	allowed := max(allowance(lessons, k, miss), 0)
+	allowed := max(allowance(lessons, k, miss, leastDoubt), 0)
 	lost := 0
 	var needs []float64
 	for _, l := range lessons {

@@ -2,6 +2,7 @@ package dds
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/ceil"
@@ -47,12 +48,15 @@ func (c *coded) addCells(sp *bnb.Space) {
 	if c.points.Norm() != 2 || c.n < leastCellItems || dim < leastCellDims || dim > mostCellDims {
 		return
 	}
-	c.flips = newFlips(roundUp(dim, kernel.SignDims))
 	count := min(int(cellsPerRoot*math.Sqrt(float64(c.n))), mostCells)
 	count = roundUp(count, kernel.Block)
 	// The centres never see the items that will stand for queries.
 	sample := draw(c.n, min(c.n, itemQueries+samplePerCell*count))
 	queries, rest := sample[:itemQueries], sample[itemQueries:]
+	if !slices.ContainsFunc(queries, func(item int32) bool { return ranksByGaps(sp, item) }) {
+		return
+	}
+	c.flips = newFlips(roundUp(dim, kernel.SignDims))
 	centres := kMeans(c.roundAll(rest), count, newSketch(c.flips))
 	c.centres = centres.packed
 	residuals := c.residuals(sp, centres)
@@ -61,6 +65,13 @@ func (c *coded) addCells(sp *bnb.Space) {
 	if c.promise.LeastMiss > usefulMiss {
 		c.cells = cells{}
 	}
+}
+
+// ranksByGaps reports whether an item's neighbours are those with the least gaps, as calibration
+// assumes. Under the inner product they are not, if a few items are far longer than the rest.
+func ranksByGaps(sp *bnb.Space, item int32) (ranks bool) {
+	sp.From(int(item), func(p bnb.Probe) { ranks = !math.IsInf(p.(bnb.PointProbe).Blur(), 1) })
+	return ranks
 }
 
 // sketchItem sets a sketch to an item, by way of some memory for its point.

@@ -204,7 +204,9 @@ func TestRecallOfProducts(t *testing.T) {
 		t.Skip("cells take many items")
 	}
 	x := build(t, topics(3).sometimes(0.0005, 1e6).draw(1, 9000, topicDims), vector.InnerProduct[float64]{}, dds.Scan{})
-	checkRecall(t, x, topics(3).draw(2, 300, topicDims), index.Nearest(10), 0.95)
+	if strings.Contains(x.Structure(), "cells") {
+		t.Errorf("with a few long items, whose gaps would mislead the calibration, the structure is %q", x.Structure())
+	}
 	x = build(t, topics(3).draw(1, 9000, topicDims), vector.InnerProduct[float64]{}, dds.Scan{})
 	checkRecall(t, x, topics(3).draw(2, 300, topicDims), index.Nearest(10), 0.95)
 	if !strings.Contains(x.Structure(), "cells") {

@@ -56,6 +56,7 @@ var jobs = []job{
 	{"`Shift`: 256-d", shiftJob},
 	{"`Widen`: 256 float32s", widenJob},
 	{"`Fold`: 256 float32s", foldJob(func(x float64) float32 { return float32(x) })},
+	{"`FoldRows`: 16 rows of 256 float32s", foldRowsJob},
 	{"`Fold`: 256 int8s", foldJob(func(x float64) int8 { return int8(127 * x) })},
 	{"`Fold`: 256 float16s", foldJob(func(x float64) float16.Float16 { return float16.Fromfloat32(float32(x)) })},
 }
@@ -388,4 +389,13 @@ func foldJob[F Element](element func(float64) F) func(input) (func(), func() any
 		var sum float64
 		return func() { sum = Fold(SquaredGap, a, b) }, func() any { return sum }
 	}
+}
+
+func foldRowsJob(in input) (func(), func() any) {
+	query := fill(in, in.size(256), in.Float64)
+	count := in.size(16)
+	flat := fill(in, count*len(query), in.Float32)
+	rows := fill(in, count, func() int32 { return in.Int32N(int32(count)) })
+	out := fill(in, count, in.Float64)
+	return func() { FoldRows(SquaredGap, query, flat, rows, out) }, func() any { return out }
 }
