@@ -136,7 +136,9 @@ func (p *pairs) writeWithin(w *report.Writer, found iter.Seq2[join.Pair, error],
 		catchUp(left)
 		q.add(match{left, right, pair.Distance})
 		matched[left] = true
-		matched[right] = matched[right] || mutual
+		if unmatched && mutual {
+			matched[right] = true
+		}
 	}
 	catchUp(rows.Rows)
 	q.flush()

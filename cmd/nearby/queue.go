@@ -42,6 +42,11 @@ func (q *queue) flush() {
 	parallel.Chunks(len(q.matches), draftMatches, func(from, to int) {
 		d := &q.drafts[from/draftMatches]
 		q.w.Draft(d)
+		rights := make([]int32, 0, draftMatches)
+		for _, m := range q.matches[from:to] {
+			rights = append(rights, int32(max(m.right, 0)))
+		}
+		q.right.Prefetch(rights)
 		for _, m := range q.matches[from:to] {
 			if m.right < 0 {
 				q.writeLone(d, m.left)

@@ -64,13 +64,13 @@ FORMATS: dict[str, tuple[Callable[..., Any], Callable[..., Any], int]] = {
         1_000_000,
     ),
     "json": (lambda f, to: f.to_json(to, orient="records", date_format="iso"), pd.read_json, 1_000_000),
-    "xlsx": (lambda f, to: f.to_excel(to, index=False), pd.read_excel, 100_000),
+    "xlsx": (lambda f, to: f.to_excel(to, index=False), pd.read_excel, 10_000),
 }
 
 
 def formats(data: Path, folder: Path) -> Iterator[str]:
     """Time the command's reading of a table, with one scan of its places, beside that of pandas once it is loaded."""
-    for rows in (10_000, 100_000, 1_000_000):
+    for rows in (10_000, 1_000_000):
         frame = shops(data, rows)
         for ending, (write, read, most) in FORMATS.items():
             if rows <= most:

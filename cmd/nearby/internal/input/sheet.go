@@ -12,6 +12,7 @@ import (
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/cmd/nearby/internal/table"
+	"github.com/nearby-go/nearby/internal/kernel"
 )
 
 // A Sheet keeps the rows of a file for the output. It is flat, so that it costs
@@ -93,6 +94,16 @@ func (s *Sheet) packed(row int) []byte {
 		return s.text[:s.ends[0]]
 	}
 	return s.text[s.ends[row-1]:s.ends[row]]
+}
+
+// Prefetch asks for the starts of some rows to be cached. To wait for each in turn takes longer than writing it.
+func (s *Sheet) Prefetch(rows []int32) {
+	const cacheLine = 64
+	kernel.PrefetchRows(s.ends, 1, rows)
+	for _, row := range rows {
+		text := s.packed(int(row))
+		kernel.Prefetch(text[:min(len(text), cacheLine)])
+	}
 }
 
 // Longest returns the bytes of the longest row.
