@@ -61,7 +61,7 @@ func (g *grid) row() ([]table.Cell, error) {
 		filled, width := withoutEmptyEnd(cells), len(g.names)
 		hasNames := g.hasOnlyNames(filled)
 		switch {
-		case len(filled) == 0 && g.KeepEmpty:
+		case len(filled) == 0 && (g.KeepEmpty || g.KeepBlank && len(cells) > 1):
 			return make([]table.Cell, width), nil
 		case len(filled) == 0, hasNames && slices.EqualFunc(texts(filled), g.names, sameWord):
 			continue

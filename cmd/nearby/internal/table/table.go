@@ -156,7 +156,8 @@ type Options struct {
 	Vectors   bool // the items may be vectors
 	Prompt    bool // rows are not waited for, as more may be long in coming
 	KeepEmpty bool // an empty line is a row
-	Verbatim  bool // cells of delimited text keep the spaces around them, and their guards
+	KeepBlank bool // a line with separators and no text is a row
+	Verbatim  bool // cells keep the spaces around them, and their guards
 
 	Encoding  string // of text without a byte-order mark; UTF-8 if empty
 	Skip      int    // lines to ignore at the top
