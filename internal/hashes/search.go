@@ -23,6 +23,7 @@ type scratch struct {
 	spans   []kernel.Span
 	matches []kernel.Match
 	tally   tally
+	keys    []int32 // of the next stage
 
 	items     [chunkSize]int32
 	distances [chunkSize]float64
@@ -43,16 +44,32 @@ func (x *index) Expand(search *bnb.Search, n bnb.Node) {
 		return
 	}
 	v := visit{index: x, s: s, w: engine.Scratch[scratch](s), tb: x.table(stage)}
-	if g := v.tb.g; stage == g { // the first stage of its group
-		v.w.groups[g] = x.group(s.Probe().(*probe).query, g)
+	if n == bnb.Root {
+		for g := range int(x.Groups) {
+			v.w.groups[g] = x.group(s.Probe().(*probe).query, g)
+		}
 	}
 	key, entry := v.tb.locate(v.w.groups[v.tb.g])
 	if n == bnb.Root && x.crowded(s, v.tb.bucket(key)) {
 		s.Defer(0)
 		return
 	}
+	if x.Groups > 1 && float64(stage+1) <= s.Radius() && x.tablesServe(s, stage+1) {
+		x.prefetchStage(v.w, stage+1)
+	}
 	v.run(key, entry)
 	s.Push(n+1, float64(n+1))
+}
+
+// prefetchStage asks for where the buckets of a stage start. The tables of one group keep those cached anyway.
+func (x *index) prefetchStage(w *scratch, stage int) {
+	tb := x.table(stage)
+	key, _ := tb.locate(w.groups[tb.g])
+	w.keys = w.keys[:0]
+	for mask := range tb.masks() {
+		w.keys = append(w.keys, int32(key^mask))
+	}
+	kernel.PrefetchRows(tb.starts, 1, w.keys)
 }
 
 // typicalDistance is the distance between unrelated hashes.

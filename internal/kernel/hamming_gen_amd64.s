@@ -32,29 +32,52 @@ TEXT ·nearBitsAVX2(SB), NOSPLIT, $0-88
 	XORL           R9, R9
 	XORL           R12, R12
 
-prefetch:
+first:
 	MOVL (BX)(R12*8), R10
 	MOVL 4(BX)(R12*8), R11
 	SUBQ R10, R11
 	CMPQ R11, $0x00000100
-	JLE  short
+	JLE  first_short
 	MOVL $0x00000100, R11
 
-short:
+first_short:
 	LEAQ       (CX)(R10*8), R10
 	PREFETCHT0 (R10)
 
-lines:
+first_lines:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 127(R10)
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x10, R11
-	JGT        lines
+	JGT        first_lines
 	INCQ       R12
+	CMPQ       R12, $0x14
+	JEQ        span
 	CMPQ       R12, SI
-	JLT        prefetch
+	JLT        first
 
 span:
+	CMPQ SI, $0x14
+	JLE  asked
+	MOVL 160(BX), R10
+	MOVL 164(BX), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  later_short
+	MOVL $0x00000100, R11
+
+later_short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+later_lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        later_lines
+
+asked:
 	MOVL (BX), R10
 	MOVL 4(BX), R11
 	DECQ R11
@@ -536,29 +559,52 @@ TEXT ·nearBitsPairedAVX2(SB), NOSPLIT, $0-88
 	XORL           R9, R9
 	XORL           R12, R12
 
-prefetch:
+first:
 	MOVL (BX)(R12*8), R10
 	MOVL 4(BX)(R12*8), R11
 	SUBQ R10, R11
 	CMPQ R11, $0x00000100
-	JLE  short
+	JLE  first_short
 	MOVL $0x00000100, R11
 
-short:
+first_short:
 	LEAQ       (CX)(R10*8), R10
 	PREFETCHT0 (R10)
 
-lines:
+first_lines:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 127(R10)
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x10, R11
-	JGT        lines
+	JGT        first_lines
 	INCQ       R12
+	CMPQ       R12, $0x14
+	JEQ        span
 	CMPQ       R12, SI
-	JLT        prefetch
+	JLT        first
 
 span:
+	CMPQ SI, $0x14
+	JLE  asked
+	MOVL 160(BX), R10
+	MOVL 164(BX), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  later_short
+	MOVL $0x00000100, R11
+
+later_short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+later_lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        later_lines
+
+asked:
 	MOVL (BX), R10
 	MOVL 4(BX), R11
 	DECQ R11
@@ -819,29 +865,52 @@ TEXT ·nearBitsVPOPCNT(SB), NOSPLIT, $0-88
 	XORL         R9, R9
 	XORL         R12, R12
 
-prefetch:
+first:
 	MOVL (BX)(R12*8), R10
 	MOVL 4(BX)(R12*8), R11
 	SUBQ R10, R11
 	CMPQ R11, $0x00000100
-	JLE  short
+	JLE  first_short
 	MOVL $0x00000100, R11
 
-short:
+first_short:
 	LEAQ       (CX)(R10*8), R10
 	PREFETCHT0 (R10)
 
-lines:
+first_lines:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 127(R10)
 	ADDQ       $0x00000080, R10
 	SUBQ       $0x10, R11
-	JGT        lines
+	JGT        first_lines
 	INCQ       R12
+	CMPQ       R12, $0x14
+	JEQ        span
 	CMPQ       R12, SI
-	JLT        prefetch
+	JLT        first
 
 span:
+	CMPQ SI, $0x14
+	JLE  asked
+	MOVL 160(BX), R10
+	MOVL 164(BX), R11
+	SUBQ R10, R11
+	CMPQ R11, $0x00000100
+	JLE  later_short
+	MOVL $0x00000100, R11
+
+later_short:
+	LEAQ       (CX)(R10*8), R10
+	PREFETCHT0 (R10)
+
+later_lines:
+	PREFETCHT0 64(R10)
+	PREFETCHT0 127(R10)
+	ADDQ       $0x00000080, R10
+	SUBQ       $0x10, R11
+	JGT        later_lines
+
+asked:
 	MOVL (BX), R10
 	MOVL 4(BX), R11
 	DECQ R11

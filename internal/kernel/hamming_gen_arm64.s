@@ -120,32 +120,57 @@ TEXT ·nearBitsNEON(SB), NOSPLIT, $0-88
 	MOVD ZR, R9
 	MOVD ZR, R7
 
-prefetch:
+first:
 	ADD R7<<3, R3, R10
 	MOVWU 0(R10), R11
 	MOVWU 4(R10), R10
 	SUBS R11, R10, R10
 	CMP $0x00000100, R10
-	BLE short
+	BLE first_short
 	MOVD $0x00000100, R10
 	MOVWU R10, R10
 
-short:
+first_short:
 	ADD R11<<3, R1, R11
 	PRFM 0(R11), PLDL1KEEP
 
-lines:
+first_lines:
 	PRFM 64(R11), PLDL1KEEP
 	ADD $127, R11, R12
 	PRFM (R12), PLDL1KEEP
 	ADDS $0x00000080, R11, R11
 	SUBS $0x10, R10, R10
-	BGT lines
+	BGT first_lines
 	ADDS $0x01, R7, R7
+	CMP $0x14, R7
+	BEQ span
 	CMP R4, R7
-	BLT prefetch
+	BLT first
 
 span:
+	CMP $0x14, R4
+	BLE asked
+	MOVWU 160(R3), R11
+	MOVWU 164(R3), R10
+	SUBS R11, R10, R10
+	CMP $0x00000100, R10
+	BLE later_short
+	MOVD $0x00000100, R7
+	MOVWU R7, R10
+
+later_short:
+	ADD R11<<3, R1, R11
+	PRFM 0(R11), PLDL1KEEP
+
+later_lines:
+	PRFM 64(R11), PLDL1KEEP
+	ADD $127, R11, R7
+	PRFM (R7), PLDL1KEEP
+	ADDS $0x00000080, R11, R11
+	SUBS $0x10, R10, R10
+	BGT later_lines
+
+asked:
 	MOVWU 0(R3), R11
 	MOVWU 4(R3), R10
 	SUBS $0x01, R10, R10
