@@ -95,6 +95,8 @@ func (r *results) absorb(from int) {
 		r.shuffled = false
 	case r.k <= few:
 		keepLeast(hits, from, r.k)
+	case len(hits) < r.k && !r.counting: // all stay, as in a range query
+		r.shuffled = r.shuffled || !slices.IsSortedFunc(hits[max(from-1, 0):], Hit.compare)
 	default:
 		r.hits = hits[:from]
 		for _, h := range fresh {
