@@ -173,8 +173,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+120(FP)
 	VZEROUPPER
+	MOVQ SI, ret+120(FP)
 	RET
 
 // func alignSwapsAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
@@ -386,8 +386,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ DI, ret+120(FP)
 	VZEROUPPER
+	MOVQ DI, ret+120(FP)
 	RET
 
 // func alignIndelAVX2(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
@@ -538,8 +538,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+120(FP)
 	VZEROUPPER
+	MOVQ SI, ret+120(FP)
 	RET
 
 // func narrowIndelAVX2(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
@@ -996,8 +996,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ DX, ret+88(FP)
 	VZEROUPPER
+	MOVQ DX, ret+88(FP)
 	RET
 
 // func alignAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
@@ -1136,8 +1136,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+120(FP)
 	VZEROUPPER
+	MOVQ SI, ret+120(FP)
 	RET
 
 // func alignSwapsAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
@@ -1297,8 +1297,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ DI, ret+120(FP)
 	VZEROUPPER
+	MOVQ DI, ret+120(FP)
 	RET
 
 // func alignIndelAVX512(planes *uint64, columns []int64, done int, block int, end int, rows *uint8, state *uint64, zero int, last int, width int, growth int, digits int, alive *uint64) int
@@ -1429,8 +1429,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+120(FP)
 	VZEROUPPER
+	MOVQ SI, ret+120(FP)
 	RET
 
 // func narrowIndelAVX512(planes *uint64, columns []int64, block int, end int, rows *uint8, start *uint32, last int, width int, alive *uint64) int
@@ -1823,6 +1823,6 @@ dead:
 	JNE  block
 
 done:
-	MOVQ DX, ret+88(FP)
 	VZEROUPPER
+	MOVQ DX, ret+88(FP)
 	RET

@@ -4,16 +4,6 @@
 
 #include "textflag.h"
 
-DATA pairs<>+0(SB)/4, $0x00010001
-DATA pairs<>+4(SB)/4, $0x00010001
-DATA pairs<>+8(SB)/4, $0x00010001
-DATA pairs<>+12(SB)/4, $0x00010001
-DATA pairs<>+16(SB)/4, $0x00010001
-DATA pairs<>+20(SB)/4, $0x00010001
-DATA pairs<>+24(SB)/4, $0x00010001
-DATA pairs<>+28(SB)/4, $0x00010001
-GLOBL pairs<>(SB), RODATA|NOPTR, $32
-
 // func rateAVX2(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int)
 // Requires: AVX, AVX2
 TEXT ·rateAVX2(SB), NOSPLIT, $0-48
@@ -835,6 +825,16 @@ points1_centre0:
 	JNE          points1_block
 	VZEROUPPER
 	RET
+
+DATA pairs<>+0(SB)/4, $0x00010001
+DATA pairs<>+4(SB)/4, $0x00010001
+DATA pairs<>+8(SB)/4, $0x00010001
+DATA pairs<>+12(SB)/4, $0x00010001
+DATA pairs<>+16(SB)/4, $0x00010001
+DATA pairs<>+20(SB)/4, $0x00010001
+DATA pairs<>+24(SB)/4, $0x00010001
+DATA pairs<>+28(SB)/4, $0x00010001
+GLOBL pairs<>(SB), RODATA|NOPTR, $32
 
 // func rateAVX512(ratings *float32, centres *uint32, blocks int, dims int, points *byte, n int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI

@@ -119,8 +119,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+72(FP)
 	VZEROUPPER
+	MOVQ SI, ret+72(FP)
 	RET
 
 // func complete0AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -213,8 +213,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete1AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -351,8 +351,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete2AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -557,8 +557,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete3AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -855,8 +855,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete4AVX2(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1269,8 +1269,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func completeAVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1375,8 +1375,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ SI, ret+72(FP)
 	VZEROUPPER
+	MOVQ SI, ret+72(FP)
 	RET
 
 // func complete0AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1438,8 +1438,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete1AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1525,8 +1525,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete2AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1648,8 +1648,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete3AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -1819,8 +1819,8 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET
 
 // func complete4AVX512(planes *uint64, columns *int64, block int, end int, rows *uint8, count int, state *uint64, edits int, alive *uint64) int
@@ -2050,6 +2050,6 @@ dead:
 	JNE  block
 
 done:
-	MOVQ AX, ret+72(FP)
 	VZEROUPPER
+	MOVQ AX, ret+72(FP)
 	RET

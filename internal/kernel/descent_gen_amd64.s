@@ -568,8 +568,8 @@ done:
 	VMOVD X0, 1664(BX)
 	SHRL  $0x07, SI
 	MOVL  SI, 1672(BX)
-	MOVQ  R8, ret+104(FP)
 	VZEROUPPER
+	MOVQ  R8, ret+104(FP)
 	RET
 
 DATA magnitude<>+0(SB)/4, $0x7fffffff

@@ -855,617 +855,6 @@ term3_kind2:
 	MOVSD        X1, ret+32(FP)
 	RET
 
-// func foldAVX512(a *byte, b *byte, n int, variant int) float64
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, F16C, SSE2
-TEXT ·foldAVX512(SB), NOSPLIT, $0-40
-	MOVQ         $0x7fffffffffffffff, AX
-	VMOVQ        AX, X0
-	VBROADCASTSD X0, Z0
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	MOVQ         variant+24(FP), BX
-	CMPQ         BX, $0x04
-	JEQ          term0_kind4
-	CMPQ         BX, $0x08
-	JEQ          term0_kind8
-	CMPQ         BX, $0x01
-	JEQ          term0_kind1
-	CMPQ         BX, $0x03
-	JEQ          term0_kind3
-	CMPQ         BX, $0x02
-	JEQ          term0_kind2
-	CMPQ         BX, $0x14
-	JEQ          term1_kind4
-	CMPQ         BX, $0x18
-	JEQ          term1_kind8
-	CMPQ         BX, $0x11
-	JEQ          term1_kind1
-	CMPQ         BX, $0x13
-	JEQ          term1_kind3
-	CMPQ         BX, $0x12
-	JEQ          term1_kind2
-	CMPQ         BX, $0x24
-	JEQ          term2_kind4
-	CMPQ         BX, $0x28
-	JEQ          term2_kind8
-	CMPQ         BX, $0x21
-	JEQ          term2_kind1
-	CMPQ         BX, $0x23
-	JEQ          term2_kind3
-	CMPQ         BX, $0x22
-	JEQ          term2_kind2
-	CMPQ         BX, $0x34
-	JEQ          term3_kind4
-	CMPQ         BX, $0x38
-	JEQ          term3_kind8
-	CMPQ         BX, $0x31
-	JEQ          term3_kind1
-	CMPQ         BX, $0x33
-	JEQ          term3_kind3
-	CMPQ         BX, $0x32
-	JEQ          term3_kind2
-
-term0_kind4:
-	VCVTPS2PD     (AX), Z0
-	VCVTPS2PD     (CX), Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VCVTPS2PD     32(AX), Z0
-	VCVTPS2PD     32(CX), Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000040, AX
-	ADDQ          $0x00000040, CX
-	SUBQ          $0x10, DX
-	JGT           term0_kind4
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term0_kind8:
-	VMOVUPD       (AX), Z0
-	VMOVUPD       (CX), Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VMOVUPD       64(AX), Z0
-	VMOVUPD       64(CX), Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000080, AX
-	ADDQ          $0x00000080, CX
-	SUBQ          $0x10, DX
-	JGT           term0_kind8
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term0_kind1:
-	VPMOVZXBD     (AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVZXBD     (CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VPMOVZXBD     8(AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVZXBD     8(CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term0_kind1
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term0_kind3:
-	VPMOVSXBD     (AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVSXBD     (CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VPMOVSXBD     8(AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVSXBD     8(CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term0_kind3
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term0_kind2:
-	VCVTPH2PS     (AX), Y0
-	VCVTPS2PD     Y0, Z0
-	VCVTPH2PS     (CX), Y3
-	VCVTPS2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VCVTPH2PS     16(AX), Y0
-	VCVTPS2PD     Y0, Z0
-	VCVTPH2PS     16(CX), Y3
-	VCVTPS2PD     Y3, Z3
-	VSUBPD        Z3, Z0, Z0
-	VMULPD        Z0, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000020, AX
-	ADDQ          $0x00000020, CX
-	SUBQ          $0x10, DX
-	JGT           term0_kind2
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term1_kind4:
-	VCVTPS2PD     (AX), Z3
-	VCVTPS2PD     (CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VCVTPS2PD     32(AX), Z3
-	VCVTPS2PD     32(CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z2, Z2
-	ADDQ          $0x00000040, AX
-	ADDQ          $0x00000040, CX
-	SUBQ          $0x10, DX
-	JGT           term1_kind4
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term1_kind8:
-	VMOVUPD       (AX), Z3
-	VMOVUPD       (CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VMOVUPD       64(AX), Z3
-	VMOVUPD       64(CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z2, Z2
-	ADDQ          $0x00000080, AX
-	ADDQ          $0x00000080, CX
-	SUBQ          $0x10, DX
-	JGT           term1_kind8
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term1_kind1:
-	VPMOVZXBD     (AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVZXBD     (CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VPMOVZXBD     8(AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVZXBD     8(CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term1_kind1
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term1_kind3:
-	VPMOVSXBD     (AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVSXBD     (CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VPMOVSXBD     8(AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVSXBD     8(CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term1_kind3
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term1_kind2:
-	VCVTPH2PS     (AX), Y3
-	VCVTPS2PD     Y3, Z3
-	VCVTPH2PS     (CX), Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z1, Z1
-	VCVTPH2PS     16(AX), Y3
-	VCVTPS2PD     Y3, Z3
-	VCVTPH2PS     16(CX), Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VADDPD        Z3, Z2, Z2
-	ADDQ          $0x00000020, AX
-	ADDQ          $0x00000020, CX
-	SUBQ          $0x10, DX
-	JGT           term1_kind2
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term2_kind4:
-	VCVTPS2PD     (AX), Z3
-	VCVTPS2PD     (CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z1, Z1
-	VCVTPS2PD     32(AX), Z3
-	VCVTPS2PD     32(CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z2, Z2
-	ADDQ          $0x00000040, AX
-	ADDQ          $0x00000040, CX
-	SUBQ          $0x10, DX
-	JGT           term2_kind4
-	VMAXPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VMAXPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VMAXPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VMAXPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term2_kind8:
-	VMOVUPD       (AX), Z3
-	VMOVUPD       (CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z1, Z1
-	VMOVUPD       64(AX), Z3
-	VMOVUPD       64(CX), Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z2, Z2
-	ADDQ          $0x00000080, AX
-	ADDQ          $0x00000080, CX
-	SUBQ          $0x10, DX
-	JGT           term2_kind8
-	VMAXPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VMAXPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VMAXPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VMAXPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term2_kind1:
-	VPMOVZXBD     (AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVZXBD     (CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z1, Z1
-	VPMOVZXBD     8(AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVZXBD     8(CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term2_kind1
-	VMAXPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VMAXPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VMAXPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VMAXPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term2_kind3:
-	VPMOVSXBD     (AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVSXBD     (CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z1, Z1
-	VPMOVSXBD     8(AX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VPMOVSXBD     8(CX), Y4
-	VCVTDQ2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term2_kind3
-	VMAXPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VMAXPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VMAXPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VMAXPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term2_kind2:
-	VCVTPH2PS     (AX), Y3
-	VCVTPS2PD     Y3, Z3
-	VCVTPH2PS     (CX), Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z1, Z1
-	VCVTPH2PS     16(AX), Y3
-	VCVTPS2PD     Y3, Z3
-	VCVTPH2PS     16(CX), Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        Z4, Z3, Z3
-	VANDPD        Z0, Z3, Z3
-	VMAXPD        Z3, Z2, Z2
-	ADDQ          $0x00000020, AX
-	ADDQ          $0x00000020, CX
-	SUBQ          $0x10, DX
-	JGT           term2_kind2
-	VMAXPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VMAXPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VMAXPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VMAXPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term3_kind4:
-	VCVTPS2PD     (AX), Z0
-	VCVTPS2PD     (CX), Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VCVTPS2PD     32(AX), Z0
-	VCVTPS2PD     32(CX), Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000040, AX
-	ADDQ          $0x00000040, CX
-	SUBQ          $0x10, DX
-	JGT           term3_kind4
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term3_kind8:
-	VMOVUPD       (AX), Z0
-	VMOVUPD       (CX), Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VMOVUPD       64(AX), Z0
-	VMOVUPD       64(CX), Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000080, AX
-	ADDQ          $0x00000080, CX
-	SUBQ          $0x10, DX
-	JGT           term3_kind8
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term3_kind1:
-	VPMOVZXBD     (AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVZXBD     (CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VPMOVZXBD     8(AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVZXBD     8(CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term3_kind1
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term3_kind3:
-	VPMOVSXBD     (AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVSXBD     (CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VPMOVSXBD     8(AX), Y0
-	VCVTDQ2PD     Y0, Z0
-	VPMOVSXBD     8(CX), Y3
-	VCVTDQ2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000010, AX
-	ADDQ          $0x00000010, CX
-	SUBQ          $0x10, DX
-	JGT           term3_kind3
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
-term3_kind2:
-	VCVTPH2PS     (AX), Y0
-	VCVTPS2PD     Y0, Z0
-	VCVTPH2PS     (CX), Y3
-	VCVTPS2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z1, Z1
-	VCVTPH2PS     16(AX), Y0
-	VCVTPS2PD     Y0, Z0
-	VCVTPH2PS     16(CX), Y3
-	VCVTPS2PD     Y3, Z3
-	VMULPD        Z3, Z0, Z0
-	VADDPD        Z0, Z2, Z2
-	ADDQ          $0x00000020, AX
-	ADDQ          $0x00000020, CX
-	SUBQ          $0x10, DX
-	JGT           term3_kind2
-	VADDPD        Z2, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VUNPCKHPD     X1, X1, X0
-	VADDPD        X0, X1, X1
-	VZEROUPPER
-	MOVSD         X1, ret+32(FP)
-	RET
-
 // func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
 // Requires: AVX, AVX2, CMOV, F16C, MMX+
 TEXT ·foldRowsAVX2(SB), NOSPLIT, $0-72
@@ -2789,6 +2178,617 @@ term3_kind2_stretch:
 	TESTQ        BX, BX
 	JNE          term3_kind2
 	VZEROUPPER
+	RET
+
+// func foldAVX512(a *byte, b *byte, n int, variant int) float64
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, F16C, SSE2
+TEXT ·foldAVX512(SB), NOSPLIT, $0-40
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         n+16(FP), DX
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         variant+24(FP), BX
+	CMPQ         BX, $0x04
+	JEQ          term0_kind4
+	CMPQ         BX, $0x08
+	JEQ          term0_kind8
+	CMPQ         BX, $0x01
+	JEQ          term0_kind1
+	CMPQ         BX, $0x03
+	JEQ          term0_kind3
+	CMPQ         BX, $0x02
+	JEQ          term0_kind2
+	CMPQ         BX, $0x14
+	JEQ          term1_kind4
+	CMPQ         BX, $0x18
+	JEQ          term1_kind8
+	CMPQ         BX, $0x11
+	JEQ          term1_kind1
+	CMPQ         BX, $0x13
+	JEQ          term1_kind3
+	CMPQ         BX, $0x12
+	JEQ          term1_kind2
+	CMPQ         BX, $0x24
+	JEQ          term2_kind4
+	CMPQ         BX, $0x28
+	JEQ          term2_kind8
+	CMPQ         BX, $0x21
+	JEQ          term2_kind1
+	CMPQ         BX, $0x23
+	JEQ          term2_kind3
+	CMPQ         BX, $0x22
+	JEQ          term2_kind2
+	CMPQ         BX, $0x34
+	JEQ          term3_kind4
+	CMPQ         BX, $0x38
+	JEQ          term3_kind8
+	CMPQ         BX, $0x31
+	JEQ          term3_kind1
+	CMPQ         BX, $0x33
+	JEQ          term3_kind3
+	CMPQ         BX, $0x32
+	JEQ          term3_kind2
+
+term0_kind4:
+	VCVTPS2PD     (AX), Z0
+	VCVTPS2PD     (CX), Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VCVTPS2PD     32(AX), Z0
+	VCVTPS2PD     32(CX), Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, CX
+	SUBQ          $0x10, DX
+	JGT           term0_kind4
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term0_kind8:
+	VMOVUPD       (AX), Z0
+	VMOVUPD       (CX), Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VMOVUPD       64(AX), Z0
+	VMOVUPD       64(CX), Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000080, CX
+	SUBQ          $0x10, DX
+	JGT           term0_kind8
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term0_kind1:
+	VPMOVZXBD     (AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVZXBD     (CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VPMOVZXBD     8(AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVZXBD     8(CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term0_kind1
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term0_kind3:
+	VPMOVSXBD     (AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVSXBD     (CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VPMOVSXBD     8(AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVSXBD     8(CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term0_kind3
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term0_kind2:
+	VCVTPH2PS     (AX), Y0
+	VCVTPS2PD     Y0, Z0
+	VCVTPH2PS     (CX), Y3
+	VCVTPS2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VCVTPH2PS     16(AX), Y0
+	VCVTPS2PD     Y0, Z0
+	VCVTPH2PS     16(CX), Y3
+	VCVTPS2PD     Y3, Z3
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z0, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000020, AX
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x10, DX
+	JGT           term0_kind2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term1_kind4:
+	VCVTPS2PD     (AX), Z3
+	VCVTPS2PD     (CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VCVTPS2PD     32(AX), Z3
+	VCVTPS2PD     32(CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, CX
+	SUBQ          $0x10, DX
+	JGT           term1_kind4
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term1_kind8:
+	VMOVUPD       (AX), Z3
+	VMOVUPD       (CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VMOVUPD       64(AX), Z3
+	VMOVUPD       64(CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000080, CX
+	SUBQ          $0x10, DX
+	JGT           term1_kind8
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term1_kind1:
+	VPMOVZXBD     (AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVZXBD     (CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VPMOVZXBD     8(AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVZXBD     8(CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term1_kind1
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term1_kind3:
+	VPMOVSXBD     (AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVSXBD     (CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VPMOVSXBD     8(AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVSXBD     8(CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term1_kind3
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term1_kind2:
+	VCVTPH2PS     (AX), Y3
+	VCVTPS2PD     Y3, Z3
+	VCVTPH2PS     (CX), Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VCVTPH2PS     16(AX), Y3
+	VCVTPS2PD     Y3, Z3
+	VCVTPH2PS     16(CX), Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VADDPD        Z3, Z2, Z2
+	ADDQ          $0x00000020, AX
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x10, DX
+	JGT           term1_kind2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term2_kind4:
+	VCVTPS2PD     (AX), Z3
+	VCVTPS2PD     (CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z1, Z1
+	VCVTPS2PD     32(AX), Z3
+	VCVTPS2PD     32(CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z2, Z2
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, CX
+	SUBQ          $0x10, DX
+	JGT           term2_kind4
+	VMAXPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term2_kind8:
+	VMOVUPD       (AX), Z3
+	VMOVUPD       (CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z1, Z1
+	VMOVUPD       64(AX), Z3
+	VMOVUPD       64(CX), Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z2, Z2
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000080, CX
+	SUBQ          $0x10, DX
+	JGT           term2_kind8
+	VMAXPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term2_kind1:
+	VPMOVZXBD     (AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVZXBD     (CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z1, Z1
+	VPMOVZXBD     8(AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVZXBD     8(CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term2_kind1
+	VMAXPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term2_kind3:
+	VPMOVSXBD     (AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVSXBD     (CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z1, Z1
+	VPMOVSXBD     8(AX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VPMOVSXBD     8(CX), Y4
+	VCVTDQ2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term2_kind3
+	VMAXPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term2_kind2:
+	VCVTPH2PS     (AX), Y3
+	VCVTPS2PD     Y3, Z3
+	VCVTPH2PS     (CX), Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z1, Z1
+	VCVTPH2PS     16(AX), Y3
+	VCVTPS2PD     Y3, Z3
+	VCVTPH2PS     16(CX), Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        Z4, Z3, Z3
+	VANDPD        Z0, Z3, Z3
+	VMAXPD        Z3, Z2, Z2
+	ADDQ          $0x00000020, AX
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x10, DX
+	JGT           term2_kind2
+	VMAXPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term3_kind4:
+	VCVTPS2PD     (AX), Z0
+	VCVTPS2PD     (CX), Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VCVTPS2PD     32(AX), Z0
+	VCVTPS2PD     32(CX), Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, CX
+	SUBQ          $0x10, DX
+	JGT           term3_kind4
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term3_kind8:
+	VMOVUPD       (AX), Z0
+	VMOVUPD       (CX), Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VMOVUPD       64(AX), Z0
+	VMOVUPD       64(CX), Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000080, CX
+	SUBQ          $0x10, DX
+	JGT           term3_kind8
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term3_kind1:
+	VPMOVZXBD     (AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVZXBD     (CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VPMOVZXBD     8(AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVZXBD     8(CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term3_kind1
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term3_kind3:
+	VPMOVSXBD     (AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVSXBD     (CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VPMOVSXBD     8(AX), Y0
+	VCVTDQ2PD     Y0, Z0
+	VPMOVSXBD     8(CX), Y3
+	VCVTDQ2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000010, AX
+	ADDQ          $0x00000010, CX
+	SUBQ          $0x10, DX
+	JGT           term3_kind3
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
+	RET
+
+term3_kind2:
+	VCVTPH2PS     (AX), Y0
+	VCVTPS2PD     Y0, Z0
+	VCVTPH2PS     (CX), Y3
+	VCVTPS2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z1, Z1
+	VCVTPH2PS     16(AX), Y0
+	VCVTPS2PD     Y0, Z0
+	VCVTPH2PS     16(CX), Y3
+	VCVTPS2PD     Y3, Z3
+	VMULPD        Z3, Z0, Z0
+	VADDPD        Z0, Z2, Z2
+	ADDQ          $0x00000020, AX
+	ADDQ          $0x00000020, CX
+	SUBQ          $0x10, DX
+	JGT           term3_kind2
+	VADDPD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+32(FP)
 	RET
 
 // func foldRowsAVX512(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)

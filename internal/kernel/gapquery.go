@@ -22,7 +22,6 @@ func (q *GapQuery) Near(shape Shape, rows []uint32, groups int, limit Key, first
 	if q.Point32 == nil {
 		return q.near64(shape, rows, groups, math.Float64frombits(limit), first)
 	}
-	// A call of Near would add a twentieth to a search.
 	dim := len(q.Point32)
 	_ = rows[groups*groupWords(shape, dim)-1]
 	_ = q.Keys[groups*Group-1]

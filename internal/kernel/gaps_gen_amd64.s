@@ -49,8 +49,8 @@ compare:
 	VMOVUPS   Y2, 32(AX)
 
 done:
-	MOVL R8, ret+56(FP)
 	VZEROUPPER
+	MOVL R8, ret+56(FP)
 	RET
 
 // func pivotGapsAVX512(gaps *[32]int16, query *int16, pivots int, codes *int16, n int, bound int, items uint32) uint32
@@ -90,6 +90,6 @@ compare:
 	VMOVUPS  Z1, (AX)
 
 done:
-	MOVL R8, ret+56(FP)
 	VZEROUPPER
+	MOVL R8, ret+56(FP)
 	RET

@@ -179,8 +179,8 @@ advance:
 	ADDQ $0x08, BX
 	DECQ SI
 	JNE  span
-	MOVQ R9, ret+80(FP)
 	VZEROUPPER
+	MOVQ R9, ret+80(FP)
 	RET
 
 keep:
@@ -190,7 +190,7 @@ keep:
 	VPBROADCASTD X8, Y8
 	VMOVQ        R11, X11
 	VPBROADCASTD X11, Y11
-	VPADDD       nearBitsAVX2Lanes<>+0(SB), Y8, Y8
+	VPADDD       lanes<>+0(SB), Y8, Y8
 	VPSUBD       Y8, Y11, Y11
 	VPSRAD       $0x1f, Y11, Y11
 	VORPS        Y11, Y7, Y7
@@ -212,7 +212,7 @@ keep:
 	VPBROADCASTD X7, Y7
 	VMOVQ        R11, X8
 	VPBROADCASTD X8, Y8
-	VPADDD       nearBitsAVX2Lanes<>+32(SB), Y7, Y7
+	VPADDD       lanes<>+32(SB), Y7, Y7
 	VPSUBD       Y7, Y8, Y8
 	VPSRAD       $0x1f, Y8, Y8
 	VORPS        Y8, Y9, Y9
@@ -513,23 +513,23 @@ DATA nibbles<>+24(SB)/4, $0x00000018
 DATA nibbles<>+28(SB)/4, $0x0000001c
 GLOBL nibbles<>(SB), RODATA|NOPTR, $32
 
-DATA nearBitsAVX2Lanes<>+0(SB)/4, $0x00000000
-DATA nearBitsAVX2Lanes<>+4(SB)/4, $0x00000001
-DATA nearBitsAVX2Lanes<>+8(SB)/4, $0x00000002
-DATA nearBitsAVX2Lanes<>+12(SB)/4, $0x00000003
-DATA nearBitsAVX2Lanes<>+16(SB)/4, $0x00000004
-DATA nearBitsAVX2Lanes<>+20(SB)/4, $0x00000005
-DATA nearBitsAVX2Lanes<>+24(SB)/4, $0x00000006
-DATA nearBitsAVX2Lanes<>+28(SB)/4, $0x00000007
-DATA nearBitsAVX2Lanes<>+32(SB)/4, $0x00000008
-DATA nearBitsAVX2Lanes<>+36(SB)/4, $0x00000009
-DATA nearBitsAVX2Lanes<>+40(SB)/4, $0x0000000a
-DATA nearBitsAVX2Lanes<>+44(SB)/4, $0x0000000b
-DATA nearBitsAVX2Lanes<>+48(SB)/4, $0x0000000c
-DATA nearBitsAVX2Lanes<>+52(SB)/4, $0x0000000d
-DATA nearBitsAVX2Lanes<>+56(SB)/4, $0x0000000e
-DATA nearBitsAVX2Lanes<>+60(SB)/4, $0x0000000f
-GLOBL nearBitsAVX2Lanes<>(SB), RODATA|NOPTR, $64
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 // func nearBitsPairedAVX2(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 // Requires: AVX, AVX2, MMX+, POPCNT
@@ -772,8 +772,8 @@ advance:
 	ADDQ $0x08, BX
 	DECQ SI
 	JNE  span
-	MOVQ R9, ret+80(FP)
 	VZEROUPPER
+	MOVQ R9, ret+80(FP)
 	RET
 
 keep:
@@ -783,7 +783,7 @@ keep:
 	VPBROADCASTD X8, Y8
 	VMOVQ        R11, X11
 	VPBROADCASTD X11, Y11
-	VPADDD       nearBitsPairedAVX2Lanes<>+0(SB), Y8, Y8
+	VPADDD       lanes<>+0(SB), Y8, Y8
 	VPSUBD       Y8, Y11, Y11
 	VPSRAD       $0x1f, Y11, Y11
 	VORPS        Y11, Y7, Y7
@@ -805,7 +805,7 @@ keep:
 	VPBROADCASTD X7, Y7
 	VMOVQ        R11, X8
 	VPBROADCASTD X8, Y8
-	VPADDD       nearBitsPairedAVX2Lanes<>+32(SB), Y7, Y7
+	VPADDD       lanes<>+32(SB), Y7, Y7
 	VPSUBD       Y7, Y8, Y8
 	VPSRAD       $0x1f, Y8, Y8
 	VORPS        Y8, Y9, Y9
@@ -822,24 +822,6 @@ keep:
 	POPCNTL      R12, R12
 	ADDQ         R12, R9
 	JMP          advance
-
-DATA nearBitsPairedAVX2Lanes<>+0(SB)/4, $0x00000000
-DATA nearBitsPairedAVX2Lanes<>+4(SB)/4, $0x00000001
-DATA nearBitsPairedAVX2Lanes<>+8(SB)/4, $0x00000002
-DATA nearBitsPairedAVX2Lanes<>+12(SB)/4, $0x00000003
-DATA nearBitsPairedAVX2Lanes<>+16(SB)/4, $0x00000004
-DATA nearBitsPairedAVX2Lanes<>+20(SB)/4, $0x00000005
-DATA nearBitsPairedAVX2Lanes<>+24(SB)/4, $0x00000006
-DATA nearBitsPairedAVX2Lanes<>+28(SB)/4, $0x00000007
-DATA nearBitsPairedAVX2Lanes<>+32(SB)/4, $0x00000008
-DATA nearBitsPairedAVX2Lanes<>+36(SB)/4, $0x00000009
-DATA nearBitsPairedAVX2Lanes<>+40(SB)/4, $0x0000000a
-DATA nearBitsPairedAVX2Lanes<>+44(SB)/4, $0x0000000b
-DATA nearBitsPairedAVX2Lanes<>+48(SB)/4, $0x0000000c
-DATA nearBitsPairedAVX2Lanes<>+52(SB)/4, $0x0000000d
-DATA nearBitsPairedAVX2Lanes<>+56(SB)/4, $0x0000000e
-DATA nearBitsPairedAVX2Lanes<>+60(SB)/4, $0x0000000f
-GLOBL nearBitsPairedAVX2Lanes<>(SB), RODATA|NOPTR, $64
 
 // func nearBitsVPOPCNT(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, MMX+, POPCNT
@@ -959,8 +941,8 @@ advance:
 	ADDQ $0x08, BX
 	DECQ SI
 	JNE  span
-	MOVQ R9, ret+80(FP)
 	VZEROUPPER
+	MOVQ R9, ret+80(FP)
 	RET
 
 keep:
@@ -971,7 +953,7 @@ keep:
 	VPBROADCASTD  X5, Z5
 	VMOVQ         R11, X6
 	VPBROADCASTD  X6, Z6
-	VPADDD        nearBitsVPOPCNTLanes<>+0(SB), Z5, Z5
+	VPADDD        lanes<>+0(SB), Z5, Z5
 	VPSUBD        Z5, Z6, Z6
 	VPSRAD        $0x1f, Z6, Z6
 	VORPS         Z6, Z4, Z4
@@ -1022,21 +1004,3 @@ DATA zip<>+116(SB)/4, $0x0000001e
 DATA zip<>+120(SB)/4, $0x0000000f
 DATA zip<>+124(SB)/4, $0x0000001f
 GLOBL zip<>(SB), RODATA|NOPTR, $128
-
-DATA nearBitsVPOPCNTLanes<>+0(SB)/4, $0x00000000
-DATA nearBitsVPOPCNTLanes<>+4(SB)/4, $0x00000001
-DATA nearBitsVPOPCNTLanes<>+8(SB)/4, $0x00000002
-DATA nearBitsVPOPCNTLanes<>+12(SB)/4, $0x00000003
-DATA nearBitsVPOPCNTLanes<>+16(SB)/4, $0x00000004
-DATA nearBitsVPOPCNTLanes<>+20(SB)/4, $0x00000005
-DATA nearBitsVPOPCNTLanes<>+24(SB)/4, $0x00000006
-DATA nearBitsVPOPCNTLanes<>+28(SB)/4, $0x00000007
-DATA nearBitsVPOPCNTLanes<>+32(SB)/4, $0x00000008
-DATA nearBitsVPOPCNTLanes<>+36(SB)/4, $0x00000009
-DATA nearBitsVPOPCNTLanes<>+40(SB)/4, $0x0000000a
-DATA nearBitsVPOPCNTLanes<>+44(SB)/4, $0x0000000b
-DATA nearBitsVPOPCNTLanes<>+48(SB)/4, $0x0000000c
-DATA nearBitsVPOPCNTLanes<>+52(SB)/4, $0x0000000d
-DATA nearBitsVPOPCNTLanes<>+56(SB)/4, $0x0000000e
-DATA nearBitsVPOPCNTLanes<>+60(SB)/4, $0x0000000f
-GLOBL nearBitsVPOPCNTLanes<>(SB), RODATA|NOPTR, $64

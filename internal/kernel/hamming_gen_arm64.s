@@ -4,6 +4,24 @@
 
 #include "textflag.h"
 
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
 DATA shuffles<>+0(SB)/4, $0x00000000
 DATA shuffles<>+4(SB)/4, $0x00000000
 DATA shuffles<>+8(SB)/4, $0x00000000
@@ -75,24 +93,6 @@ DATA laneWeights<>+4(SB)/4, $0x00000120
 DATA laneWeights<>+8(SB)/4, $0x00000140
 DATA laneWeights<>+12(SB)/4, $0x00000180
 GLOBL laneWeights<>(SB), RODATA|NOPTR, $16
-
-DATA nearBitsNEONLanes<>+0(SB)/4, $0x00000000
-DATA nearBitsNEONLanes<>+4(SB)/4, $0x00000001
-DATA nearBitsNEONLanes<>+8(SB)/4, $0x00000002
-DATA nearBitsNEONLanes<>+12(SB)/4, $0x00000003
-DATA nearBitsNEONLanes<>+16(SB)/4, $0x00000004
-DATA nearBitsNEONLanes<>+20(SB)/4, $0x00000005
-DATA nearBitsNEONLanes<>+24(SB)/4, $0x00000006
-DATA nearBitsNEONLanes<>+28(SB)/4, $0x00000007
-DATA nearBitsNEONLanes<>+32(SB)/4, $0x00000008
-DATA nearBitsNEONLanes<>+36(SB)/4, $0x00000009
-DATA nearBitsNEONLanes<>+40(SB)/4, $0x0000000a
-DATA nearBitsNEONLanes<>+44(SB)/4, $0x0000000b
-DATA nearBitsNEONLanes<>+48(SB)/4, $0x0000000c
-DATA nearBitsNEONLanes<>+52(SB)/4, $0x0000000d
-DATA nearBitsNEONLanes<>+56(SB)/4, $0x0000000e
-DATA nearBitsNEONLanes<>+60(SB)/4, $0x0000000f
-GLOBL nearBitsNEONLanes<>(SB), RODATA|NOPTR, $64
 
 // func nearBitsNEON(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int
 TEXT ·nearBitsNEON(SB), NOSPLIT, $0-88
@@ -302,7 +302,7 @@ keep:
 	VDUP V7.S[0], V7.S4
 	FMOVD R10, F8
 	VDUP V8.S[0], V8.S4
-	MOVD $nearBitsNEONLanes<>(SB), R7
+	MOVD $lanes<>(SB), R7
 	FLDPQ 0(R7), (F13, F14)
 	VADD V13.S4, V7.S4, V13.S4
 	VADD V14.S4, V7.S4, V7.S4

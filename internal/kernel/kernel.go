@@ -1,6 +1,6 @@
 // Package kernel has the inner loops. Each is a documented Go function that checks
-// its bounds and then runs AVX-512, AVX2, NEON or a portable twin, all of which
-// give the same result. The assembly comes from the generator in gen.
+// its bounds and then runs AVX-512, AVX2, NEON or a portable twin. All give the same
+// result, unless the function says otherwise. The assembly comes from the generator in gen.
 package kernel
 
 import "golang.org/x/sys/cpu"

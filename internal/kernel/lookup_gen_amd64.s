@@ -105,8 +105,8 @@ advance:
 	ADDQ $0x20, DX
 	CMPQ DX, BX
 	JNE  lookup
-	MOVQ SI, ret+32(FP)
 	VZEROUPPER
+	MOVQ SI, ret+32(FP)
 	RET
 
 keep:
@@ -196,8 +196,8 @@ advance:
 	ADDQ $0x20, DX
 	CMPQ DX, BX
 	JNE  lookup
-	MOVQ SI, ret+32(FP)
 	VZEROUPPER
+	MOVQ SI, ret+32(FP)
 	RET
 
 keep:

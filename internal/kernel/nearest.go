@@ -35,17 +35,8 @@ func Sum(k Key) float32 { return math.Float32frombits(uint32(k >> 32)) }
 // count from first. It returns their number, but may write to keys[:Group*groups].
 // The term is not Product.
 func Near(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) int {
-	_ = rows[groups*groupWords(shape, len(query))-1]
-	_ = keys[groups*Group-1]
-	switch active {
-	case avx512:
-		return nearAVX512(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
-	case avx2:
-		return nearAVX2(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
-	case neon:
-		return nearNEON(&query[0], len(query), &rows[0], groups, nearVariant(term, shape), limit, first, &keys[0])
-	}
-	return nearPortable(term, shape, query, rows, groups, limit, first, keys)
+	q := GapQuery{Term: term, Point32: query, Keys: keys}
+	return q.Near(shape, rows, groups, NewKey(limit, 0), first)
 }
 
 func nearPortable(term Term, shape Shape, query []float32, rows []uint32, groups int, limit float32, first uint32, keys []Key) (n int) {

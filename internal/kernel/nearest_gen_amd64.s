@@ -9,7 +9,7 @@
 TEXT ·nearAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSS limit+40(FP), Y0
 	VBROADCASTSS first+44(FP), Y1
-	VPADDD       nearAVX2Lanes<>+0(SB), Y1, Y1
+	VPADDD       lanes<>+0(SB), Y1, Y1
 	VBROADCASTSS nearAVX2Step<>+0(SB), Y2
 	XORQ         AX, AX
 	MOVQ         keys+48(FP), CX
@@ -19,7 +19,7 @@ TEXT ·nearAVX2(SB), NOSPLIT, $0-64
 	MOVQ         rows+16(FP), DI
 	MOVQ         groups+24(FP), R8
 	MOVQ         variant+32(FP), R9
-	VBROADCASTSS nearAVX2Magnitude<>+0(SB), Y3
+	VBROADCASTSS magnitude<>+0(SB), Y3
 	CMPQ         R9, $0x01
 	JEQ          term0_sides1
 	CMPQ         R9, $0x02
@@ -343,23 +343,23 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA nearAVX2Lanes<>+0(SB)/4, $0x00000000
-DATA nearAVX2Lanes<>+4(SB)/4, $0x00000001
-DATA nearAVX2Lanes<>+8(SB)/4, $0x00000002
-DATA nearAVX2Lanes<>+12(SB)/4, $0x00000003
-DATA nearAVX2Lanes<>+16(SB)/4, $0x00000004
-DATA nearAVX2Lanes<>+20(SB)/4, $0x00000005
-DATA nearAVX2Lanes<>+24(SB)/4, $0x00000006
-DATA nearAVX2Lanes<>+28(SB)/4, $0x00000007
-DATA nearAVX2Lanes<>+32(SB)/4, $0x00000008
-DATA nearAVX2Lanes<>+36(SB)/4, $0x00000009
-DATA nearAVX2Lanes<>+40(SB)/4, $0x0000000a
-DATA nearAVX2Lanes<>+44(SB)/4, $0x0000000b
-DATA nearAVX2Lanes<>+48(SB)/4, $0x0000000c
-DATA nearAVX2Lanes<>+52(SB)/4, $0x0000000d
-DATA nearAVX2Lanes<>+56(SB)/4, $0x0000000e
-DATA nearAVX2Lanes<>+60(SB)/4, $0x0000000f
-GLOBL nearAVX2Lanes<>(SB), RODATA|NOPTR, $64
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 DATA nearAVX2Step<>+0(SB)/4, $0x00000008
 GLOBL nearAVX2Step<>(SB), RODATA|NOPTR, $4
@@ -632,15 +632,15 @@ DATA nibbles<>+24(SB)/4, $0x00000018
 DATA nibbles<>+28(SB)/4, $0x0000001c
 GLOBL nibbles<>(SB), RODATA|NOPTR, $32
 
-DATA nearAVX2Magnitude<>+0(SB)/4, $0x7fffffff
-GLOBL nearAVX2Magnitude<>(SB), RODATA|NOPTR, $4
+DATA magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL magnitude<>(SB), RODATA|NOPTR, $4
 
 // func nearAVX512(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·nearAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSS limit+40(FP), Z0
 	VBROADCASTSS first+44(FP), Z1
-	VPADDD       nearAVX512Lanes<>+0(SB), Z1, Z1
+	VPADDD       lanes<>+0(SB), Z1, Z1
 	VBROADCASTSS nearAVX512Step<>+0(SB), Z2
 	XORQ         AX, AX
 	MOVQ         keys+48(FP), CX
@@ -649,7 +649,7 @@ TEXT ·nearAVX512(SB), NOSPLIT, $0-64
 	MOVQ         rows+16(FP), SI
 	MOVQ         groups+24(FP), DI
 	MOVQ         variant+32(FP), R8
-	VBROADCASTSS nearAVX512Magnitude<>+0(SB), Z3
+	VBROADCASTSS magnitude<>+0(SB), Z3
 	CMPQ         R8, $0x01
 	JEQ          term0_sides1
 	CMPQ         R8, $0x02
@@ -865,24 +865,6 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA nearAVX512Lanes<>+0(SB)/4, $0x00000000
-DATA nearAVX512Lanes<>+4(SB)/4, $0x00000001
-DATA nearAVX512Lanes<>+8(SB)/4, $0x00000002
-DATA nearAVX512Lanes<>+12(SB)/4, $0x00000003
-DATA nearAVX512Lanes<>+16(SB)/4, $0x00000004
-DATA nearAVX512Lanes<>+20(SB)/4, $0x00000005
-DATA nearAVX512Lanes<>+24(SB)/4, $0x00000006
-DATA nearAVX512Lanes<>+28(SB)/4, $0x00000007
-DATA nearAVX512Lanes<>+32(SB)/4, $0x00000008
-DATA nearAVX512Lanes<>+36(SB)/4, $0x00000009
-DATA nearAVX512Lanes<>+40(SB)/4, $0x0000000a
-DATA nearAVX512Lanes<>+44(SB)/4, $0x0000000b
-DATA nearAVX512Lanes<>+48(SB)/4, $0x0000000c
-DATA nearAVX512Lanes<>+52(SB)/4, $0x0000000d
-DATA nearAVX512Lanes<>+56(SB)/4, $0x0000000e
-DATA nearAVX512Lanes<>+60(SB)/4, $0x0000000f
-GLOBL nearAVX512Lanes<>(SB), RODATA|NOPTR, $64
-
 DATA nearAVX512Step<>+0(SB)/4, $0x00000010
 GLOBL nearAVX512Step<>(SB), RODATA|NOPTR, $4
 
@@ -919,6 +901,3 @@ DATA zip<>+116(SB)/4, $0x0000001e
 DATA zip<>+120(SB)/4, $0x0000000f
 DATA zip<>+124(SB)/4, $0x0000001f
 GLOBL zip<>(SB), RODATA|NOPTR, $128
-
-DATA nearAVX512Magnitude<>+0(SB)/4, $0x7fffffff
-GLOBL nearAVX512Magnitude<>(SB), RODATA|NOPTR, $4

@@ -4,23 +4,26 @@
 
 #include "textflag.h"
 
-DATA nearNEONLanes<>+0(SB)/4, $0x00000000
-DATA nearNEONLanes<>+4(SB)/4, $0x00000001
-DATA nearNEONLanes<>+8(SB)/4, $0x00000002
-DATA nearNEONLanes<>+12(SB)/4, $0x00000003
-DATA nearNEONLanes<>+16(SB)/4, $0x00000004
-DATA nearNEONLanes<>+20(SB)/4, $0x00000005
-DATA nearNEONLanes<>+24(SB)/4, $0x00000006
-DATA nearNEONLanes<>+28(SB)/4, $0x00000007
-DATA nearNEONLanes<>+32(SB)/4, $0x00000008
-DATA nearNEONLanes<>+36(SB)/4, $0x00000009
-DATA nearNEONLanes<>+40(SB)/4, $0x0000000a
-DATA nearNEONLanes<>+44(SB)/4, $0x0000000b
-DATA nearNEONLanes<>+48(SB)/4, $0x0000000c
-DATA nearNEONLanes<>+52(SB)/4, $0x0000000d
-DATA nearNEONLanes<>+56(SB)/4, $0x0000000e
-DATA nearNEONLanes<>+60(SB)/4, $0x0000000f
-GLOBL nearNEONLanes<>(SB), RODATA|NOPTR, $64
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+DATA magnitude<>+0(SB)/4, $0x7fffffff
+GLOBL magnitude<>(SB), RODATA|NOPTR, $4
 
 DATA nearNEONStep<>+0(SB)/4, $0x00000008
 GLOBL nearNEONStep<>(SB), RODATA|NOPTR, $4
@@ -97,16 +100,13 @@ DATA laneWeights<>+8(SB)/4, $0x00000140
 DATA laneWeights<>+12(SB)/4, $0x00000180
 GLOBL laneWeights<>(SB), RODATA|NOPTR, $16
 
-DATA nearNEONMagnitude<>+0(SB)/4, $0x7fffffff
-GLOBL nearNEONMagnitude<>(SB), RODATA|NOPTR, $4
-
 // func nearNEON(query *float32, dim int, rows *uint32, groups int, variant int, limit float32, first uint32, keys *uint64) int
 TEXT ·nearNEON(SB), NOSPLIT, $0-64
 	MOVD $limit+40(FP), R0
 	VLD1R (R0), [V0.S4]
 	MOVD $first+44(FP), R0
 	VLD1R (R0), [V1.S4]
-	MOVD $nearNEONLanes<>(SB), R0
+	MOVD $lanes<>(SB), R0
 	FLDPQ 0(R0), (F2, F3)
 	VADD V2.S4, V1.S4, V2.S4
 	VADD V3.S4, V1.S4, V1.S4
@@ -122,7 +122,7 @@ TEXT ·nearNEON(SB), NOSPLIT, $0-64
 	MOVD rows+16(FP), R5
 	MOVD groups+24(FP), R6
 	MOVD variant+32(FP), R7
-	MOVD $nearNEONMagnitude<>(SB), R8
+	MOVD $magnitude<>(SB), R8
 	VLD1R (R8), [V5.S4]
 	CMP $0x01, R7
 	BEQ term0_sides1

@@ -14,9 +14,11 @@ func Project(dst [][]float64, column int, rows [][]float64, panel []float32) {
 		var to, from [tile]*float64
 		length := len(rows[first])
 		for i := range n {
-			to[i], from[i] = &dst[first+i][column : column+PanelWidth][0], &rows[first+i][:length][0]
+			to[i] = &dst[first+i][column : column+PanelWidth][0]
+			from[i] = &rows[first+i][:length][0]
 		}
-		switch _ = panel[length*PanelWidth-1]; active {
+		_ = panel[length*PanelWidth-1]
+		switch active {
 		case avx512:
 			projectAVX512(&to[0], &from[0], n, length, &panel[0])
 		case avx2:

@@ -31,7 +31,8 @@ func TestProject(t *testing.T) {
 			for i := range got {
 				got[i] = slices.Repeat([]float64{7}, PanelWidth+2)
 			}
-			if Project(got, 1, rows, panel); !slices.EqualFunc(got, want, slices.Equal) {
+			Project(got, 1, rows, panel)
+			if !slices.EqualFunc(got, want, slices.Equal) {
 				t.Fatalf("level %d gives %v, want %v", l, got, want)
 			}
 		})

@@ -26,8 +26,11 @@ func Quantize(codes []byte, totals []Total, point, centre []float64, factor floa
 		x = float64((x - centre[i]) * factor)
 		whole := math.RoundToEven(x)
 		code := int32(whole)
-		errors, total = errors+(x-whole)*(x-whole), Total{total.Sum + code, total.Squares + code*code}
-		codes[i], totals[i/Stretch] = byte(code), total
+		errors += (x - whole) * (x - whole)
+		total.Sum += code
+		total.Squares += code * code
+		codes[i] = byte(code)
+		totals[i/Stretch] = total
 	}
 	return errors
 }

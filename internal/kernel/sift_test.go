@@ -26,7 +26,8 @@ func TestSift(t *testing.T) {
 			draw := func(n int) []byte {
 				codes := make([]byte, n)
 				for i := range codes {
-					if codes[i] = byte(1 + random.IntN(255)); extreme {
+					codes[i] = byte(1 + random.IntN(255))
+					if extreme {
 						codes[i] = 1 + min(codes[i]%8, 1)*254
 					}
 				}

@@ -13,7 +13,7 @@ TEXT ·estimateAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS 4(DX), Y1
 	VBROADCASTSS 8(DX), Y2
-	VBROADCASTSS estimateAVX2Nibble<>+0(SB), Y3
+	VBROADCASTSS nibble<>+0(SB), Y3
 	XORQ         BX, BX
 	VBROADCASTSS 12(DX), Y4
 	MOVQ         keys+0(FP), DX
@@ -116,8 +116,8 @@ row:
 	MOVQ         BX, ret+48(FP)
 	RET
 
-DATA estimateAVX2Nibble<>+0(SB)/4, $0x0f0f0f0f
-GLOBL estimateAVX2Nibble<>(SB), RODATA|NOPTR, $4
+DATA nibble<>+0(SB)/4, $0x0f0f0f0f
+GLOBL nibble<>(SB), RODATA|NOPTR, $4
 
 DATA orders<>+0(SB)/4, $0x00000000
 DATA orders<>+4(SB)/4, $0x00000000
@@ -396,7 +396,7 @@ TEXT ·estimateAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS (DX), Z0
 	VBROADCASTSS 4(DX), Z1
 	VBROADCASTSS 8(DX), Z2
-	VBROADCASTSS estimateAVX512Nibble<>+0(SB), Z3
+	VBROADCASTSS nibble<>+0(SB), Z3
 	XORQ         BX, BX
 	VBROADCASTSS 12(DX), Z4
 	MOVQ         keys+0(FP), DX
@@ -466,9 +466,6 @@ row:
 	VZEROUPPER
 	MOVQ          BX, ret+48(FP)
 	RET
-
-DATA estimateAVX512Nibble<>+0(SB)/4, $0x0f0f0f0f
-GLOBL estimateAVX512Nibble<>(SB), RODATA|NOPTR, $4
 
 DATA zip<>+0(SB)/4, $0x00000000
 DATA zip<>+4(SB)/4, $0x00000010

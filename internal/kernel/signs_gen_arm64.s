@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-DATA estimateNEONNibble<>+0(SB)/4, $0x0f0f0f0f
-GLOBL estimateNEONNibble<>(SB), RODATA|NOPTR, $4
+DATA nibble<>+0(SB)/4, $0x0f0f0f0f
+GLOBL nibble<>(SB), RODATA|NOPTR, $4
 
 DATA shuffles<>+0(SB)/4, $0x00000000
 DATA shuffles<>+4(SB)/4, $0x00000000
@@ -89,7 +89,7 @@ TEXT ·estimateNEON(SB), NOSPLIT, $0-56
 	VLD1R (R3), [V1.S4]
 	ADD $8, R2, R3
 	VLD1R (R3), [V2.S4]
-	MOVD $estimateNEONNibble<>(SB), R3
+	MOVD $nibble<>(SB), R3
 	VLD1R (R3), [V3.S4]
 	MOVD ZR, R3
 	ADD $12, R2, R2

@@ -86,10 +86,10 @@ func descendAVX2(query *float32, dim int, boxes *uint32, leaves *uint32, inner i
 func foldAVX2(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
-func foldAVX512(a *byte, b *byte, n int, variant int) float64
+func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
 
 //go:noescape
-func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
+func foldAVX512(a *byte, b *byte, n int, variant int) float64
 
 //go:noescape
 func foldRowsAVX512(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64)
@@ -158,10 +158,10 @@ func heaviestLaneAVX2(point *float64, centre *float64, n int) float64
 func crossAVX2(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int
 
 //go:noescape
-func crossAVX512(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int
+func rankAVX2(best *int32, keys *int32, n int)
 
 //go:noescape
-func rankAVX2(best *int32, keys *int32, n int)
+func crossAVX512(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int
 
 //go:noescape
 func rankAVX512(best *int32, keys *int32, n int)

@@ -112,11 +112,11 @@ func foldAVX2(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
 
-func foldAVX512(a *byte, b *byte, n int, variant int) float64 {
+func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64) {
 	panic("unreachable")
 }
 
-func foldRowsAVX2(query *float64, flat *byte, size int, n int, rows *int32, count int, ahead int, variant int, out *float64) {
+func foldAVX512(a *byte, b *byte, n int, variant int) float64 {
 	panic("unreachable")
 }
 
@@ -208,11 +208,11 @@ func crossAVX2(queries *uint32, dim int, rows *uint32, groups int, sides int, li
 	panic("unreachable")
 }
 
-func crossAVX512(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int {
+func rankAVX2(best *int32, keys *int32, n int) {
 	panic("unreachable")
 }
 
-func rankAVX2(best *int32, keys *int32, n int) {
+func crossAVX512(queries *uint32, dim int, rows *uint32, groups int, sides int, limits *int32, first uint32, keys *int32) int {
 	panic("unreachable")
 }
 

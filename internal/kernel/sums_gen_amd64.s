@@ -184,9 +184,9 @@ hit:
 	JLE     next
 
 done:
+	VZEROUPPER
 	MOVQ R8, found+64(FP)
 	MOVQ SI, to+72(FP)
-	VZEROUPPER
 	RET
 
 // func collectSumsAVX512(hits *uint32, most int, sums *int16, extras *uint8, from int, end int, weight int, below int) (found int, to int)
@@ -261,7 +261,7 @@ hit:
 	JLE     next
 
 done:
+	VZEROUPPER
 	MOVQ R8, found+64(FP)
 	MOVQ SI, to+72(FP)
-	VZEROUPPER
 	RET

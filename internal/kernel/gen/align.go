@@ -1,14 +1,13 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["align"] = func(c *build.Context) {
-		for _, level := range []string{"AVX2", "AVX512", "NEON"} {
+	families["align"] = func(c *emitter) {
+		for _, level := range everyLevel {
 			align(c, "align"+level, levenshtein)
 			align(c, "alignSwaps"+level, damerau)
 			align(c, "alignIndel"+level, indel)
@@ -46,7 +45,7 @@ type aligner struct {
 	alive, hp, hn, above, down []reg.VecVirtual
 }
 
-func align(c *build.Context, name string, e edits) {
+func align(c *emitter, name string, e edits) {
 	const signature = "func(planes *uint64, columns []int64, done, block, end int, rows *uint8, state *uint64, zero, last, width, growth, digits int, alive *uint64) int"
 	a := aligner{planeOps: beginPlanes(c, name, signature), edits: e, cell: c.GP64(), column: c.GP64(), before: c.GP64()}
 	a.last = a.inState("last")

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // A bitonic emits Batcher's sorting network for 16 words in two vectors of eight.
@@ -16,18 +13,21 @@ import (
 // Each stage compares the words whose ranks differ in one bit. Shuffles first make
 // that the bit which tells the vectors apart, so that a stage is one minimum and one maximum.
 type bitonic struct {
-	*build.Context
+	*emitter
 	words     [2]reg.VecVirtual
 	laneBits  [3]int // the bit of the rank that each bit of a lane's number stands for
 	vectorBit int    // and the one that the vector's number does
 }
 
+// sortFour is the pairs of places that a network compares to sort four values.
+var sortFour = [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}}
+
 // topBit is that of a rank.
 const topBit = 3
 
 // mergeWords makes a sorted list in memory the least of its 16 words and as many others.
-func mergeWords(c *build.Context, words [2]reg.VecVirtual, list operand.Mem) {
-	b := bitonic{Context: c, words: words, laneBits: [3]int{1, 2, topBit}}
+func mergeWords(c *emitter, words [2]reg.VecVirtual, list operand.Mem) {
+	b := bitonic{emitter: c, words: words, laneBits: [3]int{1, 2, topBit}}
 	for top := range topBit + 1 { // merges pairs of sorted runs
 		b.separate(top)
 		b.reverseSecond()
@@ -65,7 +65,7 @@ func (b *bitonic) arrange(name string, flip int) {
 		}
 		sources[(rank^flip)%8] = uint32(lane)
 	}
-	permute(b.Context, name, sources, b.words[:])
+	permute(b.emitter, name, sources, b.words[:])
 	if flip>>topBit == 1 {
 		b.words[0], b.words[1] = b.words[1], b.words[0]
 	}
@@ -104,7 +104,7 @@ func (b *bitonic) reverseSecond() {
 			flip |= 1 << i
 		}
 	}
-	b.words[1] = flipLanes(b.Context, b.words[1], flip)
+	b.words[1] = flipLanes(b.emitter, b.words[1], flip)
 }
 
 // compare puts the lesser word of each lane in the first vector.
@@ -116,10 +116,10 @@ func (b *bitonic) compare() {
 }
 
 // permute gives lane i of each vector the word from its lane sources[i].
-func permute(c *build.Context, name string, sources []uint32, vectors []reg.VecVirtual) {
-	if !onNEON(c) {
+func permute(c *emitter, name string, sources []uint32, vectors []reg.VecVirtual) {
+	if !c.onNEON() {
 		permutation := c.YMM()
-		c.VMOVDQU(table(c, name, sources), permutation)
+		c.VMOVDQU(c.table(name, sources), permutation)
 		for _, v := range vectors {
 			c.VPERMD(v, permutation, v)
 		}
@@ -133,13 +133,13 @@ func permute(c *build.Context, name string, sources []uint32, vectors []reg.VecV
 			words = append(words, bytePlaces(source^uint32(4*half)))
 		}
 		places[half] = c.YMM()
-		c.VMOVDQU(table(c, fmt.Sprint(name, half), words), places[half])
+		c.VMOVDQU(c.table(fmt.Sprint(name, half), words), places[half])
 	}
 	for _, v := range vectors {
 		high := c.XMM()
 		c.VEXTRACTI128(operand.U8(1), v, high)
-		neon.Emit(c, "tbl d.16b, {a.16b}, b.16b", v, v.AsX(), places[0])
-		neon.Emit(c, "mov d.16b, o.16b; tbx d.16b, {a.16b}, b.16b", v, high, places[1])
+		c.native("tbl d.16b, {a.16b}, b.16b", v, v.AsX(), places[0])
+		c.native("mov d.16b, o.16b; tbx d.16b, {a.16b}, b.16b", v, high, places[1])
 	}
 }
 
@@ -147,9 +147,9 @@ func permute(c *build.Context, name string, sources []uint32, vectors []reg.VecV
 func bytePlaces(lane uint32) uint32 { return 0x03020100 + 0x04040404*lane }
 
 // spreadLeast gives every lane of a vector the least of its words.
-func spreadLeast(c *build.Context, v reg.VecVirtual) {
-	if onNEON(c) {
-		neon.Emit(c, "umin t.4s, a.4s, A.4s; uminp t.4s, t.4s, t.4s; uminp d.4s, t.4s, t.4s", v, v)
+func spreadLeast(c *emitter, v reg.VecVirtual) {
+	if c.onNEON() {
+		c.native("umin t.4s, a.4s, A.4s; uminp t.4s, t.4s, t.4s; uminp d.4s, t.4s, t.4s", v, v)
 		return
 	}
 	for _, flip := range []int{4, 2, 1} {
@@ -158,7 +158,7 @@ func spreadLeast(c *build.Context, v reg.VecVirtual) {
 }
 
 // flipLanes returns a vector whose lane i is lane i^flip of another.
-func flipLanes(c *build.Context, v reg.VecVirtual, flip int) reg.VecVirtual {
+func flipLanes(c *emitter, v reg.VecVirtual, flip int) reg.VecVirtual {
 	if flip&4 != 0 {
 		swapped := c.YMM()
 		c.VPERM2I128(operand.U8(1), v, v, swapped)

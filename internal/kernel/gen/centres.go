@@ -4,18 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["centres"] = func(c *build.Context) {
-		ones := table(c, "pairs", slices.Repeat([]uint32{0x00010001}, 8))
-		rater{c, 8, c.YMM, ones}.function("rateAVX2")
-		rater{c, 16, c.ZMM, ones}.function("rateAVX512")
-		rater{c, 8, c.YMM, ones}.function("rateNEON")
-		rater{c, 8, c.YMM, ones}.function("rateNEONDot")
+	families["centres"] = func(c *emitter) {
+		for _, level := range levelsWithDot {
+			rater{c}.function("rate" + level)
+		}
 		lowest(c, "lowestAVX2")
 		lowest(c, "lowestNEON")
 	}
@@ -25,17 +22,10 @@ func init() {
 const roundedSum, roundedStep, roundedSize = 24, 28, 32
 
 // A rater emits kernel.Rate for one instruction set. A block of centres has the rows of a block to sift.
-type rater struct {
-	*build.Context
-	lanes  int
-	vector func() reg.VecVirtual
-	ones   operand.Mem // in 16 bits
-}
-
-func (r rater) param(name string) reg.Register { return r.Load(r.Param(name), r.GP64()) }
+type rater struct{ *emitter }
 
 func (r rater) function(name string) {
-	begin(r.Context, name, "func(ratings *float32, centres *uint32, blocks, dims int, points *byte, n int)")
+	r.begin(name, "func(ratings *float32, centres *uint32, blocks, dims int, points *byte, n int)")
 	r.CMPQ(r.param("n"), operand.U8(1))
 	r.JEQ(operand.LabelRef("points1"))
 	r.loop(tile)
@@ -47,22 +37,21 @@ func (r rater) loop(points int) {
 	label := fmt.Sprint("points", points)
 	r.Label(label)
 	ratings, block, blocks := r.param("ratings"), r.param("centres"), r.param("blocks")
-	weights := pointers(r.Context, r.param("points"), points, roundedSize)
-	columns := min(siftBlock/r.lanes, r.lanes/points)
+	weights := pointers(r.emitter, r.param("points"), points, roundedSize)
+	columns := min(siftBlock/r.lanes(), r.lanes()/points)
 	row := r.GP64()
 
 	r.Label(label + "_block")
-	for first := 0; first < siftBlock; first += columns * r.lanes {
+	for first := 0; first < siftBlock; first += columns * r.lanes() {
 		r.LEAQ(operand.Mem{Base: block, Disp: 4 * first}, row)
 		sums := r.products(fmt.Sprint(label, "_centre", first), row, weights, columns)
 		r.write(operand.Mem{Base: ratings, Disp: 4 * first}, row, sums)
 	}
-	r.LEAQ(operand.Mem{Base: row, Disp: siftRow + 4*columns*r.lanes}, block)
+	r.LEAQ(operand.Mem{Base: row, Disp: siftRow + 4*columns*r.lanes()}, block)
 	r.ADDQ(operand.U32(4*siftBlock), ratings)
 	r.DECQ(blocks)
 	r.JNE(operand.LabelRef(label + "_block"))
-	r.VZEROUPPER()
-	r.RET()
+	r.leave()
 }
 
 // products sums some columns of centres with each point, two rows at a time. It leaves row past the codes.
@@ -81,8 +70,8 @@ func (r rater) products(label string, row reg.Register, weights []reg.Register, 
 	for _, point := range weights {
 		eights = append(eights, operand.Mem{Base: point, Index: dim, Scale: 1})
 	}
-	if onNEON(r.Context) {
-		signs := signBits(r.Context)
+	if r.onNEON() {
+		signs := signBits(r.emitter)
 		r.Label(label)
 		r.addSignedRows(sums, row, eights, signs)
 	} else {
@@ -102,7 +91,7 @@ func (r rater) addRows(sums [][]reg.VecVirtual, row reg.Register, weights []oper
 		r.VPBROADCASTD(eight, upper)
 		r.VPBROADCASTD(eight.Offset(4), lower)
 		for column, sum := range sums[i] {
-			r.add(sum, operand.Mem{Base: row, Disp: 4 * column * r.lanes}, upper, lower)
+			r.add(sum, operand.Mem{Base: row, Disp: 4 * column * r.lanes()}, upper, lower)
 		}
 	}
 }
@@ -114,14 +103,14 @@ func (r rater) addSignedRows(sums [][]reg.VecVirtual, row reg.Register, weights 
 		eights[i] = r.XMM()
 		r.VMOVQ(eight, eights[i])
 	}
-	addDots(r.Context, sums, eights, row, 2, signs)
+	addDots(r.emitter, sums, eights, row, 2, signs)
 }
 
 func (r rater) add(sum reg.VecVirtual, codes operand.Mem, upper, lower reg.VecVirtual) {
 	a, b := r.vector(), r.vector()
 	r.VMOVUPS(codes, a)
 	r.VMOVUPS(codes.Offset(siftRow), b)
-	if r.lanes == 16 {
+	if r.wide() {
 		r.VPDPBUSD(upper, a, sum)
 		r.VPDPBUSD(lower, b, sum)
 		return
@@ -129,7 +118,7 @@ func (r rater) add(sum reg.VecVirtual, codes operand.Mem, upper, lower reg.VecVi
 	r.VPMADDUBSW(upper, a, a)
 	r.VPMADDUBSW(lower, b, b)
 	r.VPADDW(b, a, a)
-	r.VPMADDWD(r.ones, a, a)
+	r.VPMADDWD(r.table("pairs", slices.Repeat([]uint32{0x00010001}, 8)), a, a)
 	r.VPADDD(a, sum, sum)
 }
 
@@ -145,9 +134,9 @@ func (r rater) write(ratings operand.Mem, row reg.Register, sums [][]reg.VecVirt
 		r.VBROADCASTSS(operand.Mem{Base: points, Disp: i*roundedSize + roundedStep}, step)
 		r.VADDPS(step, step, step)
 		for column, sum := range sums[i] {
-			at := 4 * column * r.lanes
+			at := 4 * column * r.lanes()
 			square := r.vector()
-			if !onNEON(r.Context) {
+			if !r.onNEON() {
 				r.VPSUBD(excess, sum, sum)
 			}
 			r.VCVTDQ2PS(sum, sum)
@@ -162,10 +151,10 @@ func (r rater) write(ratings operand.Mem, row reg.Register, sums [][]reg.VecVirt
 }
 
 // lowest emits kernel.Lowest: one pass for the least number, and one for its place.
-func lowest(c *build.Context, name string) {
+func lowest(c *emitter, name string) {
 	const lanes, notGreater = 8, operand.U8(0x1a) // true of a NaN too, so that the second pass ends
-	begin(c, name, "func(numbers *float32, n int) int")
-	numbers, n := c.Load(c.Param("numbers"), c.GP64()), c.Load(c.Param("n"), c.GP64())
+	c.begin(name, "func(numbers *float32, n int) int")
+	numbers, n := c.param("numbers"), c.param("n")
 	at := c.GP64()
 	next := operand.Mem{Base: numbers, Index: at, Scale: 4}
 	c.XORQ(at, at)
@@ -203,7 +192,5 @@ func lowest(c *build.Context, name string) {
 	c.TZCNTL(bits.As32(), bits.As32())
 	c.JCS(operand.LabelRef("place"))
 	c.ADDQ(bits, at)
-	c.VZEROUPPER()
-	c.Store(at, c.ReturnIndex(0))
-	c.RET()
+	c.leave(at)
 }

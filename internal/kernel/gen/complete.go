@@ -1,14 +1,13 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["complete"] = func(c *build.Context) {
-		for _, level := range []string{"AVX2", "AVX512", "NEON"} {
+	families["complete"] = func(c *emitter) {
+		for _, level := range everyLevel {
 			complete(c, "complete"+level)
 			for edits := range maxUnrolledEdits + 1 {
 				completeFew(c, edits, level)
@@ -28,7 +27,7 @@ type completer struct {
 	top    reg.Register // the address of the state (k-1, edits)
 }
 
-func complete(c *build.Context, name string) {
+func complete(c *emitter, name string) {
 	p := completer{planeOps: beginPlanes(c, name, completeSignature), stride: c.GP64(), k: c.GP64(), top: c.GP64()}
 	p.edits = p.param("edits")
 	p.LEAQ(operand.Mem{Base: p.edits, Disp: 2}, p.stride)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -19,10 +18,10 @@ type automaton map[[2]int]operand.Op
 
 // completeFew is complete for a fixed number of edits. It keeps the states in registers
 // as far as they fit, and so does not wait for its own stores. AVX2 takes half a block at a time.
-func completeFew(c *build.Context, edits int, level string) {
+func completeFew(c *emitter, edits int, level string) {
 	p := beginPlanes(c, fmt.Sprint("complete", edits, level), completeSignature)
-	registers := levelOf(level).vectors - spareVectors
-	if onNEON(c) {
+	registers := c.level.vectors - spareVectors
+	if c.onNEON() {
 		registers-- // for the operands that x86 takes from memory
 	}
 	p.eachHalfBlock(func(half int, block reg.Register) reg.VecVirtual {

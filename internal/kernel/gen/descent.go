@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["descent"] = func(c *build.Context) {
+	families["descent"] = func(c *emitter) {
 		descend(c, "descendAVX2")
 		descend(c, "descendNEON")
 	}
@@ -59,9 +58,9 @@ type descender struct {
 	children           groupWords // of the branch
 }
 
-func descend(context *build.Context, name string) {
-	begin(context, name, "func(query *float32, dim int, boxes, leaves *uint32, inner, nodes, term, ahead, places int, linear, root, constant float32, visits int, state *int32) int")
-	c := descender{groupLoop: groupLoop{context, name, 8}}
+func descend(e *emitter, name string) {
+	e.begin(name, "func(query *float32, dim int, boxes, leaves *uint32, inner, nodes, term, ahead, places int, linear, root, constant float32, visits int, state *int32) int")
+	c := descender{groupLoop: groupLoop{e}}
 	c.query, c.dim = c.param("query"), c.param("dim")
 	c.stride = c.GP64()
 	c.LEAQ(operand.Mem{Base: c.dim, Disp: 1}, c.stride)
@@ -114,15 +113,7 @@ func descend(context *build.Context, name string) {
 	c.VMOVD(c.limit.AsX(), c.state.Offset(descentLimit))
 	c.SHRL(operand.U8(branchShift), c.branch.As32())
 	c.MOVL(c.branch.As32(), c.state.Offset(descentDepth))
-	c.Store(visits, c.ReturnIndex(0))
-	c.VZEROUPPER()
-	c.RET()
-}
-
-// argument returns where a parameter lies.
-func (c descender) argument(name string) operand.Mem {
-	address, _ := c.Param(name).Resolve()
-	return address.Addr
+	c.leave(visits)
 }
 
 // words declares 64 constant words.
@@ -131,12 +122,12 @@ func (c descender) words(name string, word func(i uint32) uint32) operand.Mem {
 	for i := range words {
 		words[i] = word(uint32(i))
 	}
-	return table(c.Context, name, words)
+	return c.table(name, words)
 }
 
 // every declares a vector with one word in all its lanes.
 func (c descender) every(name string, word uint32) operand.Mem {
-	return table(c.Context, name, []uint32{word, word, word, word, word, word, word, word})
+	return c.table(name, []uint32{word, word, word, word, word, word, word, word})
 }
 
 func (c descender) numbers() operand.Mem {
@@ -234,7 +225,7 @@ func (c descender) branchOut() {
 func (c descender) nearest(node reg.GPVirtual, beyond string) reg.VecVirtual {
 	least := c.YMM()
 	c.VPMINUD(c.children[0], c.children[1], least)
-	spreadLeast(c.Context, least)
+	spreadLeast(c.emitter, least)
 	limit := c.GP32()
 	c.VMOVD(least.AsX(), node.As32())
 	c.VMOVD(c.limit.AsX(), limit)
@@ -329,7 +320,7 @@ func (c descender) leaf() {
 	for i, sum := range sums {
 		c.VPOR(c.numbers().Offset(32*i), sum, sum)
 	}
-	for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
+	for _, pair := range sortFour {
 		for half := range 2 {
 			a, b := 2*pair[0]+half, 2*pair[1]+half
 			low := c.YMM()
@@ -375,7 +366,7 @@ func (c descender) mergeRounds(keys groupWords, tags reg.VecVirtual) {
 	for _, v := range keys {
 		c.VPOR(tags, v, v)
 	}
-	mergeWords(c.Context, keys, c.state.Offset(descentBest))
+	mergeWords(c.emitter, keys, c.state.Offset(descentBest))
 	c.lowerLimit()
 	c.CMPQ(round, operand.U32((leafGroups-1)*planeBytes))
 	c.JEQ(operand.LabelRef("back"))

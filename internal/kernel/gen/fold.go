@@ -3,19 +3,16 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["fold"] = func(c *build.Context) {
-		fold(c, "foldAVX2", 4)
-		fold(c, "foldAVX512", 8)
-		fold(c, "foldNEON", 4)
-		foldRows(c, "foldRowsAVX2", 4)
-		foldRows(c, "foldRowsAVX512", 8)
-		foldRows(c, "foldRowsNEON", 4)
+	families["fold"] = func(c *emitter) {
+		for _, level := range everyLevel {
+			fold(c, "fold"+level)
+			foldRows(c, "foldRows"+level)
+		}
 		widen(c, "widenAVX2")
 		widen(c, "widenNEON")
 	}
@@ -43,7 +40,7 @@ var (
 )
 
 // load fills a vector with the float64s of the elements from a place on.
-func (e element) load(c *build.Context, from reg.Register, at int, v reg.VecVirtual) reg.VecVirtual {
+func (e element) load(c *emitter, from reg.Register, at int, v reg.VecVirtual) reg.VecVirtual {
 	source := operand.Mem{Base: from, Disp: at * e.size}
 	narrow := v.AsX()
 	if v.Size() == 64 {
@@ -68,10 +65,9 @@ func (e element) load(c *build.Context, from reg.Register, at int, v reg.VecVirt
 }
 
 // widen emits kernel.Widen: one loop for each kind of element, 16 at a time.
-func widen(c *build.Context, name string) {
-	begin(c, name, "func(dst *float64, src *byte, n, kind int)")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	dst, src, n, kind := param("dst"), param("src"), param("n"), param("kind")
+func widen(c *emitter, name string) {
+	c.begin(name, "func(dst *float64, src *byte, n, kind int)")
+	dst, src, n, kind := c.param("dst"), c.param("src"), c.param("n"), c.param("kind")
 	label := func(e element) string { return fmt.Sprint("kind", e.kind) }
 	for _, e := range elements {
 		c.CMPQ(kind, operand.U8(e.kind))
@@ -86,38 +82,30 @@ func widen(c *build.Context, name string) {
 		c.ADDQ(operand.U32(16*8), dst)
 		c.SUBQ(operand.U8(16), n)
 		c.JGT(operand.LabelRef(label(e)))
-		c.VZEROUPPER()
-		c.RET()
+		c.leave()
 	}
 }
 
 // A folder emits the arithmetic of kernel.Fold, whose 16 sums lie in some vectors.
 type folder struct {
-	*build.Context
-	lanes     int
-	vector    func() reg.VecVirtual
+	*emitter
 	magnitude reg.VecVirtual // all bits but the sign
 	sums      []reg.VecVirtual
 }
 
-func beginFold(c *build.Context, name, signature string, lanes int) folder {
-	begin(c, name, signature)
-	f := folder{Context: c, lanes: lanes, vector: c.ZMM}
-	if lanes == 4 {
-		f.vector = c.YMM
-	}
+func beginFold(c *emitter, name, signature string) folder {
+	c.begin(name, signature)
+	f := folder{emitter: c}
 	f.magnitude = f.vector()
 	bits := c.GP64()
 	c.MOVQ(operand.U64(1<<63-1), bits)
 	c.VMOVQ(bits, f.magnitude.AsX())
 	c.VBROADCASTSD(f.magnitude.AsX(), f.magnitude)
-	for range 16 / lanes {
+	for range 16 / c.lanesOf(8) {
 		f.sums = append(f.sums, f.vector())
 	}
 	return f
 }
-
-func (f folder) param(name string) reg.Register { return f.Load(f.Param(name), f.GP64()) }
 
 // eachVariant emits a loop for each term and kind of element, and a choice among them.
 func (f folder) eachVariant(loop func(term int, e element, label string)) {
@@ -154,7 +142,7 @@ func (f folder) combine(term int, operands ...operand.Op) {
 // add takes in 16 elements of two vectors, and moves past them.
 func (f folder) add(term int, first, second element, a, b reg.Register) {
 	for i, sum := range f.sums {
-		x, y := first.load(f.Context, a, i*f.lanes, f.vector()), second.load(f.Context, b, i*f.lanes, f.vector())
+		x, y := first.load(f.emitter, a, i*f.lanesOf(8), f.vector()), second.load(f.emitter, b, i*f.lanesOf(8), f.vector())
 		switch term {
 		case product:
 			f.VMULPD(y, x, x)
@@ -178,26 +166,26 @@ func (f folder) reduce(term int) reg.Register {
 			f.combine(term, f.sums[i+half], f.sums[i], f.sums[i])
 		}
 	}
-	return reduceLanes(f.Context, f.sums[0], func(operands ...operand.Op) { f.combine(term, operands...) })
+	return reduceLanes(f.emitter, f.sums[0], func(operands ...operand.Op) { f.combine(term, operands...) })
 }
 
 // fold emits kernel.Fold.
-func fold(c *build.Context, name string, lanes int) {
-	f := beginFold(c, name, "func(a, b *byte, n, variant int) float64", lanes)
+func fold(c *emitter, name string) {
+	f := beginFold(c, name, "func(a, b *byte, n, variant int) float64")
 	a, b, n := f.param("a"), f.param("b"), f.param("n")
 	f.clear()
 	f.eachVariant(func(term int, e element, label string) {
 		f.add(term, e, e, a, b)
 		f.SUBQ(operand.U8(16), n)
 		f.JGT(operand.LabelRef(label))
-		returnFloat(c, f.reduce(term))
+		c.leave(f.reduce(term))
 	})
 }
 
 // foldRows emits kernel.FoldRows. While it folds a row, it fetches the one that is so many ahead, or else the last.
-func foldRows(c *build.Context, name string, lanes int) {
+func foldRows(c *emitter, name string) {
 	const signature = "func(query *float64, flat *byte, size, n int, rows *int32, count, ahead, variant int, out *float64)"
-	f := beginFold(c, name, signature, lanes)
+	f := beginFold(c, name, signature)
 	flat, size, rows, left, out := f.param("flat"), f.param("size"), f.param("rows"), f.param("count"), f.param("out")
 	f.eachVariant(func(term int, e element, label string) {
 		row, coming := f.GP64(), f.param("ahead")
@@ -229,13 +217,12 @@ func foldRows(c *build.Context, name string, lanes int) {
 		f.ADDQ(operand.U8(4), rows)
 		f.TESTQ(left, left)
 		f.JNE(operand.LabelRef(label))
-		f.VZEROUPPER()
-		f.RET()
+		f.leave()
 	})
 }
 
 // reduceLanes combines the halves of a vector of float64s until one is left.
-func reduceLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) reg.Register {
+func reduceLanes(c *emitter, v reg.VecVirtual, combine func(...operand.Op)) reg.Register {
 	upper := c.YMM()
 	if v.Size() == 64 {
 		c.VEXTRACTF64X4(operand.U8(1), v, upper)
@@ -248,13 +235,7 @@ func reduceLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)
 	return v.AsX()
 }
 
-func returnFloat(c *build.Context, v reg.Register) {
-	c.VZEROUPPER()
-	c.Store(v, c.ReturnIndex(0))
-	c.RET()
-}
-
 // returnLanes returns what [reduceLanes] leaves.
-func returnLanes(c *build.Context, v reg.VecVirtual, combine func(...operand.Op)) {
-	returnFloat(c, reduceLanes(c, v, combine))
+func returnLanes(c *emitter, v reg.VecVirtual, combine func(...operand.Op)) {
+	c.leave(reduceLanes(c, v, combine))
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
-	families["hamming"] = func(c *build.Context) {
+	families["hamming"] = func(c *emitter) {
 		nearBits(c, "nearBitsAVX2", popcountAVX2, false)
 		nearBits(c, "nearBitsPairedAVX2", popcountAVX2, true)
 		nearBits(c, "nearBitsVPOPCNT", popcountAVX512, false)
@@ -19,9 +16,7 @@ func init() {
 
 // A popcounter is what differs between the instruction sets.
 type popcounter struct {
-	lanes  int
-	vector func() reg.VecVirtual
-	xor    func(...operand.Op)
+	*emitter
 	// count replaces each lane with the number of its bits that are set, in a form that can be added to others.
 	count func(x reg.VecVirtual)
 	// below sets a bit of mask for each lane of the sums that is less than the bound.
@@ -32,6 +27,14 @@ type popcounter struct {
 	narrow func(a, b reg.VecVirtual) reg.VecVirtual
 }
 
+func (p popcounter) xor(a, b, to operand.Op) {
+	if p.wide() {
+		p.VPXORQ(a, b, to)
+	} else {
+		p.VPXOR(a, b, to)
+	}
+}
+
 // differ returns the number of bits in which each lane of a and b differs.
 func (p popcounter) differ(a operand.Op, b reg.VecVirtual) reg.VecVirtual {
 	x := p.vector()
@@ -40,7 +43,7 @@ func (p popcounter) differ(a operand.Op, b reg.VecVirtual) reg.VecVirtual {
 	return x
 }
 
-func popcountAVX512(c *build.Context) popcounter {
+func popcountAVX512(c *emitter) popcounter {
 	below := func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
 		low, high := c.K(), c.K()
 		c.VPCMPGTQ(sums[0], bound, low)
@@ -49,9 +52,7 @@ func popcountAVX512(c *build.Context) popcounter {
 		c.KMOVW(low, mask.As32())
 	}
 	return popcounter{
-		lanes:    8,
-		vector:   c.ZMM,
-		xor:      c.VPXORQ,
+		emitter:  c,
 		count:    func(x reg.VecVirtual) { c.VPOPCNTQ(x, x) },
 		below:    below,
 		anyBelow: below,
@@ -66,15 +67,13 @@ func popcountAVX512(c *build.Context) popcounter {
 
 // popcountAVX2 looks each half of a byte up in a table. One table has 4 plus the count and
 // the other 4 minus it, so a sum of absolute differences adds the halves as well as the bytes.
-func popcountAVX2(c *build.Context) popcounter {
+func popcountAVX2(c *emitter) popcounter {
 	plus, minus, nibble := c.YMM(), c.YMM(), c.YMM()
-	c.VBROADCASTI128(table(c, "fourPlusCounts", []uint32{0x06050504, 0x07060605, 0x07060605, 0x08070706}), plus)
-	c.VBROADCASTI128(table(c, "fourMinusCounts", []uint32{0x02030304, 0x01020203, 0x01020203, 0x00010102}), minus)
-	c.VBROADCASTSS(table(c, "lowNibbles", []uint32{0x0f0f0f0f}), nibble)
+	c.VBROADCASTI128(c.table("fourPlusCounts", []uint32{0x06050504, 0x07060605, 0x07060605, 0x08070706}), plus)
+	c.VBROADCASTI128(c.table("fourMinusCounts", []uint32{0x02030304, 0x01020203, 0x01020203, 0x00010102}), minus)
+	c.VBROADCASTSS(c.table("lowNibbles", []uint32{0x0f0f0f0f}), nibble)
 	return popcounter{
-		lanes:  4,
-		vector: c.YMM,
-		xor:    func(ops ...operand.Op) { c.VPXOR(ops[0], ops[1], ops[2]) },
+		emitter: c,
 		count: func(low reg.VecVirtual) {
 			high := c.YMM()
 			c.VPSRLQ(operand.U8(4), low, high)
@@ -112,10 +111,10 @@ func popcountAVX2(c *build.Context) popcounter {
 
 // popcountNEON leaves a lane's count spread over its four fields of 16 bits, and
 // adds those up for many lanes at once. kernel.maxNEONWords keeps the sums within them.
-func popcountNEON(c *build.Context) popcounter {
+func popcountNEON(c *emitter) popcounter {
 	addPairs := func(a, b reg.VecVirtual) reg.VecVirtual {
 		v := c.YMM()
-		neon.Emit(c, "addp d.8h, a.8h, A.8h | addp d.8h, b.8h, B.8h", v, a, b)
+		c.native("addp d.8h, a.8h, A.8h | addp d.8h, b.8h, B.8h", v, a, b)
 		return v
 	}
 	less := func(sums []reg.VecVirtual, bound reg.VecVirtual) reg.VecVirtual {
@@ -125,15 +124,13 @@ func popcountNEON(c *build.Context) popcounter {
 		return flags
 	}
 	return popcounter{
-		lanes:  4,
-		vector: c.YMM,
-		xor:    func(ops ...operand.Op) { c.VPXOR(ops[0], ops[1], ops[2]) },
-		count:  func(x reg.VecVirtual) { neon.Emit(c, "cnt t.16b, a.16b; uaddlp d.8h, t.16b", x, x) },
+		emitter: c,
+		count:   func(x reg.VecVirtual) { c.native("cnt t.16b, a.16b; uaddlp d.8h, t.16b", x, x) },
 		anyBelow: func(sums []reg.VecVirtual, bound reg.VecVirtual, mask reg.GPVirtual) {
-			neon.Emit(c, "orr t.16b, a.16b, A.16b; xtn t.8b, t.8h; mov x, t.d[0]; ORR x>>32, x, d", mask, less(sums, bound))
+			c.native("orr t.16b, a.16b, A.16b; xtn t.8b, t.8h; mov x, t.d[0]; ORR x>>32, x, d", mask, less(sums, bound))
 		},
 		narrow: func(a, b reg.VecVirtual) reg.VecVirtual {
-			neon.Emit(c, "uaddlp d.4s, a.8h", a, addPairs(a, b))
+			c.native("uaddlp d.4s, a.8h", a, addPairs(a, b))
 			return a
 		},
 	}
@@ -141,11 +138,10 @@ func popcountNEON(c *build.Context) popcounter {
 
 // nearBits measures 16 items a step, and only then asks which lie in the span.
 // If paired, it first tries to rule the step out by the bound that goes with maxPairedLimit.
-func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter, paired bool) {
+func nearBits(c *emitter, name string, isa func(*emitter) popcounter, paired bool) {
 	const step = 16
-	begin(c, name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int")
-	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	dst, columns, stride, spans, count := load("dst"), load("columns"), load("stride"), load("spans"), load("count")
+	c.begin(name, "func(dst *int32, columns *uint64, stride int, spans *int32, count int, query []uint64, mask uint64, limit int) int")
+	dst, columns, stride, spans, count := c.param("dst"), c.param("columns"), c.param("stride"), c.param("spans"), c.param("count")
 	query, words := c.Load(c.Param("query").Base(), c.GP64()), c.Load(c.Param("query").Len(), c.GP64())
 	p := isa(c)
 	broadcast := func(from reg.Register, to func(...operand.Op)) reg.VecVirtual {
@@ -155,12 +151,12 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 		return v
 	}
 	found, item, last := c.GP64(), c.GP64(), c.GP64()
-	at := load("limit").(reg.GPVirtual) // and then any short-lived value, as registers are few
+	at := c.param("limit").(reg.GPVirtual) // and then any short-lived value, as registers are few
 	// The keeper compares float32s, whose bits have the order of whole numbers.
-	keep := keeper(c, 2*p.lanes, broadcast(at, c.VPBROADCASTD), dst, found)
+	keep := keeper(c, broadcast(at, c.VPBROADCASTD), dst, found)
 	c.INCQ(at)
 	bound := broadcast(at, c.VPBROADCASTQ)
-	mask := broadcast(load("mask"), c.VPBROADCASTQ)
+	mask := broadcast(c.param("mask"), c.VPBROADCASTQ)
 	first := p.vector()
 	c.VPBROADCASTQ(operand.Mem{Base: query}, first)
 	c.VANDPS(mask, first, first)
@@ -211,7 +207,7 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.Label("step")
 	if paired {
 		c.LEAQ(operand.Mem{Base: columns, Index: item, Scale: 8}, at)
-		bounds := make([]reg.VecVirtual, step/p.lanes)
+		bounds := make([]reg.VecVirtual, step/p.lanesOf(8))
 		for i := range bounds {
 			bounds[i] = p.vector()
 			p.xor(bounds[i], bounds[i], bounds[i])
@@ -224,8 +220,8 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 		c.VPBROADCASTQ(operand.Mem{Base: query, Index: second, Scale: 8}, b)
 		for i, sum := range bounds {
 			either, other := p.vector(), p.vector()
-			p.xor(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, a, either)
-			p.xor(operand.Mem{Base: at, Index: stride, Scale: 8, Disp: 8 * p.lanes * i}, b, other)
+			p.xor(operand.Mem{Base: at, Disp: 8 * p.lanesOf(8) * i}, a, either)
+			p.xor(operand.Mem{Base: at, Index: stride, Scale: 8, Disp: 8 * p.lanesOf(8) * i}, b, other)
 			c.VORPS(other, either, either)
 			p.count(either)
 			c.VPADDQ(either, sum, sum)
@@ -242,10 +238,10 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 		c.JEQ(operand.LabelRef("advance"))
 	}
 	c.LEAQ(operand.Mem{Base: columns, Index: item, Scale: 8}, at)
-	sums := make([]reg.VecVirtual, step/p.lanes)
+	sums := make([]reg.VecVirtual, step/p.lanesOf(8))
 	for i := range sums {
 		masked := p.vector()
-		c.VANDPS(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, mask, masked)
+		c.VANDPS(operand.Mem{Base: at, Disp: 8 * p.lanesOf(8) * i}, mask, masked)
 		sums[i] = p.differ(masked, first)
 	}
 	c.CMPQ(words, operand.U8(1))
@@ -258,7 +254,7 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.VPBROADCASTQ(operand.Mem{Base: query, Index: word, Scale: 8}, next)
 	ahead()
 	for i, sum := range sums {
-		c.VPADDQ(p.differ(operand.Mem{Base: at, Disp: 8 * p.lanes * i}, next), sum, sum)
+		c.VPADDQ(p.differ(operand.Mem{Base: at, Disp: 8 * p.lanesOf(8) * i}, next), sum, sum)
 	}
 	c.INCQ(word)
 	c.CMPQ(word, words)
@@ -275,17 +271,15 @@ func nearBits(c *build.Context, name string, isa func(*build.Context) popcounter
 	c.ADDQ(operand.U8(8), spans)
 	c.DECQ(count)
 	c.JNE(operand.LabelRef("span"))
-	c.Store(found, c.ReturnIndex(0))
-	c.VZEROUPPER()
-	c.RET()
+	c.leave(found)
 
 	c.Label("keep")
-	offsets := table(c, name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+	offsets := laneNumbers(c)
 	for i := 0; i < len(sums); i += 2 {
 		sum := p.narrow(sums[i], sums[i+1])
 		items := broadcast(item, c.VPBROADCASTD)
 		beyond := broadcast(last, c.VPBROADCASTD)
-		c.VPADDD(offsets.Offset(4*p.lanes*i), items, items)
+		c.VPADDD(offsets.Offset(4*p.lanesOf(8)*i), items, items)
 		c.VPSUBD(items, beyond, beyond)
 		c.VPSRAD(operand.U8(31), beyond, beyond)
 		c.VORPS(beyond, sum, sum) // a NaN is within no limit

@@ -1,20 +1,17 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // keeper returns what appends to keys the pairs of a tag and a float32 sum whose sum is within the limit.
-func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
-	if onNEON(c) {
+func keeper(c *emitter, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
+	if c.onNEON() {
 		return tableKeeper(c, limit, keys, count)
 	}
 	writer := permutingWriter
-	if lanes == groupLanes {
+	if c.wide() {
 		writer = compressingWriter
 	}
 	write := writer(c, limit, operand.Mem{Base: keys, Index: count, Scale: 8})
@@ -26,7 +23,7 @@ func keeper(c *build.Context, lanes int, limit reg.VecVirtual, keys, count reg.R
 }
 
 // tableKeeper is the keeper for NEON, which takes four lanes at a time and looks up a shuffle of their bytes.
-func tableKeeper(c *build.Context, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
+func tableKeeper(c *emitter, limit reg.VecVirtual, keys, count reg.Register) func(sums, tags reg.VecVirtual) {
 	shuffles := make([]uint32, 16*4)
 	for mask := range 16 {
 		words := shuffles[4*mask:][:0]
@@ -37,10 +34,10 @@ func tableKeeper(c *build.Context, limit reg.VecVirtual, keys, count reg.Registe
 		}
 	}
 	base := c.GP64()
-	c.LEAQ(table(c, "shuffles", shuffles), base)
+	c.LEAQ(c.table("shuffles", shuffles), base)
 	// The sum of some lanes' weights has the place of their shuffle in its low byte, and their number above.
 	weights := c.XMM()
-	c.VMOVDQU(table(c, "laneWeights", []uint32{0x110, 0x120, 0x140, 0x180}), weights)
+	c.VMOVDQU(c.table("laneWeights", []uint32{0x110, 0x120, 0x140, 0x180}), weights)
 
 	return func(sums, tags reg.VecVirtual) {
 		for half := range operand.U8(2) {
@@ -49,13 +46,13 @@ func tableKeeper(c *build.Context, limit reg.VecVirtual, keys, count reg.Registe
 			c.VEXTRACTI128(half, tags, fourTags)
 			c.VCMPPS(lessOrEqualQuiet, limit.AsX(), fourSums, v)
 			weight, place := c.GP64(), c.GP64()
-			neon.Emit(c, "and t.16b, a.16b, b.16b; addv t, t.4s; mov d, t.s[0]", weight, v, weights)
+			c.native("and t.16b, a.16b, b.16b; addv t, t.4s; mov d, t.s[0]", weight, v, weights)
 			c.MOVBLZX(weight.As8(), place.As32())
 			c.VMOVDQU(operand.Mem{Base: base, Index: place, Scale: 1}, v)
 			c.VPSHUFB(v, fourSums, fourSums)
 			c.VPSHUFB(v, fourTags, fourTags)
 			four := c.YMM()
-			neon.Emit(c, "zip1 d.4s, a.4s, b.4s | zip2 d.4s, a.4s, b.4s", four, fourTags, fourSums)
+			c.native("zip1 d.4s, a.4s, b.4s | zip2 d.4s, a.4s, b.4s", four, fourTags, fourSums)
 			c.VMOVDQU(four, operand.Mem{Base: keys, Index: count, Scale: 8})
 			c.SHRQ(operand.U8(8), weight)
 			c.ADDQ(weight, count)
@@ -68,12 +65,12 @@ func tableKeeper(c *build.Context, limit reg.VecVirtual, keys, count reg.Registe
 type keyWriter func(sums, tags reg.VecVirtual) reg.GPVirtual
 
 // compressingWriter is the keyWriter for AVX-512.
-func compressingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) keyWriter {
+func compressingWriter(c *emitter, limit reg.VecVirtual, end operand.Mem) keyWriter {
 	var zip []uint32
 	for lane := range uint32(groupLanes) {
 		zip = append(zip, lane, groupLanes+lane)
 	}
-	zips := table(c, "zip", zip)
+	zips := c.table("zip", zip)
 	return func(sums, allTags reg.VecVirtual) reg.GPVirtual {
 		within := c.K()
 		c.VCMPPS(lessOrEqualQuiet, limit, sums, within)
@@ -93,7 +90,7 @@ func compressingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) 
 }
 
 // permutingWriter is the keyWriter for AVX2, which cannot compress, and so looks up a permutation.
-func permutingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) keyWriter {
+func permutingWriter(c *emitter, limit reg.VecVirtual, end operand.Mem) keyWriter {
 	// For each mask, four bits a lane say where it takes its value from.
 	permutations := make([]uint32, 256)
 	for mask := range permutations {
@@ -106,8 +103,8 @@ func permutingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) ke
 		}
 	}
 	base := c.GP64()
-	c.LEAQ(table(c, "orders", permutations), base)
-	shifts := table(c, "nibbles", []uint32{0, 4, 8, 12, 16, 20, 24, 28})
+	c.LEAQ(c.table("orders", permutations), base)
+	shifts := c.table("nibbles", []uint32{0, 4, 8, 12, 16, 20, 24, 28})
 	return func(sums, allTags reg.VecVirtual) reg.GPVirtual {
 		within, kept := c.YMM(), c.GP64()
 		c.VCMPPS(lessOrEqualQuiet, limit, sums, within)
@@ -127,7 +124,7 @@ func permutingWriter(c *build.Context, limit reg.VecVirtual, end operand.Mem) ke
 var unpackOrder = [8]int{0, 1, 4, 5, 2, 3, 6, 7}
 
 // storeKeys writes eight keys.
-func storeKeys(c *build.Context, sums, tags reg.VecVirtual, to operand.Mem) {
+func storeKeys(c *emitter, sums, tags reg.VecVirtual, to operand.Mem) {
 	keys := c.YMM()
 	c.VPUNPCKLDQ(sums, tags, keys)
 	c.VMOVDQU(keys, to)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -50,16 +49,6 @@ func levelOf(name string) level {
 		return baseline
 	}
 }
-
-// has reports whether the kernel that is being written may use an extension.
-func has(c *build.Context, extension string) bool {
-	file, _ := c.Result()
-	kernels := file.Functions()
-	return slices.Contains(levelOf(kernels[len(kernels)-1].Name).extensions, extension)
-}
-
-// onNEON reports whether the kernel that is being written is for arm64.
-func onNEON(c *build.Context) bool { return has(c, neon.Base) }
 
 // checkLevel refuses a kernel that goes beyond its level. avo hands out
 // Y16 to Y31 once the others run out, without counting that as AVX-512.

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
-	families["lookup"] = func(c *build.Context) {
+	families["lookup"] = func(c *emitter) {
 		lookUp(c, "lookUpAVX2", wholeEntries(popcountAVX2))
 		lookUp(c, "lookUpVPOPCNT", wholeEntries(popcountAVX512))
 		lookUp(c, "lookUpNEON", signaturesAlone)
@@ -19,61 +16,56 @@ func init() {
 // lookupStep is the number of entries that lookUp takes at a time.
 const lookupStep = 16
 
-// A signatureTest is what differs between the instruction sets.
-type signatureTest struct {
-	vector func() reg.VecVirtual
-	// below sets a bit of mask for each of a step's entries whose signature differs from the wanted one
-	// in fewer bits than the bound. Those two are in every 64 bits.
-	below func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual)
-}
+// A signatureTest sets a bit of mask for each of a step's entries whose signature differs from
+// the wanted one in fewer bits than the bound. Those two are in every 64 bits.
+type signatureTest func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual)
 
 // wholeEntries counts in lanes of 64 bits.
-func wholeEntries(isa func(*build.Context) popcounter) func(*build.Context) signatureTest {
-	return func(c *build.Context) signatureTest {
+func wholeEntries(isa func(*emitter) popcounter) func(*emitter) signatureTest {
+	return func(c *emitter) signatureTest {
 		p := isa(c)
-		return signatureTest{p.vector, func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual) {
-			sums := make([]reg.VecVirtual, lookupStep/p.lanes)
+		return func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual) {
+			sums := make([]reg.VecVirtual, lookupStep/p.lanesOf(8))
 			for k := range sums {
 				high := p.vector()
-				c.VMOVUPS(entries.Offset(8*p.lanes*k), high)
+				c.VMOVUPS(entries.Offset(8*p.lanesOf(8)*k), high)
 				c.VPSRLQ(operand.U8(32), high, high)
 				sums[k] = p.differ(high, wanted)
 			}
 			p.below(sums, bound, mask)
-		}}
+		}
 	}
 }
 
 // signaturesAlone is for NEON, which picks them out of the entries cheaply, and counts bits by the byte.
-func signaturesAlone(c *build.Context) signatureTest {
-	return signatureTest{c.YMM, func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual) {
+func signaturesAlone(c *emitter) signatureTest {
+	return func(entries operand.Mem, wanted, bound reg.VecVirtual, mask reg.GPVirtual) {
 		signature, narrow := c.YMM(), c.YMM()
 		c.VPBROADCASTD(wanted.AsX(), signature)
-		neon.Emit(c, "sqxtn t.2s, a.2d; sqxtn t.4h, t.4s; dup d.8h, t.h[0]", narrow, bound)
+		c.native("sqxtn t.2s, a.2d; sqxtn t.4h, t.4s; dup d.8h, t.h[0]", narrow, bound)
 		var counts [2]reg.VecVirtual
 		for i := range counts {
 			counts[i] = c.YMM()
-			neon.Emit(c, "uzp2 d.4s, a.4s, A.4s | uzp2 d.4s, b.4s, B.4s", counts[i], entries.Offset(64*i), entries.Offset(64*i+32))
-			neon.Emit(c, "eor t.16b, a.16b, b.16b; cnt d.16b, t.16b", counts[i], counts[i], signature)
+			c.native("uzp2 d.4s, a.4s, A.4s | uzp2 d.4s, b.4s, B.4s", counts[i], entries.Offset(64*i), entries.Offset(64*i+32))
+			c.native("eor t.16b, a.16b, b.16b; cnt d.16b, t.16b", counts[i], counts[i], signature)
 		}
 		sums := c.YMM()
-		neon.Emit(c, "addp t.16b, a.16b, A.16b; uaddlp d.8h, t.16b | addp t.16b, b.16b, B.16b; uaddlp d.8h, t.16b", sums, counts[0], counts[1])
+		c.native("addp t.16b, a.16b, A.16b; uaddlp d.8h, t.16b | addp t.16b, b.16b, B.16b; uaddlp d.8h, t.16b", sums, counts[0], counts[1])
 		c.VPCMPGTW(sums, narrow, sums)
 		packFlags(c, sums, mask)
-	}}
+	}
 }
 
 // lookUp compares 16 signatures a step, and looks at the items of those that pass.
-func lookUp(c *build.Context, name string, isa func(*build.Context) signatureTest) {
+func lookUp(c *emitter, name string, isa func(*emitter) signatureTest) {
 	const from, to, key, signature, firstItem, endItem, limit, size = 0, 4, 8, 12, 16, 20, 24, 32 // in a kernel.Lookup
-	begin(c, name, "func(dst *int32, entries *uint64, lookups *int32, count int) int")
-	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	dst, entries, lookup, last := load("dst"), load("entries"), load("lookups"), load("count")
+	c.begin(name, "func(dst *int32, entries *uint64, lookups *int32, count int) int")
+	dst, entries, lookup, last := c.param("dst"), c.param("entries"), c.param("lookups"), c.param("count")
 	field := func(at int) operand.Mem { return operand.Mem{Base: lookup, Disp: at} }
 	entry := func(i reg.Register, at int) operand.Mem {
 		return operand.Mem{Base: entries, Index: i, Scale: 8, Disp: at}
 	}
-	p := isa(c)
+	below := isa(c)
 	found, i, at, mask, item, width := c.GP64(), c.GP64(), c.GP64(), c.GP64(), c.GP32(), c.GP32()
 	c.XORL(found.As32(), found.As32())
 	c.IMUL3Q(operand.U32(size), last, last)
@@ -90,7 +82,7 @@ func lookUp(c *build.Context, name string, isa func(*build.Context) signatureTes
 	c.JNE(operand.LabelRef("prefetch"))
 
 	c.Label("lookup")
-	wanted, bound, x := p.vector(), p.vector(), c.XMM()
+	wanted, bound, x := c.vector(), c.vector(), c.XMM()
 	c.VMOVD(field(signature), x)
 	c.VPBROADCASTQ(x, wanted)
 	c.MOVQ(field(limit), at)
@@ -104,7 +96,7 @@ func lookUp(c *build.Context, name string, isa func(*build.Context) signatureTes
 	c.Label("step")
 	c.PREFETCHT0(entry(i, 512))
 	c.PREFETCHT0(entry(i, 576))
-	p.below(entry(i, 0), wanted, bound, mask)
+	below(entry(i, 0), wanted, bound, mask)
 	c.TESTL(mask.As32(), mask.As32())
 	c.JNE(operand.LabelRef("keep"))
 	c.Label("advance")
@@ -114,9 +106,7 @@ func lookUp(c *build.Context, name string, isa func(*build.Context) signatureTes
 	c.ADDQ(operand.U8(size), lookup)
 	c.CMPQ(lookup, last)
 	c.JNE(operand.LabelRef("lookup"))
-	c.Store(found, c.ReturnIndex(0))
-	c.VZEROUPPER()
-	c.RET()
+	c.leave(found)
 
 	c.Label("keep")
 	c.TZCNTL(mask.As32(), at.As32())

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
@@ -20,7 +19,7 @@ import (
 
 // families maps the stem of an assembly file to what fills it.
 // Each file of the generator adds its own.
-var families = map[string]func(*build.Context){}
+var families = map[string]func(*emitter){}
 
 // backEnds maps each architecture to what turns its kernels into assembly.
 var backEnds = map[string]func(*ir.File) (string, error){"amd64": assembleX86, "arm64": assembleNEON}
@@ -31,7 +30,7 @@ func main() {
 	}
 	kernels := map[string][]*ir.Function{}
 	for _, name := range slices.Sorted(maps.Keys(families)) {
-		c := build.NewContext()
+		c := newEmitter()
 		c.ConstraintExpr("!purego")
 		families[name](c)
 		family, err := c.Result()

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["merge"] = func(c *build.Context) {
+	families["merge"] = func(c *emitter) {
 		// AVX2 and NEON have no minimum of 64-bit integers, but keys compare as float64s do.
-		keyMerger{Context: c, lanes: 4, vector: c.YMM, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeAVX2")
-		keyMerger{Context: c, lanes: 8, vector: c.ZMM, lesser: c.VPMINUQ, greater: c.VPMAXUQ}.emit("mergeAVX512")
-		keyMerger{Context: c, lanes: 4, vector: c.YMM, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeNEON")
+		keyMerger{emitter: c, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeAVX2")
+		keyMerger{emitter: c, lesser: c.VPMINUQ, greater: c.VPMAXUQ}.emit("mergeAVX512")
+		keyMerger{emitter: c, lesser: c.VMINPD, greater: c.VMAXPD}.emit("mergeNEON")
 	}
 }
 
@@ -19,9 +18,7 @@ func init() {
 //
 //	best[i] = min(best[i], max(best[i-j], kⱼ) for each j).
 type keyMerger struct {
-	*build.Context
-	lanes           int // keys in a vector
-	vector          func() reg.VecVirtual
+	*emitter
 	lesser, greater func(...operand.Op)
 }
 
@@ -29,17 +26,16 @@ type keyMerger struct {
 const shortList = 16
 
 func (c keyMerger) emit(name string) {
-	begin(c.Context, name, "func(best *uint64, size int, keys *uint64, n int)")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	best, size := param("best"), param("size")
-	keys, n := param("keys"), param("n")
+	c.begin(name, "func(best *uint64, size int, keys *uint64, n int)")
+	best, size := c.param("best"), c.param("size")
+	keys, n := c.param("keys"), c.param("n")
 	c.CMPQ(size, operand.U8(shortList))
 	c.JNE(operand.LabelRef("long"))
 
-	short := make([]reg.VecVirtual, shortList/c.lanes)
+	short := make([]reg.VecVirtual, shortList/c.lanesOf(8))
 	for i := range short {
 		short[i] = c.vector()
-		c.VMOVUPD(operand.Mem{Base: best, Disp: 8 * c.lanes * i}, short[i])
+		c.VMOVUPD(operand.Mem{Base: best, Disp: 8 * c.lanesOf(8) * i}, short[i])
 	}
 	c.eachFour("short", keys, n, func(four [4]reg.VecVirtual, before reg.VecVirtual) {
 		for _, list := range short {
@@ -47,10 +43,9 @@ func (c keyMerger) emit(name string) {
 		}
 	})
 	for i, list := range short {
-		c.VMOVUPD(list, operand.Mem{Base: best, Disp: 8 * c.lanes * i})
+		c.VMOVUPD(list, operand.Mem{Base: best, Disp: 8 * c.lanesOf(8) * i})
 	}
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 
 	c.eachFour("long", keys, n, func(four [4]reg.VecVirtual, before reg.VecVirtual) {
 		i := c.GP64()
@@ -60,12 +55,11 @@ func (c keyMerger) emit(name string) {
 		c.VMOVUPD(at, list)
 		c.insert(four, before, list)
 		c.VMOVUPD(list, at)
-		c.ADDQ(operand.U8(c.lanes), i)
+		c.ADDQ(operand.U8(c.lanesOf(8)), i)
 		c.CMPQ(i, size)
 		c.JLT(operand.LabelRef("list"))
 	})
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 }
 
 // eachFour emits a loop over the keys. Its body gets four of them, sorted and
@@ -77,7 +71,7 @@ func (c keyMerger) eachFour(label string, keys, n reg.Register, body func(four [
 		four[j] = c.vector()
 		c.VBROADCASTSD(operand.Mem{Base: keys, Disp: 8 * j}, four[j])
 	}
-	for _, pair := range [][2]int{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}} {
+	for _, pair := range sortFour {
 		a, b := pair[0], pair[1]
 		low := c.vector()
 		c.lesser(four[a], four[b], low)
@@ -95,7 +89,7 @@ func (c keyMerger) eachFour(label string, keys, n reg.Register, body func(four [
 // insert updates one vector of the list, given the old values before it, which it moves on.
 func (c keyMerger) insert(four [4]reg.VecVirtual, before, list reg.VecVirtual) {
 	shifted := [4]reg.VecVirtual{c.vector(), c.vector(), c.vector(), c.vector()} // best[i-1] to best[i-4]
-	if c.lanes == 8 {
+	if c.wide() {
 		for j, s := range shifted {
 			c.VALIGNQ(operand.U8(7-j), before, list, s)
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -13,7 +12,7 @@ const narrowDigits = 3
 
 // narrowIndel is align for a narrow band of insertions and deletions, with all its state in registers.
 // The words of start fill the counter and then the diagonals. AVX2 takes half a block at a time.
-func narrowIndel(c *build.Context, level string) {
+func narrowIndel(c *emitter, level string) {
 	const signature = "func(planes *uint64, columns []int64, block, end int, rows *uint8, start *uint32, last, width int, alive *uint64) int"
 	p := beginPlanes(c, "narrowIndel"+level, signature)
 	last, width := p.param("last"), p.param("width")
@@ -21,7 +20,7 @@ func narrowIndel(c *build.Context, level string) {
 		label := func(name string) string { return fmt.Sprint(name, half) }
 		cellLabel := func(name string, k int) string { return fmt.Sprint(label(name), "_", k) }
 		start := operand.Mem{Base: p.param("start")}
-		state := make([]reg.VecVirtual, narrowDigits+levelOf(level).vectors/2)
+		state := make([]reg.VecVirtual, narrowDigits+c.level.vectors/2)
 		for i := range state {
 			state[i] = p.vector()
 			p.VPBROADCASTD(start.Offset(4*i), state[i])

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -12,7 +11,7 @@ import (
 )
 
 func init() {
-	families["near64"] = func(c *build.Context) {
+	families["near64"] = func(c *emitter) {
 		near64(c, "near64AVX2")
 		near64(c, "near64NEON")
 	}
@@ -28,16 +27,15 @@ func (v variant64) label() string {
 }
 
 // near64 emits kernel.GapQuery.Near in float64. A group's sums fill four vectors.
-func near64(c *build.Context, name string) {
-	begin(c, name, "func(query *float64, dim int, rows *uint32, groups, variant int, limit float64, first, tagBits uint64, keys *uint64) int")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	query, dim := param("query"), param("dim")
-	rows, groups := param("rows"), param("groups")
+func near64(c *emitter, name string) {
+	c.begin(name, "func(query *float64, dim int, rows *uint32, groups, variant int, limit float64, first, tagBits uint64, keys *uint64) int")
+	query, dim := c.param("query"), c.param("dim")
+	rows, groups := c.param("rows"), c.param("groups")
 	magnitude := c.YMM()
-	c.VBROADCASTSD(table(c, name+"Magnitude", []uint32{math.MaxUint32, math.MaxInt32}), magnitude)
+	c.VBROADCASTSD(c.table(name+"Magnitude", []uint32{math.MaxUint32, math.MaxInt32}), magnitude)
 	count := c.GP64()
 	c.XORQ(count, count)
-	keep := keeper64(c, name, param("keys"), count)
+	keep := keeper64(c, name, c.param("keys"), count)
 
 	var variants []variant64
 	for term := range product {
@@ -45,7 +43,7 @@ func near64(c *build.Context, name string) {
 			variants = append(variants, variant64{term, 1, words}, variant64{term, 2, words})
 		}
 	}
-	variant := param("variant")
+	variant := c.param("variant")
 	for _, v := range variants {
 		c.CMPQ(variant, operand.U8(v.number()))
 		c.JEQ(operand.LabelRef(v.label()))
@@ -85,13 +83,11 @@ func near64(c *build.Context, name string) {
 		c.JMP(operand.LabelRef("done"))
 	}
 	c.Label("done")
-	c.VZEROUPPER()
-	c.Store(count, c.ReturnIndex(0))
-	c.RET()
+	c.leave(count)
 }
 
 // coordinates loads eight values. From two planes, it gives the lanes 0, 1, 4, 5 and then 2, 3, 6, 7.
-func (v variant64) coordinates(c *build.Context, plane operand.Mem) [2]reg.VecVirtual {
+func (v variant64) coordinates(c *emitter, plane operand.Mem) [2]reg.VecVirtual {
 	x := [2]reg.VecVirtual{c.YMM(), c.YMM()}
 	if v.words == 1 {
 		c.VCVTPS2PD(plane, x[0])
@@ -105,7 +101,7 @@ func (v variant64) coordinates(c *build.Context, plane operand.Mem) [2]reg.VecVi
 }
 
 // inOrder undoes the order in which coordinates gives eight lanes.
-func (v variant64) inOrder(c *build.Context, a, b reg.VecVirtual) [2]reg.VecVirtual {
+func (v variant64) inOrder(c *emitter, a, b reg.VecVirtual) [2]reg.VecVirtual {
 	if v.words == 1 {
 		return [2]reg.VecVirtual{a, b}
 	}
@@ -116,7 +112,7 @@ func (v variant64) inOrder(c *build.Context, a, b reg.VecVirtual) [2]reg.VecVirt
 }
 
 // gaps returns the gaps along one axis to eight points, or to the nearest points of eight boxes.
-func (v variant64) gaps(c *build.Context, q reg.VecVirtual, plane operand.Mem) [2]reg.VecVirtual {
+func (v variant64) gaps(c *emitter, q reg.VecVirtual, plane operand.Mem) [2]reg.VecVirtual {
 	nearest := v.coordinates(c, plane)
 	if v.sides == 2 {
 		for i, high := range v.coordinates(c, plane.Offset(planeBytes*v.words)) {
@@ -130,7 +126,7 @@ func (v variant64) gaps(c *build.Context, q reg.VecVirtual, plane operand.Mem) [
 	return nearest
 }
 
-func (v variant64) fold(c *build.Context, gap, magnitude, sum reg.VecVirtual) {
+func (v variant64) fold(c *emitter, gap, magnitude, sum reg.VecVirtual) {
 	if v.term == squaredGap {
 		c.VMULPD(gap, gap, gap)
 	} else {
@@ -144,24 +140,23 @@ func (v variant64) fold(c *build.Context, gap, magnitude, sum reg.VecVirtual) {
 }
 
 // keeper64 returns what appends to keys, without a branch, those of the next four sums that are within the limit.
-func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums reg.VecVirtual) {
+func keeper64(c *emitter, name string, keys, count reg.Register) func(sums reg.VecVirtual) {
 	broadcast := func(name string) reg.VecVirtual {
 		v := c.YMM()
-		address, _ := c.Param(name).Resolve()
-		c.VBROADCASTSD(address.Addr, v)
+		c.VBROADCASTSD(c.argument(name), v)
 		return v
 	}
 	limit, tagBits := broadcast("limit"), broadcast("tagBits")
 	tags := broadcast("first")
-	c.VPADDQ(table(c, name+"Lanes", []uint32{0, 0, 1, 0, 2, 0, 3, 0}), tags, tags)
-	step := table(c, name+"Step", []uint32{4, 0, 4, 0, 4, 0, 4, 0})
+	c.VPADDQ(c.table(name+"Lanes", []uint32{0, 0, 1, 0, 2, 0, 3, 0}), tags, tags)
+	step := c.table(name+"Step", []uint32{4, 0, 4, 0, 4, 0, 4, 0})
 
 	tag := func(sums reg.VecVirtual) {
 		c.VPANDN(sums, tagBits, sums)
 		c.VPOR(tags, sums, sums)
 		c.VPADDQ(step, tags, tags)
 	}
-	if onNEON(c) {
+	if c.onNEON() {
 		return func(sums reg.VecVirtual) {
 			within := c.YMM()
 			c.VCMPPD(lessOrEqualQuiet, limit, sums, within)
@@ -181,7 +176,7 @@ func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums
 		}
 	}
 	base := c.GP64()
-	c.LEAQ(table(c, name+"Permutations", permutations), base)
+	c.LEAQ(c.table(name+"Permutations", permutations), base)
 
 	return func(sums reg.VecVirtual) {
 		within, kept := c.YMM(), c.GP64()
@@ -199,12 +194,12 @@ func keeper64(c *build.Context, name string, keys, count reg.Register) func(sums
 }
 
 // keepEach writes four keys in turn, and moves on past those whose lanes in within are -1.
-func keepEach(c *build.Context, four, within reg.VecVirtual, keys, count reg.Register) {
-	for _, lane := range []neon.Recipe{"a.d[0]", "a.d[1]", "A.d[0]", "A.d[1]"} {
+func keepEach(c *emitter, four, within reg.VecVirtual, keys, count reg.Register) {
+	for _, lane := range []neon.Template{"a.d[0]", "a.d[1]", "A.d[0]", "A.d[1]"} {
 		word := c.GP64()
-		neon.Emit(c, "mov d, "+lane, word, four)
+		c.native("mov d, "+lane, word, four)
 		c.MOVQ(word, operand.Mem{Base: keys, Index: count, Scale: 8})
-		neon.Emit(c, "mov d, "+lane, word, within)
+		c.native("mov d, "+lane, word, within)
 		c.SUBQ(word, count)
 	}
 }

@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["nearest"] = func(c *build.Context) {
-		near(c, "nearAVX2", 8)
-		near(c, "nearAVX512", 16)
-		near(c, "nearNEON", 8)
+	families["nearest"] = func(c *emitter) {
+		for _, level := range everyLevel {
+			near(c, "near"+level)
+		}
 	}
 }
 
@@ -26,37 +25,25 @@ const (
 
 // A groupLoop emits the loops over groups of points or boxes of Near.
 type groupLoop struct {
-	*build.Context
-	name  string
-	lanes int // in a vector
+	*emitter
 }
-
-func (c groupLoop) vector() reg.VecVirtual {
-	if c.lanes == groupLanes {
-		return c.ZMM()
-	}
-	return c.YMM()
-}
-
-func (c groupLoop) param(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
 
 // broadcast fills a vector with a parameter of 32 bits.
 func (c groupLoop) broadcast(name string, v reg.VecVirtual) reg.VecVirtual {
-	address, _ := c.Param(name).Resolve()
-	c.VBROADCASTSS(address.Addr, v)
+	c.VBROADCASTSS(c.argument(name), v)
 	return v
 }
 
 // constant returns a vector with a word in every lane.
 func (c groupLoop) constant(name string, word uint32) reg.VecVirtual {
 	v := c.vector()
-	c.VBROADCASTSS(table(c.Context, c.name+name, []uint32{word}), v)
+	c.VBROADCASTSS(c.table(name, []uint32{word}), v)
 	return v
 }
 
 // laneNumbers declares the numbers of a group's lanes.
-func (c groupLoop) laneNumbers() operand.Mem {
-	return table(c.Context, c.name+"Lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+func laneNumbers(c *emitter) operand.Mem {
+	return c.table("lanes", []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 }
 
 // each emits a loop for each term and shape, and a jump to the one that the
@@ -65,7 +52,7 @@ func (c groupLoop) each(use func(sums []reg.VecVirtual)) {
 	query, dim := c.param("query"), c.param("dim")
 	rows, groups := c.param("rows"), c.param("groups")
 	variant := c.param("variant")
-	magnitude := c.constant("Magnitude", math.MaxInt32)
+	magnitude := c.constant("magnitude", math.MaxInt32)
 	label := func(term, sides int) string { return fmt.Sprintf("term%d_sides%d", term, sides) }
 	for term := range product {
 		for sides := 1; sides <= 2; sides++ {
@@ -77,7 +64,7 @@ func (c groupLoop) each(use func(sums []reg.VecVirtual)) {
 		for sides := 1; sides <= 2; sides++ {
 			nextGroup := label(term, sides)
 			c.Label(nextGroup)
-			sums := make([]reg.VecVirtual, groupLanes/c.lanes)
+			sums := make([]reg.VecVirtual, groupLanes/c.lanes())
 			for i := range sums {
 				sums[i] = c.vector()
 				c.VXORPS(sums[i], sums[i], sums[i])
@@ -89,7 +76,7 @@ func (c groupLoop) each(use func(sums []reg.VecVirtual)) {
 			q := c.vector()
 			c.VBROADCASTSS(operand.Mem{Base: query, Index: axis, Scale: 4}, q)
 			for i, sum := range sums {
-				gap := c.gap(q, operand.Mem{Base: rows, Disp: 4 * c.lanes * i}, sides)
+				gap := c.gap(q, operand.Mem{Base: rows, Disp: 4 * c.lanes() * i}, sides)
 				c.fold(term, gap, magnitude, sum)
 			}
 			c.ADDQ(operand.U32(planeBytes*sides), rows)
@@ -135,24 +122,22 @@ func (c groupLoop) fold(term int, gap, magnitude, sum reg.VecVirtual) {
 }
 
 // near emits kernel.Near.
-func near(context *build.Context, name string, lanes int) {
-	c := groupLoop{context, name, lanes}
-	begin(context, name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, first uint32, keys *uint64) int")
+func near(e *emitter, name string) {
+	c := groupLoop{e}
+	e.begin(name, "func(query *float32, dim int, rows *uint32, groups, variant int, limit float32, first uint32, keys *uint64) int")
 	limit := c.broadcast("limit", c.vector())
 	tags := c.broadcast("first", c.vector())
-	c.VPADDD(c.laneNumbers(), tags, tags)
-	step := c.constant("Step", uint32(lanes))
+	c.VPADDD(laneNumbers(e), tags, tags)
+	step := c.constant(name+"Step", uint32(c.lanes()))
 	count := c.GP64()
 	c.XORQ(count, count)
 
-	keep := keeper(context, lanes, limit, c.param("keys"), count)
+	keep := keeper(e, limit, c.param("keys"), count)
 	c.each(func(sums []reg.VecVirtual) {
 		for _, sum := range sums {
 			keep(sum, tags)
 			c.VPADDD(step, tags, tags)
 		}
 	})
-	c.VZEROUPPER()
-	c.Store(count, c.ReturnIndex(0))
-	c.RET()
+	c.leave(count)
 }

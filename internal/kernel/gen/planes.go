@@ -1,11 +1,8 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // Sizes in bytes, as package kernel lays out bit-sliced texts.
@@ -18,15 +15,14 @@ const (
 
 // planeOps emits logic on planes of 512 bits: one AVX-512 register, or two vectors of the other levels.
 type planeOps struct {
-	*build.Context
-	wide bool
+	*emitter
 	ones reg.VecVirtual
 }
 
 // beginPlanes starts a kernel. The end of its name says how wide its registers are.
-func beginPlanes(c *build.Context, name, signature string) planeOps {
-	begin(c, name, signature)
-	p := planeOps{Context: c, wide: levelOf(name).vectors == with512.vectors}
+func beginPlanes(c *emitter, name, signature string) planeOps {
+	c.begin(name, signature)
+	p := planeOps{emitter: c}
 	p.ones = p.vector()
 	x := p.XMM()
 	p.VPCMPEQD(x, x, x)
@@ -34,19 +30,10 @@ func beginPlanes(c *build.Context, name, signature string) planeOps {
 	return p
 }
 
-func (p planeOps) param(name string) reg.Register { return p.Load(p.Param(name), p.GP64()) }
-
-func (p planeOps) vector() reg.VecVirtual {
-	if p.wide {
-		return p.ZMM()
-	}
-	return p.YMM()
-}
-
 // each calls f for each register of a plane, with its place in bytes.
 func (p planeOps) each(f func(i, at int)) {
 	f(0, 0)
-	if !p.wide {
+	if !p.wide() {
 		f(1, planeSize/2)
 	}
 }
@@ -77,7 +64,7 @@ func (p planeOps) fill(v reg.VecVirtual, to operand.Mem) {
 
 // orAnd sets x |= a & b.
 func (p planeOps) orAnd(a, b, x operand.Op) {
-	if p.wide {
+	if p.wide() {
 		p.VPTERNLOGD(operand.U8(0xf8), a, b, x)
 		return
 	}
@@ -88,13 +75,13 @@ func (p planeOps) orAnd(a, b, x operand.Op) {
 
 // orNor sets to = x | ^(a | b). It may spoil x.
 func (p planeOps) orNor(a, b, x, to operand.Op) {
-	if onNEON(p.Context) {
+	if p.onNEON() {
 		either := p.vector()
 		p.or(a, b, either)
-		neon.Emit(p.Context, "orn d.16b, a.16b, b.16b", to, x, either)
+		p.native("orn d.16b, a.16b, b.16b", to, x, either)
 		return
 	}
-	if p.wide {
+	if p.wide() {
 		p.VPTERNLOGD(operand.U8(0xf1), a, b, x)
 		if to != x {
 			p.move(x, to)
@@ -109,7 +96,7 @@ func (p planeOps) orNor(a, b, x, to operand.Op) {
 
 // orAndNot sets x = (x | a) &^ b.
 func (p planeOps) orAndNot(a, b, x operand.Op) {
-	if p.wide {
+	if p.wide() {
 		p.VPTERNLOGD(operand.U8(0x32), a, b, x)
 		return
 	}
@@ -124,7 +111,7 @@ func (p planeOps) jumpIfEmpty(plane []reg.VecVirtual, label string) {
 		either = p.vector()
 		p.or(plane[0], plane[1], either)
 	}
-	if p.wide {
+	if p.wide() {
 		k := p.K()
 		p.VPTESTMD(either, either, k)
 		p.KORTESTW(k, k)
@@ -199,7 +186,5 @@ func (p planeOps) endBlocks(number reg.Register, alive []reg.VecVirtual) {
 	p.CMPQ(number, p.param("end"))
 	p.JNE(operand.LabelRef("block"))
 	p.Label("done")
-	p.Store(number, p.ReturnIndex(0))
-	p.VZEROUPPER()
-	p.RET()
+	p.leave(number)
 }

@@ -1,20 +1,19 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 )
 
 func init() {
-	families["prefetch"] = func(c *build.Context) {
+	families["prefetch"] = func(c *emitter) {
 		prefetchRows(c, "prefetchRows")
 		prefetchRows(c, "prefetchRowsNEON")
 	}
 }
 
-func prefetchRows(c *build.Context, name string) {
-	begin(c, name, "func(base *byte, size int, rows []int32)")
-	base, size := c.Load(c.Param("base"), c.GP64()), c.Load(c.Param("size"), c.GP64())
+func prefetchRows(c *emitter, name string) {
+	c.begin(name, "func(base *byte, size int, rows []int32)")
+	base, size := c.param("base"), c.param("size")
 	rows, n := c.Load(c.Param("rows").Base(), c.GP64()), c.Load(c.Param("rows").Len(), c.GP64())
 	row, end := c.GP64(), c.GP64()
 	c.Label("row")

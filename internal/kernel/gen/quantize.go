@@ -3,16 +3,13 @@ package main
 import (
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // These are too small a part of a search for AVX-512 to matter.
 func init() {
-	families["quantize"] = func(c *build.Context) {
+	families["quantize"] = func(c *emitter) {
 		quantize(c, "quantizeAVX2")
 		quantize(c, "quantizeNEON")
 		heaviestLane(c)
@@ -21,9 +18,8 @@ func init() {
 
 // eachStretch emits a loop over point - centre, 16 dimensions at a time. Its body
 // updates a result, whose lanes it combines and returns.
-func eachStretch(c *build.Context, combine func(...operand.Op), body func(at reg.Register, gaps [4]reg.VecVirtual, result reg.VecVirtual)) {
-	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
-	point, centre, n, at, result := load("point"), load("centre"), load("n"), c.GP64(), c.YMM()
+func eachStretch(c *emitter, combine func(...operand.Op), body func(at reg.Register, gaps [4]reg.VecVirtual, result reg.VecVirtual)) {
+	point, centre, n, at, result := c.param("point"), c.param("centre"), c.param("n"), c.GP64(), c.YMM()
 	c.XORQ(at, at)
 	c.VXORPD(result, result, result)
 	c.Label("stretch")
@@ -40,10 +36,10 @@ func eachStretch(c *build.Context, combine func(...operand.Op), body func(at reg
 	returnLanes(c, result, combine)
 }
 
-func quantize(c *build.Context, name string) {
-	begin(c, name, "func(point, centre *float64, n int, codes *byte, totals *int32, factor float64) float64")
-	codes, totals := c.Load(c.Param("codes"), c.GP64()), c.Load(c.Param("totals"), c.GP64())
-	factor, total, ones := c.YMM(), c.XMM(), table(c, "ones", slices.Repeat([]uint32{0x00010001}, 4))
+func quantize(c *emitter, name string) {
+	c.begin(name, "func(point, centre *float64, n int, codes *byte, totals *int32, factor float64) float64")
+	codes, totals := c.param("codes"), c.param("totals")
+	factor, total, ones := c.YMM(), c.XMM(), c.table("ones", slices.Repeat([]uint32{0x00010001}, 4))
 	c.VBROADCASTSD(c.Load(c.Param("factor"), c.XMM()), factor)
 	c.VXORPD(total, total, total)
 	eachStretch(c, c.VADDPD, func(at reg.Register, gaps [4]reg.VecVirtual, errors reg.VecVirtual) {
@@ -53,8 +49,8 @@ func quantize(c *build.Context, name string) {
 			whole[i] = c.XMM()
 			c.VMULPD(factor, x, x)
 			c.VCVTPD2DQY(x, whole[i])
-			if onNEON(c) {
-				neon.Emit(c, "frintn d.2d, a.2d", rounded, x)
+			if c.onNEON() {
+				c.native("frintn d.2d, a.2d", rounded, x)
 			} else {
 				c.VCVTDQ2PD(whole[i], rounded)
 			}
@@ -86,8 +82,8 @@ func quantize(c *build.Context, name string) {
 
 // heaviestLane returns the largest sum of the gaps of one sign that share a lane of
 // 16 bits in siftAVX2: the first two of every four in a stretch, or the other two.
-func heaviestLane(c *build.Context) {
-	begin(c, "heaviestLaneAVX2", "func(point, centre *float64, n int) float64")
+func heaviestLane(c *emitter) {
+	c.begin("heaviestLaneAVX2", "func(point, centre *float64, n int) float64")
 	eachStretch(c, c.VMAXPD, func(_ reg.Register, gaps [4]reg.VecVirtual, heaviest reg.VecVirtual) {
 		positive, negative, zero, v := c.YMM(), c.YMM(), c.YMM(), c.YMM()
 		for _, sum := range []reg.VecVirtual{positive, negative, zero} {

@@ -4,19 +4,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["rank"] = func(c *build.Context) {
-		cross(c, "crossAVX2", 8, c.YMM)
-		cross(c, "crossAVX512", 16, c.ZMM)
-		cross(c, "crossNEON", 8, c.YMM)
-		rank(c, "rankAVX2", 8, c.YMM)
-		rank(c, "rankAVX512", 16, c.ZMM)
-		rank(c, "rankNEON", 8, c.YMM)
+	families["rank"] = func(c *emitter) {
+		for _, level := range everyLevel {
+			cross(c, "cross"+level)
+			rank(c, "rank"+level)
+		}
 	}
 }
 
@@ -25,37 +22,31 @@ const crossRows = 4
 
 // A crossLoop emits kernel.Cross.
 type crossLoop struct {
-	*build.Context
-	lanes  int
-	vector func() reg.VecVirtual
-
+	*emitter
 	queries, rows, limits, keys reg.Register
 	queryBytes                  reg.Register // of the whole group of queries
 	end                         reg.Register // of the keys so far, in bytes
 	tag, one, sumBits           reg.VecVirtual
 }
 
-func cross(context *build.Context, name string, lanes int, vector func() reg.VecVirtual) {
-	begin(context, name, "func(queries *uint32, dim int, rows *uint32, groups, sides int, limits *int32, first uint32, keys *int32) int")
-	c := crossLoop{Context: context, lanes: lanes, vector: vector}
-	load := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	c.queries = load("queries")
-	c.queryBytes = load("dim")
-	c.rows = load("rows")
-	groups := load("groups")
-	c.limits = load("limits")
-	c.keys = load("keys")
-	c.tag, c.one, c.sumBits = vector(), vector(), vector()
+func cross(e *emitter, name string) {
+	e.begin(name, "func(queries *uint32, dim int, rows *uint32, groups, sides int, limits *int32, first uint32, keys *int32) int")
+	c := crossLoop{emitter: e}
+	c.queries = c.param("queries")
+	c.queryBytes = c.param("dim")
+	c.rows = c.param("rows")
+	groups := c.param("groups")
+	c.limits = c.param("limits")
+	c.keys = c.param("keys")
+	c.tag, c.one, c.sumBits = c.vector(), c.vector(), c.vector()
 	c.end = c.GP64()
-	first, _ := c.Param("first").Resolve()
-	c.VBROADCASTSS(first.Addr, c.tag)
-	const tags = 1 << 12 // kernel.Tags
-	constants := table(context, name+"Constants", []uint32{1, 1<<31 - tags})
+	c.VBROADCASTSS(c.argument("first"), c.tag)
+	constants := e.table(name+"Constants", []uint32{1, 1<<31 - shortTags})
 	c.VBROADCASTSS(constants, c.one)
 	c.VBROADCASTSS(constants.Offset(4), c.sumBits)
 	c.SHLQ(operand.U8(6), c.queryBytes)
 	c.XORQ(c.end, c.end)
-	c.CMPQ(load("sides"), operand.U8(2))
+	c.CMPQ(c.param("sides"), operand.U8(2))
 	c.JEQ(operand.LabelRef("sides2"))
 
 	for sides := 1; sides <= 2; sides++ {
@@ -63,7 +54,7 @@ func cross(context *build.Context, name string, lanes int, vector func() reg.Vec
 		c.Label(nextGroup)
 		for row := 0; row < groupLanes; row += crossRows {
 			sums := c.sums(fmt.Sprint(nextGroup, "_", row), sides, row)
-			for ofRow := range slices.Chunk(sums, groupLanes/lanes) {
+			for ofRow := range slices.Chunk(sums, groupLanes/c.lanes()) {
 				c.keep(ofRow)
 			}
 		}
@@ -73,15 +64,13 @@ func cross(context *build.Context, name string, lanes int, vector func() reg.Vec
 		c.JMP(operand.LabelRef("done"))
 	}
 	c.Label("done")
-	c.VZEROUPPER()
 	c.SHRQ(operand.U8(6), c.end)
-	c.Store(c.end, c.ReturnIndex(0))
-	c.RET()
+	c.leave(c.end)
 }
 
 // sums emits the loop over the axes for some rows, and returns each one's vectors in turn.
 func (c crossLoop) sums(label string, sides, firstRow int) []reg.VecVirtual {
-	perRow := groupLanes / c.lanes
+	perRow := groupLanes / c.lanes()
 	sums := make([]reg.VecVirtual, crossRows*perRow)
 	plane := c.GP64()
 	for i := range sums {
@@ -91,7 +80,7 @@ func (c crossLoop) sums(label string, sides, firstRow int) []reg.VecVirtual {
 	c.XORQ(plane, plane)
 	c.Label(label)
 	for i, sum := range sums {
-		q := operand.Mem{Base: c.queries, Index: plane, Scale: 1, Disp: 4 * c.lanes * (i % perRow)}
+		q := operand.Mem{Base: c.queries, Index: plane, Scale: 1, Disp: 4 * c.lanes() * (i % perRow)}
 		low := operand.Mem{Base: c.rows, Index: plane, Scale: uint8(sides), Disp: 4 * (firstRow + i/perRow)}
 		gap := c.vector()
 		c.VBROADCASTSS(low, gap)
@@ -118,10 +107,10 @@ func (c crossLoop) keep(sums []reg.VecVirtual) {
 	for i, key := range sums {
 		c.VANDPS(c.sumBits, key, key)
 		c.VORPS(c.tag, key, key)
-		c.VMOVUPS(key, operand.Mem{Base: c.keys, Index: c.end, Scale: 1, Disp: 4 * c.lanes * i})
-		c.VPSUBD(operand.Mem{Base: c.limits, Disp: 4 * c.lanes * i}, key, key)
+		c.VMOVUPS(key, operand.Mem{Base: c.keys, Index: c.end, Scale: 1, Disp: 4 * c.lanes() * i})
+		c.VPSUBD(operand.Mem{Base: c.limits, Disp: 4 * c.lanes() * i}, key, key)
 	}
-	if c.lanes == groupLanes {
+	if c.wide() {
 		signs := c.K()
 		c.VPMOVD2M(sums[0], signs)
 		c.KORTESTW(signs, signs)
@@ -135,22 +124,22 @@ func (c crossLoop) keep(sums []reg.VecVirtual) {
 }
 
 // rank emits the step of kernel.Rank that keeps eight places in registers.
-func rank(c *build.Context, name string, lanes int, vector func() reg.VecVirtual) {
-	begin(c, name, "func(best, keys *int32, n int)")
-	best := c.Load(c.Param("best"), c.GP64())
-	for half := 0; half < 64; half += 4 * lanes {
-		keys, n := c.Load(c.Param("keys"), c.GP64()), c.Load(c.Param("n"), c.GP64())
+func rank(c *emitter, name string) {
+	c.begin(name, "func(best, keys *int32, n int)")
+	best := c.param("best")
+	for half := 0; half < 64; half += 4 * c.lanes() {
+		keys, n := c.param("keys"), c.param("n")
 		var places [8]reg.VecVirtual
 		for i := range places {
-			places[i] = vector()
+			places[i] = c.vector()
 			c.VMOVUPS(operand.Mem{Base: best, Disp: 64*i + half}, places[i])
 		}
 		loop := fmt.Sprint("half", half)
-		key := vector()
+		key := c.vector()
 		c.Label(loop)
 		c.VMOVUPS(operand.Mem{Base: keys, Disp: half}, key)
 		for _, place := range places {
-			loser := vector()
+			loser := c.vector()
 			c.VPMAXSD(key, place, loser)
 			c.VPMINSD(key, place, place)
 			key = loser
@@ -163,6 +152,5 @@ func rank(c *build.Context, name string, lanes int, vector func() reg.VecVirtual
 			c.VMOVUPS(place, operand.Mem{Base: best, Disp: 64*i + half})
 		}
 	}
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 }

@@ -1,27 +1,23 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["shift"] = func(c *build.Context) {
+	families["shift"] = func(c *emitter) {
 		shift(c, "shiftAVX2")
 		shift(c, "shiftNEON")
 	}
 }
 
 // shift emits kernel.Shift, 16 coordinates at a time. Memory bounds it, so AVX2 is enough.
-func shift(c *build.Context, name string) {
+func shift(c *emitter, name string) {
 	const stretch = 16 * 8 // bytes
-	begin(c, name, "func(dst, point, origin *float64, n, stride int, factor float64)")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	dst, point, origin, n, stride := param("dst"), param("point"), param("origin"), param("n"), param("stride")
+	c.begin(name, "func(dst, point, origin *float64, n, stride int, factor float64)")
+	dst, point, origin, n, stride := c.param("dst"), c.param("point"), c.param("origin"), c.param("n"), c.param("stride")
 	factor := c.YMM()
-	address, _ := c.Param("factor").Resolve()
-	c.VBROADCASTSD(address.Addr, factor)
+	c.VBROADCASTSD(c.argument("factor"), factor)
 	c.IMUL3Q(operand.U32(stretch), stride, stride)
 	c.Label("stretch")
 	for at := 0; at < stretch; at += 32 {
@@ -36,6 +32,5 @@ func shift(c *build.Context, name string) {
 	c.ADDQ(stride, origin)
 	c.SUBQ(operand.U8(16), n)
 	c.JGT(operand.LabelRef("stretch"))
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 }

@@ -4,23 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 func init() {
-	families["sift"] = func(c *build.Context) {
-		for _, s := range []sifter{
-			{Context: c, level: "AVX2", lanes: 8, vector: c.YMM},
-			{Context: c, level: "AVX512", lanes: 16, vector: c.ZMM},
-			{Context: c, level: "NEON", lanes: 8, vector: c.YMM},
-			{Context: c, level: "NEONDot", lanes: 8, vector: c.YMM},
-		} {
-			s.sift()
-			s.resift()
+	families["sift"] = func(c *emitter) {
+		for _, level := range levelsWithDot {
+			sifter{emitter: c}.sift("sift" + level)
+			sifter{emitter: c}.resift("resift" + level)
 		}
 	}
 }
@@ -38,10 +30,7 @@ var siftTerms = []int{product, absoluteGap, largestGap}
 
 // A sifter emits the loops of one instruction set.
 type sifter struct {
-	*build.Context
-	level  string
-	lanes  int
-	vector func() reg.VecVirtual
+	*emitter
 
 	// The state of one loop.
 	term                          int
@@ -53,8 +42,8 @@ type sifter struct {
 }
 
 // sift emits one loop for each term and number of sieves, and a choice among them.
-func (s sifter) sift() {
-	begin(s.Context, "sift"+s.level, "func(variant int, stage, sieves *byte, first int, out *int32) int")
+func (s sifter) sift(name string) {
+	s.begin(name, "func(variant int, stage, sieves *byte, first int, out *int32) int")
 	each := func(do func(term, sieves int, label string)) {
 		for _, term := range siftTerms {
 			for _, sieves := range []int{1, tile} {
@@ -71,8 +60,8 @@ func (s sifter) sift() {
 }
 
 // resift emits one loop for each term, and a choice among them.
-func (s sifter) resift() {
-	begin(s.Context, "resift"+s.level, "func(term int, stage, sieves *byte, survivors *int32, n int) int")
+func (s sifter) resift(name string) {
+	s.begin(name, "func(term int, stage, sieves *byte, survivors *int32, n int) int")
 	for _, term := range siftTerms {
 		s.CMPQ(s.param("term"), operand.U8(term))
 		s.JEQ(operand.LabelRef(fmt.Sprint("term", term)))
@@ -81,8 +70,6 @@ func (s sifter) resift() {
 		s.resiftLoop(term, fmt.Sprint("term", term))
 	}
 }
-
-func (s sifter) param(name string) reg.Register { return s.Load(s.Param(name), s.GP64()) }
 
 func (s sifter) result() operand.Mem {
 	basic, _ := s.ReturnIndex(0).Resolve()
@@ -100,7 +87,7 @@ func (s sifter) field(sieve, offset int) reg.VecVirtual {
 
 // offset returns what a sieve's sums start from. NEON's products need none; see addDots.
 func (s sifter) offset(sieve int) reg.VecVirtual {
-	if s.term != product || !onNEON(s.Context) {
+	if s.term != product || !s.onNEON() {
 		return s.field(sieve, testOffset)
 	}
 	zero := s.vector()
@@ -134,8 +121,8 @@ func (s sifter) seek() {
 func (s sifter) siftLoop(term, sieves int, label string) {
 	s = s.start(term, label)
 	s.sieves = s.param("sieves")
-	s.queries = pointers(s.Context, s.sieves, sieves, sieveSize)
-	columns := min(siftBlock/s.lanes, s.lanes/sieves)
+	s.queries = pointers(s.emitter, s.sieves, sieves, sieveSize)
+	columns := min(siftBlock/s.lanes(), s.lanes()/sieves)
 	if sieves == 1 { // it fetches the same rows of the next block; a tile finds them in the cache
 		s.ahead = s.GP64()
 		s.IMUL3Q(operand.U32(siftBlock), s.ofStage(stageWidth), s.ahead)
@@ -157,11 +144,10 @@ func (s sifter) siftLoop(term, sieves int, label string) {
 	s.writeSurvivors()
 
 	s.Label(label + "_next")
-	s.ADDQ(operand.U8(columns*s.lanes), s.item)
+	s.ADDQ(operand.U8(columns*s.lanes()), s.item)
 	s.CMPQ(s.item, s.ofStage(stageItems))
 	s.JLT(operand.LabelRef(label + "_items"))
-	s.VZEROUPPER()
-	s.RET()
+	s.leave()
 }
 
 // resiftLoop has no branch that depends on a test, so the waits for several survivors' codes overlap.
@@ -176,7 +162,7 @@ func (s sifter) resiftLoop(term int, label string) {
 	s.IMUL3Q(operand.U32(sieveSize), number, number)
 	s.sieves = s.param("sieves")
 	s.ADDQ(number, s.sieves)
-	s.queries = pointers(s.Context, s.sieves, 1, sieveSize)
+	s.queries = pointers(s.emitter, s.sieves, 1, sieveSize)
 	s.MOVWQZX(from.Offset(survivorsFirst), s.item)
 	s.seek()
 	s.MOVQ(s.ofStage(stageFrom), s.dim)
@@ -196,13 +182,12 @@ func (s sifter) resiftLoop(term int, label string) {
 	s.DECQ(left)
 	s.JNE(operand.LabelRef(label + "_survivors"))
 	s.MOVQ(found, s.result())
-	s.VZEROUPPER()
-	s.RET()
+	s.leave()
 }
 
 // readStage brings the sums from dim to the stage's end.
 func (s sifter) readStage(label string) {
-	if onNEON(s.Context) {
+	if s.onNEON() {
 		s.readStageNEON(label)
 		return
 	}
@@ -214,10 +199,10 @@ func (s sifter) readStage(label string) {
 		s.joinBytes()
 	default:
 		add := s.addProducts
-		if s.lanes == 8 {
+		if !s.wide() {
 			add = s.addShortProducts
 		}
-		if s.lanes == 8 || s.isLone() {
+		if !s.wide() || s.isLone() {
 			s.read(4, label, add)
 		}
 		s.read(1, label, add)
@@ -285,8 +270,8 @@ func (s sifter) jumpIfNonePass(label string) {
 
 // lower sets v to the least of it and another. Under NEON's usual minimum, a NaN would hide the other.
 func (s sifter) lower(v, other reg.VecVirtual) {
-	if onNEON(s.Context) {
-		neon.Emit(s.Context, "fminnm d.4s, a.4s, b.4s", v, v, other)
+	if s.onNEON() {
+		s.native("fminnm d.4s, a.4s, b.4s", v, v, other)
 	} else {
 		s.VMINPS(other, v, v)
 	}
@@ -299,7 +284,7 @@ func (s sifter) writeSurvivors() {
 	s.ADDQ(s.item, first)
 	s.eachScore(func(q, column int, score reg.VecVirtual) {
 		place := s.GP64()
-		s.LEAQ(operand.Mem{Base: first, Disp: q<<16 + column*s.lanes}, place)
+		s.LEAQ(operand.Mem{Base: first, Disp: q<<16 + column*s.lanes()}, place)
 		s.keep(out, found, s.sums[q][column], s.atMost(score, s.field(q, testLimit)), place.As32())
 	})
 	s.MOVQ(found, s.result())
@@ -319,7 +304,8 @@ func (s sifter) keep(out, found reg.Register, sums reg.VecVirtual, mask, place r
 
 func (s sifter) atMost(v, limit reg.VecVirtual) (bits reg.Register) {
 	const lessOrEqual = operand.U8(2)
-	if bits = s.GP32(); s.lanes == 16 {
+	bits = s.GP32()
+	if s.wide() {
 		k := s.K()
 		s.VCMPPS(lessOrEqual, limit, v, k)
 		s.KMOVW(k, bits)

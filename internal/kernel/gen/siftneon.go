@@ -12,13 +12,13 @@ func (s sifter) readStageNEON(label string) {
 	switch s.term {
 	case absoluteGap:
 		ones := s.vector()
-		neon.Emit(s.Context, "movi d.16b, #1", ones)
+		s.native("movi d.16b, #1", ones)
 		s.read(2, label, func(rows int) { s.addGapsNEON(rows, ones) })
 	case largestGap:
 		s.read(1, label, s.keepLargestNEON)
 		s.joinBytes()
 	default:
-		signs := signBits(s.Context)
+		signs := signBits(s.emitter)
 		for _, rows := range []int{4, 1} {
 			s.read(rows, label, func(rows int) { s.addSignedProducts(rows, signs) })
 		}
@@ -36,7 +36,7 @@ func (s sifter) addSignedProducts(rows int, signs reg.VecVirtual) {
 		}
 		weights = append(weights, v)
 	}
-	addDots(s.Context, s.sums, weights, s.row, rows, signs)
+	addDots(s.emitter, s.sums, weights, s.row, rows, signs)
 }
 
 func (s sifter) addGapsNEON(rows int, ones reg.VecVirtual) {
@@ -46,12 +46,12 @@ func (s sifter) addGapsNEON(rows int, ones reg.VecVirtual) {
 			for row := range rows {
 				gaps = append(gaps, s.gaps(q, column, row))
 			}
-			if !has(s.Context, neon.DotProduct) {
-				neon.Emit(s.Context, "uaddlp t.8h, a.16b; uadalp t.8h, b.16b; mov d.16b, o.16b; uadalp d.4s, t.8h", sums[column], gaps...)
+			if !s.has(neon.DotProduct) {
+				s.native("uaddlp t.8h, a.16b; uadalp t.8h, b.16b; mov d.16b, o.16b; uadalp d.4s, t.8h", sums[column], gaps...)
 				continue
 			}
 			for _, v := range gaps {
-				neon.Emit(s.Context, "mov d.16b, o.16b; udot d.4s, a.16b, b.16b", sums[column], v, ones)
+				s.native("mov d.16b, o.16b; udot d.4s, a.16b, b.16b", sums[column], v, ones)
 			}
 		}
 	}
@@ -68,6 +68,6 @@ func (s sifter) keepLargestNEON(int) {
 // gaps returns those between a sieve's bytes and some items'.
 func (s sifter) gaps(sieve, column, row int) reg.VecVirtual {
 	v := s.vector()
-	neon.Emit(s.Context, "uabd d.16b, a.16b, b.16b", v, s.items(column, row), s.query(s.VPBROADCASTD, sieve, row))
+	s.native("uabd d.16b, a.16b, b.16b", v, s.items(column, row), s.query(s.VPBROADCASTD, sieve, row))
 	return v
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/nearby-go/nearby/internal/kernel/gen/neon"
 )
 
 // load emits a move, unless its result is still in a register.
@@ -19,7 +17,7 @@ func (s sifter) load(move func(...operand.Op), from operand.Mem) reg.VecVirtual 
 }
 
 func (s sifter) items(column, row int) reg.VecVirtual {
-	return s.load(s.VMOVUPS, operand.Mem{Base: s.row, Disp: row*siftRow + 4*column*s.lanes})
+	return s.load(s.VMOVUPS, operand.Mem{Base: s.row, Disp: row*siftRow + 4*column*s.lanes()})
 }
 
 func (s sifter) query(broadcast func(...operand.Op), sieve, row int) reg.VecVirtual {
@@ -71,7 +69,7 @@ func (s sifter) addShortProducts(rows int) {
 				}
 			}
 		}
-		ones := s.load(s.VPBROADCASTD, table(s.Context, "pairs", []uint32{0x00010001}))
+		ones := s.load(s.VPBROADCASTD, s.table("pairs", []uint32{0x00010001}))
 		for i, p := range some {
 			sum := s.sums[p.sieve][p.column]
 			s.VPMADDWD(ones, shorts[i], shorts[i])
@@ -121,7 +119,7 @@ func (s sifter) eachScore(use func(sieve, column int, score reg.VecVirtual)) {
 	for q, sums := range s.sums {
 		scale, margin := s.field(q, testScale), s.field(q, testMargin)
 		for column, sum := range sums {
-			v, word := s.vector(), operand.Mem{Base: address, Disp: 4 * column * s.lanes}
+			v, word := s.vector(), operand.Mem{Base: address, Disp: 4 * column * s.lanes()}
 			if q == 0 {
 				seconds[column] = s.vector()
 				s.VMOVUPS(word, v)
@@ -143,8 +141,8 @@ func (s sifter) eachScore(use func(sieve, column int, score reg.VecVirtual)) {
 // joinExcess adds |word - scale| to a sum of gaps, or takes the greater of the two.
 func (s sifter) joinExcess(word operand.Mem, scale, sum reg.VecVirtual) {
 	gap := s.vector()
-	if onNEON(s.Context) {
-		neon.Emit(s.Context, "fabd d.4s, a.4s, b.4s", gap, scale, word)
+	if s.onNEON() {
+		s.native("fabd d.4s, a.4s, b.4s", gap, scale, word)
 	} else {
 		s.VSUBPS(word, scale, gap)
 		s.VPADDD(gap, gap, gap) // drop the sign

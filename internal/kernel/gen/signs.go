@@ -1,16 +1,15 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["signs"] = func(c *build.Context) {
-		estimate(c, "estimateAVX2", 8, c.YMM)
-		estimate(c, "estimateAVX512", 16, c.ZMM)
-		estimate(c, "estimateNEON", 8, c.YMM)
+	families["signs"] = func(c *emitter) {
+		for _, level := range everyLevel {
+			estimate(c, "estimate"+level)
+		}
 	}
 }
 
@@ -24,34 +23,34 @@ const (
 )
 
 // estimate emits kernel.Estimate: a loop over the groups, around one over their rows.
-func estimate(c *build.Context, name string, lanes int, vector func() reg.VecVirtual) {
-	begin(c, name, "func(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	signs, groups, gauge, count := param("signs"), param("groups"), param("gauge"), c.GP64()
+func estimate(c *emitter, name string) {
+	c.begin(name, "func(keys *uint64, signs *uint32, groups int, tables *byte, rows int, gauge *float32) int")
+	lanes := c.lanes()
+	signs, groups, gauge, count := c.param("signs"), c.param("groups"), c.param("gauge"), c.GP64()
 	broadcast := func(from operand.Mem) reg.VecVirtual {
-		v := vector()
+		v := c.vector()
 		c.VBROADCASTSS(from, v)
 		return v
 	}
 	field := func(offset int) reg.VecVirtual { return broadcast(operand.Mem{Base: gauge, Disp: offset}) }
 	base, scale, margin := field(gaugeBase), field(gaugeScale), field(gaugeMargin)
-	nibble := broadcast(table(c, name+"Nibble", []uint32{0x0f0f0f0f}))
+	nibble := broadcast(c.table("nibble", []uint32{0x0f0f0f0f}))
 	c.XORQ(count, count)
-	keep := keeper(c, lanes, field(gaugeLimit), param("keys"), count)
+	keep := keeper(c, field(gaugeLimit), c.param("keys"), count)
 
 	c.Label("group")
-	words, odd := vector(), vector() // sums of pairs of bytes, and of their upper ones
+	words, odd := c.vector(), c.vector() // sums of pairs of bytes, and of their upper ones
 	c.VXORPS(words, words, words)
 	c.VXORPS(odd, odd, odd)
-	tables, rows := param("tables"), param("rows")
+	tables, rows := c.param("tables"), c.param("rows")
 	c.Label("row")
 	c.PREFETCHT0(operand.Mem{Base: signs, Disp: signsAhead})
 	for at := 0; at < signRow; at += 4 * lanes {
-		low, high := vector(), vector()
+		low, high := c.vector(), c.vector()
 		c.VMOVUPS(operand.Mem{Base: signs, Disp: at}, low)
 		c.VPSRLW(operand.U8(4), low, high)
 		for half, v := range []reg.VecVirtual{low, high} {
-			entries := vector()
+			entries := c.vector()
 			c.VANDPS(nibble, v, v)
 			c.VMOVUPS(operand.Mem{Base: tables, Disp: half*signRow + at}, entries)
 			c.VPSHUFB(v, entries, v)
@@ -66,11 +65,11 @@ func estimate(c *build.Context, name string, lanes int, vector func() reg.VecVir
 	c.DECQ(rows)
 	c.JNE(operand.LabelRef("row"))
 
-	zero := vector()
+	zero := c.vector()
 	c.VXORPS(zero, zero, zero)
 	for i, sums := range itemSums(c, words, odd) {
 		at := operand.Mem{Base: signs, Disp: 4 * lanes * i}
-		squares, tags := vector(), vector()
+		squares, tags := c.vector(), c.vector()
 		c.VCVTDQ2PS(sums, sums)
 		c.VMULPS(scale, sums, sums)
 		c.VADDPS(margin, sums, sums)
@@ -88,16 +87,13 @@ func estimate(c *build.Context, name string, lanes int, vector func() reg.VecVir
 	c.ADDQ(operand.U32(3*signRow), signs)
 	c.DECQ(groups)
 	c.JNE(operand.LabelRef("group"))
-	c.VZEROUPPER()
-	c.Store(count, c.ReturnIndex(0))
-	c.RET()
+	c.leave(count)
 }
 
 // itemSums adds up the 16-byte lanes, and returns each item's sum in 32 bits: even bytes first.
-func itemSums(c *build.Context, words, odd reg.VecVirtual) []reg.VecVirtual {
-	wide := words.Size() == 64
+func itemSums(c *emitter, words, odd reg.VecVirtual) []reg.VecVirtual {
 	upper := c.YMM()
-	if wide {
+	if c.wide() {
 		for _, v := range []reg.VecVirtual{words, odd} {
 			c.VEXTRACTI64X4(operand.U8(1), v, upper)
 			c.VPADDW(upper, v.AsY(), v.AsY())
@@ -109,7 +105,7 @@ func itemSums(c *build.Context, words, odd reg.VecVirtual) []reg.VecVirtual {
 	c.VPERM2I128(operand.U8(0x20), odd.AsY(), words.AsY(), both)
 	c.VPERM2I128(operand.U8(0x31), odd.AsY(), words.AsY(), upper)
 	c.VPADDW(upper, both, both)
-	if wide {
+	if c.wide() {
 		c.VPMOVZXWD(both, words)
 		return []reg.VecVirtual{words}
 	}

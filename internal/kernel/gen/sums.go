@@ -1,26 +1,25 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["sums"] = func(c *build.Context) {
+	families["sums"] = func(c *emitter) {
 		addProducts(c, "addProductsAVX2")
 		addProducts(c, "addProductsNEON")
-		collectSums(c, "collectSumsAVX2", 16, c.YMM, c.VMOVDQU, func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
+		collectSums(c, "collectSumsAVX2", func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
 			above := c.YMM()
 			c.VPCMPGTW(below, scores, above)
 			c.VPMOVMSKB(above, mask.As32())
 		})
-		collectSums(c, "collectSumsAVX512", 32, c.ZMM, func(from, to operand.Op) { c.VMOVDQU64(from, to) }, func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
+		collectSums(c, "collectSumsAVX512", func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
 			above := c.K()
 			c.VPCMPGTW(below, scores, above)
 			c.KMOVD(above, mask.As32())
 		})
-		collectSums(c, "collectSumsNEON", 16, c.YMM, c.VMOVDQU, func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
+		collectSums(c, "collectSumsNEON", func(scores, below reg.VecVirtual, mask reg.GPVirtual) {
 			above := c.YMM()
 			c.VPCMPGTW(below, scores, above)
 			packFlags(c, above, mask)
@@ -29,15 +28,15 @@ func init() {
 }
 
 // addProducts multiplies eight postings at once, and adds them one by one, which beats a scatter.
-func addProducts(c *build.Context, name string) {
+func addProducts(c *emitter, name string) {
 	const (
 		lanes       = 8
 		sums        = 1 << 14
 		productBits = 14
 		ahead       = 512 // bytes; the next block's postings often lie that close
 	)
-	begin(c, name, "func(sums *[16384]int16, postings []int32, weight int)")
-	base, weight := c.Load(c.Param("sums"), c.GP64()), c.Load(c.Param("weight"), c.GP64())
+	c.begin(name, "func(sums *[16384]int16, postings []int32, weight int)")
+	base, weight := c.param("sums"), c.param("weight")
 	at, left := c.Load(c.Param("postings").Base(), c.GP64()), c.Load(c.Param("postings").Len(), c.GP64())
 	place, product := c.GP64(), c.GP64()
 	broadcast := func(r reg.GPVirtual) reg.VecVirtual {
@@ -90,28 +89,27 @@ func addProducts(c *build.Context, name string) {
 	c.DECQ(left)
 	c.JNE(operand.LabelRef("one"))
 	c.Label("done")
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 }
 
 // collectSums takes 64 sums a step, and looks at single ones only if their highest score is a hit.
 // compare sets a bit of the mask for each lane that is above, or two under AVX2.
-func collectSums(c *build.Context, name string, lanes int, vector func() reg.VecVirtual, move func(from, to operand.Op), compare func(scores, below reg.VecVirtual, mask reg.GPVirtual)) {
+func collectSums(c *emitter, name string, compare func(scores, below reg.VecVirtual, mask reg.GPVirtual)) {
 	const step = 64
-	begin(c, name, "func(hits *uint32, most int, sums *int16, extras *uint8, from, end, weight, below int) (found, to int)")
-	load := func(param string) reg.Register { return c.Load(c.Param(param), c.GP64()) }
+	c.begin(name, "func(hits *uint32, most int, sums *int16, extras *uint8, from, end, weight, below int) (found, to int)")
+	lanes := c.lanesOf(2)
 	broadcast := func(param string) reg.VecVirtual {
-		v := vector()
-		c.VMOVQ(load(param), v.AsX())
+		v := c.vector()
+		c.VMOVQ(c.param(param), v.AsX())
 		c.VPBROADCASTW(v.AsX(), v)
 		return v
 	}
-	hits, most := load("hits"), load("most")
-	sums, extras := load("sums"), load("extras")
-	at, end := load("from"), load("end")
+	hits, most := c.param("hits"), c.param("most")
+	sums, extras := c.param("sums"), c.param("extras")
+	at, end := c.param("from"), c.param("end")
 	weight, below := broadcast("weight"), broadcast("below")
 	spilled := c.AllocLocal(2 * step)
-	zero := vector()
+	zero := c.vector()
 	c.VPXOR(zero.AsX(), zero.AsX(), zero.AsX())
 	found, mask := c.GP64(), c.GP64()
 	c.XORL(found.As32(), found.As32())
@@ -128,13 +126,13 @@ func collectSums(c *build.Context, name string, lanes int, vector func() reg.Vec
 	scores := make([]reg.VecVirtual, step/lanes)
 	for i := range scores {
 		sum := operand.Mem{Base: sums, Index: at, Scale: 2, Disp: 2 * lanes * i}
-		scores[i] = vector()
+		scores[i] = c.vector()
 		c.VPMOVZXBW(operand.Mem{Base: extras, Disp: lanes * i}, scores[i])
 		c.VPMULLW(weight, scores[i], scores[i])
 		c.VPADDSW(sum, scores[i], scores[i])
-		move(zero, sum)
+		c.moveIntegers(zero, sum)
 	}
-	highest := vector()
+	highest := c.vector()
 	c.VPMAXSW(scores[0], scores[1], highest)
 	for _, score := range scores[2:] {
 		c.VPMAXSW(score, highest, highest)
@@ -153,9 +151,9 @@ func collectSums(c *build.Context, name string, lanes int, vector func() reg.Vec
 	above, spare := c.GP64(), c.GP64() // above gets a bit for each sum
 	c.XORL(above.As32(), above.As32())
 	for i, score := range scores {
-		move(score, spilled.Offset(2*lanes*i))
+		c.moveIntegers(score, spilled.Offset(2*lanes*i))
 		compare(score, below, mask)
-		if lanes == 16 && !onNEON(c) {
+		if !c.wide() && !c.onNEON() {
 			c.MOVL(operand.U32(0x55555555), spare.As32())
 			c.PEXTL(spare.As32(), mask.As32(), mask.As32())
 		}
@@ -176,8 +174,5 @@ func collectSums(c *build.Context, name string, lanes int, vector func() reg.Vec
 	c.JLE(operand.LabelRef("next"))
 
 	c.Label("done")
-	c.Store(found, c.Return("found"))
-	c.Store(at, c.Return("to"))
-	c.VZEROUPPER()
-	c.RET()
+	c.leave(found, at)
 }

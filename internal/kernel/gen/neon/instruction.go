@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A bank is a kind of register, named by its letter.
@@ -48,6 +49,8 @@ type instruction struct {
 	ends   bool   // it never goes on to the next
 }
 
+func inGoSyntax(text string) bool { return unicode.IsUpper(rune(text[0])) }
+
 func (i instruction) isMove() bool { return i.equals != nil }
 
 // print returns the line of an instruction whose registers are real.
@@ -56,7 +59,7 @@ func (i instruction) print() (string, error) {
 	switch {
 	case i.label != "":
 		return "\n" + i.label + ":", nil
-	case mnemonic == strings.ToUpper(mnemonic):
+	case inGoSyntax(i.text):
 		return "\t" + i.text, nil
 	case slices.Contains(knownToGo, mnemonic):
 		return "\tV" + strings.ToUpper(mnemonic) + " " + goOperands(operands), nil

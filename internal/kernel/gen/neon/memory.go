@@ -14,13 +14,11 @@ const linkSlot = 8
 
 // place returns a memory operand that any load or store takes.
 func (t *translator) place(m operand.Mem) string {
-	switch m.Base {
-	case reg.FramePointer:
+	switch {
+	case m.Base == reg.FramePointer:
 		return m.Asm()
-	case reg.StackPointer:
-		if m.Index == nil {
-			return fmt.Sprintf("%d(RSP)", linkSlot+m.Disp)
-		}
+	case m.Base == reg.StackPointer && m.Index == nil:
+		return fmt.Sprintf("%d(RSP)", linkSlot+m.Disp)
 	}
 	return fmt.Sprintf("%d(%s)", m.Disp, t.base(m))
 }

@@ -1,7 +1,7 @@
 // Package neon is the generator's arm64 back end. It implements those of avo's AVX2
 // instructions that are plain arithmetic, with two NEON registers for a YMM register,
 // so one function of the generator yields a kernel for both. Where the instruction
-// sets need different methods, that function calls [Emit].
+// sets need different methods, that function emits a [Template] of its own.
 //
 // Three things differ from x86. The minimum and maximum of floats keep a NaN, as
 // Go's do. VPSHUFB gives 0 for any index above 15. And a condition must follow the
@@ -13,28 +13,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The extensions that [Emit] records in its instructions, as avo does in its own.
+// The extensions that an [Instruction] needs.
 const (
 	Base       = "ASIMD"
 	DotProduct = "ASIMDDP"
 )
-
-// Emit adds a [Recipe] to a kernel. The sources, which may be in memory, are its a and b.
-func Emit(c *build.Context, recipe Recipe, d operand.Op, sources ...operand.Op) {
-	extension := Base
-	if strings.Contains(string(recipe), "dot ") {
-		extension = DotProduct
-	}
-	operands := slices.Concat([]operand.Op{d}, sources)
-	slices.Reverse(operands)
-	c.Instruction(&ir.Instruction{Opcode: string(recipe), Operands: operands, ISA: []string{extension}})
-}
 
 // Translate returns the arm64 assembly of a kernel whose registers are still virtual.
 func Translate(f *ir.Function) (string, error) {
@@ -45,7 +33,7 @@ func Translate(f *ir.Function) (string, error) {
 			t.label(string(node))
 		case *ir.Instruction:
 			if !t.vectorInstruction(node) && !t.scalarInstruction(node) {
-				return "", fmt.Errorf("%s has no NEON form here: give it one, or use neon.Emit instead", node.Opcode)
+				return "", fmt.Errorf("%s has no NEON form here: give it one in x86.go, or emit a template instead", node.Opcode)
 			}
 		}
 	}
@@ -54,16 +42,16 @@ func Translate(f *ir.Function) (string, error) {
 		return "", err
 	}
 
-	text := fmt.Sprintf("// %s\nTEXT ·%s(SB), NOSPLIT, $%d-%d\n", f.Stub(), f.Name, f.FrameBytes(), f.ArgumentBytes())
-	var lines strings.Builder
+	var text strings.Builder
+	fmt.Fprintf(&text, "// %s\nTEXT ·%s(SB), NOSPLIT, $%d-%d\n", f.Stub(), f.Name, f.FrameBytes(), f.ArgumentBytes())
 	for _, i := range code {
 		line, err := i.print()
 		if err != nil {
 			return "", err
 		}
-		lines.WriteString(line + "\n")
+		text.WriteString(line + "\n")
 	}
-	return text + lines.String(), nil
+	return text.String(), nil
 }
 
 // A translator turns one kernel into arm64 instructions on virtual registers.

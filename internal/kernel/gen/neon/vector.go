@@ -1,11 +1,7 @@
 package neon
 
 import (
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
@@ -50,18 +46,14 @@ func (t *translator) read(op operand.Op, size int) (v halves) {
 	return v
 }
 
-// write gives an operand a value, which is in new registers. An XMM register loses its upper half, as on x86.
+// write gives an operand a value. An XMM register loses its upper half, as on x86.
 func (t *translator) write(op operand.Op, v halves, size int) {
 	if m, ok := op.(operand.Mem); ok {
 		t.store(v, m, size)
 		return
 	}
-	if !isVector(op) {
-		t.move(v[0], t.home(op, 0))
-		return
-	}
 	if widest(op) == halfSize {
-		v[1] = t.cook(zeros, nil, vectors)
+		v[1] = t.expand(zeros, nil, vectors)
 	}
 	for half, r := range v {
 		home := t.home(op, half)
@@ -101,6 +93,10 @@ func (t *translator) vectorInstruction(i *ir.Instruction) bool {
 		t.moveElement(first, last, 4)
 	case "VMOVQ", "MOVSD":
 		t.moveElement(first, last, 8)
+	case "VPTEST", "VTESTPS":
+		t.emit(0, "CMP ZR, %s", t.expand(tests[i.Opcode], t.bind(operands[:1], size)[0], integers))
+		t.conditions = equality
+		return first.Asm() == last.Asm()
 	case "VBROADCASTI128":
 		t.write(last, t.read(first, halfSize), size)
 	case "VEXTRACTF128", "VEXTRACTI128":
@@ -111,7 +107,7 @@ func (t *translator) vectorInstruction(i *ir.Instruction) bool {
 		four := slices.Concat(a[:], b[:])
 		t.rearrange(last, halves{four[constant&15], four[constant>>4]})
 	default:
-		return t.broadcast(i.Opcode, first, last) || t.follow(i, constant, operands)
+		return t.broadcast(i.Opcode, first, last) || t.apply(templateFor(i, constant), i.Opcode, operands)
 	}
 	return true
 }
@@ -149,115 +145,4 @@ func (t *translator) broadcast(opcode string, from, to operand.Op) bool {
 	}
 	t.write(to, halves{v, v}, halfSize)
 	return true
-}
-
-// follow translates an instruction by its recipe, and reports whether there is one.
-func (t *translator) follow(i *ir.Instruction, constant int, operands []operand.Op) bool {
-	recipe := recipeFor(i, constant)
-	if recipe == "" {
-		return false
-	}
-	if len(i.Outputs) == 0 && len(i.Inputs) > 0 { // a test, which sets only the flags
-		bits := t.cook(recipe, t.ingredients(operands, widest(operands...))[0], integers)
-		t.emit(0, "CMP ZR, %s", bits)
-		t.conditions = equality
-		return true
-	}
-
-	d := operands[len(operands)-1]
-	size := widest(operands...)
-	names := t.ingredients(operands[:len(operands)-1], size/max(widening[i.Opcode], 1))
-	if !isVector(d) {
-		t.write(d, halves{t.cook(recipe, names[0], integers)}, 0)
-		return true
-	}
-	if upperLetter.MatchString(string(recipe)) {
-		names[1] = maps.Clone(names[0])
-	}
-	low, high, differ := strings.Cut(string(recipe), " | ")
-	if !differ {
-		high = low
-	}
-	var result halves
-	for half, old := range t.read(d, size) {
-		names[half]["o"] = old
-	}
-	result[0] = t.cook(Recipe(low), names[0], vectors)
-	result[1] = result[0]
-	if widest(d) > halfSize && (differ || !sameInputs(recipe, names)) {
-		result[1] = t.cook(Recipe(high), names[1], vectors)
-	}
-	t.write(d, result, size)
-	return true
-}
-
-// ingredients returns what the letters of a recipe stand for in each half. The sources are in Go's order, a last.
-func (t *translator) ingredients(sources []operand.Op, size int) [2]map[string]register {
-	names := [2]map[string]register{{}, {}}
-	for i, source := range sources {
-		letter := string(rune('a' + len(sources) - 1 - i))
-		v := t.read(source, size)
-		for half := range names {
-			names[half][letter] = v[half]
-			names[half][strings.ToUpper(letter)] = v[1]
-		}
-	}
-	return names
-}
-
-// sameInputs reports whether a recipe gives the same for both halves, as it does on broadcasts.
-func sameInputs(recipe Recipe, names [2]map[string]register) bool {
-	for _, name := range letter.FindAllString(string(recipe), -1) {
-		name = strings.TrimLeft(name, " {")
-		if names[0][name] != names[1][name] {
-			return false
-		}
-	}
-	return true
-}
-
-var (
-	letter      = regexp.MustCompile(`[ {][abdotuxAB]\b`)
-	upperLetter = regexp.MustCompile(` [AB]\b`)
-	// accumulates matches the instructions that read their destination too.
-	accumulates = regexp.MustCompile(`^(bit|fmla|fmls|[su]dot|[su]adalp|sqxtn2|tbx) `)
-)
-
-// cook emits a recipe for one half, and returns its d.
-func (t *translator) cook(recipe Recipe, names map[string]register, result bank) register {
-	own := map[string]register{"d": t.fresh(result), "t": t.fresh(vectors), "u": t.fresh(vectors), "x": t.fresh(integers)}
-	for step := range strings.SplitSeq(string(recipe), "; ") {
-		text := letter.ReplaceAllStringFunc(step, func(name string) string {
-			return name[:1] + string(own[name[1:]]+names[name[1:]])
-		})
-		all := registersIn(text)
-		switch {
-		case step[0] < 'a':
-			t.emit(1, "%s", text)
-		case strings.HasPrefix(step, "mov ") && strings.HasSuffix(step, ".16b"):
-			t.move(all[1], all[0])
-		case accumulates.MatchString(step):
-			t.add(instruction{text: text, reads: all, writes: all[:1]})
-		default:
-			t.add(instruction{text: text, reads: all[1:], writes: all[:1]})
-		}
-	}
-	return own["d"]
-}
-
-// recipeFor returns the recipe of an instruction, whose constant is -1 if it has none.
-func recipeFor(i *ir.Instruction, constant int) Recipe {
-	if slices.Contains(i.ISA, Base) || slices.Contains(i.ISA, DotProduct) {
-		return Recipe(i.Opcode)
-	}
-	if i.CancellingInputs && i.Operands[0].Asm() == i.Operands[1].Asm() { // so neither need have a value
-		if strings.HasPrefix(i.Opcode, "VPCMPEQ") {
-			return ones
-		}
-		return zeros
-	}
-	if recipe, ok := shuffles[shuffle{i.Opcode, constant}]; ok {
-		return recipe
-	}
-	return Recipe(strings.ReplaceAll(string(recipes[i.Opcode]), "#n", "#"+strconv.Itoa(constant)))
 }

@@ -1,24 +1,12 @@
 package neon
 
-// A Recipe is some vector instructions in Arm's syntax, with "; " between them, that compute
-// one half of a result. If the upper half needs others, they follow a " | ". A step on
-// integer registers alone is in Go's syntax. Letters stand for the registers:
-//
-//	d     the result, which may be an integer
-//	o     its old value
-//	a, b  the same half of each source, or all of a source that has only one
-//	A, B  their upper halves; where these stand, a and b are always the lower ones
-//	t, u  spare vectors
-//	x     a spare integer
-type Recipe string
-
 const (
-	zeros Recipe = "movi d.16b, #0"
-	ones  Recipe = "movi d.16b, #255"
+	zeros Template = "movi d.16b, #0"
+	ones  Template = "movi d.16b, #255"
 )
 
-// recipes has x86's instructions, whose sources are a and b in Intel's order, and whose constant is n.
-var recipes = map[string]Recipe{
+// templates has x86's instructions, whose sources are a and b in Intel's order, and whose constant is n.
+var templates = map[string]Template{
 	"VANDPS":  "and d.16b, a.16b, b.16b",
 	"VANDPD":  "and d.16b, a.16b, b.16b",
 	"VPAND":   "and d.16b, a.16b, b.16b",
@@ -91,14 +79,15 @@ var recipes = map[string]Recipe{
 	"VPMOVZXBD":  "uxtl t.8h, a.8b; uxtl d.4s, t.4h | uxtl t.8h, a.8b; uxtl2 d.4s, t.8h",
 	"VPMOVSXBD":  "sxtl t.8h, a.8b; sxtl d.4s, t.4h | sxtl t.8h, a.8b; sxtl2 d.4s, t.8h",
 
-	// These take whole YMM registers. A test has the same one twice, and its result stands for the zero flag.
-	"VMOVMSKPS": "uzp2 t.8h, a.8h, A.8h; ushr t.8h, t.8h, #15; " + PackBits,
-	"VPTEST":    "orr t.16b, a.16b, A.16b; umaxp t.4s, t.4s, t.4s; mov d, t.d[0]",
-	"VTESTPS":   "orr t.16b, a.16b, A.16b; umaxp t.4s, t.4s, t.4s; mov x, t.d[0]; AND $0x8000000080000000, x, d",
+	"VMOVMSKPS": "uzp2 t.8h, a.8h, A.8h; ushr t.8h, t.8h, #15; xtn t.8b, t.8h; mov x, t.d[0]; " +
+		"ORR x>>7, x, x; ORR x>>14, x, x; ORR x>>28, x, x; AND $255, x, d",
 }
 
-// PackBits ends a recipe whose t has eight lanes of 0 or 1. It makes them the bits of an integer.
-const PackBits Recipe = "xtn t.8b, t.8h; mov x, t.d[0]; ORR x>>7, x, x; ORR x>>14, x, x; ORR x>>28, x, x; AND $255, x, d"
+// tests has those that set only the flags, for one vector as both operands. The zero flag is set if d is 0.
+var tests = map[string]Template{
+	"VPTEST":  "orr t.16b, a.16b, A.16b; umaxp t.4s, t.4s, t.4s; mov d, t.d[0]",
+	"VTESTPS": "orr t.16b, a.16b, A.16b; umaxp t.4s, t.4s, t.4s; mov x, t.d[0]; AND $0x8000000080000000, x, d",
+}
 
 // widening has how many times larger than its source the result of an instruction is.
 var widening = map[string]int{
@@ -111,7 +100,7 @@ type shuffle struct {
 	constant int
 }
 
-var shuffles = map[shuffle]Recipe{
+var shuffles = map[shuffle]Template{
 	{"VSHUFPS", 0b10_00_10_00}:   "uzp1 d.4s, a.4s, b.4s",
 	{"VSHUFPS", 0b11_01_11_01}:   "uzp2 d.4s, a.4s, b.4s",
 	{"VSHUFPD", 0b01_01}:         "ext d.16b, a.16b, b.16b, #8",
