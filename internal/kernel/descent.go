@@ -48,7 +48,7 @@ type Descent struct {
 // A descent is the state between two calls. The generator has its layout.
 type descent struct {
 	best   Lanes                 // ascending; a key's tag counts the points of tagged
-	rounds [LeafGroups - 1]Lanes // for the assembly's own use
+	_      [LeafGroups - 1]Lanes // where the assembly keeps a leaf's later rounds
 	tagged [maxTagged]int32      // the leaves that had a point within the limit
 	path   [MaxDepth + 1]branch  // the first has no children
 

@@ -26,7 +26,7 @@ func fenced[T any](f *fence, n int) []T {
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	f.t.Cleanup(func() { unix.Munmap(all) })
+	f.t.Cleanup(func() { _ = unix.Munmap(all) })
 	if err := unix.Mprotect(all[page:][:inner], unix.PROT_READ|unix.PROT_WRITE); err != nil {
 		f.t.Fatal(err)
 	}

@@ -54,6 +54,8 @@ var jobs = []job{
 	{"`Project`: 4 queries", projectJob(tile)},
 	{"`Quantize`: 256-d", quantizeJob},
 	{"`Shift`: 256-d", shiftJob},
+	{"`Mix`: 256-d", mixJob},
+	{"`TakeSigns`: 256-d", takeSignsJob},
 	{"`Widen`: 256 float32s", widenJob},
 	{"`Fold`: 256 float32s", foldJob(func(x float64) float32 { return float32(x) })},
 	{"`FoldRows`: 16 rows of 256 float32s", foldRowsJob},
@@ -373,6 +375,19 @@ func shiftJob(in input) (func(), func() any) {
 	n := in.size(256)
 	moved, point, origin := room[float64](in, n), fill(in, n, in.Float64), fill(in, n, in.Float64)
 	return func() { Shift(moved, point, origin, 1.1) }, func() any { return moved }
+}
+
+func mixJob(in input) (func(), func() any) {
+	n := Stretch * in.size(16)
+	mixed, point, factors := room[float64](in, n), fill(in, n, in.Float64), fill(in, n, in.Float64)
+	return func() { Mix(mixed, point, factors) }, func() any { return mixed }
+}
+
+func takeSignsJob(in input) (func(), func() any) {
+	signs := room[byte](in, in.size(32))
+	point, centre := fill(in, 8*len(signs), in.Float64), fill(in, 8*len(signs), in.Float64)
+	var product float64
+	return func() { product = TakeSigns(signs, point, centre) }, func() any { return []any{signs, product} }
 }
 
 func widenJob(in input) (func(), func() any) {

@@ -8,8 +8,12 @@ func Mix(dst, src, factors []float64) {
 	last := (len(src) - 1) | (Stretch - 1)
 	_, _, _ = dst[last], src[last], factors[last]
 	n := len(src) / 4
-	if active >= avx2 {
+	switch active {
+	case avx2, avx512:
 		mixAVX2(&dst[0], &src[0], &factors[0], n)
+		return
+	case neon:
+		mixNEON(&dst[0], &src[0], &factors[0], n)
 		return
 	}
 	for i := range n {
@@ -25,8 +29,11 @@ func Mix(dst, src, factors []float64) {
 // byte. It returns the product of the centre with those signs, as ±1.
 func TakeSigns(signs []byte, point, centre []float64) float64 {
 	_, _ = point[8*len(signs)-1], centre[8*len(signs)-1]
-	if active >= avx2 {
+	switch active {
+	case avx2, avx512:
 		return takeSignsAVX2(&signs[0], len(signs), &point[0], &centre[0])
+	case neon:
+		return takeSignsNEON(&signs[0], len(signs), &point[0], &centre[0])
 	}
 	var sums [8]float64
 	for i := range signs {

@@ -71,6 +71,12 @@ func lookUpNEON(dst *int32, entries *uint64, lookups *int32, count int) int
 func mergeNEON(best *uint64, size int, keys *uint64, n int)
 
 //go:noescape
+func mixNEON(dst *float64, src *float64, factors *float64, n int)
+
+//go:noescape
+func takeSignsNEON(signs *byte, n int, point *float64, centre *float64) float64
+
+//go:noescape
 func near64NEON(query *float64, dim int, rows *uint32, groups int, variant int, limit float64, first uint64, tagBits uint64, keys *uint64) int
 
 //go:noescape

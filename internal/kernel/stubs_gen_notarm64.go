@@ -92,6 +92,14 @@ func mergeNEON(best *uint64, size int, keys *uint64, n int) {
 	panic("unreachable")
 }
 
+func mixNEON(dst *float64, src *float64, factors *float64, n int) {
+	panic("unreachable")
+}
+
+func takeSignsNEON(signs *byte, n int, point *float64, centre *float64) float64 {
+	panic("unreachable")
+}
+
 func near64NEON(query *float64, dim int, rows *uint32, groups int, variant int, limit float64, first uint64, tagBits uint64, keys *uint64) int {
 	panic("unreachable")
 }

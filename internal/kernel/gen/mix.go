@@ -1,24 +1,24 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	families["mix"] = func(c *build.Context) {
+	families["mix"] = func(c *emitter) {
 		mix(c, "mixAVX2")
+		mix(c, "mixNEON")
 		takeSigns(c, "takeSignsAVX2")
+		takeSigns(c, "takeSignsNEON")
 	}
 }
 
 // mix emits kernel.Mix, for four coordinates of each quarter at a time.
-func mix(c *build.Context, name string) {
-	begin(c, name, "func(dst, src, factors *float64, n int)")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	dst, src, factors, left := param("dst"), param("src"), param("factors"), param("n")
-	quarter := param("n")
+func mix(c *emitter, name string) {
+	c.begin(name, "func(dst, src, factors *float64, n int)")
+	dst, src, factors, left := c.param("dst"), c.param("src"), c.param("factors"), c.param("n")
+	quarter := c.param("n")
 	c.SHLQ(operand.U8(3), quarter)
 	// both returns what two instructions make of two vectors.
 	both := func(first, second func(...operand.Op), a, b reg.VecVirtual) (x, y reg.VecVirtual) {
@@ -58,17 +58,15 @@ func mix(c *build.Context, name string) {
 	c.ADDQ(operand.U8(32), factors)
 	c.SUBQ(operand.U8(4), left)
 	c.JGT(operand.LabelRef("four"))
-	c.VZEROUPPER()
-	c.RET()
+	c.leave()
 }
 
 // takeSigns emits kernel.TakeSigns, for a byte at a time.
-func takeSigns(c *build.Context, name string) {
-	begin(c, name, "func(signs *byte, n int, point, centre *float64) float64")
-	param := func(name string) reg.Register { return c.Load(c.Param(name), c.GP64()) }
-	signs, left, point, centre := param("signs"), param("n"), param("point"), param("centre")
+func takeSigns(c *emitter, name string) {
+	c.begin(name, "func(signs *byte, n int, point, centre *float64) float64")
+	signs, left, point, centre := c.param("signs"), c.param("n"), c.param("point"), c.param("centre")
 	signBit := c.YMM()
-	c.VBROADCASTSD(table(c, "signBit", []uint32{0, 1 << 31}), signBit)
+	c.VBROADCASTSD(c.table("signBit", []uint32{0, 1 << 31}), signBit)
 	sums := []reg.VecVirtual{c.YMM(), c.YMM()}
 	for _, sum := range sums {
 		c.VXORPD(sum, sum, sum)

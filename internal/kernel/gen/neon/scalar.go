@@ -39,7 +39,7 @@ var arithmetic = map[string]struct {
 
 // integerMoves has the loads, of which those that do not widen also store.
 var integerMoves = map[string]string{
-	"MOVQ": "MOVD", "MOVL": "MOVWU", "MOVLQZX": "MOVWU", "MOVLQSX": "MOVW",
+	"MOVQ": "MOVD", "MOVL": "MOVWU", "MOVB": "MOVBU", "MOVLQZX": "MOVWU", "MOVLQSX": "MOVW",
 	"MOVWLZX": "MOVHU", "MOVWQZX": "MOVHU", "MOVWQSX": "MOVH", "MOVBLZX": "MOVBU",
 }
 
@@ -142,6 +142,8 @@ func (t *translator) calculate(name, width string, operands []operand.Op) bool {
 	case "NEG":
 		t.emit(1, "NEGS%s %s, %[2]s", width, t.home(last, 0))
 		t.conditions = signed
+	case "NOT":
+		t.emit(1, "MVN%s %s, %[2]s", width, t.home(last, 0))
 	case "IMUL3":
 		t.emit(1, "MUL%s %s, %s, %s", width, t.integer(first, width), t.integer(operands[1], width), t.home(last, 0))
 	case "TZCNT":

@@ -67,5 +67,6 @@ var words = map[string]uint32{
 	"udot v.4s, v.16b, v.16b":   0x6e809400,
 	"umaxp v.4s, v.4s, v.4s":    0x6ea0a400,
 	"uminp v.4s, v.4s, v.4s":    0x6ea0ac00,
+	"xtn v.4h, v.4s":            0x0e612800,
 	"xtn v.8b, v.8h":            0x0e212800,
 }

@@ -15,6 +15,7 @@ var templates = map[string]Template{
 	"VORPS":   "orr d.16b, a.16b, b.16b",
 	"VPOR":    "orr d.16b, a.16b, b.16b",
 	"VXORPS":  "eor d.16b, a.16b, b.16b",
+	"VXORPD":  "eor d.16b, a.16b, b.16b",
 	"VPXOR":   "eor d.16b, a.16b, b.16b",
 
 	"VADDPS":       "fadd d.4s, a.4s, b.4s",
@@ -65,6 +66,7 @@ var templates = map[string]Template{
 	"VPUNPCKHDQ":  "zip2 d.4s, a.4s, b.4s",
 	"VPUNPCKLQDQ": "zip1 d.2d, a.2d, b.2d",
 	"VPUNPCKHQDQ": "zip2 d.2d, a.2d, b.2d",
+	"VUNPCKLPD":   "zip1 d.2d, a.2d, b.2d",
 	"VUNPCKHPD":   "zip2 d.2d, a.2d, b.2d",
 	"VPACKSSDW":   "sqxtn d.4h, a.4s; sqxtn2 d.8h, b.4s",
 	"VPACKSSWB":   "sqxtn d.8b, a.8h; sqxtn2 d.16b, b.8h",
@@ -79,6 +81,8 @@ var templates = map[string]Template{
 	"VPMOVZXBD":  "uxtl t.8h, a.8b; uxtl d.4s, t.4h | uxtl t.8h, a.8b; uxtl2 d.4s, t.8h",
 	"VPMOVSXBD":  "sxtl t.8h, a.8b; sxtl d.4s, t.4h | sxtl t.8h, a.8b; sxtl2 d.4s, t.8h",
 
+	"VMOVMSKPD": "uzp2 t.4s, a.4s, A.4s; ushr t.4s, t.4s, #31; xtn t.4h, t.4s; mov x, t.d[0]; " +
+		"ORR x>>15, x, x; ORR x>>30, x, x; AND $15, x, d",
 	"VMOVMSKPS": "uzp2 t.8h, a.8h, A.8h; ushr t.8h, t.8h, #15; xtn t.8b, t.8h; mov x, t.d[0]; " +
 		"ORR x>>7, x, x; ORR x>>14, x, x; ORR x>>28, x, x; AND $255, x, d",
 }
