@@ -117,6 +117,9 @@ func (l *loader[T]) trusts(p *part[T], s *savedPart) (bool, error) {
 // A scale is the longest sample distance in a file so far, since a small part may have only short ones.
 type scale float64
 
+// negligible is a relative change of a distance that uses up none of a bound's slack to speak of.
+const negligible = 0x1p-40
+
 // compare returns the first pair whose change rounding does not explain, or -1.
 // Another CPU may round differently, which is no error, but uses up slack that a
 // saved structure's bounds need. So same reports whether all agree far better than that slack.
@@ -130,7 +133,7 @@ func (s *scale) compare(was, now []samplePair) (same bool, changed int) {
 	same = true
 	for i := range was {
 		a, b := was[i].Distance, now[i].Distance
-		if cmp.Compare(a, b) == 0 || math.Abs(a-b) <= min(math.Abs(a), math.Abs(b))*0x1p-40 {
+		if cmp.Compare(a, b) == 0 || math.Abs(a-b) <= min(math.Abs(a), math.Abs(b))*negligible {
 			continue
 		}
 		// Squares are compared, since a root or an arc cosine magnifies the error of a short distance.

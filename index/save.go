@@ -95,21 +95,12 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 		return err
 	}
 	record := partRecord{Len: p.Slots(), Width: width}
-	layout, fields := drive.Layout(p.Hierarchy)
-	keys, summed := p.keySum()
-	if layout != "" && same && summed {
-		c := &cache{Layout: layout, Promises: s.promises(), Keys: keys, Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale)}
-		if p.Copies != nil {
-			c.Layout = overCopies + c.Layout
-			fields = append(slices.Clip(fields), &p.Copies.Items)
-		}
-		c.Fields, err = codec.Shapes(fields)
+	var fields []any
+	if same {
+		record.Cache, fields, err = s.cacheOf(p)
 		if err != nil {
-			return fmt.Errorf("layout %q: %w", c.Layout, err)
+			return err
 		}
-		record.Cache = c
-	} else {
-		fields = nil
 	}
 	s.out.Bytes(codec.Bytes(&ids))
 	s.out.Bytes(codec.Bytes(&pairs))
@@ -118,6 +109,27 @@ func (s *saver[T]) describe(p *part[T], width int) error {
 		s.out.Bytes(codec.Bytes(field))
 	}
 	return nil
+}
+
+// cacheOf describes a part's hierarchy and points to its fields, unless it cannot be saved.
+func (s *saver[T]) cacheOf(p *part[T]) (*cache, []any, error) {
+	layout, fields := drive.Layout(p.Hierarchy)
+	keys, summed := p.keySum()
+	if layout == "" || !summed {
+		return nil, nil, nil
+	}
+	if p.Copies != nil {
+		layout = overCopies + layout
+		fields = append(slices.Clip(fields), &p.Copies.Items)
+	}
+	shapes, err := codec.Shapes(fields)
+	if err != nil {
+		return nil, nil, fmt.Errorf("layout %q: %w", layout, err)
+	}
+	return &cache{
+		Layout: layout, Fields: shapes, Promises: s.promises(), Keys: keys,
+		Noise: math.Float64bits(p.Space.Noise), Scale: math.Float64bits(p.store.Scale),
+	}, fields, nil
 }
 
 func (s *saver[T]) end(nextID int) error {

@@ -118,11 +118,11 @@ func merge[T any](parts []part[T], t tail[T]) iter.Seq2[int, T] {
 
 // gather collects what merge yields.
 func gather[T any](parts []part[T], t tail[T]) (items []T, ids []int) {
-	n, i := live(parts)+len(t.ids), 0
-	items, ids = make([]T, n), make([]int, n)
+	n := live(parts) + len(t.ids)
+	items, ids = make([]T, 0, n), make([]int, 0, n)
 	for id, item := range merge(parts, t) {
-		items[i], ids[i] = item, id
-		i++
+		items = append(items, item)
+		ids = append(ids, id)
 	}
 	return items, ids
 }

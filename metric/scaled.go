@@ -28,11 +28,14 @@ func scale(weight, d float64) float64 {
 
 // unscale returns a distance such that any greater one scales to more than the radius.
 func unscale(weight, radius float64) float64 {
-	const tiny = 0x1p-900 // for a product that would round to 0
+	const (
+		tiny     = 0x1p-900 // for a product that would round to 0
+		rounding = 0x1p-50  // of the product and of the quotient
+	)
 	if weight == 0 {
 		return math.Inf(-1) // the distance never grows
 	}
-	return above(radius+tiny, 0x1p-50) / weight
+	return above(radius+tiny, rounding) / weight
 }
 
 // above returns x, raised by a share of its magnitude. It keeps an infinity.
