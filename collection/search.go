@@ -58,7 +58,7 @@ func (v View[T, V]) Tagged(tag string) View[T, V] {
 
 // Search is [Collection.Search] among the entries of the view, so k results still come back.
 func (v View[T, V]) Search(ctx context.Context, q T, query index.Query) ([]Hit[T, V], error) {
-	if hooks.Goal(query).Where != nil {
+	if hooks.Goal(&query).Where != nil {
 		return nil, errors.New("the query filters by id, but a collection has keys; use the collection's Where or Tagged")
 	}
 	x, records, query, err := v.start(query)
@@ -130,7 +130,7 @@ func (v View[T, V]) start(query index.Query) (*index.Index[T], table[V], index.Q
 	// The last set is the one that a search may scan.
 	slices.SortFunc(sets, func(a, b *engine.IDSet) int { return b.Len() - a.Len() })
 	for _, set := range sets {
-		query = hooks.Among(query, set).(index.Query)
+		hooks.Goal(&query).AddAmong(set)
 	}
 	return x, c.catalog.table, query, err
 }

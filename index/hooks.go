@@ -12,14 +12,7 @@ import (
 
 func init() {
 	hooks.Of = func(x any) hooks.Index { return x.(interface{ inside() hooks.Index }).inside() }
-	hooks.Among = func(query any, ids *engine.IDSet) any { return query.(Query).among(ids) }
-	hooks.Goal = func(query any) engine.Goal { return query.(Query).goal }
-	hooks.FromItem = func(query any) any {
-		q := query.(Query)
-		q.goal.K++
-		q.goal.FromItem = true
-		return q
-	}
+	hooks.Goal = func(query any) *engine.Goal { return &query.(*Query).goal }
 }
 
 // inside implements [hooks.Index].

@@ -10,48 +10,61 @@ import (
 )
 
 // A Query says which neighbours are wanted. [Nearest] and [Within] start one,
-// and each method returns a changed copy. The zero Query wants nothing.
+// and each method returns a changed copy. The zero Query wants nothing, until
+// its method Nearest or Within starts it.
 type Query struct {
 	goal     engine.Goal
 	strategy bnb.Strategy
+	started  bool
 }
 
-func everything() Query { return Query{goal: engine.Everything()} }
-
 // Nearest asks for the k nearest items. Ties go to the lower id.
-func Nearest(k int) Query { return everything().Nearest(k) }
+func Nearest(k int) Query { return Query{}.Nearest(k) }
 
 // Within asks for all items at a distance of at most radius.
-func Within(radius float64) Query { return everything().Within(radius) }
+func Within(radius float64) Query { return Query{}.Within(radius) }
 
 // Nearest keeps only the k nearest results.
-func (q Query) Nearest(k int) Query { q.goal.K = k; return q }
+func (q Query) Nearest(k int) Query {
+	q.start()
+	q.goal.K = k
+	return q
+}
 
 // Within keeps only the results at a distance of at most radius.
-func (q Query) Within(radius float64) Query { q.goal.Radius = radius; return q }
+func (q Query) Within(radius float64) Query {
+	q.start()
+	q.goal.Radius = radius
+	return q
+}
+
+// start lifts the limits that a zero query has.
+func (q *Query) start() {
+	if q.started {
+		return
+	}
+	q.started = true
+	q.goal.K = math.MaxInt
+	q.goal.Radius = math.Inf(1)
+	if q.goal.Budget == 0 {
+		q.goal.Budget = math.MaxInt64
+	}
+}
 
 // Where searches only among the items that pass the filter, and any earlier
 // one. A filter may be asked about any live id, more than once, and in a batch
 // from many goroutines.
 func (q Query) Where(filter func(id int) bool) Query {
-	if earlier := q.goal.Where; earlier == nil {
-		q.goal.Where = filter
-	} else if filter != nil {
-		q.goal.Where = func(id int) bool { return earlier(id) && filter(id) }
-		q.goal.AmongAlone = false
-	}
+	q.goal.AddWhere(filter)
 	return q
 }
 
 // Among searches only among these ids, which may come in any order, and need not exist.
 // It is [Query.Where] for a tenant or a category, without a call for each item. It takes
 // time in proportion to the ids, and does not keep the slice, so reuse the query if you can.
-func (q Query) Among(ids []int) Query { return q.among(engine.NewIDSet(ids)) }
-
-func (q Query) among(ids *engine.IDSet) Query {
-	q.goal.Among = ids
-	q.goal.AmongAlone = q.goal.Where == nil
-	return q.Where(q.goal.Among.Has)
+func (q Query) Among(ids []int) Query {
+	q.goal.AddAmong(engine.NewIDSet(ids))
+	return q
 }
 
 // Strategy sets the order of the search. The default is [bnb.BestFirst].

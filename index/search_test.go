@@ -106,6 +106,7 @@ func TestHardCases(t *testing.T) {
 		"almost the largest k":  {three, point{0}, index.Nearest(math.MaxInt - 1), []int{1, 2, 0}},
 		"k of 0":                {three, point{0}, index.Nearest(0), nil},
 		"the zero query":        {three, point{0}, index.Query{}, nil},
+		"the zero query, begun": {three, point{0}, index.Query{}.Nearest(2), []int{1, 2}},
 		"no items":              {nil, point{0}, index.Nearest(1), nil},
 		"two filters and radii": {three, point{0}, index.Within(0).Within(1).Where(func(id int) bool { return id > 0 }).Where(func(id int) bool { return id != 1 }), []int{2}},
 	}

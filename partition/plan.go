@@ -107,7 +107,7 @@ func NewPlan[K ID, T any](job Job[T]) (*Plan[K, T], error) {
 }
 
 func (job *Job[T]) question() (question, error) {
-	goal := hooks.Goal(job.Query)
+	goal := hooks.Goal(&job.Query)
 	switch {
 	case job.Metric == nil:
 		return question{}, errors.New("the job has no metric")

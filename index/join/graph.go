@@ -40,9 +40,11 @@ func Graph[T any](ctx context.Context, x *index.Index[T], query index.Query, opt
 
 // others is the job of finding the neighbours of some items, other than themselves.
 func others[T any](x *index.Index[T], ids []int, query index.Query) job {
-	k := hooks.Goal(query).K
+	goal := hooks.Goal(&query)
+	k := goal.K
 	if 0 < k && k < math.MaxInt {
-		query = hooks.FromItem(query).(index.Query)
+		goal.K++ // as each item finds itself
+		goal.FromItem = true
 	}
 	return search[T]{x, x, query}.pairs(ids, func(id int, hits []bnb.Hit) []bnb.Hit {
 		hits = slices.DeleteFunc(hits, func(hit bnb.Hit) bool { return hit.ID == id })
@@ -75,7 +77,7 @@ func (g *selfGraph) room(place int) []edge { return g.edges[place*g.k:][:g.k] }
 
 // newSelfGraph returns nil if the structure has no method of its own for the query.
 func newSelfGraph[T any](x *index.Index[T], query index.Query) *selfGraph {
-	goal, n := hooks.Goal(query), x.Len()
+	goal, n := *hooks.Goal(&query), x.Len()
 	if goal.K == 0 || goal.K >= n || n > maxEdges/goal.K {
 		return nil
 	}

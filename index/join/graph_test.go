@@ -78,7 +78,7 @@ func TestGraphOfALargeKDTree(t *testing.T) {
 	}
 	items := append(scatter(4200, 0, origin), scatter(5000, 1, origin)...)
 	x, settled := plane(items), 0
-	for _, task := range hooks.Of(x).SelfGraph(hooks.Goal(index.Nearest(10))) {
+	for _, task := range hooks.Of(x).SelfGraph(*hooks.Goal(new(index.Nearest(10)))) {
 		for range task {
 			settled++
 		}

@@ -38,7 +38,7 @@ func (s search[T]) pairs(ids []int, keep func(id int, hits []bnb.Hit) []bnb.Hit)
 }
 
 // most returns the most neighbours that an item can have.
-func (s search[T]) most() int { return min(hooks.Goal(s.query).K, s.in.Len()) }
+func (s search[T]) most() int { return min(hooks.Goal(&s.query).K, s.in.Len()) }
 
 const (
 	headroom  = 4  // a batch's quota is so many times the longest answer of the batch before,

@@ -23,6 +23,23 @@ func Everything() Goal {
 	return Goal{K: math.MaxInt, Radius: math.Inf(1), Budget: math.MaxInt64}
 }
 
+// AddWhere has the goal admit only the ids that also pass a filter, unless that is nil.
+func (g *Goal) AddWhere(filter func(id int) bool) {
+	if earlier := g.Where; earlier == nil {
+		g.Where = filter
+	} else if filter != nil {
+		g.Where = func(id int) bool { return earlier(id) && filter(id) }
+		g.AmongAlone = false
+	}
+}
+
+// AddAmong has the goal admit only the ids that are also in a set.
+func (g *Goal) AddAmong(ids *IDSet) {
+	g.Among = ids
+	g.AmongAlone = g.Where == nil
+	g.AddWhere(ids.Has)
+}
+
 // Exact reports whether the goal asks for no approximation. Miss only allows one.
 func (g *Goal) Exact() bool { return g.Epsilon == 0 && g.Budget == math.MaxInt64 }
 

@@ -40,10 +40,6 @@ type Index interface {
 var (
 	// Of returns the inside of an *index.Index[T].
 	Of func(index any) Index
-	// Goal returns what an index.Query asks for.
-	Goal func(query any) engine.Goal
-	// FromItem returns an index.Query for items of the index itself. It asks for one more neighbour, as each finds itself.
-	FromItem func(query any) any
-	// Among is index.Query's own, for a set that is already made. It returns an index.Query.
-	Among func(query any, ids *engine.IDSet) any
+	// Goal returns what an *index.Query asks for, to be read or changed.
+	Goal func(query any) *engine.Goal
 )
