@@ -231,9 +231,11 @@ func TestARareNegativePartIsFound(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	calls.Store(0)
-	if hits, err := x.Nearest(stranger, 1); err != nil || hits[0].Item != favourite || calls.Load() > 200 {
-		t.Errorf("found %v, %v, in %d calls of the other part", hits, err, calls.Load())
+	for query, want := range map[int]int{stranger: favourite, 7: 7} {
+		calls.Store(0)
+		if hits, err := x.Nearest(query, 1); err != nil || hits[0].Item != want || calls.Load() > 200 {
+			t.Errorf("%d found %v, %v, in %d calls of the other part", query, hits, err, calls.Load())
+		}
 	}
 }
 

@@ -29,6 +29,9 @@ func Create[T any](path string, vectors iter.Seq2[T, error], m metric.Metric[T],
 	if err != nil {
 		return err
 	}
+	if _, err := r.traits.Pack(nil); err != nil { // the metric was put together wrongly
+		return err
+	}
 	return atomicfile.Write(path, func(f *os.File) error {
 		s, err := r.newSaver(f, nil, 1)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 type stage struct {
 	heights []int
 	bound   float64 // on the items that no field has then proposed
-	cost    float64
+	cost    float64 // beyond that of the first stage, which every search takes
 }
 
 // A planner works out stages for the fields that one query has.
@@ -38,6 +38,13 @@ func (p *planner) fieldCost(field, height int) float64 {
 		return 0
 	}
 	return p.fields[field].rungs[height-1].Cost
+}
+
+func (p *planner) cost(heights []int) (total float64) {
+	for field, height := range heights {
+		total += p.fieldCost(field, height)
+	}
+	return total
 }
 
 // top returns the greatest height of a field.
@@ -70,14 +77,13 @@ func (p *planner) plan() (stages []stage) {
 			heights[field] = min(1, p.top(field))
 		}
 	}
+	first := p.cost(heights)
 	for {
-		next := stage{heights: slices.Clone(heights), bound: p.bound(heights)}
-		for field, height := range heights {
-			next.cost += p.fieldCost(field, height)
-		}
-		if next.cost > scanCost*float64(p.space.Len) {
+		cost := p.cost(heights)
+		if cost > scanCost*float64(p.space.Len) {
 			return stages
 		}
+		next := stage{heights: slices.Clone(heights), bound: p.bound(heights), cost: cost - first}
 		stages = append(stages, next)
 		field, height := p.bestStep(heights, next.bound)
 		if field < 0 {
