@@ -89,6 +89,11 @@ func (p *planner) plan() (stages []stage) {
 		if field < 0 {
 			return stages
 		}
+		// A search for the nearest must be able to afford some stage at each turn, so a long step is taken in parts.
+		dearest := p.fieldCost(field, heights[field]) + max(firstAllowance, allowanceGrowth*next.cost)
+		for height > heights[field]+1 && p.fieldCost(field, height) > dearest {
+			height--
+		}
 		heights[field] = height
 	}
 }
