@@ -76,7 +76,7 @@ func BenchmarkLeafSize(b *testing.B) {
 // there shows that the constant should move.
 func BenchmarkNearest(b *testing.B) {
 	x := uniformTree(3, 0)
-	for _, k := range []int{1, 10, 13, 14, 50, 256, 257, 1000} {
+	for _, k := range []int{1, 10, 15, 16, 50, 256, 257, 1000} {
 		b.Run(fmt.Sprint(k), func(b *testing.B) { timeSearches(b, x, 3, k) })
 	}
 }

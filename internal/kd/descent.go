@@ -2,8 +2,8 @@ package kd
 
 import "github.com/nearby-go/nearby/internal/kernel"
 
-// maxDescentPlaces leaves room for ties in the kernel's list.
-const maxDescentPlaces = kernel.Group - tiePlaces
+// maxDescentPlaces leaves one place of the kernel's list free, to show that no tie was left out.
+const maxDescentPlaces = kernel.Group - 1
 
 // maxExactDim is the dimension up to which an exact descent is faster than an approximate walk.
 const maxExactDim = 4

@@ -63,6 +63,35 @@ func TestKDWhenTheNearestAreDeleted(t *testing.T) {
 	}
 }
 
+// Leaves of the usual size take the kernel's walk. It must cope with dead neighbours,
+// with more ties than its list has places, and with ties in more leaves than it has tags for.
+func TestDescents(t *testing.T) {
+	grid, ring := uniform(6000, 3), uniform(6000, 3)
+	for i, p := range grid {
+		p[0], p[1], p[2] = float32(i%20), float32(i/20%20), float32(i/400)
+		sin, cos := math.Sincos(float64(i))
+		ring[i][0], ring[i][1], ring[i][2] = float32(sin), float32(cos), 0
+	}
+	metrics := []metric.Metric[[]float32]{vector.L2[float32]{}, vector.L1[float32]{}, vector.LInf[float32]{}}
+	for _, points := range [][][]float32{uniform(6000, 3), grid, ring} {
+		for _, m := range metrics {
+			x, loop := must(index.New(points, m, trees.KD{})), must(index.New(points, m, trees.Linear{}))
+			for round := range 3 {
+				for _, q := range [][]float32{points[2210], {0, 0, 0}, {0.5, 0.5, 0.5}, {1e4, 0, 0}} {
+					for _, query := range []index.Query{index.Nearest(1), index.Nearest(11), index.Nearest(15), index.Nearest(10).Within(0.05)} {
+						if got, want := must(x.Search(q, query)), must(loop.Search(q, query)); !reflect.DeepEqual(got, want) {
+							t.Fatalf("%T near %v: got %v, want %v", m, q, got, want)
+						}
+					}
+				}
+				for _, hit := range must(loop.Nearest(points[2210], 2+4*round)) {
+					must(0, errors.Join(x.Delete(hit.ID), loop.Delete(hit.ID)))
+				}
+			}
+		}
+	}
+}
+
 func TestKDPairsUnderOtherMetrics(t *testing.T) {
 	points := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 40), func(i int) float32 { return float32(i) / 3 }), 3, 3)
 	for _, m := range []metric.Metric[[]float32]{vector.L1[float32]{}, vector.Lp[float32]{P: 3}, vector.Cosine[float32]{}, vector.InnerProduct[float32]{}} {
