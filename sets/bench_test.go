@@ -53,7 +53,10 @@ func BenchmarkJoin(b *testing.B) {
 	for _, radius := range []float64{0.1, 0.3, 0.45, 0.46} {
 		b.Run(fmt.Sprint(radius), func(b *testing.B) {
 			for b.Loop() {
-				for range join.Pairs(b.Context(), x, radius) {
+				for _, err := range join.Pairs(b.Context(), x, radius) {
+					if err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
 		})

@@ -12,7 +12,7 @@ import (
 // A vocabulary gives each distinct element a token: a number from 0, in the order of their first appearance.
 //
 // Most elements are grams. A string of up to seven bytes fits a word, which a
-// table of its own finds three times as fast as a map finds the string.
+// table of its own finds about twice as fast as a map finds the string.
 type vocabulary[E cmp.Ordered] struct {
 	elements []E // of each token
 	isText   bool

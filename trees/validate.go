@@ -59,7 +59,8 @@ func (t *tree) pathsFit() bool {
 	paths := make([]path, len(t.nodes)-1)
 	paths[0].pivots = t.shared
 	for i := range paths {
-		p, n, next := paths[i], &t.nodes[i], &t.nodes[i+1]
+		p := paths[i]
+		n, next := &t.nodes[i], &t.nodes[i+1]
 		for _, f := range t.fences[n.Fences:next.Fences] {
 			if uint32(f.Pivot) >= uint32(p.pivots) || uint32(f.Rival) >= uint32(p.pivots) {
 				return false
