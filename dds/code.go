@@ -68,11 +68,5 @@ type coder interface {
 	gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps)
 }
 
-// positivePart rounds a gap down to float32, and a negative one up to 0. It is faster than max, which minds NaNs.
-func positivePart(gap float64) float32 {
-	bits := math.Float32bits(float32(gap * shrink))
-	return math.Float32frombits(bits &^ uint32(int32(bits)>>31))
-}
-
 // gaps has a number for each item of a kernel.Survivors.
 type gaps [len(kernel.Survivors{}.Sums)]float32

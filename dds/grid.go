@@ -55,6 +55,9 @@ func (g grid) gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps)
 	for mask := s.Mask; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros32(mask)
 		steps := g.join(float64(s.Sums[i]), math.Abs(float64(words[i])-float64(c.scale)))
-		out[i] = positivePart((steps - float64(words[i].Second()) - c.error) * c.step)
+		out[i] = 0
+		if errors := float64(words[i].Second()) + c.error; steps > errors {
+			out[i] = float32((steps - errors) * c.step * shrink)
+		}
 	}
 }

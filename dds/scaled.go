@@ -132,7 +132,9 @@ func (scaled) gaps(c *code, s *kernel.Survivors, words []kernel.Word, out *gaps)
 		scale := float64(words[i].Second())
 		e := v.kappa * scale
 		square := float64(words[i]) + e*e + v.square - scale*(twice*float64(s.Sums[i])+v.margin)
-		root := math.Copysign(math.Sqrt(math.Abs(square)), square)
-		out[i] = positivePart(root - e - v.error)
+		out[i] = 0
+		if errors := e + v.error; square > errors*errors {
+			out[i] = float32((math.Sqrt(square) - errors) * shrink)
+		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	// roundFactor times k new candidates make it worth measuring the best k.
-	roundFactor = 4
+	roundFactor = 3
 	// mostWaiting is the most candidates that may outlast a round before ranking counts as in vain.
 	mostWaiting = 2048
 	// smallBudget times k is the budget below which none is spent in the middle of a scan.

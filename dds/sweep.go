@@ -15,7 +15,7 @@ import (
 const (
 	runLeaves  = 8
 	runDims    = 512 // in all its leaves, so that it stays in the cache
-	runQueries = 16
+	runQueries = 32
 	// From sharingQueries on, arithmetic takes the time, and no longer memory.
 	sharingQueries = 4
 )
@@ -33,7 +33,7 @@ const seedNeighbours = leafSize / 4
 const (
 	failureSlowdown = 3
 	loneOverhead    = 150
-	sharedOverhead  = 1000
+	sharedOverhead  = 700
 )
 
 // A failure seldom reads more dimensions than the prediction has.
