@@ -17,6 +17,7 @@ type query struct {
 	filtered    bool
 	cancellable bool
 	ranked      bool         // the candidates have bounds
+	inLeaves    bool         // and slots, whose items take a wait for memory to look up
 	priming     bool         // see [sweep.prime]
 	primed      []int32      // the items that priming has measured, ascending
 	candidates  []kernel.Key // see shortlist.go
@@ -63,6 +64,7 @@ func (c *coded) newQuery(s *engine.Search) *query {
 	q.probe = s.Probe().(bnb.PointProbe)
 	q.filtered = s.Filtered()
 	q.cancellable = s.Context().Done() != nil
+	q.inLeaves = false
 	q.dimensions = 0
 	q.primed = q.primed[:0]
 	q.length = c.centre(q.centred, q.probe.Point())

@@ -8,7 +8,7 @@ import (
 )
 
 // A query's candidates are the items that the codes could not reject, each as a bound
-// on its gap above its number. They wait, so that the most promising are measured
+// on its gap above its number or, in the leaves, its slot. They wait, so that the most promising are measured
 // first and a smaller radius spares the others. That ranking is in vain if the radius
 // cannot shrink, or if it spares too few, as among ties. Their bounds are then left at 0.
 
@@ -38,7 +38,7 @@ func (q *query) nominate(code *code, slot int, s *kernel.Survivors, words []kern
 	candidates := q.candidates
 	for mask := s.Mask; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros32(mask)
-		candidates = append(candidates, kernel.NewKey(q.gaps[i], uint32(items[i])))
+		candidates = append(candidates, kernel.NewKey(q.gaps[i], uint32(slot+i)))
 	}
 	q.candidates = candidates
 }
@@ -127,6 +127,9 @@ func (q *query) confirm(n int) {
 	q.chosen = q.chosen[:0]
 	for _, candidate := range all[:n] {
 		q.chosen = append(q.chosen, int32(uint32(candidate)))
+	}
+	for i := 0; q.inLeaves && i < n; i++ {
+		q.chosen[i] = q.items[q.chosen[i]]
 	}
 	if q.priming {
 		q.primed = append(q.primed, q.chosen...)

@@ -179,6 +179,7 @@ func (w *sweep) seeds(q *query) int {
 // start reads a query's nearest leaves in full. Then it signs the query up for the groups that it still needs.
 func (w *sweep) start(number int32) {
 	q := w.queries[number]
+	q.inLeaves = true
 	q.boundLeaves()
 	for group := range w.nearest {
 		w.nearest[group] = q.nearestIn(group)
