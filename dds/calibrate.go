@@ -6,6 +6,7 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/internal/drive"
+	"github.com/nearby-go/nearby/internal/recall"
 )
 
 // Calibration finds the neighbours of some queries exactly. Each neighbour tells the
@@ -18,10 +19,8 @@ const (
 	itemQueries = 896
 	// unlikeQueries, of each kind, are harder than most that users ask.
 	unlikeQueries = 64
-	// A sample's recall must exceed the promised one by leastDoubt standard errors. That of the
-	// items must also lie doubt of them above what the promise tolerates, which counts where k is small.
-	leastDoubt, doubt = 0.5, 2.5
-	tolerance         = 0.005
+	// unlikeDoubt is the number of standard errors by which their recall must exceed the promised one.
+	unlikeDoubt = 0.5
 	// mostRatio bounds the ratio where items have near copies, whose gaps say nothing of other queries'.
 	mostRatio = 2
 	// usualShare of the items count as usual queries. The rest pay little for being wary.
@@ -98,12 +97,14 @@ func (l lesson) loses(n neighbour, k int, r rule) bool {
 	return n.estimate-r.deviations*n.deviation > l.square(k)
 }
 
-// allowance returns how many of some lessons' neighbours may be lost, to be sure by so many standard errors.
-func allowance(lessons []lesson, k int, miss, errors float64) int {
-	expected := miss * float64(len(lessons)*k)
-	variance := min(float64(k), 2) * expected // misses come about two to a query
-	return int(expected - errors*math.Sqrt(variance))
+// allowance returns how many of some lessons' neighbours may be lost, with a margin for the sample's standard error.
+func allowance(lessons []lesson, k int, miss float64, margin func(standardError float64) float64) int {
+	neighbours := float64(max(len(lessons), 1) * k)
+	variance := min(float64(k), 2) * miss / neighbours // misses come about two to a query
+	return int((miss - margin(math.Sqrt(variance))) * neighbours)
 }
+
+func unlikeMargin(standardError float64) float64 { return unlikeDoubt * standardError }
 
 // leastFor returns the least setting that meets all but so many of some needs.
 func leastFor(needs []float64, allowed int) float64 {
@@ -116,7 +117,7 @@ func leastFor(needs []float64, allowed int) float64 {
 
 // depthFor returns the least depth that a rule needs, or +Inf if the lessons vouch for none.
 func depthFor(lessons []lesson, k int, miss float64, r rule) float64 {
-	allowed := min(allowance(lessons, k, miss, leastDoubt), allowance(lessons, k, miss+tolerance, doubt))
+	allowed := allowance(lessons, k, miss, recall.Margin)
 	var needs []float64
 	for _, l := range lessons {
 		for _, n := range l.neighbours[:k] {
@@ -135,7 +136,7 @@ func depthFor(lessons []lesson, k int, miss float64, r rule) float64 {
 
 // cosineFor returns the least cosine that a rule needs besides its depth.
 func (p *promise) cosineFor(lessons []lesson, k int, miss float64, r rule) float64 {
-	allowed := max(allowance(lessons, k, miss, leastDoubt), 0)
+	allowed := max(allowance(lessons, k, miss, unlikeMargin), 0)
 	lost := 0
 	var needs []float64
 	for _, l := range lessons {

@@ -163,6 +163,15 @@ func TestAmongReadsNoMoreThanAll(t *testing.T) {
 	}
 }
 
+func TestRareWhereIsALoop(t *testing.T) {
+	const n, dim, step = 20_000, 64, 200
+	x := build(t, uniform.draw(1, n, dim), l2, dds.Scan{})
+	rare := index.Nearest(10).Where(func(id int) bool { return id%step == 7 })
+	if calls, dimensions := work(t, x, uniform.draw(2, 3, dim), rare); calls != n/step || dimensions != 0 {
+		t.Errorf("a filter that passes %d items takes %d calls and reads %d codes", n/step, calls, dimensions)
+	}
+}
+
 // BenchmarkFilters should find no step up in time where the scan takes over from the loop.
 func BenchmarkFilters(b *testing.B) {
 	const n = 100_000

@@ -45,10 +45,10 @@ func (c *coded) loops(s *engine.Search) bool {
 	return s.ScanIfSparse(share * float64(c.n) / float64(s.K()))
 }
 
-// A mask has a bit for each slot whose id a query lists. The scan hides the other slots,
-// so that they fail no prediction. It then reads no more than it would without the list.
+// A mask has a bit for each slot whose id a query lists. The other slots
+// fail no prediction, so the scan reads about as much as it would without the list.
 type mask struct {
-	of   *engine.IDSet // nil if it hides nothing
+	of   *engine.IDSet // nil until the bits are complete
 	bits []uint64      // a word for each block
 }
 

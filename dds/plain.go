@@ -29,8 +29,8 @@ func (p *plain) String() string { return p.describe("plain coordinates") }
 // Layout implements [bnb.Flat].
 func (p *plain) Layout() (string, []any) { return "dds-plain/2", []any{&p.stages, &p.threshold} }
 
-// startAgain is the cost of a failure, which sums the terms from the first. It may stop early, so they count half.
-func startAgain(read, rest float64) float64 { return rest + (read+rest)/2 }
+// startAgain is the cost of a failure, which sums the terms from the first.
+func startAgain(read, rest float64) float64 { return read + rest }
 
 // Expand reads the predicted dimensions of each item, and the rest where those do not reject it.
 func (p *plain) Expand(search *bnb.Search, _ bnb.Node) {

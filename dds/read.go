@@ -14,6 +14,24 @@ type reading struct {
 	survivors []kernel.Survivors
 }
 
+// The costs of a failure, in dimensions of a prediction. Within a factor of two of these, the time hardly changes.
+const (
+	// failureSlowdown is for each further dimension, which is read for a few items and one query.
+	failureSlowdown = 3
+	// An unforeseen branch and more tests count for more from sharingQueries on, where a prediction no longer waits for memory.
+	loneOverhead, sharedOverhead = 150, 700
+	sharingQueries               = 4
+)
+
+// failureAmong returns the cost of a failure in a sweep of so many queries.
+// It seldom goes on for more dimensions than were predicted.
+func failureAmong(queries int) failure {
+	if queries < sharingQueries {
+		return func(read, rest float64) float64 { return failureSlowdown*min(read, rest) + loneOverhead }
+	}
+	return func(read, rest float64) float64 { return failureSlowdown*min(read, rest) + sharedOverhead }
+}
+
 // read reads n leaves up to a predicted stage, and goes on where that does not reject. It
 // returns the number of pairs of a query and an item, and of those that had to go on.
 func (w *sweep) read(leaf, n, predicted int, readers []int32) (pairs, failures int) {
@@ -51,7 +69,7 @@ func (w *sweep) read(leaf, n, predicted int, readers []int32) (pairs, failures i
 	return pairs, failures
 }
 
-// sift finds the survivors of the first stages.
+// sift finds the survivors of the predicted stage.
 func (w *sweep) sift(frame int32, stage int, readers []int32) {
 	r := &w.reading
 	for i, number := range readers {

@@ -16,8 +16,6 @@ const (
 	runLeaves  = 8
 	runDims    = 512 // in all its leaves, so that it stays in the cache
 	runQueries = 32
-	// From sharingQueries on, arithmetic takes the time, and no longer memory.
-	sharingQueries = 4
 )
 
 // A seed is read out of order, for one query alone. Beyond these numbers, the
@@ -26,19 +24,6 @@ const leastSeeds, mostSeeds = 1, 32
 
 // seedNeighbours is about how many items of a near leaf are among a query's nearest.
 const seedNeighbours = leafSize / 4
-
-// A failure goes on for a few items and one query. Beside a prediction, that takes
-// failureSlowdown times as long for each dimension, and an unforeseen branch and more tests
-// cost as much as so many dimensions. They count for more where a batch shares its reading.
-const (
-	failureSlowdown = 3
-	loneOverhead    = 150
-	sharedOverhead  = 700
-)
-
-// A failure seldom reads more dimensions than the prediction has.
-func failsAlone(read, rest float64) float64  { return failureSlowdown*min(read, rest) + loneOverhead }
-func failsShared(read, rest float64) float64 { return failureSlowdown*min(read, rest) + sharedOverhead }
 
 // A sweep is one pass over the leaves, for some queries that share a predictor.
 type sweep struct {
@@ -144,10 +129,7 @@ func (w *sweep) scan() {
 			w.start(int32(number))
 		}
 	}
-	w.predictor = w.newPredictor(failsShared)
-	if len(w.queries) < sharingQueries {
-		w.predictor.failure = failsAlone
-	}
+	w.predictor = w.newPredictor(failureAmong(len(w.queries)))
 	for group, takers := range w.takers {
 		end := min((group+1)*runLeaves, len(w.leaves))
 		for first := group * runLeaves; first < end && len(takers) > 0; {

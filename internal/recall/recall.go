@@ -15,6 +15,16 @@ import (
 	"github.com/nearby-go/nearby/internal/parallel"
 )
 
+// Margin returns by how much a sample's recall must exceed the promised one, given its standard error.
+// The true recall is then likely to be no less, and nearly sure to be within the tolerance.
+func Margin(standardError float64) float64 {
+	const (
+		likely, sure = 0.5, 2.5 // in standard errors
+		tolerance    = 0.005
+	)
+	return max(likely*standardError, sure*standardError-tolerance)
+}
+
 // A Table remembers the calibrations of one hierarchy. It is safe for concurrent use.
 type Table struct {
 	settings atomic.Pointer[[]*setting]
@@ -148,7 +158,7 @@ func calibrate(ctx context.Context, wanted task, sp *bnb.Space, part engine.Part
 		switch outcome := full.try(rung); {
 		case !(outcome.work < clearWin):
 			return exact
-		case outcome.miss+outcome.error <= wanted.miss:
+		case outcome.miss <= wanted.miss-Margin(outcome.error):
 			return &setting{wanted, epsilonAt(rung), full.usual}
 		}
 	}
