@@ -1,9 +1,9 @@
 // Recall times Query.Recall beside FAISS's HNSW and IVF-PQ, on one thread, and puts
-// a table and a plot into the manual. Run it in the benchmarks' folder, after ./setup:
+// a table and a plot into the manual. Run it after bench/setup:
 //
 //	go run -C bench ./recall [WORKLOAD...]
 //
-// With workloads named, it only prints their table.
+// It times the named workloads, or else all, and keeps the other figures in results/recall.jsonl.
 package main
 
 import (
@@ -35,20 +35,24 @@ import (
 const (
 	k       = 10
 	queries = 500
+
+	resultFile = "results/recall.jsonl"
 )
 
 var (
-	workloads = []string{"wordvec", "sentences", "fashion", "passages"}
+	workloads = []string{"wordvec", "sentences", "passages", "fashion", "images"}
 	recalls   = []float64{0.9, 0.95, 0.99}
 
 	cache  = flag.String("cache", os.Getenv("NEARBY_BENCH_CACHE"), "the folder for peers and workloads")
+	peers  = flag.Bool("peers", true, "time the peers too, whose first builds take ten minutes")
 	passes = flag.Int("passes", 3, "the passes over the queries, of which the fastest counts")
 )
 
 // A point is one index's times at one recall, in microseconds a query. An exact search asks for 1.
 type point struct {
 	Workload, Index string
-	Asked, Recall   float64
+	Asked           float64
+	Recall          float64 `json:",omitempty"`
 	Single, Batch   float64
 	Build           float64 // in seconds
 }
@@ -57,18 +61,42 @@ func main() {
 	flag.Parse()
 	runtime.GOMAXPROCS(1)
 	*cache = cmp.Or(*cache, filepath.Join(must(os.UserCacheDir()), "nearby-bench"))
-	if flag.NArg() > 0 {
-		workloads = flag.Args()
-	}
 	python("recall/embeddings.py")
-	var points []point
-	for _, name := range workloads {
-		points = slices.Concat(points, timePeers(name), timeOurs(name))
+	python("recall/images.py")
+	timed := workloads
+	if flag.NArg() > 0 {
+		timed = flag.Args()
+	}
+	points := slices.DeleteFunc(parse(must(os.ReadFile(resultFile)), point{}), func(p point) bool {
+		return slices.Contains(timed, p.Workload) && (*peers || p.Index == "nearby")
+	})
+	for _, name := range timed {
+		if *peers {
+			points = append(points, timePeers(name)...)
+		}
+		points = append(points, timeOurs(name)...)
 	}
 	fmt.Print(table(points))
-	if flag.NArg() == 0 {
-		must(0, render(points, "../docs"))
+	must(0, save(points))
+	must(0, render(points, "../docs"))
+}
+
+// parse reads a point from each line of JSON. What a line leaves out comes from a default.
+func parse(lines []byte, defaults point) (points []point) {
+	for line := range bytes.Lines(lines) {
+		p := defaults
+		must(0, json.Unmarshal(line, &p))
+		points = append(points, p)
 	}
+	return points
+}
+
+func save(points []point) error {
+	var lines bytes.Buffer
+	for _, p := range points {
+		must(0, json.NewEncoder(&lines).Encode(p))
+	}
+	return os.WriteFile(resultFile, lines.Bytes(), 0o666)
 }
 
 func must[T any](v T, err error) T {
@@ -84,17 +112,12 @@ func python(script string, args ...string) []byte {
 	return must(cmd.Output())
 }
 
-func timePeers(name string) (points []point) {
+func timePeers(name string) []point {
 	args := []string{name, fmt.Sprint(queries), fmt.Sprint(*passes)}
 	for _, recall := range recalls {
 		args = append(args, fmt.Sprint(recall))
 	}
-	for line := range bytes.Lines(python("recall/peers.py", args...)) {
-		p := point{Workload: name}
-		must(0, json.Unmarshal(line, &p))
-		points = append(points, p)
-	}
-	return points
+	return parse(python("recall/peers.py", args...), point{Workload: name})
 }
 
 func rows(name, part string) [][]float32 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
@@ -61,19 +62,25 @@ func render(points []point, docs string) error {
 	return errors.Join(os.WriteFile(path, page, 0o666), chart(points, filepath.Join(docs, "recall.png")))
 }
 
-// chart draws a panel for each workload, in two rows.
+// chart draws a panel for each workload, three to a row.
 func chart(points []point, path string) error {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	var plots []*plot.Plot
 	for i, name := range workloads {
 		plots = append(plots, panel(points, name, i == 0))
 	}
-	grid := slices.Collect(slices.Chunk(plots, 2))
-	picture := vgimg.New(10*vg.Inch, 7*vg.Inch)
-	tiles := draw.Tiles{Rows: len(grid), Cols: 2, PadX: 20, PadY: 14, PadTop: 6, PadRight: 14, PadLeft: 6, PadBottom: 6}
+	const columns = 3
+	for len(plots)%columns != 0 {
+		plots = append(plots, nil)
+	}
+	grid := slices.Collect(slices.Chunk(plots, columns))
+	picture := vgimg.New(12*vg.Inch, 7*vg.Inch)
+	tiles := draw.Tiles{Rows: len(grid), Cols: columns, PadX: 20, PadY: 14, PadTop: 6, PadRight: 14, PadLeft: 6, PadBottom: 6}
 	for row, canvases := range plot.Align(grid, tiles, draw.New(picture)) {
 		for column, canvas := range canvases {
-			grid[row][column].Draw(canvas)
+			if p := grid[row][column]; p != nil {
+				p.Draw(canvas)
+			}
 		}
 	}
 	file, err := os.Create(path)
@@ -110,7 +117,7 @@ func panel(points []point, workload string, legend bool) *plot.Plot {
 		var curve plotter.XYs
 		for _, asked := range series.asked {
 			if at := find(points, workload, series.index, asked); at.Single > 0 {
-				curve = append(curve, plotter.XY{X: at.Single, Y: at.Recall})
+				curve = append(curve, plotter.XY{X: at.Single, Y: cmp.Or(at.Recall, asked)}) // a peer reaches at least that
 			}
 		}
 		marks := &plotter.Scatter{XYs: curve, GlyphStyle: series.style}
