@@ -16,9 +16,10 @@ func TestManyRowsKeepTheirOrder(t *testing.T) {
 	want.WriteString("left_id\tright_name\n")
 	for row := range rows { // in threes: two close together, and one alone
 		fmt.Fprintf(&in, "%d,row %d\n", row/3*100+[]int{0, 10, 50}[row%3], row)
-		if row%3 == 0 {
+		switch row % 3 {
+		case 0:
 			fmt.Fprintf(&want, "%d\trow %d\n", row, row+1)
-		} else if row%3 == 2 {
+		case 2:
 			fmt.Fprintf(&want, "%d\t\n", row)
 		}
 	}
