@@ -21,14 +21,22 @@ type source struct {
 
 // A column is compared.
 type column struct {
-	index     int     // in the table; for a place, that of the latitude
-	longitude int     // the index of a place's longitude, or -1
-	key       string  // columns with equal keys are paired
-	weight    float64 // as given, or 0
-	numeric   bool    // most of its cells are quantities
+	index       int     // in the table; for a place, that of the latitude
+	longitude   int     // the index of a place's longitude, or -1
+	key         string  // columns with equal keys are paired
+	weight      float64 // as given, or 0
+	numeric     bool    // most of its cells are quantities
+	years       bool    // most of its cells are years
+	naming      bool    // it holds the rows' names
+	identifying bool    // and few rows share one, unlike a given name
 }
 
 func (c column) isPlace() bool { return c.longitude >= 0 }
+
+// essential reports whether a column counts whatever the best matches say of it. Where
+// there are few true matches, the best are siblings, such as two films of one director
+// or two shops at one address, and would teach that what tells them apart is noise.
+func (c column) essential() bool { return c.naming || c.years || c.isPlace() }
 
 // names returns the names of the table's columns that make up c.
 func (s *source) names(c column) []string {
@@ -55,6 +63,7 @@ func chooseColumns(o Options, tables []Table) (sources []*source, ids []string, 
 	for _, s := range sources {
 		for i, c := range s.columns {
 			s.columns[i].numeric = !c.isPlace() && s.mostly(c.index, func(cell string) bool { return !math.IsNaN(quantity(cell)) })
+			s.columns[i].years = s.columns[i].numeric && s.mostly(c.index, isYear)
 		}
 	}
 	return sources, ids, nil

@@ -38,6 +38,11 @@ func TestDedupeFewRows(t *testing.T) {
 			want: []int{0, 1, 2, 3, 4},
 		},
 		"sequels": {rows: "title|director\nToy Story|Lasseter\nToy Story 2|Lasseter\nRocky|Avildsen\nRocky II|Stallone\nHeat|Mann", want: []int{0, 1, 2, 3, 4}},
+		"parts": {
+			rows: "title|author\nDatabase tuning, part I|Shasha\nDatabase tuning, part II|Shasha\nRocky III|Stallone\nRocky 3|Stallone\nHeat|Mann",
+			want: []int{0, 1, 2, 2, 3},
+		},
+		"remakes": {rows: "title|year\nKing Kong|1933\nKing Kong|2005\nKing Kongg|2005\nHeat|1995\nAlien|1979", want: []int{0, 1, 1, 2, 3}},
 		"empty and vague rows stay apart": {
 			rows: "name|city\n|\n|\n|Oslo\n|Oslo\nOle Lund|Oslo\nKari Moe|Oslo",
 			want: []int{0, 1, 2, 3, 4, 5},
@@ -152,6 +157,16 @@ func TestDedupeHashes(t *testing.T) {
 	r, err := link.DedupeHashes(t.Context(), hashes, link.Options{})
 	if want := []int{0, 1, 0, 0, 2, 1, 2}; err != nil || !slices.Equal(r.Groups, want) {
 		t.Errorf("want the groups %v: %+v, with the error %v", want, r, err)
+	}
+}
+
+func TestHashes(t *testing.T) {
+	left, right := []uint64{0b11, 0, 0xffff_ffff, 0, 0x3ff << 40}, []uint64{0xffff_fff8, 0, 0, 0x3f << 20}
+	for many, want := range map[bool]string{false: "0-3 1-1 2-0 3-2", true: "0-1 1-1 2-0 3-1"} {
+		r, err := link.Hashes(t.Context(), left, right, link.Options{Many: many})
+		if err != nil || spell(r.Pairs) != want {
+			t.Errorf("want %s: %+v, with the error %v", want, r, err)
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ const (
 var (
 	textSteps     = [bestLevel - 1]float64{0.001, 0.2, 0.4, 0.6, 0.8, 0.95} // 1 - cosine
 	quantitySteps = [bestLevel - 1]float64{1e-9, 0.002, 0.02, 0.1, 0.25, 0.5}
+	yearSteps     = [bestLevel - 1]float64{1, 2, 3, 5, 10, 20}
 	placeSteps    = [bestLevel - 1]float64{0.03, 0.1, 0.3, 1, 5, 25} // km
 )
 
@@ -77,7 +78,7 @@ func (m *model) levels(f field, p pair, o overlap) (text, numbers level) {
 	if o.missing() {
 		return 0, 0
 	}
-	first, second := &m.sheets[0].columns[f[0][0]], &m.sheets[1].columns[f[1][0]]
+	first, second := m.leadColumns(f)
 	if first.isPlace() {
 		km, _ := m.kilometres(p)
 		return 0, levelOf(km, &placeSteps)
@@ -89,17 +90,19 @@ func (m *model) levels(f field, p pair, o overlap) (text, numbers level) {
 		text = bestLevel
 	}
 	if simple && first.numeric && second.numeric {
-		return text, quantityLevel(float64(a.quantity), float64(b.quantity))
+		return text, quantityLevel(float64(a.quantity), float64(b.quantity), first.years && second.years)
 	}
 	return text, o.numbersLevel()
 }
 
-func quantityLevel(a, b float64) level {
+func quantityLevel(a, b float64, years bool) level {
 	switch {
 	case math.IsNaN(a + b):
 		return 0
 	case a == b:
 		return bestLevel
+	case years:
+		return levelOf(math.Abs(a-b), &yearSteps)
 	}
 	return levelOf(math.Abs(a-b)/max(math.Abs(a), math.Abs(b)), &quantitySteps)
 }

@@ -28,13 +28,9 @@ func (r *Result) group(ctx context.Context, n int, rows [][]int32, pairs []pair,
 			r.add(Pair{Left: int(copies[0]), Right: int(row), Score: 1})
 		}
 	}
-	scores := make([]float32, len(pairs))
-	for i, p := range pairs {
-		scores[i] = p.value
-	}
 	var misses []pair
 	missed := make([]bool, len(rows))
-	for _, i := range descending(scores) {
+	for _, i := range descending(values(pairs)) {
 		p := pairs[i]
 		if g.groupOf[p.first] == g.groupOf[p.second] {
 			continue

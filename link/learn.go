@@ -24,8 +24,14 @@ const (
 	weightPower = 0.7
 	// leastWeight leaves a column of noise the power to break a tie.
 	leastWeight = 0.02
+	// essentialWeight is the least weight of an essential column.
+	essentialWeight = 0.7
+	// categoryShare is the share of a category's surprise that is new, as a town tells the state.
+	categoryShare = 0.5
 	// chanceFactor is how many times more matches than chance would give are needed to learn from them.
-	chanceFactor = 3
+	chanceFactor = 10
+	// fewChanceFactor replaces it where chance would give less than one, as a few rows cannot have ten matches.
+	fewChanceFactor = 3
 )
 
 // An example is a record's best match, with its second best as a decoy.
@@ -65,10 +71,10 @@ func (m *model) learn(ctx context.Context) error {
 		emphasis = m.columns[0]
 		m.meter.Span(doneReading, doneLearning).Report(float64(round+1) / learnRounds)
 	}
-	m.pairByContent(examples)
 	if m.byChance(examples) {
 		examples = nil
 	}
+	m.pairByContent(examples)
 	m.weigh(examples, func(side, c int) float64 {
 		if m.fieldOf(side, c) < 0 && len(m.fields) > 0 {
 			return lonePrior
@@ -196,6 +202,9 @@ func (m *model) weigh(examples []example, prior func(side, c int) float64) {
 		}
 		for c, lift := range lifts {
 			weight := (n*(lift/greatest) + priorExamples*prior(side, c)) / (n + priorExamples)
+			if s.columns[c].essential() {
+				weight = max(weight, essentialWeight)
+			}
 			m.columns[side][c] = float32(max(math.Pow(weight, weightPower), leastWeight))
 		}
 	}
@@ -214,10 +223,22 @@ func (m *model) byChance(examples []example) bool {
 			a := m.found(side, c, examples)
 			if lift := a.matches.value() - a.strangers.value(); lift > 0 {
 				agreeing := a.matches.weight / all * lift / (1 - a.strangers.value())
-				surprise += agreeing * s.surprise[c] / 2 // the mean of both sheets
+				if m.single() && s.profile[c].category {
+					agreeing *= categoryShare
+				}
+				surprise += agreeing * s.profile[c].surprise / 2 // the mean of both sheets
 			}
 		}
 	}
 	pairs := float64(min(m.sheets[0].len(), sampleRecords)) * float64(m.sheets[1].len())
-	return effectiveCount(examples) < chanceFactor*pairs*math.Exp(-surprise)
+	strangers := pairs * math.Exp(-surprise)
+	if strangers <= 1 {
+		return effectiveCount(examples) < fewChanceFactor*strangers
+	}
+	if m.single() && !slices.ContainsFunc(m.sheets[0].columns, func(c column) bool { return c.naming }) {
+		// Rows without names are often events, such as the flights on a few routes. Their
+		// columns depend on each other, so far more strangers agree than this estimate says.
+		return true
+	}
+	return effectiveCount(examples) < chanceFactor*strangers
 }

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/nearby-go/nearby/internal/counting"
 	"github.com/nearby-go/nearby/internal/perm"
@@ -13,6 +14,9 @@ const (
 	evidenceRounds = 2
 	// equalSimilarity is that of equal records, but for rounding.
 	equalSimilarity = 0.99999
+	// clashStrength is what a pair loses for each clash. It is not learnt,
+	// because where matches are rare, siblings would teach that a clash is harmless.
+	clashStrength = 0.18
 )
 
 // leaders are the highest similarities of a record, in descending order.
@@ -42,7 +46,20 @@ func margin(similarity, rivals float32) float32 { return (similarity - rivals) /
 type matching struct {
 	numbers   []int32   // of the chosen pairs, the strongest first
 	strengths []float32 // of those
-	margins   []float32
+}
+
+// withoutClashes returns the descending strengths, with the lowest there is for the pairs
+// that clash. However many those are, they do not show that records have partners.
+func (m matching) withoutClashes(clashes []uint8) []float32 {
+	strengths := slices.Repeat([]float32{-math.MaxFloat32}, len(m.strengths))
+	kept := 0
+	for i, number := range m.numbers {
+		if clashes[number] < otherYear {
+			strengths[kept] = m.strengths[i]
+			kept++
+		}
+	}
+	return strengths
 }
 
 // match returns the pairs that are each record's best option, with their strengths, and the least strength of a link.
@@ -50,14 +67,24 @@ type matching struct {
 // When the chosen pairs are taken away and the records are matched again, they get decoys:
 // what they would have got if they had no partner. Those set the cut and teach the evidence.
 func (m *model) match(ctx context.Context, c *comparisons) (chosen []pair, cut float32, err error) {
+	clashes := make([]uint8, len(c.pairs))
+	err = m.each(ctx, len(c.pairs), func(w *comparer, from, to int) {
+		for i := from; i < to && !m.given; i++ {
+			clashes[i] = w.clashes(c.pairs[i], c.of(i))
+		}
+	})
+	if err != nil {
+		return nil, 0, err
+	}
 	var e evidence
+	evidenceOf := func(i int) float32 { return e.strength(c.of(i)) - clashStrength*float32(clashes[i]) }
 	for round := 0; ; round++ {
-		best := m.assign(c, e, nil)
+		best := m.assign(c.pairs, evidenceOf, nil)
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
-		decoys := m.assign(c, e, best.numbers)
-		cut = chooseCut(best.strengths, decoys)
+		decoys := m.assign(c.pairs, evidenceOf, best.numbers)
+		cut = chooseCut(best.withoutClashes(clashes), decoys.strengths)
 		m.meter.Span(doneComparing, 1).Report(float64(round+1) / (evidenceRounds + 2))
 		if round == evidenceRounds || m.given {
 			for i, number := range best.numbers {
@@ -70,15 +97,15 @@ func (m *model) match(ctx context.Context, c *comparisons) (chosen []pair, cut f
 }
 
 // assign takes the pairs in order of strength while their records are free, leaving out those that are gone.
-func (m *model) assign(c *comparisons, e evidence, gone []int32) matching {
-	isGone := make([]bool, len(c.pairs))
+func (m *model) assign(pairs []pair, evidenceOf func(i int) float32, gone []int32) matching {
+	isGone := make([]bool, len(pairs))
 	for _, i := range gone {
 		isGone[i] = true
 	}
-	marginOf := m.margins(c.pairs, isGone)
-	strengths := make([]float32, len(c.pairs))
-	for i, p := range c.pairs {
-		strengths[i] = marginOf(p) + e.strength(c.of(i))
+	marginOf := m.margins(pairs, isGone)
+	strengths := make([]float32, len(pairs))
+	for i, p := range pairs {
+		strengths[i] = marginOf(p) + evidenceOf(i)
 		if p.value >= equalSimilarity {
 			strengths[i]++ // equal rows match, whatever their rivals
 		}
@@ -86,7 +113,7 @@ func (m *model) assign(c *comparisons, e evidence, gone []int32) matching {
 	var chosen matching
 	taken := [2][]bool{make([]bool, m.sheets[0].len()), make([]bool, m.sheets[1].len())}
 	for _, i := range descending(strengths) {
-		p := c.pairs[i]
+		p := pairs[i]
 		if isGone[i] || taken[0][p.first] || taken[1][p.second] {
 			continue
 		}
@@ -94,7 +121,6 @@ func (m *model) assign(c *comparisons, e evidence, gone []int32) matching {
 		taken[1][p.second] = !m.many
 		chosen.numbers = append(chosen.numbers, i)
 		chosen.strengths = append(chosen.strengths, strengths[i])
-		chosen.margins = append(chosen.margins, marginOf(p))
 	}
 	return chosen
 }

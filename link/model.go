@@ -86,6 +86,11 @@ func (m *model) worker(i int) *comparer {
 	return m.workers[i]
 }
 
+// leadColumns returns a field's first column in each sheet, which says what it holds.
+func (m *model) leadColumns(f field) (first, second *column) {
+	return &m.sheets[0].columns[f[0][0]], &m.sheets[1].columns[f[1][0]]
+}
+
 // fieldWeight returns the greatest weight among a field's columns.
 func (m *model) fieldWeight(f field) (weight float32) {
 	for side, columns := range f {

@@ -16,14 +16,13 @@ import (
 // of the rows, and the first records are a random sample.
 type sheet struct {
 	*source
-	rows   [][]int32       // each record's rows, ascending
-	spelt  []int32         // the one of them whose spelling is read
-	blocks []uint64        // the hash of each record's block
-	tokens [][]token       // each record's tokens, cell by cell
-	cells  []cell          // record by record
-	places []vector.LatLon // each record's, if a column is a place
-	// surprise is for each column -ln of the chance that two rows have equal cells.
-	surprise []float64
+	rows    [][]int32       // each record's rows, ascending
+	spelt   []int32         // the one of them whose spelling is read
+	blocks  []uint64        // the hash of each record's block
+	tokens  [][]token       // each record's tokens, cell by cell
+	cells   []cell          // record by record
+	places  []vector.LatLon // each record's, if a column is a place
+	profile []profile       // each column's
 }
 
 // A cell is what is kept of a record's value in one column.
@@ -76,7 +75,8 @@ func newSheet(ctx context.Context, src *source) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.surprise = s.surprises(0)
+	s.profile = s.profiles()
+	s.findNames()
 	s.dropVague()
 	return s, nil
 }

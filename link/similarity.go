@@ -14,6 +14,14 @@ type pair struct {
 	value         float32
 }
 
+func values(pairs []pair) []float32 {
+	values := make([]float32, len(pairs))
+	for i, p := range pairs {
+		values[i] = p.value
+	}
+	return values
+}
+
 // A comparer is the working memory of one core.
 type comparer struct {
 	*model

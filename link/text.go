@@ -83,6 +83,14 @@ func allDigits(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }
 
+// isYear reports whether a cell is a year of the last centuries.
+func isYear(cell string) bool {
+	const first, last = 1800, 2100
+	number, _ := decimal(cell)
+	year, err := strconv.Atoi(number)
+	return err == nil && first <= year && year < last
+}
+
 // quantity returns the number in a cell such as "$12.50" or "95 min", or NaN.
 func quantity(cell string) float64 {
 	bare := strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })

@@ -9,8 +9,9 @@ import (
 
 // A vocabulary has what is known of each token of one or two sheets.
 type vocabulary struct {
-	counts  [][2]int32 // the records of each sheet that have it
-	weights []float32  // its inverse document frequency
+	numbers map[token]token // by its hash
+	counts  [][2]int32      // the records of each sheet that have it
+	weights []float32       // its inverse document frequency
 }
 
 // newVocabulary numbers the sheets' tokens from 0, in place, drops the repeats within a cell, and weighs the cells.
@@ -24,7 +25,7 @@ func newVocabulary(ctx context.Context, sheets []*sheet) (*vocabulary, error) {
 			s.tokens[r] = n.renumber(side, s.tokens[r], s.record(r))
 		}
 	}
-	v := &vocabulary{counts: n.counts, weights: make([]float32, len(n.counts))}
+	v := &vocabulary{numbers: n.numbers, counts: n.counts, weights: make([]float32, len(n.counts))}
 	for t, count := range v.counts {
 		v.weights[t] = float32(1 + math.Log((1+float64(n.now.record))/(1+float64(count[0])+float64(count[1]))))
 	}

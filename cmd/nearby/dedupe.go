@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"math"
 	"os"
-	"strconv"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/link"
@@ -53,16 +51,9 @@ func group(t *linkTable, o link.Options) (*link.Result, error) {
 	if !t.photos() {
 		return link.Dedupe(context.Background(), t.compared, o)
 	}
-	if len(o.Columns)+len(o.Block) > 0 {
-		return nil, errors.New("photos are compared by their pictures, so they take neither --columns nor --block")
-	}
-	hashes := make([]uint64, t.Rows)
-	for row := range hashes {
-		var err error
-		hashes[row], err = strconv.ParseUint(t.cell(row, "hash"), 16, 64)
-		if err != nil {
-			return nil, err
-		}
+	hashes, err := t.hashes(o)
+	if err != nil {
+		return nil, err
 	}
 	return link.DedupeHashes(context.Background(), hashes, o)
 }

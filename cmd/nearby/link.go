@@ -1,15 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/report"
 	"github.com/nearby-go/nearby/link"
 )
 
 type linkCommand struct {
-	Left  string `arg:"" help:"A table, a folder of documents, or - for standard input."`
+	Left  string `arg:"" help:"A table, a folder of photos or documents, or - for standard input."`
 	Right string `arg:"" help:"The table in which the rows of <left> are looked for."`
 
 	Many      bool      `help:"Let several left rows share a right one."`
@@ -30,12 +31,9 @@ Examples:
 func (c *linkCommand) Run(out *output) error {
 	return c.Flags.run(out, []string{c.Left, c.Right}, false, func(l *linking) error {
 		left, right := l.tables[0], l.tables[1]
-		if left.photos() || right.photos() {
-			return errors.New("link compares text; for photos give nearby join the two folders, with --within 8")
-		}
 		l.options.Many = c.Many
 		out.console.Stage("linking")
-		r, err := link.Tables(context.Background(), left.compared, right.compared, l.options)
+		r, err := l.match()
 		if err != nil {
 			return err
 		}
@@ -45,6 +43,22 @@ func (c *linkCommand) Run(out *output) error {
 		}
 		return l.review(r)
 	})
+}
+
+func (l *linking) match() (*link.Result, error) {
+	left, right := l.tables[0], l.tables[1]
+	if left.photos() != right.photos() {
+		return nil, fmt.Errorf("of %s and %s only one has photos, and photos match only photos", left.File().Name, right.File().Name)
+	}
+	if !left.photos() {
+		return link.Tables(context.Background(), left.compared, right.compared, l.options)
+	}
+	lefts, errLeft := left.hashes(l.options)
+	rights, errRight := right.hashes(l.options)
+	if err := cmp.Or(errLeft, errRight); err != nil {
+		return nil, err
+	}
+	return link.Hashes(context.Background(), lefts, rights, l.options)
 }
 
 func (c *linkCommand) write(out *output, p pairs, links []link.Pair) error {

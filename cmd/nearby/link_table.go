@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nearby-go/nearby/cmd/nearby/internal/budget"
@@ -31,7 +32,7 @@ func (f *linkFlags) read(out *output, files *input.Files, which int, path string
 	out.console.Stage("reading")
 	named := len(f.Columns)+len(f.Block)+len(f.Out.ID) > 0
 	isList := strings.EqualFold(filepath.Ext(path), ".txt") && !named
-	file, err := files.Open(which, table.Options{Insist: !isList, Verbatim: verbatim})
+	file, err := files.Open(which, table.Options{Insist: !isList, Verbatim: verbatim, KeepBlank: true})
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +106,22 @@ func (t *linkTable) narrow(block []string) {
 }
 
 func (t *linkTable) photos() bool { return t.File().Hex }
+
+// hashes returns those of a table of photos.
+func (t *linkTable) hashes(o link.Options) ([]uint64, error) {
+	if len(o.Columns)+len(o.Block) > 0 {
+		return nil, errors.New("photos are compared by their pictures, so they take neither --columns nor --block")
+	}
+	hashes := make([]uint64, t.Rows)
+	for row := range hashes {
+		var err error
+		hashes[row], err = strconv.ParseUint(t.cell(row, "hash"), 16, 64)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return hashes, nil
+}
 
 func (t *linkTable) has(column string) bool { return table.Finder(t.all.Columns)(column) != nil }
 
