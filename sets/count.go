@@ -1,6 +1,7 @@
 package sets
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -20,21 +21,20 @@ const (
 // query, which gives its distance. It offers the sets from the best size outwards,
 // so that the radius shrinks early.
 func (w *search) count() {
+	w.shareRadius = math.NaN()
 	in := w.window()
 	if in.from == in.to || !w.add(in) {
 		return
 	}
 	for _, c := range in.larger {
-		if c.from >= in.to || !w.fits(c) || w.Stopped() {
+		if c.from >= in.to || !w.collect(c.size, c.from, min(c.to, in.to)) {
 			break
 		}
-		w.collect(c.size, c.from, min(c.to, in.to))
 	}
 	for _, c := range slices.Backward(in.smaller) {
-		if !w.fits(c) || w.Stopped() {
+		if !w.collect(c.size, c.from, min(c.to, in.to)) {
 			break
 		}
-		w.collect(c.size, c.from, min(c.to, in.to))
 	}
 }
 
@@ -51,9 +51,7 @@ func (w *search) add(in window) bool {
 		if w.Stopped() {
 			return false
 		}
-		for _, rank := range between(w.list(r.token()), in.from, in.to) {
-			w.increment(int(rank))
-		}
+		w.increment(between(w.list(r.token()), in.from, in.to))
 	}
 	passes := 1 + pollWords/kernel.BitmapsAtOnce/w.width
 	for some := range slices.Chunk(w.addends, passes*kernel.BitmapsAtOnce) {
@@ -66,14 +64,19 @@ func (w *search) add(in window) bool {
 }
 
 // collect offers the sets from one rank up to another, all of one size, that share enough.
-func (w *search) collect(size, from, to int) {
+// It reports false if none of that size can, or the query has ended.
+func (w *search) collect(size, from, to int) bool {
 	enough := w.enough(size)
+	if enough > min(size, len(w.query.tokens)) || w.Stopped() {
+		return false
+	}
 	for quad := from / quadRanks; quad*quadRanks < to; quad++ {
 		if a, b, c, d := w.atLeast(quad, enough); a|b|c|d != 0 {
 			first := quad * quadRanks
 			enough = w.collectQuad(size, enough, max(from, first), min(to, first+quadRanks), [...]uint64{a, b, c, d})
 		}
 	}
+	return true
 }
 
 // collectQuad is collect for ranks within a quad, given which share enough. It returns what is enough afterwards.
@@ -103,8 +106,12 @@ func lowBits(n int) uint64 { return 1<<uint(max(n, 0)) - 1 }
 // enough returns the fewest elements that a result of some size shares.
 // A set x is within r only if it shares at least (|query| + |x|)·(1 - r)/(2 - r).
 func (w *search) enough(size int) int {
-	r := min(max(w.Radius(), 0), 1)
-	return 1 + int((float64(w.query.size)+float64(size))*(1-r)/(2-r)-countSlack)
+	if radius := w.Radius(); radius != w.shareRadius {
+		r := min(max(radius, 0), 1)
+		w.share = (1 - r) / (2 - r)
+		w.shareRadius = radius
+	}
+	return 1 + int((float64(w.query.size)+float64(size))*w.share-countSlack)
 }
 
 // counters has a counter for each of some ranks. They are sliced, so that one
@@ -123,11 +130,16 @@ func (c *counters) reset(from, to, most int) {
 	clear(c.planes)
 }
 
-func (c *counters) increment(rank int) {
-	carry := uint64(1) << (rank & 63)
-	for i := rank>>6 - c.first; carry != 0; i += c.width {
-		c.planes[i] ^= carry
-		carry &^= c.planes[i]
+func (c *counters) increment(ranks []int32) {
+	planes := c.planes
+	first, width := c.first, c.width
+	for _, rank := range ranks {
+		carry := uint64(1) << (rank & 63)
+		for i := int(rank>>6) - first; carry != 0; i += width {
+			old := planes[i]
+			planes[i] = old ^ carry
+			carry &= old
+		}
 	}
 }
 
@@ -148,6 +160,14 @@ func (c *counters) atLeast(quad, n int) (w, x, y, z uint64) {
 	const all = ^uint64(0)
 	w, x, y, z = all, all, all, all // judging by the low bits alone
 	planes := c.planes
+	var high uint64 // most quads have no counter with as many bits as n
+	for i := 4*quad - c.first + (bits.Len(uint(n))-1)*c.width; i < len(planes); i += c.width {
+		p := planes[i : i+4 : i+4]
+		high |= p[0] | p[1] | p[2] | p[3]
+	}
+	if high == 0 {
+		return 0, 0, 0, 0
+	}
 	zeros := bits.TrailingZeros(uint(n)) // any counter has as much there
 	n >>= zeros
 	for i := 4*quad - c.first + zeros*c.width; i < len(planes); i += c.width {

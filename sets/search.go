@@ -26,6 +26,8 @@ type search struct {
 	common  []int32     // and those that have bitmaps
 	addends [][]uint64  // the latter's bitmaps
 	counters
+
+	share, shareRadius float64 // see enough; its division is redone only when the radius changes
 }
 
 // A rareToken is a token in the low half, and the length of its list in the high half, by which they sort.
