@@ -9,7 +9,7 @@ import (
 
 // A vocabulary has what is known of each token of one or two sheets.
 type vocabulary struct {
-	numbers map[token]token // by its hash
+	numbers map[token]token // by its hash; only for one sheet, as the map is large
 	counts  [][2]int32      // the records of each sheet that have it
 	weights []float32       // its inverse document frequency
 }
@@ -25,7 +25,10 @@ func newVocabulary(ctx context.Context, sheets []*sheet) (*vocabulary, error) {
 			s.tokens[r] = n.renumber(side, s.tokens[r], s.record(r))
 		}
 	}
-	v := &vocabulary{numbers: n.numbers, counts: n.counts, weights: make([]float32, len(n.counts))}
+	v := &vocabulary{counts: n.counts, weights: make([]float32, len(n.counts))}
+	if len(sheets) == 1 {
+		v.numbers = n.numbers
+	}
 	for t, count := range v.counts {
 		v.weights[t] = float32(1 + math.Log((1+float64(n.now.record))/(1+float64(count[0])+float64(count[1]))))
 	}
