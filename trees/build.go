@@ -45,7 +45,7 @@ type placedLeaf struct {
 // grow builds a metric tree. Its leafSize and pivots are the fields of the exported types.
 func grow(sp *bnb.Space, name string, leafSize, pivots int, split func(*cell)) (bnb.Hierarchy, error) {
 	if sp.NoTriangle {
-		return nil, fmt.Errorf("%s: this distance has no triangle inequality to prune by; use trees.Linear", name)
+		return nil, fmt.Errorf("%s: this distance has no triangle inequality to prune by; use nearby.New, or else trees.Linear", name)
 	}
 	if leafSize < 0 {
 		return nil, fmt.Errorf("%s: LeafSize is %d, but must not be negative", name, leafSize)

@@ -116,7 +116,7 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	for _, b := range metricTrees(0, 0) {
-		refuses(metric.Similarity(math.Max), b, "use trees.Linear")
+		refuses(metric.Similarity(math.Max), b, "use nearby.New, or else trees.Linear")
 		refuses(metric.Func(func(a, b float64) float64 { return (a - b) * (a - b) }), b, "triangle inequality")
 	}
 	refuses(line, trees.VP{LeafSize: -1}, "LeafSize is -1")
