@@ -19,7 +19,7 @@ import (
 // The true recall is then likely to be no less, and nearly sure to be within the tolerance.
 func Margin(standardError float64) float64 {
 	const (
-		likely, sure = 0.5, 2.5 // in standard errors
+		likely, sure = 1, 2.5 // in standard errors
 		tolerance    = 0.005
 	)
 	return max(likely*standardError, sure*standardError-tolerance)
