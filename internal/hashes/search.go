@@ -14,6 +14,8 @@ const (
 	// rejectCost is the price of an item that fails a query's filter, in calls of the
 	// filter: the kernel must first report it, which takes it off its fast path.
 	rejectCost = 24
+	// listedRejectCost is the same under a list of ids, whose loop measures a hash in far less time than the engine expects.
+	listedRejectCost = 16 * rejectCost
 	// crowding is how many times fuller than average a crowded bucket is.
 	crowding = 2
 )
@@ -29,6 +31,13 @@ type scratch struct {
 	distances [chunkSize]float64
 }
 
+func rejectCostFor(s *engine.Search) float64 {
+	if s.Among() != nil {
+		return listedRejectCost
+	}
+	return rejectCost
+}
+
 // Expand runs stage n = (e·T + t)·G + g, which visits the buckets whose key t of
 // group g differs from the query's in exactly e bits. An item at distance d is
 // found by stage d, so n is a lower bound on all that the stages before it missed.
@@ -36,7 +45,7 @@ func (x *index) Expand(search *bnb.Search, n bnb.Node) {
 	s := (*engine.Search)(search)
 	stage := int(n)
 	// The radius stays wide until k hashes have passed the query's filter.
-	if n == bnb.Root && s.Radius() >= x.typicalDistance() && s.ScanIfSparse(rejectCost) {
+	if n == bnb.Root && s.Radius() >= x.typicalDistance() && s.ScanIfSparse(rejectCostFor(s)) {
 		return
 	}
 	if !x.tablesServe(s, stage) {
