@@ -62,13 +62,33 @@ func render(points []point, docs string) error {
 	return errors.Join(os.WriteFile(path, page, 0o666), chart(points, filepath.Join(docs, "recall.png")))
 }
 
-// chart draws a panel for each workload, three to a row.
+var blue = color.NRGBA{0, 114, 178, 255}
+
+var allSeries = []struct {
+	name, index string
+	asked       []float64
+	style       draw.GlyphStyle
+}{
+	{"nearby", "nearby", recalls, draw.GlyphStyle{Color: blue, Radius: 3, Shape: draw.CircleGlyph{}}},
+	{"nearby, exact", "nearby", []float64{1}, draw.GlyphStyle{Color: blue, Radius: 4, Shape: draw.RingGlyph{}}},
+	{"FAISS IVF-PQ", "IVF-PQ", recalls, draw.GlyphStyle{Color: color.NRGBA{213, 94, 0, 255}, Radius: 3, Shape: draw.BoxGlyph{}}},
+	{"FAISS HNSW", "HNSW", recalls, draw.GlyphStyle{Color: color.NRGBA{0, 158, 115, 255}, Radius: 4, Shape: draw.PyramidGlyph{}}},
+}
+
+// chart draws a panel for each workload, three to a row, and then the legend.
 func chart(points []point, path string) error {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	var plots []*plot.Plot
-	for i, name := range workloads {
-		plots = append(plots, panel(points, name, i == 0))
+	key := plot.New()
+	key.HideAxes()
+	key.Legend.Top, key.Legend.Left = true, true
+	for _, name := range workloads {
+		plots = append(plots, panel(points, name))
 	}
+	for _, series := range allSeries {
+		key.Legend.Add(series.name, &plotter.Scatter{GlyphStyle: series.style})
+	}
+	plots = append(plots, key)
 	const columns = 3
 	for len(plots)%columns != 0 {
 		plots = append(plots, nil)
@@ -91,7 +111,7 @@ func chart(points []point, path string) error {
 	return errors.Join(err, file.Close())
 }
 
-func panel(points []point, workload string, legend bool) *plot.Plot {
+func panel(points []point, workload string) *plot.Plot {
 	p := plot.New()
 	p.Title.Text = workload
 	p.X.Label.Text = "µs for a single query"
@@ -103,17 +123,7 @@ func panel(points []point, workload string, legend bool) *plot.Plot {
 	}
 	p.X.Tick.Marker = ticks
 	p.Add(plotter.NewGrid())
-	blue := color.NRGBA{0, 114, 178, 255}
-	for _, series := range []struct {
-		name, index string
-		asked       []float64
-		style       draw.GlyphStyle
-	}{
-		{"nearby", "nearby", recalls, draw.GlyphStyle{Color: blue, Radius: 3, Shape: draw.CircleGlyph{}}},
-		{"nearby, exact", "nearby", []float64{1}, draw.GlyphStyle{Color: blue, Radius: 4, Shape: draw.RingGlyph{}}},
-		{"FAISS IVF-PQ", "IVF-PQ", recalls, draw.GlyphStyle{Color: color.NRGBA{213, 94, 0, 255}, Radius: 3, Shape: draw.BoxGlyph{}}},
-		{"FAISS HNSW", "HNSW", recalls, draw.GlyphStyle{Color: color.NRGBA{0, 158, 115, 255}, Radius: 4, Shape: draw.PyramidGlyph{}}},
-	} {
+	for _, series := range allSeries {
 		var curve plotter.XYs
 		for _, asked := range series.asked {
 			if at := find(points, workload, series.index, asked); at.Single > 0 {
@@ -122,9 +132,6 @@ func panel(points []point, workload string, legend bool) *plot.Plot {
 		}
 		marks := &plotter.Scatter{XYs: curve, GlyphStyle: series.style}
 		p.Add(&plotter.Line{XYs: curve, LineStyle: draw.LineStyle{Color: series.style.Color, Width: 1}}, marks)
-		if legend {
-			p.Legend.Add(series.name, marks)
-		}
 	}
 	p.X.Min, p.X.Max = p.X.Min/1.3, p.X.Max*1.3
 	p.Y.Min, p.Y.Max = 0.89, 1.005
