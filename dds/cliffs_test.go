@@ -7,11 +7,11 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/nearby-go/nearby/dds"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/countdown"
 	"github.com/nearby-go/nearby/internal/drive"
 	"github.com/nearby-go/nearby/internal/engine"
 	"github.com/nearby-go/nearby/metric"
@@ -70,26 +70,12 @@ func TestTightClustersFarApart(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends when it has been asked so many times.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // At this radius the scan measures nothing, so it alone can notice that the context has ended.
 func TestCancelledScan(t *testing.T) {
 	const n, dim, queries = 20_000, 64, 40
 	for name, m := range map[string]metric.Metric[point]{"codes": l2, "plain": lopsided} {
 		read := func(polls int64) (dimensions int64) {
-			ctx := &countdown{Context: t.Context()}
-			ctx.left.Store(polls)
+			ctx := countdown.After(t.Context(), polls)
 			engines := startAll(ctx, t, m, uniform.draw(1, n, dim), uniform.draw(2, queries, dim))
 			for _, e := range engines {
 				e.Run()

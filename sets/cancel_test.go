@@ -7,33 +7,20 @@ import (
 
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/countdown"
 	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/sets"
 )
 
-// A fuse is a context that ends once it has been asked so many times.
-type fuse struct {
-	context.Context //nolint:containedctx // it is one
-	left            int
-}
-
-func (f *fuse) Err() error {
-	f.left--
-	if f.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // wantCancelled fails unless a search that measures nothing still asks its context so many times.
-func wantCancelled[T any](t *testing.T, x *index.Index[T], q T, query index.Query, looks int) {
+func wantCancelled[T any](t *testing.T, x *index.Index[T], q T, query index.Query, looks int64) {
 	t.Helper()
 	before, err := x.Search(q, index.Nearest(3))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := x.SearchContext(&fuse{t.Context(), looks}, q, query); !errors.Is(err, context.Canceled) {
+	if _, err := x.SearchContext(countdown.After(t.Context(), looks), q, query); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 	after, _ := x.Search(q, index.Nearest(3))

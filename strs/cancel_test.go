@@ -10,6 +10,7 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/index"
 	"github.com/nearby-go/nearby/index/join"
+	"github.com/nearby-go/nearby/internal/countdown"
 	"github.com/nearby-go/nearby/internal/kernel"
 	"github.com/nearby-go/nearby/internal/parallel"
 	"github.com/nearby-go/nearby/metric"
@@ -93,27 +94,13 @@ func TestAContextStopsTheWorkOnLongStrings(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked so many times.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // Only a search that asks within the distance asks often enough.
 func TestAContextStopsOneLongDistance(t *testing.T) {
 	const looks = 30
 	w := writer{rand.New(rand.NewPCG(11, 11)), alphabets[2]}
 	item, query := w.word(2*looks*pollRows), w.word(2*looks*pollRows)
 	for _, m := range []metric.Metric[string]{Damerau{}, Prefix{}, JaroWinkler{}, metric.Bounded(Levenshtein{}, metric.Capped(1, Levenshtein{}))} {
-		ctx := &countdown{Context: t.Context()}
-		ctx.left.Store(looks)
+		ctx := countdown.After(t.Context(), looks)
 		x := must(nearby.New([]string{item}, m))
 		if _, err := x.SearchContext(ctx, query, index.Nearest(1)); !errors.Is(err, context.Canceled) {
 			t.Errorf("%T gives the error %v", m, err)
