@@ -43,11 +43,8 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 	if r.Kind == "within" {
 		k, radius = math.MaxInt, r.Arg
 	}
-	nearest, filtered := r.Kind == "nearest", r.Mode == "filtered"
-	byPassage := r.Mode == "where"
-	for byPassage && len(s.passages) < len(s.items) {
-		s.passages = append(s.passages, passageOf(len(s.passages)))
-	}
+	nearest := r.Kind == "nearest"
+	skip := s.skipper(r.Mode)
 	first, step := 0, 1
 	if r.Mode == "among" {
 		first, step = chosen, tenants
@@ -55,7 +52,10 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 	return func(into *index.Result[T], q T) {
 		hits := into.Neighbors[:0]
 		for id := first; id < len(s.items); id += step {
-			if filtered && !passes(id) || byPassage && !s.passages[id].passes() || s.dead[id] {
+			if skip != nil {
+				id = skip(id, len(s.items))
+			}
+			if id == len(s.items) || s.dead[id] {
 				continue
 			}
 			d := s.distance(q, s.items[id])
@@ -74,6 +74,31 @@ func (s *loop[T]) searcher(r protocol.Request) func(*index.Result[T], T) {
 		}
 		into.Neighbors = hits
 	}
+}
+
+// skipper returns the function that finds the next id that passes a mode's filter, or nil if it has none.
+// Each is a loop of its own, so that it is as tight as one written for that filter.
+func (s *loop[T]) skipper(mode string) func(id, end int) int {
+	switch mode {
+	case "filtered":
+		return func(id, end int) int {
+			for id < end && !passes(id) {
+				id++
+			}
+			return id
+		}
+	case "where":
+		for len(s.passages) < len(s.items) {
+			s.passages = append(s.passages, passageOf(len(s.passages)))
+		}
+		return func(id, end int) int {
+			for id < end && !s.passages[id].passes() {
+				id++
+			}
+			return id
+		}
+	}
+	return nil
 }
 
 func (s *loop[T]) Insert(item T) (int, error) {
