@@ -15,6 +15,7 @@ import (
 	"github.com/nearby-go/nearby"
 	"github.com/nearby-go/nearby/bnb"
 	"github.com/nearby-go/nearby/index"
+	"github.com/nearby-go/nearby/internal/hooks"
 	"github.com/nearby-go/nearby/metric"
 	"github.com/nearby-go/nearby/proptest"
 	"github.com/nearby-go/nearby/sets"
@@ -330,4 +331,31 @@ func (m eager) Traits() metric.Traits[float64] {
 func TestAPartMayGiveUpWithAnyNumber(t *testing.T) {
 	m, items := metric.Sum(eager{}, metric.Scaled(2, eager{})), sample(1, 50, (*rand.Rand).Float64)
 	proptest.Index(t, indexOf(t, items, m, nearby.Auto(m)), items[:2])
+}
+
+// Past its limit a distance may give up with any number, which must not count against an infinite bound.
+func TestAnInfiniteBoundIsNoFault(t *testing.T) {
+	never := func(a, b string) float64 {
+		if a[0] != b[0] {
+			return math.Inf(1)
+		}
+		return 0
+	}
+	exact := metric.Sum(strs.Levenshtein{}, metric.NonNegative(never))
+	m := metric.Sum(metric.Capped(1, strs.Levenshtein{}), metric.Bounded(exact, metric.NonNegative(never)))
+	x := indexOf(t, []string{"apple", "banana"}, m, nearby.Auto(m))
+	if hits, err := x.Search("apply", index.Within(2).Among([]int{0, 1})); err != nil || len(hits) != 1 {
+		t.Errorf("found %v, with the error %v", hits, err)
+	}
+}
+
+// The joins widen their own bounds by an index's slack.
+func TestScalingScalesTheGrain(t *testing.T) {
+	const weight = 1000
+	angle := metric.Func(func(a, b float64) float64 { return math.Acos(float64(float32(math.Cos(a - b)))) })
+	items := sample(1, 500, func(r *rand.Rand) float64 { return float64(r.IntN(10))/4 + r.Float64()/1000 })
+	slack := func(m metric.Metric[float64]) float64 { return hooks.Of(indexOf(t, items, m, nearby.Auto(m))).Slack(0) }
+	if own, scaled := slack(angle), slack(metric.Scaled(weight, angle)); own == 0 || scaled < weight*own/2 {
+		t.Errorf("the slack is %v, and %v once scaled", own, scaled)
+	}
 }
