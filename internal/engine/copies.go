@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nearby-go/nearby/internal/counting"
@@ -46,7 +45,7 @@ func (s *Search) offerCopies(items []int32, distances []float64) {
 		}
 	}
 	for i, item := range items {
-		if d := distances[i]; !e.results.beyond(d) && s.qualifies(int(item), d) {
+		if d := distances[i]; !e.results.beyond(d) && s.Admits(int(item)) && s.finite(int(item), d) {
 			s.keepCopies(int(item), d)
 		}
 	}
@@ -93,11 +92,7 @@ func (s *Search) scanCopies(slots []int32) {
 		} else {
 			d = s.measure(int(item), r.radius)
 		}
-		switch {
-		case r.beyond(d):
-		case !Valid(d, s.part.Signed):
-			s.reject(int(item), d)
-		case d <= math.MaxFloat64:
+		if !r.beyond(d) && s.finite(int(item), d) {
 			r.add(Hit{d, s.part.ID(int(slots[i])), s.number, slots[i]})
 			e.shrink()
 		}

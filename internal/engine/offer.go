@@ -38,11 +38,8 @@ func (r *results) beyond(distance float64) bool {
 	return distance > r.radius && distance <= math.MaxFloat64
 }
 
-// qualifies reports whether an item is admitted and has a finite distance. If that is not [Valid], the query fails.
-func (s *Search) qualifies(item int, distance float64) bool {
-	if !s.Admits(item) {
-		return false
-	}
+// finite reports whether an item's distance is finite. If it is not [Valid], the query fails.
+func (s *Search) finite(item int, distance float64) bool {
 	if !Valid(distance, s.part.Signed) {
 		s.reject(item, distance)
 		return false
@@ -54,19 +51,15 @@ func (s *Search) qualifies(item int, distance float64) bool {
 func (s *Search) appendChecked(items []int32, distances []float64) {
 	r := &s.engine.results
 	for i, item := range items {
-		if d := distances[i]; !r.beyond(d) && s.qualifies(int(item), d) {
+		if d := distances[i]; !r.beyond(d) && s.Admits(int(item)) && s.finite(int(item), d) {
 			r.hits = r.hits[:len(r.hits)+1]
-			s.setHit(&r.hits[len(r.hits)-1], item, d)
+			h := &r.hits[len(r.hits)-1] // field by field: a composite would go by way of the stack
+			h.Distance = d
+			h.ID = s.part.ID(int(item))
+			h.Part = s.number
+			h.Item = item
 		}
 	}
-}
-
-// setHit goes field by field, as a composite would go by way of the stack.
-func (s *Search) setHit(h *Hit, item int32, distance float64) {
-	h.Distance = distance
-	h.ID = s.part.ID(int(item))
-	h.Part = s.number
-	h.Item = item
 }
 
 // appendPlain appends the hits of some items, up to the first that needs a closer
